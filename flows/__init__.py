@@ -1,0 +1,1 @@
+"""The flows, their schedule and the command line."""

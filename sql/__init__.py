@@ -1,0 +1,1 @@
+"""One SQL file a table, in folders by stage."""

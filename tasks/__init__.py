@@ -1,0 +1,1 @@
+"""The steps of the pipeline, one sub-package a stage."""
