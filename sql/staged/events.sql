@@ -1,0 +1,16 @@
+-- One row per logged event, by anyone. Rows are told apart by source and event_id.
+CREATE TABLE staged.events (
+    source VARCHAR, file VARCHAR, row BIGINT, problem VARCHAR,
+    event_id BIGINT, -- The log's own id, or a digest that is the same in every download.
+    lms_course_id VARCHAR, -- NULL for the site.
+    lms_user_id VARCHAR, -- Who did it. NULL for the system.
+    occurred_at BIGINT, -- Unix seconds.
+    event_name VARCHAR, -- The short name, such as course_viewed. Never text that a user typed.
+    kind VARCHAR, -- home, content, forum, quiz, assignment or other.
+    object_id BIGINT, -- The page or activity.
+    clicks INTEGER DEFAULT 1,
+    origin VARCHAR DEFAULT 'web', -- Only web and ws count.
+    impersonated BOOLEAN DEFAULT false, -- Staff had logged in as the user.
+    anonymous BOOLEAN DEFAULT false,
+    staff_only BOOLEAN DEFAULT false -- No student could have done it.
+);
