@@ -1,0 +1,1 @@
+"""Who is still here: models of activity and of leaving, and how they are fitted."""

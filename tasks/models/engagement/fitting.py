@@ -1,0 +1,169 @@
+"""Estimation, shared by every engagement model."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Generic, Literal, Protocol, TypeVar, get_args
+
+import numpy as np
+from scipy.special import softmax
+
+from stillhere.tasks.models.engagement import newton, posterior
+from stillhere.tasks.models.engagement.histories import Array, Histories
+from stillhere.tasks.models.engagement.newton import LIMIT, Derivatives
+from stillhere.tasks.models.engagement.priors import Prior
+from stillhere.tasks.models.sampling import Posterior
+
+Method = Literal["map", "mle", "mcmc", "nested"]
+Optimiser = Literal["newton", "nelder-mead", "powell", "l-bfgs-b", "differential-evolution"]
+
+_FAST_DRAWS = 256
+# Points × histories evaluated at once, which bounds the memory of a large class.
+_BLOCK = 200_000
+
+
+class Evaluates(Protocol):
+    def evaluate(self, x: Array, t_x: Array, T: Array) -> tuple[Array, Array]: ...
+
+
+Model = TypeVar("Model", bound=Evaluates, covariant=True)
+
+
+class Likelihood(ABC, Generic[Model]):
+    """One model's likelihood of one class, as a function of the model's coordinates.
+
+    A model supplies its weak `prior` and `model_at`, and may add starts and exact derivatives.
+    """
+
+    prior: Prior
+
+    def __init__(self, histories: Histories) -> None:
+        self.histories = histories
+
+    @abstractmethod
+    def model_at(self, points: Array) -> Model:
+        """The model at coordinates that run along the last axis of `points`."""
+
+    def starts(self) -> Array:
+        return self.prior.mean[None]
+
+    def each(self, points: Array) -> Array:
+        """The log-likelihood and P(alive), each by point and distinct history."""
+        x, t_x, T, _ = self.histories.rows
+        blocks = np.array_split(points, min(len(points), 1 + len(points) * len(x) // _BLOCK))
+        found = [self.model_at(block[:, None]).evaluate(x, t_x, T) for block in blocks]
+        return np.concatenate(found, axis=1)
+
+    def values(self, points: Array) -> Array:
+        return np.sum(self.each(points)[0] * self.histories.rows[3], axis=1)
+
+    def derivatives(self, points: Array) -> Derivatives:
+        return newton.by_differences(self.values, points)
+
+
+def with_prior(found: Derivatives, points: Array, prior: Prior) -> Derivatives:
+    """The derivatives of a log-likelihood, turned into those of the log-posterior."""
+    precision = prior.sd**-2
+    return Derivatives(
+        found.value + prior.log_kernel(points),
+        found.gradient - (points - prior.mean) * precision,
+        found.hessian - precision[..., None] * np.eye(points.shape[1]),
+    )
+
+
+@dataclass(frozen=True)
+class Fit(Generic[Model]):
+    """A fitted model, and what is known of its uncertainty.
+
+    `converged` is true at a real maximum, or after sampling that passed its diagnostics. It is
+    false where the likelihood only levels off as parameters run away, though `model` then still
+    scores well. `objective` is what was maximised, and `point` is `model` in coordinates.
+    """
+
+    model: Model
+    log_likelihood: float
+    converged: bool
+    method: Method
+    objective: float
+    point: Array
+    hessian: Array
+    prior: Prior
+    likelihood: Likelihood[Model]
+    posterior: Posterior | None
+
+    def p_alive_draws(self) -> tuple[Array, Array]:
+        """Posterior draws of P(alive), a column for each fitted student, and the rows' weights."""
+        draws, weights = self._distinct_draws()
+        return draws[:, self.likelihood.histories.position], weights
+
+    def p_alive_interval(self, level: float = 0.9) -> Array:
+        """The low and the high end of each fitted student's central credible interval."""
+        ends = posterior.quantiles(*self._distinct_draws(), ((1 - level) / 2, (1 + level) / 2))
+        return ends[:, self.likelihood.histories.position]
+
+    def _distinct_draws(self) -> tuple[Array, Array]:
+        """The sampler's draws, or else Laplace's approximation corrected by importance weights."""
+        if self.posterior is not None:
+            draws = self.likelihood.each(self.posterior.draws)[1]
+            return draws, np.full(len(draws), 1 / len(draws))
+        points, density = posterior.Envelope.at_mode(self.point, self.hessian).spread(_FAST_DRAWS)
+        values, draws = self.likelihood.each(points.clip(-LIMIT, LIMIT))
+        total = np.sum(values * self.likelihood.histories.rows[3], axis=1)
+        return draws, softmax(total + self.prior.log_kernel(points) - density)
+
+
+def estimate(
+    likelihood: Likelihood[Model],
+    method: Method,
+    optimiser: Optimiser,
+    prior: Prior | None,
+    seed: int,
+    live_points: int,
+) -> Fit[Model]:
+    """Find the mode and, if `method` asks for it, sample the posterior around it."""
+    for name, given, known in (("method", method, Method), ("optimiser", optimiser, Optimiser)):
+        if given not in get_args(known):
+            raise ValueError(f"{name} must be one of {', '.join(get_args(known))}, not {given!r}")
+    belief = prior or likelihood.prior
+    belief = belief.flat() if method == "mle" else belief
+
+    def log_posterior(points: Array) -> Array:
+        return likelihood.values(points.clip(-LIMIT, LIMIT)) + belief.log_kernel(points)
+
+    def derivatives(points: Array, _problems: object = None) -> Derivatives:
+        return with_prior(likelihood.derivatives(points), points, belief)
+
+    if optimiser == "newton":
+        points, found = newton.maximise(derivatives, likelihood.starts())
+    else:
+        # scipy.optimize takes longer to import than a night's fits take to run.
+        from stillhere.tasks.models.engagement.optimisers import search
+
+        points = search(optimiser, log_posterior, derivatives, likelihood.starts(), seed)
+        found = derivatives(points)
+    best = int(np.argmax(found.value))
+    point, converged = points[best], bool(newton.at_peak(found)[best])
+    log_likelihood = found.value[best] - belief.log_kernel(point)
+
+    sampled = None
+    if method in ("mcmc", "nested"):
+        envelope = posterior.Envelope.at_mode(point, found.hessian[best])
+        if method == "mcmc":
+            sampled = posterior.by_mcmc(log_posterior, envelope, seed)
+        else:
+            sampled = posterior.by_nested_sampling(
+                lambda at: log_posterior(at) + belief.log_constant, envelope, seed, live_points
+            )
+        point, converged = np.median(sampled.draws, axis=0), sampled.converged
+        log_likelihood = likelihood.values(point[None])[0]
+    return Fit(
+        model=likelihood.model_at(point),
+        log_likelihood=float(log_likelihood),
+        converged=converged,
+        method=method,
+        objective=float(found.value[best]),
+        point=point,
+        hessian=found.hessian[best],
+        prior=belief,
+        likelihood=likelihood,
+        posterior=sampled,
+    )

@@ -1,0 +1,92 @@
+"""The interface that every engagement model offers."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stillhere.tasks.models.engagement.fitting import Fit, Likelihood, Method, Optimiser, estimate
+from stillhere.tasks.models.engagement.histories import Array, Histories, checked
+from stillhere.tasks.models.engagement.priors import Prior
+
+Parameter = float | Array
+
+
+@dataclass(frozen=True)
+class EngagementModel(ABC):
+    """Students are active at their own rates until, unseen, they leave for good.
+
+    A student with `x` events, the last at `t_x`, has been watched for `T`. Arguments and
+    parameters are scalars or arrays, and broadcast together.
+    """
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = np.asarray(getattr(self, field.name), dtype=float)
+            if not ((value > 0) & (value < np.inf)).all():
+                raise ValueError(f"{field.name} must be a positive number")
+
+    @abstractmethod
+    def evaluate(self, x: Array, t_x: Array, T: Array) -> tuple[Array, Array]:
+        """The log-likelihood and P(alive) together, of histories already checked."""
+
+    @abstractmethod
+    def _expected_if_alive(self, t: Array, x: Array, T: Array) -> Array:
+        """The expected events in (T, T + t] of a student who is still here at T."""
+
+    @abstractmethod
+    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+        """x, t_x and whether each student is still here at T."""
+
+    @classmethod
+    @abstractmethod
+    def _likelihood(cls, histories: Histories) -> Likelihood[Self]: ...
+
+    def log_likelihood(self, x: ArrayLike, t_x: ArrayLike, T: ArrayLike) -> Array:
+        """One value per student."""
+        return self.evaluate(*checked(x, t_x, T))[0]
+
+    def p_alive(self, x: ArrayLike, t_x: ArrayLike, T: ArrayLike) -> Array:
+        """The probability that each student is still here at T."""
+        return self.evaluate(*checked(x, t_x, T))[1]
+
+    def expected_count(self, t: ArrayLike, x: ArrayLike, t_x: ArrayLike, T: ArrayLike) -> Array:
+        """Each student's expected events in the next `t` units of time."""
+        ahead, rows = np.asarray(t, dtype=float), checked(x, t_x, T)
+        if not ((ahead >= 0) & (ahead < np.inf)).all():
+            raise ValueError("the time ahead must be a number from 0 up")
+        return self.evaluate(*rows)[1] * self._expected_if_alive(ahead, rows[0], rows[2])
+
+    def expected_cumulative(self, times: ArrayLike, joined: ArrayLike) -> Array:
+        """The expected events of a whole class by each of `times`, given when each student joined.
+
+        Set beside the observed totals, it is the tracking plot of Fader, Hardie and Lee (2005).
+        """
+        watched = np.subtract.outer(np.asarray(times, float), np.atleast_1d(joined)).clip(min=0)
+        return self.expected_count(watched, 0, 0, 0).sum(axis=-1)
+
+    def simulate(self, T: ArrayLike, seed: int) -> tuple[Array, Array, Array]:
+        """One student for each element of `T`: x, t_x and whether they are truly still here."""
+        return self._draw(np.atleast_1d(checked(0, 0, T)[2]), np.random.default_rng(seed))
+
+    @classmethod
+    def fit(
+        cls,
+        x: ArrayLike,
+        t_x: ArrayLike,
+        T: ArrayLike,
+        method: Method = "map",
+        *,
+        optimiser: Optimiser = "newton",
+        prior: Prior | None = None,
+        seed: int = 0,
+        live_points: int = 400,
+    ) -> Fit[Self]:
+        """Fit one class, under a weak prior unless another is given. "mle" uses none.
+
+        "mcmc" and "nested" also keep the posterior, and take its median for the model.
+        """
+        likelihood = cls._likelihood(Histories.of(x, t_x, T))
+        return estimate(likelihood, method, optimiser, prior, seed, live_points)

@@ -1,0 +1,116 @@
+"""The Pareto/NBD of Schmittlein, Morrison and Colombo (1987), as the ACE-3 paper applies it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, exprel
+
+from stillhere.tasks.models.engagement import quadrature
+from stillhere.tasks.models.engagement.fitting import Likelihood
+from stillhere.tasks.models.engagement.histories import Array, Histories, Index
+from stillhere.tasks.models.engagement.model import EngagementModel, Parameter
+from stillhere.tasks.models.engagement.newton import Derivatives
+from stillhere.tasks.models.engagement.priors import Prior
+
+# The coordinates are the logarithms of
+#   r T / α            the mean events over the time watched,
+#   r                  how alike the students' rates are,
+#   s log(1 + T / β)   the cumulative hazard of leaving by T,
+#   β / T              how evenly the leaving is spread over that time.
+# A class pins down the third even where s and β run off together, so that in these coordinates
+# the posterior is close to normal and Newton's method needs few steps.
+WEAK_PRIOR = Prior(mean=np.array([2.0, 0.5, -2.0, 0.0]), sd=np.array([4.0, 1.5, 1.5, 2.0]))
+
+# How the logarithms of (r, α, s, β) move with the coordinates, but for the bend in s.
+_LINEAR = np.array([[0.0, 1, 0, 0], [-1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+
+
+@dataclass(frozen=True)
+class ParetoNBD(EngagementModel):
+    """Events at a Poisson rate λ ~ Gamma(r, α), for a lifetime of rate μ ~ Gamma(s, β)."""
+
+    r: Parameter
+    alpha: Parameter
+    s: Parameter
+    beta: Parameter
+
+    def evaluate(self, x: Array, t_x: Array, T: Array) -> tuple[Array, Array]:
+        columns = np.broadcast_arrays(self.r, self.alpha, self.s, self.beta, x, t_x, T)
+        found = quadrature.each_student(np.array(columns, dtype=float, order="C").reshape(7, -1))
+        log_likelihood, p_alive = found.reshape(2, *columns[0].shape)
+        return log_likelihood, p_alive
+
+    def _expected_if_alive(self, t: Array, x: Array, T: Array) -> Array:
+        # Fader and Hardie (2005), the conditional expectation; exprel removes its pole at s = 1.
+        stretch = np.log1p(t / (self.beta + T))
+        time_here = (self.beta + T) * stretch * exprel((1 - self.s) * stretch)
+        return (self.r + x) / (self.alpha + T) * time_here
+
+    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+        rate = rng.gamma(self.r, 1 / self.alpha, T.shape)
+        with np.errstate(over="ignore"):
+            lifetime = self.beta * np.expm1(rng.standard_exponential(T.shape) / self.s)
+        here = np.minimum(lifetime, T)
+        x = rng.poisson(rate * here).astype(float)
+        last = here * rng.random(T.shape) ** (1 / np.maximum(x, 1))
+        return x, np.where(x > 0, last, 0.0), lifetime > T
+
+    @classmethod
+    def _likelihood(cls, histories: Histories) -> "ParetoLikelihood":
+        return ParetoLikelihood(histories)
+
+
+def parameters_at(points: Array, horizon: Parameter) -> Array:
+    """(r, α, s, β) along the last axis, from coordinates along the last axis."""
+    parameters = np.exp(points)
+    events, r, hazard, spread = (parameters[..., axis] for axis in range(4))
+    s = hazard / np.log1p(1 / spread)
+    return np.stack([r, r * horizon / events, s, spread * horizon], axis=-1)
+
+
+class ParetoLikelihood(Likelihood[ParetoNBD]):
+    """Compiled sums and exact derivatives. Each point may belong to a class of its own."""
+
+    prior = WEAK_PRIOR
+
+    @cached_property
+    def _horizons(self) -> Array:
+        return self.histories.horizons
+
+    def model_at(self, points: Array) -> ParetoNBD:
+        return ParetoNBD(*np.moveaxis(parameters_at(points, self._horizons[0]), -1, 0))
+
+    def starts(self) -> Array:
+        """The negative binomial's moment estimates, for each class."""
+        x = self.histories.rows[0]
+        mean = self.histories.mean(x) + 0.05
+        excess = np.maximum(self.histories.mean(x**2) - mean**2 - mean, mean**2 / 10)
+        points = np.tile(self.prior.mean, (len(mean), 1))
+        points[:, 0], points[:, 1] = np.log(1.1 * mean), np.log(1.2 * mean**2 / excess)
+        return points
+
+    def values(self, points: Array) -> Array:
+        return self._sums(points, np.zeros(len(points), np.int64), derivatives=False)[0]
+
+    def derivatives(self, points: Array, classes: Index | None = None) -> Derivatives:
+        classes = np.zeros(len(points), np.int64) if classes is None else classes
+        value, gradient, hessian = self._sums(points, classes, derivatives=True)
+        # log s is the third coordinate less log log(1 + T/β): the chain rule for that bend.
+        share = expit(-points[:, 3])
+        bend = share / np.logaddexp(0, -points[:, 3])
+        jacobian = np.tile(_LINEAR, (len(points), 1, 1))
+        jacobian[:, 2, 3] = bend
+        hessian = jacobian.swapaxes(1, 2) @ hessian @ jacobian
+        hessian[:, 3, 3] += gradient[:, 2] * bend * (bend + share - 1)
+        return Derivatives(value, np.einsum("ki,kij->kj", gradient, jacobian), hessian)
+
+    def _sums(self, points: Array, classes: Index, derivatives: bool) -> tuple[Array, Array, Array]:
+        parameters, edges = parameters_at(points, self._horizons[classes]), self.histories.edges
+        return quadrature.each_class(
+            np.ascontiguousarray(parameters),
+            edges[classes],
+            edges[classes + 1],
+            self.histories.rows,
+            derivatives,
+        )
