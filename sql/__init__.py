@@ -1,1 +1,12 @@
-"""One SQL file a table, in folders by stage."""
+"""The SQL, one file per table, in folders by stage."""
+
+from functools import cache
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+
+
+@cache
+def read(name: str) -> str:
+    """The text of a query, such as ``features/rfd_features``."""
+    return (FOLDER / f"{name}.sql").read_text(encoding="utf-8")

@@ -1,0 +1,3 @@
+DROP SCHEMA cache CASCADE;
+CREATE SCHEMA cache;
+DELETE FROM cache_entries;

@@ -1,0 +1,1 @@
+SELECT course_id, as_of, digest FROM cache_entries WHERE name = $name

@@ -1,0 +1,35 @@
+"""[terms.NAME] and [courses.ID]: when teaching happens."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from stillhere.tasks.settings.section import Day, Section
+
+MAX_COURSE_DAYS = 1_100
+
+
+class Calendar(Section):
+    start: Day | None = Field(None, description="Day 0.")
+    end: Day | None = Field(None, description="The last day.")
+    breaks: list[tuple[Day, Day]] | None = Field(
+        None, description="Teaching breaks, each as its first and last day. They stop the clock."
+    )
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.start and self.end:
+            if self.end < self.start:
+                raise ValueError(f"end ({self.end}) is before start ({self.start}); correct one")
+            if (self.end - self.start).days >= MAX_COURSE_DAYS:
+                raise ValueError(f"it lasts over {MAX_COURSE_DAYS:,} days; check the years")
+        for first, last in self.breaks or ():
+            if last < first:
+                raise ValueError(f"the break from {first} ends earlier, on {last}; swap the two")
+            if (self.start and last < self.start) or (self.end and first > self.end):
+                raise ValueError(f"the break from {first} is outside start and end; check its year")
+        return self
+
+    def over(self, other: "Calendar") -> "Calendar":
+        """This calendar, with whatever it leaves unsaid taken from another."""
+        return other.model_copy(update={key: value for key, value in self if value is not None})

@@ -1,0 +1,57 @@
+"""[matching]: how students and courses in Moodle are tied to the registrar's."""
+
+import re
+from fnmatch import fnmatchcase
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from stillhere.tasks.settings.section import ConfigPath, Section
+
+
+class MatchingSettings(Section):
+    user_field: Literal["idnumber", "username", "email", "id"] = Field(
+        "idnumber", description="The field of Moodle's user table that holds the registrar's id."
+    )
+    course_field: Literal["shortname", "idnumber"] = Field(
+        "shortname", description="The field of Moodle's course table that holds the course's code."
+    )
+    course_pattern: re.Pattern[str] = Field(
+        re.compile(r"(?P<module>[^\s_-]+)[_-](?P<term>[^\s_(-]+)"),
+        description="A regular expression that finds the groups module and term in a code.",
+    )
+    crosswalk: ConfigPath | None = Field(
+        None,
+        description="A file with the columns lms_course (Moodle's code or id) and course_id, "
+        "for the courses whose codes do not match.",
+    )
+    include: list[str] = Field(
+        ["*"], description="Score only courses whose id fits one of these patterns, such as MATH*."
+    )
+    exclude: list[str] = Field([], description="Never score courses whose id fits one of these.")
+    hash_key_env: str | None = Field(
+        None,
+        pattern=r"^\w+$",
+        description="The environment variable with a secret key. If set, student ids are stored "
+        "and published as keyed hashes.",
+    )
+
+    @field_validator("course_pattern")
+    @classmethod
+    def _names_the_module(cls, pattern: re.Pattern[str]) -> re.Pattern[str]:
+        if "module" not in pattern.groupindex:
+            raise ValueError("it has no group named module; add (?P<module>…)")
+        return pattern
+
+    def module_and_term(self, code: str) -> tuple[str, str | None]:
+        """What a course's code names. A code that does not fit the pattern is its own module."""
+        found = self.course_pattern.search(code)
+        if not found or not found["module"]:
+            return code, None
+        return found["module"], found.groupdict().get("term")
+
+    def wants(self, course_id: str) -> bool:
+        def fits(patterns: list[str]) -> bool:
+            return any(fnmatchcase(course_id.upper(), pattern.upper()) for pattern in patterns)
+
+        return fits(self.include) and not fits(self.exclude)

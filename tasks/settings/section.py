@@ -1,0 +1,52 @@
+"""What all parts of the settings share."""
+
+import difflib
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationInfo,
+    model_validator,
+)
+
+
+def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or {}).get("root", Path()) / path.expanduser()
+
+
+def _day(value: Any) -> date:
+    # Pydantic alone would read the number 20220217 as seconds since 1970.
+    try:
+        return date.fromisoformat(str(value).strip())
+    except ValueError:
+        raise ValueError(f"{value} is not a date; write it like 2022-02-17") from None
+
+
+ConfigPath = Annotated[Path, AfterValidator(_from_config_folder)]
+Day = Annotated[date, BeforeValidator(_day)]
+
+
+def suggestion(word: str, known: list[str]) -> str:
+    """The end of a sentence about an unknown word: the nearest known one, or else all of them."""
+    nearest = difflib.get_close_matches(word.lower(), known, n=1)
+    return f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(known)}"
+
+
+class Section(BaseModel):
+    """A table of the settings file."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in table if isinstance(table, dict) else ():
+            if key not in known:
+                raise ValueError(f"{key} is not a setting; {suggestion(key, known)}")
+        return table

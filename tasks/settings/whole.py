@@ -1,0 +1,151 @@
+"""The settings as a whole."""
+
+import hashlib
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+from zoneinfo import available_timezones
+
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PrivateAttr,
+    SerializeAsAny,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from stillhere.tasks.settings.calendar import Calendar
+from stillhere.tasks.settings.engagement import EngagementSettings, GridSettings
+from stillhere.tasks.settings.ingest import (
+    ActivitySettings,
+    AuditSettings,
+    ValidationSettings,
+    WarehouseSettings,
+)
+from stillhere.tasks.settings.matching import MatchingSettings
+from stillhere.tasks.settings.outreach import OutreachSettings
+from stillhere.tasks.settings.report import ReportSettings
+from stillhere.tasks.settings.risk import RiskSettings
+from stillhere.tasks.settings.schedule import DaskSettings, ScheduleSettings
+from stillhere.tasks.settings.section import Section, suggestion
+from stillhere.tasks.settings.storage import PublishSettings, RetentionSettings
+from stillhere.tasks.settings.withdrawal import WithdrawalSettings
+from stillhere.tasks.sources import KINDS, source_class
+from stillhere.tasks.sources.source import Source
+
+
+def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
+    if not isinstance(table, dict):
+        raise ValueError("a source is a table; begin it with [sources.NAME]")
+    kind = str(table.get("kind", "")).strip().lower()
+    if kind not in KINDS:
+        fault = f"{kind} is not a kind of source" if kind else "kind is missing"
+        raise ValueError(f"{fault}; {suggestion(kind, list(KINDS))}")
+    return source_class(kind).model_validate(table | {"kind": kind}, context=info.context)
+
+
+AnySource = Annotated[SerializeAsAny[Source], BeforeValidator(_source_of_its_kind)]
+
+
+class Settings(Section):
+    timezone: str = Field(
+        "UTC",
+        description="The university's time zone, which decides the day of each click. "
+        "Moodle's tables need it.",
+    )
+    results_lag_days: int = Field(
+        21, ge=0, le=365, description="Days after a course's end when an undated result was known."
+    )
+    sources: dict[str, AnySource] = Field(description="Where the data come from.")
+    terms: dict[str, Calendar] = Field({}, description="The calendar of every course in a term.")
+    courses: dict[str, Calendar] = Field(
+        {}, description="One course's calendar. It wins over its term's, and that over Moodle's."
+    )
+    matching: MatchingSettings = MatchingSettings()
+    activity: ActivitySettings = ActivitySettings()
+    validation: ValidationSettings = ValidationSettings()
+    audit: AuditSettings = AuditSettings()
+    engagement: EngagementSettings = EngagementSettings()
+    grid: GridSettings = GridSettings()
+    withdrawal: WithdrawalSettings = WithdrawalSettings()
+    risk: RiskSettings = RiskSettings()
+    outreach: OutreachSettings = OutreachSettings()
+    report: ReportSettings = ReportSettings()
+    publish: PublishSettings = PublishSettings()
+    retention: RetentionSettings = RetentionSettings()
+    schedule: ScheduleSettings = ScheduleSettings()
+    dask: DaskSettings = DaskSettings()
+    warehouse: WarehouseSettings = WarehouseSettings()
+
+    _root: Path = PrivateAttr(Path())
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        zones = {zone.lower(): zone for zone in available_timezones()}
+        if name.strip().lower() not in zones:
+            raise ValueError(f"{name} is not a time zone; write one like Pacific/Auckland")
+        return zones[name.strip().lower()]
+
+    @model_validator(mode="after")
+    def _complete(self, info: ValidationInfo) -> Self:
+        self._root = (info.context or {}).get("root", self._root)
+        if not self.sources:
+            raise ValueError("there is no source; add a [sources.NAME] table")
+        if "timezone" not in self.model_fields_set and any(
+            source.needs_timezone for source in self.sources.values()
+        ):
+            raise ValueError(
+                'timezone is missing; put a line like timezone = "Pacific/Auckland" at the top'
+            )
+        return self
+
+    @property
+    def root(self) -> Path:
+        """The folder of the settings file."""
+        return self._root
+
+    @property
+    def warehouse_dir(self) -> Path:
+        return self.root / "warehouse"
+
+    @property
+    def warehouse_file(self) -> Path:
+        return self.warehouse_dir / "stillhere.duckdb"
+
+    @property
+    def published_dir(self) -> Path:
+        return self.root / "published"
+
+    @property
+    def reports_dir(self) -> Path:
+        return self.root / "reports"
+
+    @property
+    def runs_dir(self) -> Path:
+        return self.root / "runs"
+
+    @property
+    def has_registrar(self) -> bool:
+        return any(source.registrar for source in self.sources.values())
+
+    def declared_calendar(self, course_id: str) -> Calendar:
+        """A course's calendar as far as the settings give it: its own keys, then its term's."""
+        _, term = self.matching.module_and_term(course_id)
+        courses, terms = self._calendars
+        own = courses.get(course_id.upper(), Calendar())
+        return own.over(terms.get((term or "").upper(), Calendar()))
+
+    def digest(self, *keys: str) -> str:
+        """A digest of some top-level keys, or of all. Moving the whole folder does not alter it."""
+        text = self.model_dump_json(include=set(keys) or None).replace(f'"{self.root}/', '"')
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    @cached_property
+    def _calendars(self) -> list[dict[str, Calendar]]:
+        return [
+            {name.upper(): calendar for name, calendar in table.items()}
+            for table in (self.courses, self.terms)
+        ]

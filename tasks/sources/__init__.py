@@ -1,0 +1,18 @@
+"""The sources. Each turns one system's data into staged rows, and is registered here."""
+
+from pkgutil import resolve_name
+
+from stillhere.tasks.sources.source import Source
+
+# By name, so that a command loads only the readers that its settings call for.
+KINDS = {
+    "oulad": "stillhere.tasks.sources.oulad:OuladSource",
+    "moodle-db": "stillhere.tasks.sources.moodle_db:MoodleDbSource",
+    "moodle-tables": "stillhere.tasks.sources.moodle_tables:MoodleTablesSource",
+    "moodle-logs": "stillhere.tasks.sources.moodle_logs:MoodleLogsSource",
+    "jade": "stillhere.tasks.sources.jade:JadeSource",
+}
+
+
+def source_class(kind: str) -> type[Source]:
+    return resolve_name(KINDS[kind])

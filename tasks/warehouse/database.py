@@ -1,0 +1,160 @@
+"""A connection to the warehouse that runs the files under sql/ and speaks polars."""
+
+import itertools
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+import duckdb
+import polars as pl
+
+from stillhere import sql
+from stillhere.tasks.errors import PassingError
+from stillhere.tasks.warehouse import migrations
+
+FILE_NAME = "stillhere.duckdb"
+# DuckDB would otherwise download an extension the first time that a query names one.
+OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+DEFAULT_MEMORY_LIMIT = "1500MB"
+
+_view_numbers = itertools.count()
+
+
+def quote(name: str) -> str:
+    """A table or column name, with any schema before it, as an SQL identifier."""
+    return ".".join('"' + part.replace('"', '""') + '"' for part in name.split("."))
+
+
+class Warehouse:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+        connection.execute(sql.read("warehouse/session"))
+
+    @classmethod
+    def open(
+        cls, path: Path, *, read_only: bool = False, memory_limit: str = DEFAULT_MEMORY_LIMIT
+    ) -> Self:
+        """Open the warehouse. A writer creates it, or brings it up to this version's format."""
+        if not read_only:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        config = OFFLINE | {"memory_limit": memory_limit}
+        try:
+            connection = duckdb.connect(path, read_only=read_only, config=config)
+        except duckdb.IOException as error:
+            if "lock" not in str(error):
+                raise
+            raise PassingError(
+                f"Another program has {path} open. Close it and try again; "
+                "dashboards should read published/stillhere.duckdb instead."
+            ) from None
+        try:
+            migrations.migrate(connection, path, read_only=read_only)
+        except BaseException:
+            connection.close()
+            raise
+        return cls(connection)
+
+    @classmethod
+    def in_memory(cls) -> Self:
+        connection = duckdb.connect(config=OFFLINE)
+        migrations.migrate(connection, None)
+        return cls(connection)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        self.connection.begin()
+        try:
+            yield
+        except BaseException:
+            # After a fatal error, such as a full disk, there is nothing left to roll back.
+            with suppress(duckdb.Error):
+                self.connection.rollback()
+            raise
+        self.connection.commit()
+
+    def query(self, name: str, /, **inputs: Any) -> pl.DataFrame:
+        """Run a file under sql/ and return its last statement's rows.
+
+        A frame among the inputs is a table of that name. Any other input is bound to ``$name``.
+        """
+        with self._frames(inputs):
+            return self._run(name, inputs).pl()
+
+    def execute(self, name: str, /, **inputs: Any) -> None:
+        """Run a file under sql/, with inputs as for :meth:`query`."""
+        with self._frames(inputs):
+            self._run(name, inputs)
+
+    def relation(self, name: str, /, **inputs: Any) -> duckdb.DuckDBPyRelation:
+        """A one-statement file as a lazy relation, for rows too many to hold in memory.
+
+        Frames and relations among the inputs stay registered under their names. DuckDB runs a
+        query with bound parameters at once, so pass a stream's constants in a one-row frame.
+        """
+        for key, value in inputs.items():
+            self.connection.register(key, value)
+        return self.connection.sql(sql.read(name))
+
+    def insert(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> int:
+        """Add rows, matching columns by name, and say how many there were."""
+        with self.view_of(rows) as view:
+            statement = f"INSERT INTO {quote(table)} BY NAME FROM {view}"
+            return self.connection.execute(statement).fetchall()[0][0]
+
+    def delete(self, table: str, scope: pl.DataFrame) -> None:
+        """Delete the rows that equal a row of ``scope`` in all of its columns."""
+        if scope.is_empty():
+            return
+        same = " AND ".join(
+            f"stored.{quote(column)} IS NOT DISTINCT FROM scope.{quote(column)}"
+            for column in scope.columns
+        )
+        with self.view_of(scope.unique()) as view:
+            self.connection.execute(
+                f"DELETE FROM {quote(table)} AS stored USING {view} AS scope WHERE {same}"
+            )
+
+    def replace(self, table: str, rows: pl.DataFrame, scope: pl.DataFrame) -> None:
+        self.delete(table, scope)
+        if not rows.is_empty():
+            self.insert(table, rows)
+
+    @contextmanager
+    def view_of(self, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> Iterator[str]:
+        """The name under which SQL can see some rows, for the length of the block."""
+        view = f"rows_{next(_view_numbers)}"
+        with self._frames({view: rows}):
+            yield view
+
+    @contextmanager
+    def _frames(self, inputs: dict[str, Any]) -> Iterator[None]:
+        frames = {
+            name: value.to_arrow() if isinstance(value, pl.DataFrame) else value
+            for name, value in inputs.items()
+            if isinstance(value, pl.DataFrame | duckdb.DuckDBPyRelation)
+        }
+        for name, frame in frames.items():
+            self.connection.register(name, frame)
+        try:
+            yield
+        finally:
+            # An aborted transaction refuses this too, and its own error is the one to show.
+            with suppress(duckdb.Error):
+                for name in frames:
+                    self.connection.unregister(name)
+
+    def _run(self, name: str, inputs: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+        for statement in self.connection.extract_statements(sql.read(name)):
+            parameters = {key: inputs[key] for key in statement.named_parameters}
+            self.connection.execute(statement, parameters)
+        return self.connection
