@@ -1,5 +1,33 @@
 """The mathematics: arrays in, arrays out."""
 
+from stillhere.tasks.models.engagement.bg_bb import BetaGeoBB
+from stillhere.tasks.models.engagement.bg_nbd import BetaGeoNBD
+from stillhere.tasks.models.engagement.covariates import CovariateParetoNBD
 from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
+from stillhere.tasks.models.survival.eww import (
+    EWW,
+    ExponentialWeibull,
+    WeibullExponential,
+    WeibullWeibull,
+)
+from stillhere.tasks.models.survival.rivals import (
+    ExponentiatedWeibull,
+    GeneralisedGamma,
+    LogNormal,
+    Weibull,
+)
 
-__all__ = ["ParetoNBD"]
+__all__ = [
+    "EWW",
+    "BetaGeoBB",
+    "BetaGeoNBD",
+    "CovariateParetoNBD",
+    "ExponentialWeibull",
+    "ExponentiatedWeibull",
+    "GeneralisedGamma",
+    "LogNormal",
+    "ParetoNBD",
+    "Weibull",
+    "WeibullExponential",
+    "WeibullWeibull",
+]

@@ -44,6 +44,7 @@ class Likelihood(ABC, Generic[Model]):
         """The model at coordinates that run along the last axis of `points`."""
 
     def starts(self) -> Array:
+        """Where to climb from, the most promising first."""
         return self.prior.mean[None]
 
     def each(self, points: Array) -> Array:
@@ -133,7 +134,11 @@ def estimate(
         return with_prior(likelihood.derivatives(points), points, belief)
 
     if optimiser == "newton":
-        points, found = newton.maximise(derivatives, likelihood.starts())
+        starts = likelihood.starts()
+        points, found = newton.maximise(derivatives, starts[:1])
+        # Only a peak that leaves some direction loose has been seen to have a higher rival.
+        if len(starts) > 1 and np.linalg.eigvalsh(-found.hessian[0])[0] < 1:
+            points, found = newton.maximise(derivatives, np.vstack([points, starts[1:]]))
     else:
         # scipy.optimize takes longer to import than a night's fits take to run.
         from stillhere.tasks.models.engagement.optimisers import search

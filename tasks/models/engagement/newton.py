@@ -26,7 +26,7 @@ class Derivatives(NamedTuple):
 
 
 def maximise(
-    objective: Callable[[Array, Index], Derivatives], starts: Array, tolerance: float = 1e-9
+    objective: Callable[[Array, Index], Derivatives], starts: Array, tolerance: float = 1e-7
 ) -> tuple[Array, Derivatives]:
     """Climb from each row of `starts` until a full step would gain less than `tolerance`.
 
@@ -40,7 +40,7 @@ def maximise(
     for _ in range(_MOST_STEPS):
         gradient = best.gradient[active]
         step = _step(points[active], gradient, best.hessian[active], radius[active])
-        worthwhile = np.einsum("ki,ki->k", gradient, step) > 2 * tolerance
+        worthwhile = (gradient * step).sum(axis=1) > 2 * tolerance
         active, step = active[worthwhile], step[worthwhile]
         if not active.size:
             break
@@ -59,9 +59,9 @@ def _step(points: Array, gradient: Array, hessian: Array, radius: Array) -> Arra
     """Newton's step, but uphill where the curvature is wrong, and short where there is none."""
     free = (np.abs(points) < LIMIT) | (points * gradient < 0)
     curvature, axes = np.linalg.eigh(hessian * free[:, :, None] * free[:, None, :])
-    along = np.einsum("kij,ki->kj", axes, gradient * free)
+    along = (axes * (gradient * free)[:, :, None]).sum(axis=1)
     length = along / np.maximum(np.abs(curvature), np.abs(along) / radius[:, None] + 1e-12)
-    return np.einsum("kij,kj->ki", axes, length) * free
+    return (axes * length[:, None]).sum(axis=2) * free
 
 
 def at_peak(found: Derivatives, tolerance: float = 1e-3) -> NDArray[np.bool_]:
@@ -70,7 +70,7 @@ def at_peak(found: Derivatives, tolerance: float = 1e-3) -> NDArray[np.bool_]:
     Where parameters run off to infinity the gain vanishes too, but Newton's step stays long.
     """
     curvature, axes = np.linalg.eigh(-found.hessian)
-    along = np.einsum("kij,ki->kj", axes, found.gradient)
+    along = (axes * found.gradient[:, :, None]).sum(axis=1)
     step = along / np.maximum(curvature, 1e-12)
     near = (np.abs(step).max(axis=1) < 0.2) & (np.sum(along * step, axis=1) < 2 * tolerance)
     return near & (curvature[:, 0] > 1e-4)

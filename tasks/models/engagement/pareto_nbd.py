@@ -69,6 +69,13 @@ def parameters_at(points: Array, horizon: Parameter) -> Array:
     return np.stack([r, r * horizon / events, s, spread * horizon], axis=-1)
 
 
+def coordinates_at(parameters: Array, horizon: Parameter) -> Array:
+    """The inverse of `parameters_at`."""
+    r, alpha, s, beta = (parameters[..., axis] for axis in range(4))
+    hazard = s * np.log1p(horizon / beta)
+    return np.log(np.stack([r * horizon / alpha, r, hazard, beta / horizon], axis=-1))
+
+
 class ParetoLikelihood(Likelihood[ParetoNBD]):
     """Compiled sums and exact derivatives. Each point may belong to a class of its own."""
 
@@ -82,13 +89,20 @@ class ParetoLikelihood(Likelihood[ParetoNBD]):
         return ParetoNBD(*np.moveaxis(parameters_at(points, self._horizons[0]), -1, 0))
 
     def starts(self) -> Array:
-        """The negative binomial's moment estimates, for each class."""
-        x = self.histories.rows[0]
-        mean = self.histories.mean(x) + 0.05
-        excess = np.maximum(self.histories.mean(x**2) - mean**2 - mean, mean**2 / 10)
-        points = np.tile(self.prior.mean, (len(mean), 1))
-        points[:, 0], points[:, 1] = np.log(1.1 * mean), np.log(1.2 * mean**2 / excess)
-        return points
+        # Where some students never came, a second peak has them all leave at the very start.
+        return self.guesses() + np.array([[0, 0, 0, 0], [0, 0, -1, -7]])
+
+    def guesses(self) -> Array:
+        """Rough estimates by moments, one row for each class."""
+        x, t_x, T, _ = self.histories.rows
+        average = self.histories.mean
+        mean = average(x) + 0.05
+        excess = np.maximum(average(x**2) - mean**2 - mean, mean**2 / 10)
+        # The last of x events falls on average x / (x + 1) of the way through a student's stay.
+        stayed = (average(t_x) + 1e-9) / (average(T * x / (x + 1)) + 1e-9)
+        hazard = (3 * (1 - stayed)).clip(0.03, 2)
+        shape = mean**2 / excess * (1 + hazard / 2)
+        return np.log(np.column_stack([mean * (1 + hazard), shape, hazard, np.ones_like(mean)]))
 
     def values(self, points: Array) -> Array:
         return self._sums(points, np.zeros(len(points), np.int64), derivatives=False)[0]
@@ -103,7 +117,7 @@ class ParetoLikelihood(Likelihood[ParetoNBD]):
         jacobian[:, 2, 3] = bend
         hessian = jacobian.swapaxes(1, 2) @ hessian @ jacobian
         hessian[:, 3, 3] += gradient[:, 2] * bend * (bend + share - 1)
-        return Derivatives(value, np.einsum("ki,kij->kj", gradient, jacobian), hessian)
+        return Derivatives(value, (gradient[:, None] @ jacobian)[:, 0], hessian)
 
     def _sums(self, points: Array, classes: Index, derivatives: bool) -> tuple[Array, Array, Array]:
         parameters, edges = parameters_at(points, self._horizons[classes]), self.histories.edges

@@ -9,7 +9,7 @@ Fader and Hardie (2005), "A note on deriving the Pareto/NBD model and related ex
 Their closed form for `gone` is a difference of two ₂F₁, which overflows for large x, cancels as
 t_x nears T and converges slowly when β ≫ α. Here the integral is taken as it stands, in
 u = log((m+t) / (m+t_x)) with m = min(α, β). In u the integrand is log-concave and has no
-singularity within π of the real line, so a dozen Gauss-Legendre nodes give eleven digits. The
+singularity within π of the real line, so about ten Gauss-Legendre nodes give ten digits. The
 same nodes are the posterior of the time of leaving, whose moments are the derivatives.
 """
 
@@ -26,12 +26,10 @@ Index = NDArray[np.int64]
 
 # A panel's difficulty is its width times the integrand's log-slope, plus a charge for curvature.
 _MOST_DIFFICULTY = 34.0
-_CURVATURE = 10.0
-_MOST_NODES = 19
+_CURVATURE = 8.0
+_MOST_NODES = 16
 _NEGLIGIBLE = 1e-12
 _MOMENTS = 14
-# Above this, a factor magnifies the last bit of a logarithm into the eleventh digit.
-_LARGE = 1e4
 
 # Row n holds the n-point rule on [0, 1].
 _NODES, _WEIGHTS = np.zeros((2, _MOST_NODES + 1, _MOST_NODES))
@@ -41,11 +39,18 @@ for _n in range(1, _MOST_NODES + 1):
 
 
 @compiled
+def _log1p(z: float) -> float:
+    """log(1 + z) with the sum's rounding put back: as exact as the C library's, and quicker."""
+    rounded = 1 + z
+    return math.log(rounded) + (z - (rounded - 1)) / rounded
+
+
+@compiled
 def _log_rising(r: float, x: float) -> float:
     """log Γ(r+x) − log Γ(r), by Stirling's series where subtracting would lose digits."""
-    if r < _LARGE:
+    if r < 1e4:
         return math.lgamma(r + x) - math.lgamma(r)
-    return (r - 0.5) * math.log1p(x / r) + x * (math.log(r + x) - 1 - 1 / (12 * r * (r + x)))
+    return (r - 0.5) * _log1p(x / r) + x * (math.log(r + x) - 1 - 1 / (12 * r * (r + x)))
 
 
 @compiled
@@ -99,15 +104,23 @@ def _add_moments(
 
 @compiled
 def _student(
-    r: float, alpha: float, s: float, beta: float, x: float, t_x: float, T: float, moments: Array
+    r: float,
+    alpha: float,
+    s: float,
+    beta: float,
+    x: float,
+    t_x: float,
+    T: float,
+    moments: Array,
+    work: Array,
 ) -> tuple[float, float, float]:
     """log L without its gamma functions; then `alive` and `alive + gone` on a common scale.
 
     Adds the moments of the scores, on that scale, unless `moments` is empty.
     """
     shape, a, b = r + x, alpha + t_x, beta + t_x
-    log_a, log_b = math.log1p(t_x / alpha), math.log1p(t_x / beta)
-    rise_a, rise_b = math.log1p((T - t_x) / a), math.log1p((T - t_x) / b)
+    log_a, log_b = _log1p(t_x / alpha), _log1p(t_x / beta)
+    rise_a, rise_b = _log1p((T - t_x) / a), _log1p((T - t_x) / b)
     alive = math.exp(-shape * rise_a - s * rise_b)
     if moments.size:
         part_a, part_b = T / (alpha + T), T / (beta + T)
@@ -123,28 +136,29 @@ def _student(
     while start < end:
         slope = abs(linear) + curved * bend + _CURVATURE
         width = min(end - start, _MOST_DIFFICULTY / slope)
-        count = min(int(3.6 + 2.65 * math.sqrt(width * slope)), _MOST_NODES)
+        count = min(int(2.9 + 2.35 * math.sqrt(width * slope)), _MOST_NODES)
+        # One function per loop lets the processor overlap the calls, which saves a quarter.
         for node in range(count):
-            u = start + width * _NODES[count, node]
-            if curved < _LARGE:  # exp and log are twice as quick as expm1 and log1p
-                growth = math.exp(u) - 1
-                v = math.log(1 + ratio * growth)
-            else:
-                growth = math.expm1(u)
-                v = math.log1p(ratio * growth)
-            weight = scale * width * _WEIGHTS[count, node] * math.exp(-linear * u - curved * v)
+            work[0, node] = start + width * _NODES[count, node]
+            work[1, node] = math.exp(work[0, node]) - 1
+        for node in range(count):
+            work[2, node] = _log1p(ratio * work[1, node])
+        for node in range(count):
+            work[3, node] = math.exp(-linear * work[0, node] - curved * work[2, node])
+        for node in range(count):
+            weight = scale * width * _WEIGHTS[count, node] * work[3, node]
             gone += weight
             if moments.size:
-                t = t_x + near * growth
+                u, t, v = work[0, node], t_x + near * work[1, node], work[2, node]
                 at_a, at_b = (log_a + u, log_b + v) if alpha_nearer else (log_a + v, log_b + u)
                 part_a, part_b = t / (alpha + t), t / (beta + t)
                 _add_moments(moments, weight, shape, s, 1.0, at_a, part_a, at_b, part_b)
         if width >= end - start:
             break
         start += width
-        growth = math.expm1(start)
+        growth = math.exp(start) - 1
         bend = ratio * (1 + growth) / (1 + ratio * growth)
-        height = scale * math.exp(-linear * start - curved * math.log1p(ratio * growth))
+        height = scale * math.exp(-linear * start - curved * _log1p(ratio * growth))
         # Being log-concave, the rest of the integrand lies under its tangent.
         if not height > _NEGLIGIBLE * gone * (linear + curved * bend):
             break
@@ -156,13 +170,14 @@ def _student(
 def each_student(rows: Array) -> Array:
     """The log-likelihood and P(alive) for each column (r, α, s, β, x, t_x, T) of `rows`."""
     result, no_moments = np.empty((2, rows.shape[1])), np.empty(0)
+    work = np.empty((4, _MOST_NODES))
     last_r = last_x = rising = math.nan
     for i in range(rows.shape[1]):
         r, x = rows[0, i], rows[4, i]
         if r != last_r or x != last_x:
             last_r, last_x, rising = r, x, _log_rising(r, x)
         value, alive, total = _student(
-            r, rows[1, i], rows[2, i], rows[3, i], x, rows[5, i], rows[6, i], no_moments
+            r, rows[1, i], rows[2, i], rows[3, i], x, rows[5, i], rows[6, i], no_moments, work
         )
         result[0, i], result[1, i] = rising + value, alive / total
     return result
@@ -179,7 +194,7 @@ def each_class(
     """
     count = len(parameters)
     values, gradients, hessians = np.zeros(count), np.zeros((count, 4)), np.zeros((count, 4, 4))
-    m = np.empty(_MOMENTS if derivatives else 0)
+    m, work = np.empty(_MOMENTS if derivatives else 0), np.empty((4, _MOST_NODES))
     for k in range(count):
         r, alpha, s, beta = parameters[k, 0], parameters[k, 1], parameters[k, 2], parameters[k, 3]
         digamma, trigamma = _polygamma(r)
@@ -192,12 +207,13 @@ def each_class(
                     slope, curve = _polygamma(r + x)
             for j in range(m.size):
                 m[j] = 0.0
-            value, _, total = _student(r, alpha, s, beta, x, rows[1, i], rows[2, i], m)
+            value, _, total = _student(r, alpha, s, beta, x, rows[1, i], rows[2, i], m, work)
             values[k] += weight * (rising + value)
             if not derivatives:
                 continue
-            for j in range(m.size):
-                m[j] /= total
+            share = 1 / total
+            for j in range(_MOMENTS):
+                m[j] *= share
             score = r * (slope - digamma + m[0])
             gradients[k, 0] += weight * score
             gradients[k, 1] += weight * (m[1] - x)

@@ -1,0 +1,105 @@
+"""The Pareto/NBD with covariates, such as prior GPA, that do not change during the course.
+
+Fader and Hardie (2007), "Incorporating time-invariant covariates into the Pareto/NBD and BG/NBD
+models": a student with covariates z has α exp(−γ₁·z) for α and β exp(−γ₂·z) for β.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from stillhere.tasks.models.engagement.fitting import Fit, Likelihood, Method, Optimiser, estimate
+from stillhere.tasks.models.engagement.histories import Array, Histories, checked
+from stillhere.tasks.models.engagement.pareto_nbd import (
+    WEAK_PRIOR,
+    ParetoLikelihood,
+    ParetoNBD,
+    parameters_at,
+)
+from stillhere.tasks.models.engagement.priors import Prior
+
+
+@dataclass(frozen=True)
+class CovariateParetoNBD:
+    """`baseline` is the model of a student whose covariates are at `centre`.
+
+    One more unit of a covariate multiplies the rate of activity by the exponential of its
+    `activity_effects`, and the rate of leaving by that of its `leaving_effects`.
+    """
+
+    baseline: ParetoNBD
+    centre: Array
+    activity_effects: Array
+    leaving_effects: Array
+
+    def given(self, covariates: ArrayLike) -> ParetoNBD:
+        """The model of these students, one to a row. A missing value counts as average."""
+        z, base = np.nan_to_num(_table(covariates) - self.centre), self.baseline
+        alpha = base.alpha * np.exp(-np.sum(z * self.activity_effects, axis=-1))
+        beta = base.beta * np.exp(-np.sum(z * self.leaving_effects, axis=-1))
+        return ParetoNBD(base.r, alpha, base.s, beta)
+
+    @staticmethod
+    def fit(
+        x: ArrayLike,
+        t_x: ArrayLike,
+        T: ArrayLike,
+        method: Method = "map",
+        *,
+        covariates: ArrayLike,
+        optimiser: Optimiser = "newton",
+        seed: int = 0,
+        live_points: int = 400,
+    ) -> "CovariateFit":
+        """As `ParetoNBD.fit`, with a row of `covariates` for each student."""
+        likelihood = _Likelihood(checked(x, t_x, T).reshape(3, -1), _table(covariates))
+        fit = estimate(likelihood, method, optimiser, None, seed, live_points)
+        return CovariateFit(**vars(fit), effects=likelihood.effects_at(fit.point))
+
+
+@dataclass(frozen=True)
+class CovariateFit(Fit[ParetoNBD]):
+    """`model` is that of the fitted students, in their order. `effects` applies to any others."""
+
+    effects: CovariateParetoNBD
+
+
+def _table(covariates: ArrayLike) -> Array:
+    table = np.atleast_1d(np.asarray(covariates, dtype=float))
+    table = table[:, None] if table.ndim == 1 else table
+    if (infinite := np.isinf(table).any(axis=1)).any():
+        raise ValueError(f"row {np.argmax(infinite)} has an infinite covariate")
+    return table
+
+
+class _Likelihood(Likelihood[ParetoNBD]):
+    """The Pareto/NBD's coordinates, then each effect per standard deviation of its covariate."""
+
+    def __init__(self, rows: Array, covariates: Array) -> None:
+        students, count = covariates.shape
+        if students != rows.shape[1] or not students:
+            raise ValueError(f"{rows.shape[1]} students came with {students} rows of covariates")
+        weighted = np.vstack([rows, np.ones(students)])
+        super().__init__(Histories(weighted, np.array([0, students]), np.arange(students)))
+        known = np.ma.masked_invalid(covariates)
+        spread = known.std(axis=0).filled(0)
+        self._covariates, self._centre = covariates, known.mean(axis=0).filled(0)
+        self._scale = np.where(spread > 1e-12 * np.abs(self._centre), spread, np.inf)
+        self.prior = Prior(
+            np.append(WEAK_PRIOR.mean, np.zeros(2 * count)),
+            np.append(WEAK_PRIOR.sd, np.ones(2 * count)),
+        )
+
+    def effects_at(self, points: Array) -> CovariateParetoNBD:
+        parameters = parameters_at(points[..., :4], self.histories.horizons[0])
+        baseline = ParetoNBD(*np.moveaxis(parameters, -1, 0))
+        activity, leaving = (half / self._scale for half in np.split(points[..., 4:], 2, axis=-1))
+        return CovariateParetoNBD(baseline, self._centre, activity, leaving)
+
+    def model_at(self, points: Array) -> ParetoNBD:
+        return self.effects_at(points).given(self._covariates)
+
+    def starts(self) -> Array:
+        plain = ParetoLikelihood(self.histories).starts()
+        return np.pad(plain, ((0, 0), (0, 2 * len(self._centre))))

@@ -1,0 +1,138 @@
+"""The ACE-3 paper's search for the week and the threshold that best foretell failing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from stillhere.tasks.models.engagement.classes import fit_classes
+from stillhere.tasks.models.engagement.histories import Array, Index
+from stillhere.tasks.models.engagement.recipes import ClassActivity, Recipe
+
+Rule = Literal["early_recall", "paper"]
+RECIPES: tuple[Recipe, ...] = get_args(Recipe)
+
+_STEP, _MOST_THRESHOLDS = 5, 40
+_CUT_OFF = 0.5
+# A cell only ranks students, so its fit can stop a thousandth of a nat short.
+_TOLERANCE = 5e-4
+
+
+class Week(NamedTuple):
+    """A class at a week's end. `failed` is 1 or 0 for each student to be judged, else NaN."""
+
+    number: int
+    activity: ClassActivity
+    failed: Array
+    share_to_run: float
+
+
+def thresholds(clicks: Index) -> Index:
+    """From the 20th to the 80th percentile of clicks per active student-day, in steps of 5."""
+    low, high = np.percentile(clicks[clicks > 0], [20, 80], method="inverted_cdf")
+    step = _STEP * (1 + (high - low) // (_STEP * _MOST_THRESHOLDS))
+    return np.arange(low, high + 1, step, dtype=np.int64)
+
+
+def search(
+    weeks: Iterable[Week], levels: Index, share: float, recipes: Sequence[Recipe] = RECIPES
+) -> dict[str, NDArray]:
+    """One row, as columns, for each week, recipe and threshold.
+
+    A week in which nobody to be judged fails, or nobody passes, has no rows.
+    """
+    parts, correction = [], np.zeros(4)
+    for week in weeks:
+        judged = ~np.isnan(week.failed)
+        failed = week.failed[judged] == 1
+        if failed.all() or not failed.any():
+            continue
+        cells = np.hstack([week.activity.histories(recipe, levels) for recipe in recipes])
+        fits = fit_classes(list(cells.swapaxes(0, 1)), correction=correction, tolerance=_TOLERANCE)
+        correction, count = fits.correction, cells.shape[1]
+        measures = judge(fits.p_alive().reshape(count, -1)[:, judged], failed, share)
+        parts.append(
+            {
+                "recipe": np.repeat(recipes, len(levels)),
+                "week": np.full(count, week.number),
+                "duration": np.full(count, week.activity.duration),
+                "threshold": np.tile(levels, len(recipes)),
+                "students": np.full(count, len(failed)),
+                "failures": np.full(count, failed.sum()),
+                **measures,
+                "early_recall": (measures["top_recall"] - share) * week.share_to_run,
+                "converged": fits.converged,
+            }
+        )
+    names = parts[0] if parts else ()
+    return {name: np.concatenate([part[name] for part in parts]) for name in names}
+
+
+def judge(p_alive: Array, failed: NDArray[np.bool_], share: float) -> dict[str, Array]:
+    """How well each row of `p_alive` finds the students who `failed`.
+
+    The plain measures flag P(alive) under one half, and the top ones flag the lowest `share`.
+    Students tied at the edge of that share are flagged in part, as a lottery would on average.
+    """
+    from scipy.stats import rankdata  # slow to import, and most nights search nothing
+
+    students, failures = len(failed), failed.sum()
+    flagged = p_alive < _CUT_OFF
+    count, caught = flagged.sum(axis=1), flagged[:, failed].sum(axis=1)
+
+    places = share * students
+    edge = np.sort(p_alive, axis=1)[:, int(np.ceil(places)) - 1, None]
+    below, tied = p_alive < edge, p_alive == edge
+    chance = (places - below.sum(axis=1)) / tied.sum(axis=1)
+    top_caught = below[:, failed].sum(axis=1) + chance * tied[:, failed].sum(axis=1)
+
+    wins = rankdata(-p_alive, axis=1)[:, failed].sum(axis=1) - failures * (failures + 1) / 2
+    return {
+        "recall": caught / failures,
+        "precision": np.divide(caught, count, out=np.full(len(count), np.nan), where=count > 0),
+        "share_flagged": count / students,
+        "auroc": wins / (failures * (students - failures)),
+        "top_recall": top_caught / failures,
+        "top_precision": top_caught / places,
+    }
+
+
+@dataclass(frozen=True)
+class Surface:
+    """One course's measures by recipe, week and threshold, with NaN where it has no such week."""
+
+    students: int
+    levels: Index
+    early_recall: Array
+    recall: Array
+    auroc: Array
+
+
+class Cell(NamedTuple):
+    recipe: Recipe
+    week: int
+    threshold: int
+
+
+def choose(surfaces: Sequence[Surface], rule: Rule) -> Cell:
+    """The best cell over these courses, each weighing as much as it has students.
+
+    Courses try different thresholds, so each speaks for a threshold through its nearest one.
+    """
+    levels = np.unique(np.concatenate([surface.levels for surface in surfaces]))
+    shape = (len(RECIPES), max(surface.auroc.shape[1] for surface in surfaces), len(levels))
+    merit, auroc, tried = np.zeros(shape), np.zeros(shape), np.zeros(shape, bool)
+    for surface in surfaces:
+        nearest = np.abs(surface.levels[:, None] - levels).argmin(axis=0)
+        own, weeks = (
+            surface.recall if rule == "paper" else surface.early_recall,
+            surface.auroc.shape[1],
+        )
+        merit[:, :weeks] += surface.students * np.nan_to_num(own[:, :, nearest])
+        auroc[:, :weeks] += surface.students * np.nan_to_num(surface.auroc[:, :, nearest])
+        tried[:, :weeks] |= ~np.isnan(own[:, :, nearest])
+    best = tried & (merit >= merit[tried].max() - 1e-9)
+    recipe, week, level = np.unravel_index(np.argmax(np.where(best, auroc, -1)), shape)
+    return Cell(RECIPES[recipe], int(week) + 1, int(levels[level]))

@@ -1,0 +1,76 @@
+"""From a class's daily clicks to the (x, t_x, T) that a model sees."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from stillhere.tasks.models.engagement.histories import Array, Index
+
+Recipe = Literal["active_days", "clicks"]
+
+
+@dataclass(frozen=True)
+class ClassActivity:
+    """A class after T teaching days.
+
+    `daily` holds clicks by student and teaching day, where the last day before a break stands for
+    the busiest day of that break too. `total` is each student's clicks in all, and `first_day` the
+    teaching days that had passed before they enrolled.
+    """
+
+    daily: Index
+    total: Index
+    first_day: Index
+
+    @property
+    def duration(self) -> int:
+        return self.daily.shape[1]
+
+    @cached_property
+    def day_lengths(self) -> Array:
+        """How much each day counts: 1, or less when fewer students came than on a usual day.
+
+        Silence on a day when nobody else came says nothing about a student. The usual day is
+        the one on which the median visit fell, so that no length of holiday can lower it.
+        The one student added to each side keeps chance in a small class from stopping time.
+        """
+        came = np.count_nonzero(self.daily, axis=0)
+        if not came.any():
+            return np.ones(self.duration)
+        ordered = np.sort(came)
+        usual = ordered[np.searchsorted(np.cumsum(ordered), came.sum() / 2)]
+        return np.minimum(1, (came + 1) / (usual + 1))
+
+    def histories(self, recipe: Recipe, threshold: ArrayLike = 0) -> Array:
+        """x, t_x and T by student, and before that by threshold if there are several."""
+        active = self.daily > np.asarray(threshold)[..., None, None]
+        found = self._active_days(active) if recipe == "active_days" else self._clicks(active)
+        return np.array(np.broadcast_arrays(*found), dtype=float)
+
+    def _active_days(self, active: NDArray[np.bool_]) -> tuple[Array, Array, Array]:
+        """x counts active days. Time runs on the class's clock, from when each student joined."""
+        clock = np.append(0, np.cumsum(self.day_lengths))
+        before_first_visit = self.duration - _last_day(self.daily[:, ::-1] > 0)
+        joined = clock[np.minimum(self.first_day, before_first_visit)]
+        recency = np.maximum(clock[_last_day(active)] - joined, 0)
+        return np.count_nonzero(active, axis=-1), recency, clock[-1] - joined
+
+    def _clicks(self, active: NDArray[np.bool_]) -> tuple[Array, Array, Array]:
+        """The ACE-3 paper's recipe: x counts every click, and the threshold sets only t_x.
+
+        A student with no day above it has their latest busiest day for t_x (its figure 9), and one
+        who never came is given one click on the first day.
+        """
+        busiest = _last_day(self.daily == self.daily.max(axis=1, keepdims=True, initial=1))
+        last = _last_day(active)
+        recency = np.where(last > 0, last, np.maximum(busiest, min(1, self.duration)))
+        return np.maximum(self.total, 1.0), recency, np.array(self.duration, dtype=float)
+
+
+def _last_day(marked: NDArray[np.bool_]) -> Index:
+    """The number of days up to and including the last one marked, or 0."""
+    days = np.arange(1, marked.shape[-1] + 1, dtype=np.int16)
+    return np.max(marked * days, axis=-1, initial=0)
