@@ -36,7 +36,7 @@ def _log_slope_of_g(x: Array) -> Array:
 
 
 class Exponentiated(Distribution):
-    """The exponentiated Weibull-generated family (eq. 6), fitted through one compiled likelihood."""
+    """The exponentiated Weibull-generated family (eq. 6), with one compiled likelihood."""
 
     # Each parameter's place among the compiled likelihood's five, and which u(t) it is to use.
     slots: ClassVar[dict[str, int]]
