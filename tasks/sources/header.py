@@ -1,0 +1,85 @@
+"""Finding the wanted columns in a table's header, wherever it is and however it is spelled."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.limits import MAX_COLUMNS, MAX_HEADER_ROW
+
+
+def fold(name: str) -> str:
+    """A name without what varies in typing it: letter case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+
+
+@dataclass(frozen=True)
+class Header:
+    row: int
+    cells: Sequence[str]
+    # For each wanted column that is there, the places of the cells that bear its name.
+    places: dict[str, list[int]]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns wanted from a file. One with spellings goes by the first of them it finds."""
+
+    file: str
+    required: Sequence[str]
+    optional: Sequence[str]
+    spellings: Mapping[str, Sequence[str]]
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.required, *self.optional]
+
+    def header(self, rows: Iterable[Sequence[str]]) -> Header:
+        """The row that names most of the columns. Titles and notes may stand above it."""
+        candidates = (
+            Header(number, cells, self._places(cells))
+            for number, cells in enumerate(islice(rows, MAX_HEADER_ROW), 1)
+        )
+        return max(candidates, key=self.fit, default=Header(0, [], {}))
+
+    def fit(self, header: Header) -> tuple[int, int]:
+        return sum(name in header.places for name in self.required), len(header.places)
+
+    def check(self, header: Header) -> dict[str, int]:
+        """The place of each column that the header has, which must include the required ones."""
+        if not header.row:
+            raise DataError(f"{self.file} is empty; export it again.")
+        if len(header.cells) > MAX_COLUMNS:
+            raise DataError(f"{self.file} has over {MAX_COLUMNS:,} columns; export fewer.")
+        # The header is never quoted: in a file that lacks one, it is a person's row.
+        missing = [
+            self.spellings.get(name, [name])[0]
+            for name in self.required
+            if name not in header.places
+        ]
+        if missing:
+            raise DataError(
+                f"{self.file} has no column named {', '.join(missing)}; add it to the header"
+                + (", or give the name it has there in the settings." if self.spellings else ".")
+            )
+        for name, places in header.places.items():
+            if len(places) > 1:
+                raise DataError(
+                    f"{self.file}, row {header.row}: columns {places[0] + 1} and {places[1] + 1} "
+                    f"are both named as {name}; remove or rename one."
+                )
+        return {name: places[0] for name, places in header.places.items()}
+
+    def _places(self, cells: Sequence[str]) -> dict[str, list[int]]:
+        where: dict[str, list[int]] = {}
+        for place, cell in enumerate(cells[:MAX_COLUMNS]):
+            where.setdefault(fold(cell[:200]), []).append(place)
+        found = {}
+        for name in self.names:
+            for spelling in self.spellings.get(name, [name]):
+                if places := where.get(fold(spelling)):
+                    found[name] = places
+                    break
+        return found
