@@ -1,0 +1,52 @@
+"""The settings file that reads a simulated university's exports."""
+
+from stillhere.tasks.simulation.clock import TIMEZONE
+from stillhere.tasks.simulation.university import BREAK, LAST_DAY, University
+
+HEADING = "# A simulated university, written by stillhere. No person or course in it is real."
+
+_SETTINGS = """\
+{heading}
+# Relative paths start at this file's folder.
+
+# Days begin at midnight in this zone.
+timezone = "{timezone}"
+
+# One file for each Moodle table.
+[sources.moodle]
+kind = "moodle-tables"
+path = "exports/moodle"
+
+# The registrar's enrolments and results. Each extract has its date in its name.
+[sources.jade]
+kind = "jade"
+path = "exports/jade/jade_*.{file_format}"
+
+# These serve the fairness audit alone. No model sees them.
+[audit]
+attributes = ["age", "gender", "ethnicity"]
+
+# How many students the advisers can contact in a week.
+[outreach]
+capacity = {capacity}
+
+# The calendar of every course in each term. A break includes both its ends, and stops the clock.
+"""
+_TERM = """\
+[terms.{}]
+start = {}
+end = {}
+breaks = [[{}, {}]]
+"""
+
+
+def config_text(university: University, file_format: str) -> str:
+    """The text of stillhere.toml."""
+    return _SETTINGS.format(
+        heading=HEADING,
+        timezone=TIMEZONE,
+        file_format=file_format,
+        capacity=max(5, university.students // 80),
+    ) + "\n".join(
+        _TERM.format(term.name, *map(term.day, (0, LAST_DAY, *BREAK))) for term in university.terms
+    )

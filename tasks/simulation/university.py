@@ -1,0 +1,87 @@
+"""The size and calendar of a simulated university."""
+
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+
+from stillhere.tasks.seeds import seed_for
+
+# Ten weeks into the running term, and two weeks after its break.
+AS_OF = date(2024, 4, 28)
+
+# Days of a term, counted from its day 0, which is a Monday.
+LAST_DAY = 125
+BREAK = (42, 55)
+LAST_REFUND_DAY = 13
+COURSE_OPENS = -7
+ENROLMENT_OPENS = -28
+COURSE_CREATED = -35
+
+
+@dataclass(frozen=True)
+class Term:
+    """Eighteen weeks, with a break of two after the sixth."""
+
+    name: str
+    start: date
+
+    def day(self, number: int) -> date:
+        """The date of a day counted from day 0."""
+        return self.start + timedelta(number)
+
+
+@dataclass(frozen=True)
+class University:
+    """Everything that decides the simulated data. The defaults are the demo's."""
+
+    seed: int = 1
+    students: int = 1600
+    modules: int = 5  # Each is offered every term. The first five are roster.SHOWCASE.
+    finished_terms: int = 2
+    largest_class: int = 570  # MATH101 in first semesters; second semesters have 40% of it.
+    usual_class: int = 130
+    largest_class_clicks: float = 20  # The median on an active day. The mean is 2.65 times it.
+    usual_clicks: float = 5
+    extract_every: int = 7  # Days between the registrar's extracts.
+    late_share: float = 0.25  # Of a day's last half hour, the log rows that miss its export.
+
+    def __post_init__(self) -> None:
+        if self.modules < 5:
+            raise ValueError("A simulated university needs at least 5 modules.")
+        if self.students < max(self.largest_class, 2 * self.usual_class, 40):
+            raise ValueError("A simulated university needs more students to fill its classes.")
+
+    @property
+    def terms(self) -> list[Term]:
+        """The finished terms in order, then the one that is running on AS_OF."""
+        terms = []
+        for half_years in range(2 * AS_OF.year - self.finished_terms, 2 * AS_OF.year + 1):
+            year, half = divmod(half_years, 2)
+            earliest = date(year, 2, 17) if half == 0 else date(year, 7, 14)
+            monday = earliest + timedelta(-earliest.weekday() % 7)
+            terms.append(Term(f"{year % 100:02}S{half + 1}", monday))
+        return terms
+
+    def random(self, *purpose: object) -> np.random.Generator:
+        """A stream of its own for each purpose, so that no draw depends on the export's date."""
+        return np.random.default_rng(seed_for("simulation", self.seed, *purpose))
+
+
+DEMO = University()
+TINY = University(
+    students=150,
+    largest_class=50,
+    usual_class=24,
+    largest_class_clicks=3,
+    usual_clicks=2,
+    extract_every=28,
+)
+LARGE = University(
+    students=20_000,
+    modules=751,
+    finished_terms=4,
+    usual_class=100,
+    usual_clicks=2,
+    extract_every=28,
+)
