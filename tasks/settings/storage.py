@@ -1,11 +1,36 @@
-"""The settings of storage."""
+"""[publish] and [retention]: where else the tables go, and how long students' rows are kept."""
+
+from pydantic import Field
 
 from stillhere.tasks.settings.section import Section
 
 
 class PublishSettings(Section):
-    pass
+    postgres_url_env: str | None = Field(
+        None,
+        pattern=r"^[A-Za-z_][A-Za-z0-9_]*$",
+        description="The name of an environment variable that holds a postgresql:// address. "
+        "When set, each run also writes the published tables there.",
+    )
+    postgres_schema: str = Field(
+        "stillhere",
+        pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,62}$",
+        description="The PostgreSQL schema for the published tables.",
+    )
 
 
 class RetentionSettings(Section):
-    pass
+    keep_days: int | None = Field(
+        None,
+        ge=0,
+        le=36_500,
+        description="Days after a course's end when its students' rows are deleted. Unset, they "
+        "are kept for good. Models learn from finished courses, so keep two years or more.",
+    )
+    notice_days: int = Field(
+        14,
+        ge=1,
+        le=365,
+        description="For how many days nightly runs announce a course's deletion before they "
+        "carry it out.",
+    )

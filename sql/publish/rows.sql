@@ -1,0 +1,3 @@
+-- A table's rows for some days, and perhaps those that have no day.
+SELECT * FROM published.{table}
+WHERE {day} IN $days::DATE[] OR ($undated AND {day} IS NULL);

@@ -1,0 +1,5 @@
+"""Bringing published/, and PostgreSQL if it is set, in line with the warehouse."""
+
+from stillhere.tasks.publish.targets import publish
+
+__all__ = ["publish"]

@@ -1,0 +1,76 @@
+"""What there is to publish, and which of it a target lacks.
+
+A table is cut into days, each with a digest of its rows. Every target remembers the digests that
+it was last given, so it takes only the days that differ, however many runs it has missed.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from stillhere import sql
+from stillhere.tasks.warehouse.database import Warehouse, quote
+
+# Stands for the day of the rows that have none.
+UNDATED = "undated"
+# Scores outnumber all other rows, and a changed score has a new run_id, so the rest goes unread.
+_DIGESTED_COLUMNS = {"student_scores": ["course_id", "student_id", "run_id"]}
+
+Digests = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: str
+    comment: str
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    comment: str
+    # A view's query. It names tables without their schema, so it runs on every target.
+    definition: str | None
+    columns: tuple[Column, ...]
+
+    @property
+    def column_names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    @property
+    def day_column(self) -> str | None:
+        """The column by which the table grows from night to night."""
+        if self.definition:
+            return None
+        return next((name for name in ("as_of", "date") if name in self.column_names), None)
+
+    def statement(self, name: str) -> str:
+        """A file under sql/publish with this table's names in it, since names cannot be bound."""
+        day = quote(self.day_column) if self.day_column else "CAST(NULL AS DATE)"
+        return sql.read(f"publish/{name}").format(table=quote(self.name), day=day)
+
+
+def published_tables(db: Warehouse) -> list[Table]:
+    rows = db.connection.execute(sql.read("publish/tables")).fetchall()
+    return [
+        Table(name, comment, definition, tuple(Column(**column) for column in columns))
+        for name, comment, definition, columns in rows
+    ]
+
+
+def digests_by_day(db: Warehouse, table: Table) -> Digests:
+    columns = _DIGESTED_COLUMNS.get(table.name, table.column_names)
+    rows = db.connection.execute(table.statement("digests"), {"columns": columns}).fetchall()
+    return {day.isoformat() if day else UNDATED: digest for day, digest in rows}
+
+
+def changed_days(old: Digests, new: Digests) -> list[str]:
+    """The days that were added, altered or removed."""
+    return sorted(day for day in old.keys() | new.keys() if old.get(day) != new.get(day))
+
+
+def day_parameters(days: Iterable[str]) -> dict[str, Any]:
+    """What the statements under sql/publish take to select some days."""
+    chosen = set(days)
+    return {"days": sorted(chosen - {UNDATED}), "undated": UNDATED in chosen}
