@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
@@ -55,11 +55,23 @@ class Fit(Generic[D]):
     def bic(self) -> float:
         return len(self.model.names()) * float(np.log(self.sample.size)) - 2 * self.log_likelihood
 
-    @property
+    @cached_property
+    def median(self) -> float | None:
+        """None if the curve is still above one half where the data end, as it mostly is."""
+        median = float(self.model.median())
+        return median if median <= self.sample.horizon else None
+
+    @cached_property
+    def median_among_leavers(self) -> float:
+        """The median among those who withdraw before the data end."""
+        return float(self.model.ppf(self.model.cdf(self.sample.horizon) / 2))
+
+    @cached_property
     def distance(self) -> float:
         """The widest gap between the curve and Kaplan-Meier's, at the times in the sample."""
         times = self.sample.times
-        return float(np.abs(self.model.sf(times) - self.sample.kaplan_meier(times)).max())
+        survival = np.exp(self.model.logsf(times) - self.model.logsf(self.sample.onset))
+        return float(np.abs(survival - self.sample.kaplan_meier(times)).max())
 
 
 class Space(Generic[D]):

@@ -78,11 +78,12 @@ def _step(
         if _solve_if_positive_definite(system):
             break
         damping *= 4
-    for i in range(size):
-        trial[i] = min(max(point[i] + system[i, size], low[i]), high[i])
     promised = 0.0
     for i in range(size):
+        trial[i] = min(max(point[i] + system[i, size], low[i]), high[i])
         promised += gradient[i] * system[i, size] / 2
+    if damping >= _MOST_DAMPING or not math.isfinite(promised):
+        return point, 0.0, _MOST_DAMPING
     return trial, promised, damping
 
 

@@ -24,21 +24,30 @@ class Sample:
     entered: Array
 
     @classmethod
-    def of(cls, durations: ArrayLike, observed: ArrayLike = True, entry: ArrayLike = 0.0) -> Self:
+    def of(
+        cls,
+        durations: ArrayLike,
+        observed: ArrayLike = True,
+        entry: ArrayLike = 0.0,
+        students: ArrayLike = 1,
+    ) -> Self:
         """Group one row per student, who is at risk after `entry` and up to their duration.
 
         A student whose duration equals their entry, such as a withdrawal at time 0, was never at
-        risk and is left out.
+        risk and is left out. A row can stand for several `students` who are alike.
         """
         try:
             columns = np.broadcast_arrays(
-                *(np.atleast_1d(np.asarray(c, dtype=float)) for c in (durations, observed, entry))
+                *(
+                    np.atleast_1d(np.asarray(c, dtype=float))
+                    for c in (durations, observed, entry, students)
+                )
             )
         except ValueError as error:
             raise ValueError(
                 "durations, observed and entry must be numbers, one of each per student"
             ) from error
-        end, event, begin = (column.ravel() for column in columns)
+        end, event, begin, count = (column.ravel() for column in columns)
         _refuse_first(
             {
                 "the duration is missing, infinite or negative": ~(np.isfinite(end) & (end >= 0)),
@@ -48,14 +57,14 @@ class Sample:
             }
         )
         at_risk = end > begin
-        end, event, begin = end[at_risk], event[at_risk], begin[at_risk]
+        end, event, begin, count = (column[at_risk] for column in (end, event, begin, count))
         times, position = np.unique(np.append(end, begin[begin > 0]), return_inverse=True)
         ends, begins = position[: end.size], position[end.size :]
         return cls(
             times,
-            events=np.bincount(ends, event, times.size).astype(float),
-            censored=np.bincount(ends, 1 - event, times.size).astype(float),
-            entered=np.bincount(begins, minlength=times.size).astype(float),
+            events=np.bincount(ends, count * event, times.size).astype(float),
+            censored=np.bincount(ends, count * (1 - event), times.size).astype(float),
+            entered=np.bincount(begins, count[begin > 0], times.size).astype(float),
         )
 
     @property
@@ -70,6 +79,11 @@ class Sample:
     def horizon(self) -> float:
         """The longest duration. Fits measure time in this unit, so the caller's does not matter."""
         return float(self.times[-1])
+
+    @property
+    def onset(self) -> float:
+        """When the first student came to be at risk. The data say nothing of earlier times."""
+        return 0.0 if self.at_risk[0] else float(self.times[0])
 
     @cached_property
     def relative_times(self) -> Array:
