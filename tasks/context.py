@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from rich.console import Console
 from rich.progress import track
 
 from stillhere.tasks.findings import Finding
+from stillhere.tasks.progress import STDERR
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 
@@ -32,6 +32,7 @@ class Context:
     settings: Settings
     # The function may run on another machine, so it is top-level and pure, and a batch is arrays.
     map: Mapper = map_in_threads
+    run_id: str = "unrecorded"
     findings: list[Finding] = field(default_factory=list)
 
     def report(self, finding: Finding) -> None:
@@ -42,7 +43,7 @@ class Context:
         return track(
             items,
             description=label,
-            console=Console(stderr=True),
+            console=STDERR,
             transient=True,
             disable=not sys.stderr.isatty(),
         )

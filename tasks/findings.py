@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Literal
 
-Status = Literal["passed", "info", "warning", "held", "accepted", "failed"]
+Status = Literal["passed", "info", "warning", "accepted", "held", "failed"]
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,13 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from support.oulad import SETTINGS, write_oulad
+from support.project import ingested, opened
+from support.servers import mariadb, postgres  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -16,3 +21,44 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the public data sets in ../shared (or in $STILLHERE_SHARED)")
     return SHARED
+
+
+def _built(factory, name, data):
+    folder = factory.mktemp(name)
+    audit = '[audit]\nattributes = ["age", "gender", "disability", "deprivation", "region"]\n'
+    with ingested(folder, SETTINGS.format(path=data) + audit):
+        return folder
+
+
+@pytest.fixture(scope="session")
+def small_data(tmp_path_factory):
+    """A folder with a small simulated data set in OULAD's layout."""
+    folder = tmp_path_factory.mktemp("small_data")
+    write_oulad(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def small_project(tmp_path_factory, small_data):
+    """A project with that data set ingested. Copy it before changing it."""
+    return _built(tmp_path_factory, "small_project", small_data)
+
+
+@pytest.fixture
+def small(small_project, tmp_path):
+    with opened(shutil.copytree(small_project, tmp_path / "project")) as ctx:
+        yield ctx
+
+
+@pytest.fixture(scope="session")
+def oulad_project(tmp_path_factory, shared):
+    """A project with the real OULAD ingested. Copy it before changing it."""
+    return _built(tmp_path_factory, "oulad_project", shared / "data" / "oulad")
+
+
+@pytest.fixture(scope="module")
+def oulad(oulad_project, tmp_path_factory):
+    with opened(
+        shutil.copytree(oulad_project, tmp_path_factory.mktemp("oulad") / "project")
+    ) as ctx:
+        yield ctx

@@ -8,6 +8,7 @@ CREATE TABLE staged.events (
     event_name VARCHAR, -- The short name, such as course_viewed. Never text that a user typed.
     kind VARCHAR, -- home, content, forum, quiz, assignment or other.
     object_id BIGINT, -- The page or activity.
+    subject_id VARCHAR, -- Whom an enrolment, role or extension event is about. It is not kept.
     clicks INTEGER DEFAULT 1,
     origin VARCHAR DEFAULT 'web', -- Only web and ws count.
     impersonated BOOLEAN DEFAULT false, -- Staff had logged in as the user.

@@ -1,5 +1,5 @@
 -- One row per change in whether a user is an active student of a course. All changes are kept.
--- In a course with none, whoever clicks is a student until they do something that only staff can.
+-- In a source with none, whoever clicks is a student until they do something that only staff can.
 CREATE TABLE staged.lms_enrolments (
     source VARCHAR, file VARCHAR, row BIGINT, problem VARCHAR,
     lms_course_id VARCHAR,

@@ -1,7 +1,7 @@
 -- One row per cached snapshot that is over a week old. Training reads the weekly checkpoints
--- and each course's last day again, so those are kept.
+-- and what is dated from a course's last day on again, so those are kept.
 SELECT name, course_id, as_of
 FROM cache_entries
 ANTI JOIN checkpoints USING (course_id, as_of)
-ANTI JOIN (SELECT course_id, end_date AS as_of FROM courses) USING (course_id, as_of)
-WHERE as_of < $as_of::DATE - 7
+LEFT JOIN courses USING (course_id)
+WHERE as_of < $as_of::DATE - 7 AND as_of < coalesce(end_date, DATE '9999-12-31')

@@ -23,7 +23,9 @@ def load_settings(path: Path) -> Settings:
 def _parse(path: Path) -> dict:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise SettingsError(f"{path} is over 2 MB, so it is not a settings file; check --config.")
+            raise SettingsError(
+                f"{path} is over 2 MB, so it is not a settings file; check --config."
+            )
         text = path.read_text(encoding="utf-8-sig")
     except FileNotFoundError:
         raise SettingsError(

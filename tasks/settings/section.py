@@ -31,10 +31,12 @@ ConfigPath = Annotated[Path, AfterValidator(_from_config_folder)]
 Day = Annotated[date, BeforeValidator(_day)]
 
 
-def suggestion(word: str, known: list[str]) -> str:
-    """The end of a sentence about an unknown word: the nearest known one, or else all of them."""
-    nearest = difflib.get_close_matches(word.lower(), known, n=1)
-    return f"did you mean {nearest[0]}?" if nearest else f"use one of {', '.join(known)}"
+def suggestion(word: str, known: list[str], most: int = 30) -> str:
+    """The end of a sentence about an unknown word: the nearest known one, or else a list."""
+    spellings = {name.lower(): name for name in known}
+    if nearest := difflib.get_close_matches(word.lower(), spellings, n=1):
+        return f"did you mean {spellings[nearest[0]]}?"
+    return f"use one of {', '.join(known[:most])}{' and so on' if len(known) > most else ''}."
 
 
 class Section(BaseModel):

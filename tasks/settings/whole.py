@@ -30,10 +30,10 @@ from stillhere.tasks.settings.report import ReportSettings
 from stillhere.tasks.settings.risk import RiskSettings
 from stillhere.tasks.settings.schedule import DaskSettings, ScheduleSettings
 from stillhere.tasks.settings.section import Section, suggestion
+from stillhere.tasks.settings.source import Source
 from stillhere.tasks.settings.storage import PublishSettings, RetentionSettings
 from stillhere.tasks.settings.withdrawal import WithdrawalSettings
 from stillhere.tasks.sources import KINDS, source_class
-from stillhere.tasks.sources.source import Source
 
 
 def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
@@ -137,6 +137,20 @@ class Settings(Section):
         courses, terms = self._calendars
         own = courses.get(course_id.upper(), Calendar())
         return own.over(terms.get((term or "").upper(), Calendar()))
+
+    @property
+    def recipe_digest(self) -> str:
+        """A digest of the settings that can change a score."""
+        operational = {
+            "outreach",
+            "report",
+            "publish",
+            "retention",
+            "schedule",
+            "dask",
+            "warehouse",
+        }
+        return self.digest(*type(self).model_fields.keys() - operational)
 
     def digest(self, *keys: str) -> str:
         """A digest of some top-level keys, or of all. Moving the whole folder does not alter it."""

@@ -1,8 +1,10 @@
 """The sources. Each turns one system's data into staged rows, and is registered here."""
 
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-from stillhere.tasks.sources.source import Source
+if TYPE_CHECKING:
+    from stillhere.tasks.settings.source import Source
 
 # By name, so that a command loads only the readers that its settings call for.
 KINDS = {
@@ -14,5 +16,5 @@ KINDS = {
 }
 
 
-def source_class(kind: str) -> type[Source]:
+def source_class(kind: str) -> type["Source"]:
     return resolve_name(KINDS[kind])

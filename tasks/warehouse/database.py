@@ -93,17 +93,20 @@ class Warehouse:
     def execute(self, name: str, /, **inputs: Any) -> None:
         """Run a file under sql/, with inputs as for :meth:`query`."""
         with self._frames(inputs):
-            self._run(name, inputs)
+            for statement, parameters in self._statements(name, inputs):
+                self.connection.execute(statement, parameters)
 
     def relation(self, name: str, /, **inputs: Any) -> duckdb.DuckDBPyRelation:
-        """A one-statement file as a lazy relation, for rows too many to hold in memory.
+        """Like :meth:`query`, but lazy, for rows too many to hold in memory.
 
-        Frames and relations among the inputs stay registered under their names. DuckDB runs a
-        query with bound parameters at once, so pass a stream's constants in a one-row frame.
+        The frames among the inputs stay registered under their names.
         """
-        for key, value in inputs.items():
-            self.connection.register(key, value)
-        return self.connection.sql(sql.read(name))
+        for key, frame in _frames_among(inputs).items():
+            self.connection.register(key, frame)
+        return self._run(name, inputs)
+
+    def has_rows(self, table: str) -> bool:
+        return bool(self.connection.sql(f"FROM {quote(table)} LIMIT 1").fetchall())
 
     def insert(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> int:
         """Add rows, matching columns by name, and say how many there were."""
@@ -138,11 +141,7 @@ class Warehouse:
 
     @contextmanager
     def _frames(self, inputs: dict[str, Any]) -> Iterator[None]:
-        frames = {
-            name: value.to_arrow() if isinstance(value, pl.DataFrame) else value
-            for name, value in inputs.items()
-            if isinstance(value, pl.DataFrame | duckdb.DuckDBPyRelation)
-        }
+        frames = _frames_among(inputs)
         for name, frame in frames.items():
             self.connection.register(name, frame)
         try:
@@ -153,8 +152,22 @@ class Warehouse:
                 for name in frames:
                     self.connection.unregister(name)
 
-    def _run(self, name: str, inputs: dict[str, Any]) -> duckdb.DuckDBPyConnection:
-        for statement in self.connection.extract_statements(sql.read(name)):
-            parameters = {key: inputs[key] for key in statement.named_parameters}
+    def _statements(self, name: str, inputs: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+        return [
+            (statement.query, {key: inputs[key] for key in statement.named_parameters})
+            for statement in self.connection.extract_statements(sql.read(name))
+        ]
+
+    def _run(self, name: str, inputs: dict[str, Any]) -> duckdb.DuckDBPyRelation:
+        *preparations, (last, last_parameters) = self._statements(name, inputs)
+        for statement, parameters in preparations:
             self.connection.execute(statement, parameters)
-        return self.connection
+        return self.connection.sql(last, params=last_parameters)
+
+
+def _frames_among(inputs: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value.to_arrow() if isinstance(value, pl.DataFrame) else value
+        for name, value in inputs.items()
+        if isinstance(value, pl.DataFrame | duckdb.DuckDBPyRelation)
+    }

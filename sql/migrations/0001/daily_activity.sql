@@ -5,7 +5,7 @@ CREATE TABLE daily_activity (
     student_id VARCHAR NOT NULL, -- The student.
     date DATE NOT NULL, -- The local day, which is also when it became known.
     clicks INTEGER NOT NULL, -- All counted clicks.
-    objects INTEGER NOT NULL, -- Distinct pages and activities visited.
+    objects INTEGER NOT NULL, -- Distinct pages and activities visited, told apart by their ids modulo 64.
     home_clicks INTEGER NOT NULL, -- Clicks on the course's front page.
     content_clicks INTEGER NOT NULL, -- Clicks on teaching material.
     forum_clicks INTEGER NOT NULL, -- Clicks in forums and other shared spaces.

@@ -2,7 +2,7 @@
 CREATE TABLE published.data_quality (
     run_id VARCHAR NOT NULL, -- The run.
     as_of DATE, -- The date that the check was made for.
-    check_name VARCHAR NOT NULL, -- The check. Names that begin with funnel. or rows. are counts.
+    check_name VARCHAR NOT NULL, -- The check. Names that begin with funnel., rows. or events. are counts.
     status VARCHAR NOT NULL, -- passed, info, warning, held, accepted or failed.
     source VARCHAR, -- The source's name in the settings.
     course_id VARCHAR, -- The course.

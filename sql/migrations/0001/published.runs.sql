@@ -6,7 +6,7 @@ CREATE TABLE published.runs (
     status VARCHAR NOT NULL, -- succeeded; held, if some courses waited for data; failed; or interrupted.
     started_at TIMESTAMP NOT NULL, -- When it began, in UTC.
     finished_at TIMESTAMP, -- When its work ended, in UTC.
-    courses INTEGER, -- Courses scored.
+    courses INTEGER, -- Courses scored, counted once for each date.
     students INTEGER, -- Rows of student_scores with the status scored.
     message VARCHAR, -- Why it failed or held courses.
     code_version VARCHAR NOT NULL, -- The package's version and a digest of its code.

@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
+
+.PHONY: demo test lint docs constraints
+
+demo: $(VENV)/installed
+	$(BIN)/stillhere demo
+
+test: lint $(VENV)/duckdb-1.1
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Rewrites the manual's generated pages: the settings and the data dictionary.
+docs: $(VENV)/installed
+	$(BIN)/python -m docs.generate
+
+# Pins today's newest version of every dependency, for all platforms and Pythons.
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate --all-extras --upgrade \
+		--python-version 3.11 pyproject.toml --output-file constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+$(VENV)/installed: $(BIN)/uv pyproject.toml constraints.txt
+	$(INSTALL) --compile-bytecode --constraint constraints.txt --editable .
+	@touch $@
+
+$(VENV)/installed-dev: $(BIN)/uv pyproject.toml constraints.txt
+	$(INSTALL) --compile-bytecode --constraint constraints.txt --editable '.[dev]'
+	@touch $@ $(VENV)/installed
+
+# The oldest client that must be able to read the published file. It has no build for newer Pythons.
+$(VENV)/duckdb-1.1: $(BIN)/uv
+	-$(INSTALL) --only-binary :all: --target $@ duckdb==1.1.3

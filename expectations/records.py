@@ -1,0 +1,16 @@
+"""A registrar's row may lack every date but its extract's."""
+
+from stillhere.expectations.rules import between, one_of, plausible_time, present
+
+EXPECTATIONS = [
+    present("extract_date", "the date of the extract"),
+    present("course_id", "the course"),
+    present("student_id", "the student id"),
+    present("state", "the status"),
+    one_of("state", ["enrolled", "withdrawn", "refunded"], "the status"),
+    plausible_time("enrolled_on", "the date of enrolment"),
+    plausible_time("withdrawn_on", "the date of withdrawal"),
+    plausible_time("result_on", "the date of the result"),
+    between("previous_attempts", 0, 100, "the number of earlier attempts"),
+    between("credits", 0, 10_000, "the number of credits"),
+]

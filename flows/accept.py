@@ -1,0 +1,38 @@
+"""Recording that an operator accepts a check for some dates."""
+
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from stillhere.flows.session import as_of_or_yesterday, open_run
+from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.settings import load_settings
+from stillhere.tasks.settings.section import suggestion
+
+
+def accept_check(
+    config: Path, check: str, source: str | None, since: date | None, as_of: date | None
+) -> str:
+    settings = load_settings(config)
+    as_of = as_of_or_yesterday(settings, as_of)
+    since = since or as_of
+    if since > as_of:
+        raise SettingsError(f"--from {since} is after --as-of {as_of}; swap the two.")
+    if source and source not in settings.sources:
+        raise SettingsError(
+            f"{source} is not a source; {suggestion(source, list(settings.sources))}"
+        )
+    dates = str(as_of) if since == as_of else f"{since} to {as_of}"
+    message = f"The check {check} is accepted for {dates}."
+    with open_run(settings, "accept", as_of) as run:
+        rows = pl.DataFrame({"as_of": pl.date_range(since, as_of, eager=True)}).with_columns(
+            check_name=pl.lit(check),
+            source=pl.lit(source, pl.String),
+            run_id=pl.lit(run.ctx.run_id),
+        )
+        run.ctx.db.insert("acceptances", rows)
+        run.ctx.report(Finding(check, "accepted", message, source))
+        run.publish()
+    return f"{message} Now run again."

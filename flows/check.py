@@ -1,0 +1,105 @@
+"""A rehearsal of the ingest on a copy of the warehouse, so that nothing changes."""
+
+import shutil
+from dataclasses import asdict, dataclass
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import polars as pl
+
+from stillhere.flows.console import console, print_table, working
+from stillhere.flows.session import today
+from stillhere.flows.summary import problem_lines
+from stillhere.tasks import outreach
+from stillhere.tasks.context import Context
+from stillhere.tasks.core import freshness, funnel
+from stillhere.tasks.errors import DataError, PassingError
+from stillhere.tasks.features.snapshots import running
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.ingest.load import load, validate
+from stillhere.tasks.ingest.staging import staging
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse.lock import writer_lock
+
+SHOWN_COURSES = 25
+
+
+@dataclass
+class Rehearsal:
+    as_of: date
+    findings: list[Finding]
+    courses: pl.DataFrame
+    fault: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        totals = {step: self.courses[step].sum() for step in funnel.STEPS if step in self.courses}
+        return {
+            "ok": self.fault is None,
+            "error": self.fault,
+            "as_of": self.as_of,
+            "funnel": totals,
+            "courses": self.courses.to_dicts(),
+            "findings": [asdict(finding) for finding in self.findings],
+        }
+
+
+def rehearse(settings: Settings, as_of: date) -> Rehearsal:
+    result = Rehearsal(as_of, [], pl.DataFrame(), None)
+    with TemporaryDirectory(prefix="stillhere-") as folder, working("reading the sources"):
+        copy = Path(folder) / "warehouse" / settings.warehouse_file.name
+        if settings.warehouse_file.exists():
+            with writer_lock(settings):
+                shutil.copytree(settings.warehouse_dir, copy.parent)
+        with Warehouse.open(copy, memory_limit=settings.warehouse.memory_limit) as db:
+            ctx = Context(db, settings, findings=result.findings)
+            try:
+                result.courses = _ingest(ctx, as_of, Path(folder) / "scratch")
+            except (DataError, PassingError) as error:
+                result.fault = str(error)
+    if result.fault is None:
+        result.fault = next((f.message for f in result.findings if f.status == "held"), None)
+    return result
+
+
+def show(result: Rehearsal) -> None:
+    counts = [f for f in result.findings if f.check_name.startswith(("rows.", "events."))]
+    if counts:
+        print_table(["Source", "Rows", "What"], [(f.source, f.rows, f.message) for f in counts])
+        console.print()
+    if not result.courses.is_empty():
+        latest = result.courses.sort("start_date", "course_id", descending=[True, False])
+        rows = latest.head(SHOWN_COURSES).select(
+            "course_id", "start_date", "end_date", *funnel.STEPS
+        )
+        total = (
+            f"All {latest.height:,}",
+            None,
+            None,
+            *(latest[step].sum() for step in funnel.STEPS),
+        )
+        headings = [label[0].upper() + label[1:] for label in funnel.STEPS.values()]
+        print_table(["Course", "Start", "End", *headings], [*rows.rows(), total])
+        if latest.height > SHOWN_COURSES:
+            console.print(f"These are the {SHOWN_COURSES} latest courses; --json lists all.")
+        console.print()
+    for line in problem_lines([f for f in result.findings if f.status in ("warning", "accepted")]):
+        console.print(line)
+    if result.fault is None:
+        found = "pass every check" if result.courses.height else "hold no course to score"
+        console.print(f"The settings are valid and the sources {found}. Nothing was changed.")
+
+
+def _ingest(ctx: Context, as_of: date, scratch: Path) -> pl.DataFrame:
+    outreach.check(ctx.settings)
+    with staging(ctx, today(ctx.settings), scratch) as staged:
+        for name in ctx.settings.sources:
+            staged.read(name)
+        validate(staged, as_of)
+        load(staged, as_of)
+    if course_ids := running(ctx.db, as_of)["course_id"].to_list():
+        freshness.report_ages(ctx, as_of)
+        freshness.held_courses(ctx, as_of, course_ids)
+    return funnel.report(ctx, as_of)

@@ -1,0 +1,37 @@
+"""Prefect, set up to stay quiet and to keep the data out of its database.
+
+Flows take Prefect from here, because it reads its environment when it is first imported.
+"""
+
+import os
+from collections.abc import Callable
+from typing import TypeVar
+
+os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
+os.environ["DO_NOT_TRACK"] = "1"
+os.environ["GX_ANALYTICS_ENABLED"] = "false"
+os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS", "180")
+os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+
+from prefect import flow, task
+from prefect.cache_policies import NO_CACHE
+
+from stillhere.tasks.errors import PassingError
+
+__all__ = ["as_task", "flow"]
+
+Result = TypeVar("Result")
+RETRY_SECONDS = [5.0, 30.0]
+
+
+def as_task(name: str, work: Callable[[], Result]) -> Result:
+    """Run a step as a task. It has no arguments, so Prefect has nothing to walk, hash or store."""
+    return task(
+        work,
+        name=name,
+        cache_policy=NO_CACHE,
+        persist_result=False,
+        retries=len(RETRY_SECONDS),
+        retry_delay_seconds=RETRY_SECONDS,
+        retry_condition_fn=lambda task, task_run, state: isinstance(state.data, PassingError),
+    )()

@@ -1,0 +1,164 @@
+"""What surrounds every command that writes: the lock, the warehouse, the clock and the record."""
+
+import os
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import TypeVar
+from zoneinfo import ZoneInfo
+
+import duckdb
+
+from stillhere.flows.console import working
+from stillhere.tasks import scores
+from stillhere.tasks.context import Context
+from stillhere.tasks.errors import SettingsError, StillhereError
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.publish import publish
+from stillhere.tasks.runs import data_docs, journal, tables
+from stillhere.tasks.runs.journal import RunRecord
+from stillhere.tasks.settings import Settings, load_settings
+from stillhere.tasks.version import code_version
+from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse.lock import writer_lock
+
+Result = TypeVar("Result")
+# Runs a named piece of work, and may retry it. Prefect flows pass one that makes it a task.
+Runner = Callable[[str, Callable[[], Result]], Result]
+
+
+def today(settings: Settings) -> date:
+    return datetime.now(ZoneInfo(settings.timezone)).date()
+
+
+def as_of_or_yesterday(settings: Settings, as_of: date | None) -> date:
+    if as_of and as_of > today(settings):
+        raise SettingsError(f"{as_of} is in the future; give a date up to {today(settings)}.")
+    return as_of or today(settings) - timedelta(days=1)
+
+
+def keep_files_private() -> None:
+    """Whatever this process creates from now on is for its owner and group only."""
+    os.umask(os.umask(0o077) | 0o007)
+
+
+@dataclass
+class Run:
+    ctx: Context
+    record: RunRecord
+    runner: Runner
+
+    def step(self, name: str, work: Callable[..., Result], *arguments: object) -> Result:
+        """Do one named stage, and add its time to the record."""
+        start = time.perf_counter()
+        try:
+            with working(name):
+                return self.runner(name, lambda: work(*arguments))
+        finally:
+            seconds = self.record.stage_seconds.get(name, 0) + time.perf_counter() - start
+            self.record.stage_seconds[name] = round(seconds, 3)
+
+    def publish(self) -> None:
+        """Record the run in the warehouse, and hand readers everything that it has committed."""
+        held = {(f.course_id, f.as_of): f.message for f in self.ctx.findings if f.status == "held"}
+        self.record.watermarks = tables.watermarks(self.ctx)
+        self.record.finished_at = _now()
+        self.record.status = "held" if held else "succeeded"
+        if held:
+            others = f" {len(held) - 1:,} more are held likewise." if len(held) > 1 else ""
+            self.record.message = next(iter(held.values())) + others
+        with self.ctx.db.transaction():
+            tables.record_run(self.ctx, self.record)
+        self.step("publish", publish, self.ctx.db, self.ctx.settings)
+
+
+@contextmanager
+def open_run(
+    settings: Settings,
+    command: str,
+    as_of: date | None = None,
+    runner: Runner = lambda _, work: work(),
+) -> Iterator[Run]:
+    """Be the one writer. However the block ends, the journal and the Data Docs say how."""
+    keep_files_private()
+    with writer_lock(settings):
+        started = _now()
+        record = RunRecord(
+            run_id=f"{started:%Y%m%dT%H%M%S%f}"[:-3] + f"-{secrets.token_hex(2)}",
+            command=command,
+            as_of=as_of,
+            started_at=started,
+            code_version=code_version(),
+            settings_hash=settings.digest(),
+        )
+        journal.close_abandoned(settings)
+        journal.write(settings, record)
+        limit = settings.warehouse.memory_limit
+        findings: list[Finding] = []
+        try:
+            with (
+                _storage_faults(settings),
+                Warehouse.open(settings.warehouse_file, memory_limit=limit) as db,
+            ):
+                ctx = Context(db, settings, run_id=record.run_id, findings=findings)
+                yield Run(ctx, record, runner)
+        except BaseException as error:
+            record.status = "failed" if isinstance(error, Exception) else "interrupted"
+            # Another library's message may quote a row, so only its kind is kept.
+            record.message = (
+                str(error) if isinstance(error, StillhereError) else type(error).__name__
+            )
+            record.finished_at = _now()
+            # A full disk must not hide the error that it caused.
+            with suppress(OSError):
+                _close(settings, record, findings)
+            raise
+        _close(settings, record, findings)
+
+
+@contextmanager
+def session(config: Path, command: str) -> Iterator[Context]:
+    """For a command that works on the warehouse as it is: one transaction, then publish."""
+    settings = load_settings(config)
+    if not settings.warehouse_file.exists():
+        raise StillhereError(f"{settings.root} has no warehouse yet; do `stillhere run` first.")
+    with open_run(settings, command) as run:
+        with run.ctx.db.transaction():
+            scores.drop_outdated_cache(run.ctx)
+            yield run.ctx
+        run.publish()
+
+
+@contextmanager
+def _storage_faults(settings: Settings) -> Iterator[None]:
+    try:
+        yield
+    except (
+        OSError,
+        duckdb.IOException,
+        duckdb.TransactionException,
+        duckdb.FatalException,
+    ) as error:
+        raise StillhereError(
+            f"The files under {settings.root} could not be read or written ({error}). Check the "
+            "disk's free space and the folder's permissions; the last good output stands."
+        ) from None
+    except duckdb.OutOfMemoryException:
+        raise StillhereError(
+            "DuckDB ran out of memory or of disk to spill to; raise memory_limit under [warehouse]."
+        ) from None
+
+
+def _close(settings: Settings, record: RunRecord, findings: list[Finding]) -> None:
+    record.problems = [f for f in dict.fromkeys(findings) if f.status not in ("passed", "info")]
+    journal.write(settings, record)
+    data_docs.write(journal.folder_of(settings, record.run_id), record, findings)
+    journal.trim(settings)
+
+
+def _now() -> datetime:
+    return datetime.now(UTC).replace(tzinfo=None)

@@ -1,0 +1,49 @@
+"""Telling a person how a run went."""
+
+from collections import defaultdict
+
+from stillhere.flows.console import console
+from stillhere.tasks.errors import StillhereError
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.runs.journal import RunRecord
+from stillhere.tasks.settings import Settings
+
+SHOWN_PER_CHECK = 3
+
+
+def headline(record: RunRecord) -> str:
+    if record.students:
+        courses = f"{record.courses:,} course{'s' * (record.courses != 1)}"
+        return f"Scored {record.students:,} students in {courses} as of {record.as_of}."
+    if any(
+        problem.course_id for problem in record.problems if problem.check_name != "course_dates"
+    ):
+        return f"No student could be scored as of {record.as_of}."
+    return f"No course is running on {record.as_of}, or none has students. The sources were read."
+
+
+def problem_lines(problems: list[Finding]) -> list[str]:
+    """The first few findings of each check."""
+    by_check = defaultdict(list)
+    for problem in problems:
+        by_check[problem.status, problem.check_name].append(problem.message)
+    lines = []
+    for (status, check), messages in by_check.items():
+        lines += [f"{status}: {message}" for message in messages[:SHOWN_PER_CHECK]]
+        if len(messages) > SHOWN_PER_CHECK:
+            lines.append(
+                f"{status}: {len(messages) - SHOWN_PER_CHECK:,} more of the check {check}."
+            )
+    return lines
+
+
+def print_summary(settings: Settings, record: RunRecord) -> None:
+    """Print the outcome, and fail if any course was held."""
+    console.print(headline(record))
+    for line in problem_lines([p for p in record.problems if p.status != "held"]):
+        console.print(line)
+    console.print(f"Tables: {settings.published_dir / 'stillhere.duckdb'}")
+    if (page := settings.reports_dir / str(record.as_of) / "index.html").exists():
+        console.print(f"Report: {page}")
+    if record.status == "held":
+        raise StillhereError(record.message)

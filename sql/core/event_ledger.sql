@@ -1,0 +1,30 @@
+-- One row per source and fate of its stored events. A source's rows add up to all that it stores.
+WITH linked AS (
+    SELECT DISTINCT source, lms_course_id FROM course_links SEMI JOIN courses USING (course_id)
+),
+spans AS (
+    SELECT source, lms_course_id, lms_user_id, min(start_date) AS start_date, max(end_date) AS end_date
+    FROM members
+    ANTI JOIN (FROM enrolments WHERE state = 'staff') USING (course_id, student_id)
+    GROUP BY ALL
+),
+lost AS (
+    SELECT DISTINCT source, lms_course_id, date FROM outranked JOIN course_links USING (course_id, source)
+)
+SELECT
+    source,
+    CASE
+        WHEN exclusion IS NOT NULL THEN 'excluded: ' || exclusion
+        WHEN linked.source IS NULL THEN 'excluded: course not scored'
+        WHEN spans.source IS NULL THEN 'excluded: not an enrolled student'
+        WHEN date NOT BETWEEN start_date AND end_date THEN 'excluded: outside the course dates'
+        WHEN lost.source IS NOT NULL THEN 'excluded: another source covers the day'
+        ELSE 'counted'
+    END AS fate,
+    sum(events)::BIGINT AS rows
+FROM lms_days
+LEFT JOIN linked USING (source, lms_course_id)
+LEFT JOIN spans USING (source, lms_course_id, lms_user_id)
+LEFT JOIN lost USING (source, lms_course_id, date)
+GROUP BY ALL
+ORDER BY source, fate

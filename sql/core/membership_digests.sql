@@ -1,0 +1,8 @@
+-- One row per course, with a digest of whose days count for it. While that stays the same, only
+-- days with new events need summing again.
+SELECT
+    course_id,
+    min(start_date) - 28 AS since,
+    sum(hash(student_id, source, lms_course_id, lms_user_id, priority, start_date, end_date))::VARCHAR AS digest
+FROM members
+GROUP BY course_id

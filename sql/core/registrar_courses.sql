@@ -1,0 +1,1 @@
+SELECT DISTINCT course_id, source FROM history.extracts ORDER BY ALL

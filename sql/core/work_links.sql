@@ -1,0 +1,7 @@
+-- One row per link whose deadlines, submissions and marks count: those of the course's best source.
+CREATE OR REPLACE TEMP TABLE work_links AS
+SELECT course_id, source, lms_course_id, start_date
+FROM course_links
+JOIN courses USING (course_id)
+SEMI JOIN history.assessments USING (source, lms_course_id)
+QUALIFY priority = min(priority) OVER (PARTITION BY course_id)

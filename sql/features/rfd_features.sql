@@ -1,0 +1,71 @@
+-- One row per cell (course_id, as_of, threshold) and student enrolled on that date, active or not.
+-- A day in a break shares the number of the last teaching day before it, and so makes that day
+-- active. Students who cannot be seen in the activity source have NULLs, not zeros.
+WITH clocked AS (
+    SELECT course_id, as_of, threshold, teaching_day AS duration, on_lms
+    FROM cells
+    JOIN courses USING (course_id)
+    JOIN course_days USING (course_id)
+    WHERE date = as_of
+),
+spans AS (
+    SELECT course_id, max(as_of) AS last_as_of FROM cells GROUP BY course_id
+),
+days AS (
+    SELECT course_id, date, teaching_day FROM course_days JOIN spans USING (course_id) WHERE date <= last_as_of
+),
+visits AS (
+    SELECT course_id, student_id, date, teaching_day, clicks, shared_day
+    FROM daily_activity
+    JOIN (SELECT *, count(*) OVER (PARTITION BY course_id, teaching_day) > 1 AS shared_day FROM days)
+        USING (course_id, date)
+),
+activity AS (
+    SELECT
+        course_id, as_of, threshold, student_id,
+        -- Only the few days next to a break need the dearer count of distinct values.
+        count(*) FILTER (clicks > threshold AND teaching_day > 0 AND NOT shared_day) AS own_days,
+        max(teaching_day) FILTER (clicks > threshold) AS recency,
+        sum(clicks) AS clicks,
+        max(date) AS last_active_date
+    FROM visits
+    JOIN cells USING (course_id)
+    WHERE date <= as_of
+    GROUP BY ALL
+),
+around_breaks AS (
+    SELECT course_id, as_of, threshold, student_id, count(DISTINCT teaching_day) AS shared_days
+    FROM visits
+    JOIN cells USING (course_id)
+    WHERE shared_day AND date <= as_of AND clicks > threshold AND teaching_day > 0
+    GROUP BY ALL
+),
+enrolled AS (
+    SELECT
+        clocked.* EXCLUDE (on_lms),
+        student_id,
+        enrolled_on,
+        CASE WHEN NOT on_lms THEN 'course_not_on_lms' WHEN NOT has_account THEN 'no_lms_account' ELSE 'scored' END AS status
+    FROM clocked
+    JOIN enrolments USING (course_id)
+    WHERE known_from <= as_of AND as_of < known_until AND state = 'enrolled' AND enrolled_on <= as_of
+)
+SELECT
+    enrolled.course_id,
+    as_of,
+    threshold,
+    student_id,
+    status,
+    enrolled_on,
+    coalesce(eve.teaching_day, 0) AS first_day,
+    if(status = 'scored', coalesce(own_days, 0) + coalesce(shared_days, 0), NULL)::INTEGER AS frequency,
+    if(status = 'scored', coalesce(recency, 0), NULL) AS recency,
+    duration,
+    if(status = 'scored', duration - coalesce(recency, 0), NULL) AS days_since_active,
+    if(status = 'scored', coalesce(clicks, 0), NULL)::BIGINT AS clicks,
+    if(status = 'scored', last_active_date, NULL) AS last_active_date
+FROM enrolled
+LEFT JOIN activity USING (course_id, as_of, threshold, student_id)
+LEFT JOIN around_breaks USING (course_id, as_of, threshold, student_id)
+LEFT JOIN days AS eve ON eve.course_id = enrolled.course_id AND eve.date = enrolled_on - 1
+ORDER BY enrolled.course_id, as_of, threshold, student_id

@@ -1,0 +1,14 @@
+-- Empties the history of a source that is about to be replaced whole.
+DELETE FROM history.events WHERE source = $source;
+DELETE FROM history.lms_courses WHERE source = $source;
+DELETE FROM history.lms_links WHERE source = $source;
+DELETE FROM history.lms_users WHERE source = $source;
+DELETE FROM history.lms_enrolments WHERE source = $source;
+DELETE FROM history.assessments WHERE source = $source;
+DELETE FROM history.submissions WHERE source = $source;
+DELETE FROM history.marks WHERE source = $source;
+DELETE FROM history.extracts WHERE source = $source;
+DELETE FROM history.records WHERE source = $source;
+DELETE FROM lms_days WHERE source = $source;
+DELETE FROM source_days WHERE source = $source;
+DELETE FROM quarantine WHERE source = $source;

@@ -1,0 +1,1 @@
+DELETE FROM protected_attributes WHERE NOT list_contains($listed::VARCHAR[], attribute)

@@ -1,0 +1,87 @@
+-- Stores new extracts as their differences from the extract before.
+-- An extract may arrive out of order, or replace one of the same date. So every extract from the
+-- earliest new one on is laid out in full, and the differences are taken again.
+CREATE OR REPLACE TEMP TABLE new_extracts AS
+SELECT source, course_id, extract_date, count(*) AS rows
+FROM staged.records
+WHERE course_id IS NOT NULL AND extract_date IS NOT NULL
+GROUP BY ALL
+HAVING count(problem) < count(*);
+
+CREATE OR REPLACE TEMP TABLE redone AS
+SELECT source, course_id, min(extract_date) AS since FROM new_extracts GROUP BY ALL;
+
+DELETE FROM history.extracts
+WHERE (source, course_id, extract_date) IN (SELECT source, course_id, extract_date FROM new_extracts);
+INSERT INTO history.extracts FROM new_extracts;
+
+CREATE OR REPLACE TEMP TABLE changed_records AS
+WITH stated AS (
+    -- Of a student's campus and distance rows, the one that is enrolled stands.
+    SELECT DISTINCT ON (source, course_id, student_id, extract_date)
+        source, course_id, student_id, extract_date,
+        struct_pack(
+            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
+            previous_attempts, credits, education_level
+        ) AS facts
+    FROM staged.records
+    WHERE problem IS NULL
+    ORDER BY state = 'enrolled' DESC, state = 'withdrawn' DESC, passed DESC NULLS LAST, facts DESC
+),
+stored AS (
+    SELECT
+        source, course_id, student_id, extract_date,
+        struct_pack(
+            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
+            previous_attempts, credits, education_level
+        ) AS facts
+    FROM history.records
+    SEMI JOIN redone USING (source, course_id)
+),
+students AS (
+    SELECT source, course_id, student_id FROM stated
+    UNION SELECT source, course_id, student_id FROM stored
+),
+-- A row in quarantine says nothing about its student, who has therefore not vanished.
+unreadable AS (
+    SELECT source, course_id, student_id, extract_date FROM staged.records WHERE problem IS NOT NULL
+    EXCEPT SELECT source, course_id, student_id, extract_date FROM stated
+),
+expected AS (
+    SELECT source, course_id, student_id, extract_date
+    FROM history.extracts
+    JOIN redone USING (source, course_id)
+    JOIN students USING (source, course_id)
+    WHERE extract_date >= since
+    EXCEPT FROM unreadable
+),
+laid_out AS (
+    SELECT source, course_id, student_id, extract_date, facts, true AS is_redone
+    FROM expected
+    SEMI JOIN new_extracts USING (source, course_id, extract_date)
+    LEFT JOIN stated USING (source, course_id, student_id, extract_date)
+    UNION ALL
+    SELECT source, course_id, student_id, older.extract_date, facts, true
+    FROM (FROM expected ANTI JOIN new_extracts USING (source, course_id, extract_date)) AS older
+    ASOF LEFT JOIN stored USING (source, course_id, student_id, extract_date)
+    UNION ALL
+    SELECT source, course_id, student_id, extract_date, facts, false
+    FROM stored
+    JOIN redone USING (source, course_id)
+    WHERE extract_date < since
+),
+present AS (
+    SELECT * REPLACE (if(facts.state = 'vanished', NULL, facts) AS facts) FROM laid_out
+)
+SELECT source, course_id, student_id, extract_date, unnest(facts)
+FROM present
+QUALIFY is_redone AND facts IS DISTINCT FROM lag(facts) OVER (
+    PARTITION BY source, course_id, student_id ORDER BY extract_date
+);
+
+DELETE FROM history.records
+USING redone
+WHERE records.source = redone.source AND records.course_id = redone.course_id AND extract_date >= since;
+
+INSERT INTO history.records BY NAME
+SELECT * REPLACE (coalesce(state, 'vanished') AS state) FROM changed_records;

@@ -1,0 +1,3 @@
+SELECT run_id
+FROM acceptances
+WHERE check_name = $check_name AND as_of = $as_of AND (source IS NULL OR source = $source)

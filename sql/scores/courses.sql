@@ -1,0 +1,10 @@
+DELETE FROM published.courses;
+INSERT INTO published.courses
+SELECT
+    course_id, module, term, start_date, end_date,
+    coalesce(list(date ORDER BY date) FILTER (is_break), [])
+FROM courses
+JOIN course_days USING (course_id)
+WHERE start_date <= $horizon
+GROUP BY ALL
+ORDER BY course_id;

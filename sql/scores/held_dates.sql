@@ -1,0 +1,8 @@
+-- One row per course and date before $as_of that is waiting for data.
+SELECT
+    course_id,
+    as_of,
+    course_digest AS was,
+    as_of IN (SELECT as_of FROM acceptances WHERE check_name = 'freshness') AS is_accepted
+FROM scored_dates
+WHERE held AND as_of < $as_of

@@ -1,0 +1,2 @@
+CREATE OR REPLACE TEMP MACRO whole_number(value) AS try_cast(value AS BIGINT);
+CREATE OR REPLACE TEMP MACRO unreadable(value) AS value IS NOT NULL AND try_cast(value AS DOUBLE) IS NULL;

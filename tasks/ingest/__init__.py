@@ -1,0 +1,1 @@
+"""From the sources, through the gate, into the warehouse's history."""

@@ -1,0 +1,132 @@
+"""The gate: Great Expectations judges each staged row, and too many bad rows stop the run."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+import polars as pl
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.findings import Finding, Status
+from stillhere.tasks.ingest.acceptances import is_accepted
+from stillhere.tasks.ingest.staging import Staging
+from stillhere.tasks.warehouse import Warehouse
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CHECK = "bad_rows"
+BATCH_ROWS = 2_000_000
+# Row numbers come back, and no sample of the values.
+RESULT_FORMAT: dict[str, Any] = {
+    "result_format": "COMPLETE",
+    "partial_unexpected_count": 0,
+    "return_unexpected_index_query": False,
+}
+
+
+def judge(staged: Staging) -> None:
+    """Give each staged row that breaks an expectation its problem."""
+    for table in staged.filled_tables():
+        for finding in _judge(staged.ctx.db, table):
+            staged.ctx.report(finding)
+
+
+def enforce(ctx: Context, as_of: date) -> None:
+    """Report the bad rows, and stop if any file has too many."""
+    share = ctx.settings.validation.max_bad_share
+    failures = []
+    for file in ctx.db.query("ingest/bad_rows").iter_rows(named=True):
+        message = (
+            f"{file['file'] or 'The table ' + file['table_name']} (source {file['source']}) has "
+            f"{file['bad_rows']:,} bad rows of {file['rows']:,}: {'; '.join(file['reasons'])}."
+        )
+        # One bad row in a short file is not a broken file.
+        too_many = file["bad_rows"] > max(share * file["rows"], 1 if share else 0)
+        status: Status
+        if not too_many:
+            status, message = "warning", f"{message} They are in quarantine."
+        elif is_accepted(ctx.db, CHECK, file["source"], as_of):
+            status, message = "accepted", f"{message} They are in quarantine."
+        else:
+            status = "failed"
+            failures.append(message)
+        ctx.report(Finding(CHECK, status, message, file["source"], rows=file["bad_rows"]))
+    if failures:
+        raise DataError(
+            f"The check {CHECK} failed, so nothing was loaded. {' '.join(failures[:3])} The limit "
+            f"is {share:.0%}. Correct the rows, or load the rest with "
+            f"`stillhere accept {CHECK} --as-of {as_of}`."
+        )
+
+
+def _judge(db: Warehouse, table: str) -> list[Finding]:
+    # Importing Great Expectations takes seconds, which a night with nothing new is spared.
+    import great_expectations as gx
+    from great_expectations.data_context.types.base import ProgressBarsConfig
+
+    from stillhere import expectations
+
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    asset = context.data_sources.add_pandas("staged").add_dataframe_asset(table)
+    batches = asset.add_batch_definition_whole_dataframe(table)
+    suite = expectations.suite(table)
+    rules = [rule.configuration for rule in suite.expectations]
+    reasons = {(rule.type, rule.kwargs["column"]): str(rule.description) for rule in rules}
+
+    rows, bad_rows = 0, Counter[tuple[str, str]]()
+    for batch in _batches(db, table, sorted({column for _, column in reasons})):
+        rows += len(batch)
+        outcome = batches.get_batch({"dataframe": batch}).validate(
+            suite, result_format=RESULT_FORMAT
+        )
+        results = {
+            (result.expectation_config.type, result.expectation_config.kwargs["column"]): result
+            for result in outcome.results
+            if result.expectation_config
+        }
+        for key, reason in reasons.items():
+            # A check that could not run comes back as a failure with no counts.
+            if "unexpected_count" not in results[key].result:
+                raise RuntimeError(f"The expectation {key} could not be run on {table}.")
+            row_ids = results[key].result["unexpected_index_list"]
+            bad_rows[key] += len(row_ids)
+            _mark(db, table, row_ids, reason)
+    return [
+        Finding(
+            f"{table}.{column}.{name}",
+            "warning" if bad_rows[name, column] else "passed",
+            f"In {bad_rows[name, column]:,} of {rows:,} new rows, {reason}.",
+            rows=bad_rows[name, column],
+        )
+        for (name, column), reason in reasons.items()
+    ]
+
+
+def _batches(db: Warehouse, table: str, columns: list[str]) -> Iterator["pd.DataFrame"]:
+    """The rows that the source could read, a batch at a time, indexed by row id."""
+    row_id = duckdb.ColumnExpression("rowid")
+    staged = db.connection.sql(f"SELECT rowid, * FROM staged.{table} WHERE problem IS NULL")
+    last = staged.max("rowid").fetchall()[0][0]
+    for first in range(0, -1 if last is None else last + 1, BATCH_ROWS):
+        within = row_id.between(
+            duckdb.ConstantExpression(first), duckdb.ConstantExpression(first + BATCH_ROWS - 1)
+        )
+        batch = staged.filter(within).select(row_id, *columns).pl()
+        if not batch.is_empty():
+            # Expectations are forty times slower on dates than on numbers.
+            yield batch.with_columns(pl.col(pl.Date).dt.epoch("s")).to_pandas().set_index("rowid")
+
+
+def _mark(db: Warehouse, table: str, row_ids: list[int], reason: str) -> None:
+    if row_ids:
+        with db.view_of(pl.DataFrame({"row_id": row_ids})) as bad:
+            db.connection.execute(
+                f"UPDATE staged.{table} SET problem = ? "
+                f"WHERE problem IS NULL AND rowid IN (FROM {bad})",
+                [reason],
+            )

@@ -1,0 +1,109 @@
+"""Adding the rows that passed the gate to the warehouse's history."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from stillhere.tasks.care import forgotten
+from stillhere.tasks.context import Context
+from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.ingest import ids
+from stillhere.tasks.ingest.staging import Staging
+from stillhere.tasks.warehouse.state import recall, remember
+
+
+@dataclass(frozen=True)
+class Arrivals:
+    """What a run added."""
+
+    any_rows: bool
+    # For each source with new events, the time of the earliest.
+    earliest_event: dict[str, int]
+    # The new extracts that lack students whom the one before had.
+    vanished: pl.DataFrame
+
+
+def drop_unwanted(staged: Staging) -> None:
+    """Keep out of the warehouse what was deleted from it on purpose."""
+    db = staged.ctx.db
+    forgotten.recall(db, staged.ctx.settings)
+    for table, reason in [("forgotten", "forgotten student"), ("pruned_courses", "past retention")]:
+        if db.has_rows(table):
+            before = db.query("ingest/rows_read")
+            db.execute(f"ingest/drop_{table}")
+            left = {row[:2]: row[2] for row in db.query("ingest/rows_read").rows()}
+            for source, name, rows, _ in before.rows():
+                staged.intakes[source].exclude(reason, rows - left.get((source, name), 0), name)
+
+
+def store(staged: Staging) -> Arrivals:
+    ctx, db = staged.ctx, staged.ctx.db
+    _follow_settings(ctx)
+    read = db.query("ingest/rows_read")
+    for name in read["source"].unique():
+        if ctx.settings.sources[name].whole:
+            db.execute("history/drop_source", source=name)
+
+    vanished = db.query("ingest/vanished")
+    new_events = db.query("history/events", **db.query("history/event_span").row(0, named=True))
+    for table in sorted(set(read["table_name"]) - {"events"}):
+        db.execute(f"history/{table}")
+    db.execute("history/drop_unlisted_attributes", listed=ctx.settings.audit.attributes)
+    db.execute("ingest/quarantine", run_id=ctx.run_id)
+    for name, intake in staged.intakes.items():
+        remember(db, f"source:{name}", intake.memory)
+
+    _account_for(staged, read, dict(new_events.select("source", "rows").rows()))
+    earliest = dict(new_events.select("source", "earliest").rows())
+    return Arrivals(not read.is_empty(), earliest, vanished)
+
+
+def _follow_settings(ctx: Context) -> None:
+    """Keep the stored rows true when a setting that they were read with has changed."""
+    db, settings = ctx.db, ctx.settings
+    now = {
+        "timezone": settings.timezone,
+        "student_id": settings.matching.user_field if settings.has_registrar else "id",
+        "hash_key": ids.hash_ids(settings, pl.Series(["unhashed"])).item(),
+    }
+    before = recall(db, "read_with", now)
+    if before["hash_key"] != now["hash_key"]:
+        raise SettingsError(
+            f"The ids in {settings.warehouse_dir} were stored with another hash key, or with none. "
+            "Put matching.hash_key_env and its key back as they were, or start in a new folder."
+        )
+    if before["student_id"] != now["student_id"]:
+        db.execute("history/blank_student_ids")
+    if before["timezone"] != now["timezone"]:
+        local = [name for name, source in settings.sources.items() if not source.needs_timezone]
+        db.execute(
+            "history/rezone_events", old=before["timezone"], new=now["timezone"], sources=local
+        )
+    remember(db, "read_with", now)
+
+
+def _account_for(staged: Staging, read: pl.DataFrame, new_events: dict[str, int]) -> None:
+    """Report where this run's rows went. Each table's parts add up to its rows read."""
+    counts = {(source, table): rest for source, table, *rest in read.rows()}
+    tables = {(name, table) for name, intake in staged.intakes.items() for table in intake.excluded}
+    for source, table in sorted(tables | counts.keys()):
+        rows, quarantined = counts.get((source, table), (0, 0))
+        excluded = staged.intakes[source].excluded[table]
+        stored = new_events.get(source, 0) if table == "events" else rows - quarantined
+        parts = {
+            "read": rows + sum(excluded.values()),
+            "stored": stored,
+            "already stored": rows - quarantined - stored,
+            "quarantined": quarantined,
+        } | {f"excluded: {reason}": count for reason, count in excluded.items()}
+        for part, count in parts.items():
+            if count or part in ("read", "stored"):
+                name = f"rows.{table}.{check_name(part)}"
+                staged.ctx.report(Finding(name, "info", f"{table}: {part}", source, rows=count))
+
+
+def check_name(phrase: str) -> str:
+    """A phrase as part of a check's name, such as ``excluded.site_event``."""
+    return re.sub(r"[^\w.]+", "_", phrase.replace(": ", ".")).strip("_").lower()

@@ -1,0 +1,55 @@
+"""Student ids: refusing those that may be a name or an address, or hashing them."""
+
+import hmac
+import os
+
+import polars as pl
+
+from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.settings import Settings
+
+MAX_LENGTH = 100
+PERSONAL = (
+    "the id has a space or @, so it may be a name or an address; "
+    "use another column, or set hash_key_env under [matching]"
+)
+
+
+def hash_key(settings: Settings) -> bytes | None:
+    name = settings.matching.hash_key_env
+    if name is None:
+        return None
+    if not os.environ.get(name):
+        raise SettingsError(f"matching.hash_key_env names {name}, which is not set; export it.")
+    return os.environ[name].encode()
+
+
+def hash_ids(settings: Settings, ids: pl.Series) -> pl.Series:
+    """Ids as they are stored: unchanged, or the first 128 bits of their HMAC-SHA256.
+
+    Letter case and a number's leading zeros are dropped first, since a hash hides them for good.
+    """
+    key = hash_key(settings)
+    if key is None:
+        return ids
+    plain = ids.cast(pl.String).str.to_lowercase().str.replace(r"^0+(\d+)$", "$1")
+    hashes = {
+        value: hmac.digest(key, value.encode(), "sha256")[:16].hex()
+        for value in plain.drop_nulls().unique()
+    }
+    return plain.replace(hashes)
+
+
+def refuse_personal(rows: pl.DataFrame, column: str) -> pl.DataFrame:
+    """Blank each id that must not be stored, and give its row a problem."""
+    value = pl.col(column).cast(pl.String)
+    problem = (
+        pl.when(value.str.contains(r"[\s@]"))
+        .then(pl.lit(PERSONAL))
+        .when(value.str.len_chars() > MAX_LENGTH)
+        .then(pl.lit(f"the id is longer than {MAX_LENGTH} characters"))
+    )
+    earlier = pl.col("problem") if "problem" in rows.columns else pl.lit(None, pl.String)
+    return rows.with_columns(
+        pl.when(problem.is_null()).then(value).alias(column), problem=pl.coalesce(earlier, problem)
+    )

@@ -1,0 +1,84 @@
+"""What a source is handed: somewhere to put its rows, and a memory of its last read."""
+
+import hashlib
+from collections import Counter, defaultdict
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.ingest import ids
+from stillhere.tasks.warehouse.state import recall
+
+
+class Intake:
+    """Rows and state are stored together once every source has passed the gate, or not at all."""
+
+    def __init__(self, ctx: Context, name: str, today: date, scratch: Path) -> None:
+        self.db = ctx.db
+        self.settings = ctx.settings
+        self.name = name
+        self.today = today
+        self.scratch = scratch
+        self.has_registrar = ctx.settings.has_registrar
+        self.memory: dict[str, Any] = recall(ctx.db, f"source:{name}", {"state": {}, "files": {}})
+        self.state: dict[str, Any] = self.memory["state"]
+        self.excluded = defaultdict[str, Counter[str]](Counter)
+        self._ctx = ctx
+        self._read_with = self.settings.digest(
+            "timezone", "sources", "terms", "courses", "matching", "audit"
+        )
+        self._changed: dict[Path, bool] = {}
+
+    def add(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
+        """Stage rows. Columns go by name, as in sql/staged; missing ones take their defaults."""
+        if "student_id" in rows.columns:
+            frame = rows if isinstance(rows, pl.DataFrame) else rows.pl()
+            frame = frame.with_columns(self.hash_ids(frame["student_id"]))
+            rows = ids.refuse_personal(frame, "student_id")
+        if isinstance(rows, pl.DataFrame):
+            if "lms_user_id" in rows.columns:
+                rows = ids.refuse_personal(rows, "lms_user_id")
+            rows = self.db.connection.from_arrow(rows.to_arrow())
+        source = duckdb.ConstantExpression(self.name).alias("source")
+        self.db.insert(f"staged.{table}", rows.select(duckdb.StarExpression(), source))
+
+    def changed(self, path: Path) -> bool:
+        """Whether a file, or the settings that it is read with, differ from the last good read."""
+        if path not in self._changed:
+            key = str(path).removeprefix(f"{self.settings.root}/")
+            last = self.memory["files"].get(key, {})
+            status = path.stat()
+            # The change time cannot be set back by a program, so an equal stamp is an equal file.
+            stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+            content = last["content"] if last.get("stamp") == stamp else _digest(path)
+            self.memory["files"][key] = {
+                "stamp": stamp,
+                "content": content,
+                "settings": self._read_with,
+            }
+            same = (last.get("content"), last.get("settings")) == (content, self._read_with)
+            self._changed[path] = not same
+        return self._changed[path]
+
+    def exclude(self, reason: str, rows: int, table: str | None = None) -> None:
+        """Count rows that were read and not added, so that the numbers add up."""
+        if rows:
+            usual = "records" if self.settings.sources[self.name].registrar else "events"
+            self.excluded[table or usual][reason] += rows
+
+    def report(self, finding: Finding) -> None:
+        self._ctx.report(replace(finding, source=self.name))
+
+    def hash_ids(self, values: pl.Series) -> pl.Series:
+        return ids.hash_ids(self.settings, values)
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha1").hexdigest()

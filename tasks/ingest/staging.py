@@ -1,0 +1,60 @@
+"""The scratch database that holds new rows until they have passed the gate."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import duckdb
+
+from stillhere import sql
+from stillhere.tasks.context import Context
+from stillhere.tasks.ingest.intake import Intake
+from stillhere.tasks.warehouse import Warehouse
+
+TABLES = sorted(file.stem for file in (sql.FOLDER / "staged").glob("*.sql"))
+
+
+@dataclass
+class Staging:
+    ctx: Context
+    today: date
+    intakes: dict[str, Intake] = field(default_factory=dict)
+
+    def read(self, name: str) -> None:
+        """Read one source. A second attempt starts afresh."""
+        for table in TABLES:
+            self.ctx.db.connection.execute(f"DELETE FROM staged.{table} WHERE source = ?", [name])
+        # Decoded copies of files can hold names, so they stay out of the warehouse's folder.
+        with TemporaryDirectory(prefix="stillhere-") as scratch:
+            intake = Intake(self.ctx, name, self.today, Path(scratch))
+            self.ctx.settings.sources[name].read(intake)
+        self.intakes[name] = intake
+
+    def filled_tables(self) -> list[str]:
+        return [table for table in TABLES if self.ctx.db.has_rows(f"staged.{table}")]
+
+
+@contextmanager
+def staging(ctx: Context, today: date, folder: Path) -> Iterator[Staging]:
+    """Attach empty staged tables, kept in a folder that is deleted afterwards."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        _attach(ctx.db, folder / "staged.duckdb")
+        yield Staging(ctx, today)
+    finally:
+        with suppress(duckdb.Error):
+            ctx.db.connection.execute("DETACH DATABASE IF EXISTS staged")
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _attach(db: Warehouse, path: Path) -> None:
+    # ATTACH takes no bound parameter.
+    db.connection.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS staged")
+    for table in TABLES:
+        db.execute(f"staged/{table}")
+    db.execute("ingest/staged_rows")

@@ -1,0 +1,5 @@
+"""One console for all progress, so that a stage's bar can appear under the run's spinner."""
+
+from rich.console import Console
+
+STDERR = Console(stderr=True, markup=False)

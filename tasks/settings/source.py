@@ -1,0 +1,32 @@
+"""What a source is: its settings, a few facts about its nature, and a way to read it."""
+
+from abc import abstractmethod
+from typing import TYPE_CHECKING, ClassVar
+
+from pydantic import Field
+
+from stillhere.tasks.settings.section import Section
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+
+class Source(Section):
+    """A subclass's fields are the keys of its [sources.NAME] table."""
+
+    # It says who is enrolled in the courses of the other sources.
+    registrar: ClassVar[bool] = False
+    # Where two sources cover a course's day, the lower number wins.
+    priority: ClassVar[int] = 50
+    # It is a feed, in which a silent day may be an outage, and not an export made by hand.
+    continuous: ClassVar[bool] = True
+    # Its times are instants, whose day depends on the time zone.
+    needs_timezone: ClassVar[bool] = False
+    # It is a whole archive, so a new read replaces the last where others add to it.
+    whole: ClassVar[bool] = False
+
+    kind: str = Field(description="The kind of source.")
+
+    @abstractmethod
+    def read(self, intake: "Intake") -> None:
+        """Add to the intake whatever is new. The tables are described in sql/staged."""

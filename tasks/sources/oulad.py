@@ -1,0 +1,127 @@
+"""The Open University Learning Analytics Dataset (Kuzilek, Hlosta and Zdrahal, 2017).
+
+It is both the activity source and the registrar of its own courses.
+"""
+
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+import polars as pl
+from pydantic import Field
+
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.settings.section import ConfigPath
+from stillhere.tasks.settings.source import Source
+from stillhere.tasks.sources.tabular import find_table, read_table, reading, scan_table
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+COURSE = ["code_module", "code_presentation"]
+COLUMNS = {
+    "courses": [*COURSE, "module_presentation_length"],
+    "studentInfo": [
+        *COURSE,
+        *("id_student", "final_result", "highest_education"),
+        *("num_of_prev_attempts", "studied_credits"),
+    ],
+    "studentRegistration": [*COURSE, "id_student", "date_registration", "date_unregistration"],
+    "assessments": [*COURSE, "id_assessment", "assessment_type", "date", "weight"],
+    "studentAssessment": ["id_assessment", "id_student", "date_submitted", "is_banked", "score"],
+    "vle": ["id_site", "activity_type"],
+    "studentVle": [*COURSE, "id_student", "id_site", "date", "sum_click"],
+}
+ATTRIBUTES = {
+    "age": "age_band",
+    "gender": "gender",
+    "disability": "disability",
+    "deprivation": "imd_band",
+    "region": "region",
+}
+START_MONTHS = {"B": 2, "J": 10}
+# Registration opens about a year before day 0.
+DAYS = range(-1_000, 1_100)
+
+
+class OuladSource(Source):
+    priority: ClassVar[int] = 30
+    whole: ClassVar[bool] = True
+
+    path: ConfigPath = Field(description="A folder of the seven OULAD tables, CSV or Parquet.")
+
+    def read(self, intake: "Intake") -> None:
+        files = {name: self._file(name) for name in COLUMNS}
+        if not sum(intake.changed(file) for file in files.values()):
+            return
+        tables = {
+            name: _read(files[name], COLUMNS[name]) for name in COLUMNS.keys() - {"studentVle"}
+        }
+        inputs = {
+            "days": _days(tables["courses"], intake.settings.timezone),
+            "oulad_courses": tables["courses"],
+            "oulad_assessments": tables["assessments"],
+            "student_info": tables["studentInfo"],
+            "student_registration": tables["studentRegistration"],
+            "student_assessment": tables["studentAssessment"],
+        }
+        intake.db.execute("sources/oulad/macros")
+        for table in ("lms_courses", "records", "assessments", "submissions", "marks"):
+            intake.add(table, intake.db.query(f"sources/oulad/{table}", **inputs))
+        for attribute in intake.settings.audit.attributes:
+            if attribute in ATTRIBUTES:
+                intake.add("attributes", _attribute(files["studentInfo"], attribute))
+
+        clicks = files["studentVle"]
+        rows = intake.db.relation(
+            "sources/oulad/events",
+            student_vle=scan_table(intake.db.connection, clicks, COLUMNS["studentVle"]),
+            vle=tables["vle"],
+            days=inputs["days"],
+            origin=pl.DataFrame({"file": clicks.name}),
+        )
+        with reading(clicks):
+            intake.add("events", rows)
+
+    def _file(self, name: str) -> Path:
+        file = find_table(self.path, name)
+        if file is None:
+            raise DataError(f"{self.path} has no {name}.csv or {name}.parquet; add that table.")
+        return file
+
+
+def _read(file: Path, columns: list[str]) -> pl.DataFrame:
+    table = read_table(file, columns)
+    return table.with_columns(pl.col(columns).replace("?", None), file=pl.lit(file.name))
+
+
+def _days(courses: pl.DataFrame, timezone: str) -> pl.DataFrame:
+    """For each presentation and day number, the date and its local noon in Unix seconds."""
+    starts = {}
+    for file, row, code in courses.select("file", "row", "code_presentation").rows():
+        year, letter = (code or "")[:4], (code or "")[4:].upper()
+        if not (year.isdigit() and year > "1990" and letter in START_MONTHS):
+            raise DataError(f"{file}, row {row}: write code_presentation like 2014B or 2014J.")
+        starts[code] = date(int(year), START_MONTHS[letter], 1)
+    noon = pl.col("date").cast(pl.Datetime) + pl.duration(hours=12)
+    return (
+        pl.DataFrame(
+            list(starts.items()), {"code_presentation": pl.String, "start": pl.Date}, orient="row"
+        )
+        .join(pl.DataFrame({"day": DAYS}), how="cross")
+        .select("code_presentation", "day", date=pl.col("start") + pl.duration(days="day"))
+        .with_columns(noon=noon.dt.replace_time_zone(timezone).dt.epoch("s"))
+    )
+
+
+def _attribute(file: Path, attribute: str) -> pl.DataFrame:
+    column = ATTRIBUTES[attribute]
+    return _read(file, [*COURSE, "id_student", column]).select(
+        "file",
+        "row",
+        course_id=pl.concat_str(COURSE, separator="-"),
+        student_id="id_student",
+        attribute=pl.lit(attribute),
+        # One deprivation band has lost its per cent sign.
+        value=pl.col(column).replace("10-20", "10-20%"),
+    )

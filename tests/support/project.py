@@ -1,0 +1,48 @@
+"""A project folder taken as far as the core tables, without Prefect."""
+
+from contextlib import contextmanager
+from datetime import date
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.ingest.load import load, validate
+from stillhere.tasks.ingest.staging import staging
+from stillhere.tasks.settings import load_settings
+from stillhere.tasks.warehouse import Warehouse
+
+TODAY = date(2026, 6, 15)
+
+
+@contextmanager
+def opened(folder):
+    """A Context on the folder's warehouse as it is."""
+    settings = load_settings(folder / "stillhere.toml")
+    with Warehouse.open(settings.warehouse_file) as db:
+        yield Context(db, settings)
+
+
+@contextmanager
+def ingested(folder, toml_text=None, today=TODAY):
+    """Write the settings, if given, and ingest. Use it again on a folder for the next night."""
+    folder.mkdir(parents=True, exist_ok=True)
+    if toml_text is not None:
+        (folder / "stillhere.toml").write_text(toml_text, encoding="utf-8")
+    with opened(folder) as ctx:
+        with staging(ctx, today, folder / "warehouse" / "scratch") as staged:
+            for name in ctx.settings.sources:
+                staged.read(name)
+            validate(staged, today)
+            load(staged, today)
+        yield ctx
+
+
+def rows(ctx, sql, *parameters):
+    return ctx.db.connection.execute(sql, parameters).fetchall()
+
+
+def counts(ctx, prefix=""):
+    """The rows of each finding whose name has this beginning, summed by name."""
+    found = {}
+    for finding in ctx.findings:
+        if finding.check_name.startswith(prefix):
+            found[finding.check_name] = found.get(finding.check_name, 0) + (finding.rows or 0)
+    return found
