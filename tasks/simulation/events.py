@@ -40,9 +40,10 @@ KIND = pl.Enum(list(KINDS))
 ORIGIN = pl.Enum(["web", "ws", "cli", "restore"])
 
 # `enrolment` is set on the events that count as that enrolment's clicks, and on no others.
+_IDS = ("user", "course", "cm", "object", "related", "real", "enrolment")
 _COLUMNS = pl.Schema(
-    {"kind": KIND, "origin": ORIGIN, "at": pl.Int64, "anonymous": pl.Int8}
-    | dict.fromkeys(("user", "course", "cm", "object", "related", "real", "enrolment"), pl.Int32)
+    [("kind", KIND), ("origin", ORIGIN), ("at", pl.Int64()), ("anonymous", pl.Int8())]
+    + [(name, pl.Int32()) for name in _IDS]
 )
 _DEFAULTS = {"origin": pl.lit("web"), "anonymous": pl.lit(0)}
 

@@ -23,6 +23,7 @@ from stillhere.tasks.simulation.world import World
 
 FileFormat = Literal["csv", "parquet"]
 
+CONFIG, EXPORTS = "stillhere.toml", "exports"
 LOG = "mdl_logstore_standard_log"
 BATCH_ROWS = 250_000
 
@@ -83,8 +84,8 @@ class _Exports:
     def __init__(self, folder: Path, university: University, file_format: FileFormat) -> None:
         self.world = World.draw(university)
         self.file_format = file_format
-        self.config = folder / "stillhere.toml"
-        self.moodle, self.jade = folder / "exports" / "moodle", folder / "exports" / "jade"
+        self.config = folder / CONFIG
+        self.moodle, self.jade = folder / EXPORTS / "moodle", folder / EXPORTS / "jade"
         self.logs = daily_logs(self.world)
         self.day = self.world.first_day - 1
         self.log_rows = 0
@@ -110,9 +111,8 @@ class _Exports:
     def write_tables(self, as_of: date) -> Truth:
         """Write all but the log."""
         world, day = self.world, day_number(as_of)
-        for name, table in chain(
-            site_tables(world, day).items(), gradebook_tables(world, day).items()
-        ):
+        site = {name: table.lazy() for name, table in site_tables(world, day).items()}
+        for name, table in (site | gradebook_tables(world, day)).items():
             _write(table, self.moodle / f"mdl_{name}.{self.file_format}")
         for extract_day, starts in extract_days(world).items():
             path = self.jade / f"jade_{day_date(extract_day)}.{self.file_format}"

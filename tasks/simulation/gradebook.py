@@ -199,7 +199,7 @@ def _grades(work: pl.LazyFrame, day: int) -> dict[str, pl.LazyFrame]:
     deletions = latest.filter(unenrolled_on <= day).with_columns(
         action=DELETED, source=pl.lit("userdelete"), timemodified=moment(unenrolled_on, SYNC_SECOND)
     )
-    grade = (
+    grade: tuple[str | pl.Expr, ...] = (
         "itemid",
         pl.col("user").alias("userid"),
         pl.when(oldid % 2 == 0).then("finalgrade").alias("rawgrade"),

@@ -15,7 +15,8 @@ GRADE_POINTS = {"X": -3, "E": -1, "D": 0} | {
 }
 PASSES = (*(grade for grade, points in GRADE_POINTS.items() if points > 0), "P", "S", "R")
 FAILURES = ("D", "E", "X", "F")
-UNKNOWN_GRADE = "AEG"
+# Each now and then takes the place of a usual grade. No pipeline knows AEG without a mapping.
+RARE_GRADES = {"S": "P", "R": "D", "X": "E", "I": "C+", "AEG": "B"}
 
 _LETTERS = np.array(list(GRADE_POINTS)[1:], dtype=object)
 _LOWEST_MARKS = np.array([40, *range(50, 95, 5)]) / 100  # Of D, C- and so on up to A+.
@@ -33,7 +34,7 @@ def draw_results(
     handed_in = work.drop_nulls("submitted_at")
     coursework = np.bincount(handed_in["enrolment"], handed_in["score"], count) / len(DUE_DAYS)
     # The exam turns on much that no log shows, which keeps the outcome hard to predict.
-    exam = expit(0.65 + 0.4 * ability + 0.25 * effort - difficulty + 0.85 * rng.normal(size=count))
+    exam = expit(0.8 + 0.4 * ability + 0.25 * effort - difficulty + 0.85 * rng.normal(size=count))
     on_paper = enrolments.select(pl.col("user").is_null() | pl.col("course").is_null())
     coursework = np.where(on_paper.to_series(), exam, coursework)
     stayed, withdraws = left == NEVER, withdrawn != NEVER
@@ -42,12 +43,10 @@ def draw_results(
     grade = _LETTERS[np.searchsorted(_LOWEST_MARKS, mark, side="right")]
     ungraded = (enrolments["module"] == NOT_ON_MOODLE).to_numpy()
     grade[ungraded] = np.where(mark[ungraded] >= 0.5, "P", "F")
-    grade[some(rng, grade == "P", 0.1)] = "S"
-    # Results are published for the first term whatever the size, so the rare ones go there too.
+    # The rare grades go in the first term, where an export is sure to show them.
     first_term = start == start.min()
-    for rare, among in (("R", grade == "D"), ("X", grade == "E"), ("I", stayed)):
-        grade[some(rng, among & ~withdraws & first_term, 0.002)] = rare
-    grade[some(rng, stayed & first_term & (grade == "B"), 1 / count)] = UNKNOWN_GRADE
+    for rare, usual in RARE_GRADES.items():
+        grade[some(rng, (grade == usual) & ~withdraws & first_term, 0.002)] = rare
     refunded = enrolments["refunded"].to_numpy()
     grade[withdraws] = np.where(refunded[withdraws], "WDFR", "WD")
 

@@ -77,11 +77,12 @@ TINY = University(
     usual_clicks=2,
     extract_every=28,
 )
+# The size of the paper's university: about 50 million events by AS_OF.
 LARGE = University(
     students=20_000,
     modules=751,
     finished_terms=4,
     usual_class=100,
-    usual_clicks=2,
+    usual_clicks=2.9,
     extract_every=28,
 )

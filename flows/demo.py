@@ -1,0 +1,47 @@
+"""The demo: simulate a university, and run the nightly flow on its exports."""
+
+from pathlib import Path
+
+import duckdb
+
+from stillhere import sql
+from stillhere.flows.console import console, print_table, working
+from stillhere.flows.summary import print_summary
+from stillhere.tasks.publish.versions import DATABASE
+from stillhere.tasks.settings import Settings, load_settings
+from stillhere.tasks.simulation import AS_OF, DEMO, University
+from stillhere.tasks.simulation.demo_folder import write_demo
+
+STUDENTS_SHOWN = 10
+
+
+def demo(folder: Path, university: University = DEMO) -> None:
+    """Write the exports and settings into a folder, run on them, and show the result."""
+    with working("Simulating a university"):
+        truth = write_demo(folder, university)
+    console.print(
+        f"Simulated {truth.enrolments['student_id'].n_unique():,} students and "
+        f"{truth.log_rows:,} Moodle events up to {AS_OF}. Their settings are in {truth.config}."
+    )
+
+    # Imported here so that a folder is refused before Prefect takes its time to start.
+    from stillhere.flows.nightly import nightly
+
+    record = nightly(truth.config.absolute(), AS_OF)
+    settings = load_settings(truth.config)
+    _print_most_at_risk(settings)
+    print_summary(settings, record)
+
+
+def _print_most_at_risk(settings: Settings) -> None:
+    with duckdb.connect(settings.published_dir / DATABASE, read_only=True) as published:
+        rows = published.execute(
+            sql.read("demo/most_at_risk"), {"as_of": AS_OF, "students": STUDENTS_SHOWN}
+        ).fetchall()
+    console.print()
+    print_table(
+        ["Student", "Course", "P(fail)", "P(alive)", "Why"],
+        [(*scores, "\n".join(reasons)) for *scores, reasons in rows],
+        title="The simulated students most at risk",
+    )
+    console.print()

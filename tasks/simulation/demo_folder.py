@@ -1,0 +1,60 @@
+"""Write the demo into a folder without overwriting anything of the user's."""
+
+import hashlib
+from pathlib import Path
+
+from stillhere.tasks.errors import SettingsError, StillhereError
+from stillhere.tasks.simulation.export import CONFIG, EXPORTS, Truth, simulate
+from stillhere.tasks.simulation.university import University
+
+# The digest and name of each file that the demo wrote. It is empty until all are written.
+RECEIPT = ".stillhere-demo"
+
+
+def write_demo(folder: Path, university: University) -> Truth:
+    """Simulate into a folder that is new, empty, or an earlier demo with its inputs untouched."""
+    receipt = folder / RECEIPT
+    try:
+        _refuse_to_overwrite(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        receipt.write_bytes(b"")
+        truth = simulate(folder, university)
+        lines = (f"{_receipt_line(folder, path)}\n" for path in _inputs(folder))
+        receipt.write_text("".join(lines), encoding="utf-8")
+    except OSError as error:
+        raise StillhereError(
+            f"The demo cannot be written in {folder} ({error.strerror or error}); "
+            "name another folder."
+        ) from None
+    return truth
+
+
+def _refuse_to_overwrite(folder: Path) -> None:
+    receipt = folder / RECEIPT
+    if not receipt.is_file():
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise SettingsError(
+                f"{folder} exists and is not an earlier demo; name a new or empty folder."
+            )
+        return
+    written = receipt.read_text(encoding="utf-8").splitlines()
+    if not written:
+        return  # The earlier demo was interrupted.
+    # A demo is a natural start for a real project, so an edit may be somebody's work.
+    for path in _inputs(folder):
+        if _receipt_line(folder, path) not in written:
+            raise SettingsError(
+                f"{path} was changed or added after the demo was written, and a new demo would "
+                "overwrite it; remove it, name another folder, or keep it and use `stillhere run`."
+            )
+
+
+def _inputs(folder: Path) -> list[Path]:
+    paths = [folder / CONFIG, *sorted((folder / EXPORTS).rglob("*"))]
+    return [path for path in paths if path.is_file()]
+
+
+def _receipt_line(folder: Path, path: Path) -> str:
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    return f"{digest}  {path.relative_to(folder).as_posix()}"
