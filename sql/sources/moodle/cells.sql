@@ -1,0 +1,28 @@
+-- How a cell is read. It may be typed (a database, Parquet) or text (CSV).
+SET VARIABLE site_timezone = $timezone;
+
+-- MySQL's tools write a missing value as NULL or \N, R as NA, and pandas as nan.
+CREATE OR REPLACE TEMP MACRO cell_text(cell) AS
+    CASE WHEN cell::VARCHAR NOT IN ('', 'NULL', 'null', '\N', 'NA', 'nan') THEN cell::VARCHAR END;
+
+-- pandas writes 12 as 12.0 in a column that has a missing value.
+CREATE OR REPLACE TEMP MACRO cell_id(cell) AS
+    CASE WHEN ends_with(cell::VARCHAR, '.0') THEN left(cell::VARCHAR, -2) ELSE cell_text(cell) END;
+
+CREATE OR REPLACE TEMP MACRO cell_integer(cell) AS TRY_CAST(cell AS BIGINT);
+
+CREATE OR REPLACE TEMP MACRO cell_number(cell) AS TRY_CAST(cell_text(cell) AS DOUBLE);
+
+-- Moodle stores Unix seconds. An extract may have them as ISO dates, local unless they say.
+CREATE OR REPLACE TEMP MACRO cell_seconds(cell) AS coalesce(
+    cell_integer(cell),
+    epoch(CASE
+        WHEN NOT regexp_matches(cell::VARCHAR, '^\d{4}\D') THEN NULL
+        WHEN regexp_matches(cell::VARCHAR, ':.*(Z|UTC|[+-][\d:]+)$')
+            THEN TRY_CAST(cell::VARCHAR AS TIMESTAMPTZ)
+        ELSE timezone(getvariable('site_timezone'), TRY_CAST(cell::VARCHAR AS TIMESTAMP))
+    END)::BIGINT
+);
+
+CREATE OR REPLACE TEMP MACRO unreadable(cell, value) AS
+    CASE WHEN value IS NULL THEN cell_text(cell) IS NOT NULL ELSE false END;

@@ -1,0 +1,80 @@
+-- One row per row of `log`, a part of logstore_standard_log. `part` is one row of facts about it.
+WITH parsed AS (
+    SELECT
+        log.*,
+        part.*,
+        cell_integer(id) AS event_id,
+        cell_seconds(timecreated) AS occurred_at,
+        cell_id(userid) AS actor,
+        CASE
+            WHEN hashed_users THEN NOT regexp_matches(actor, '[\s@]')
+            ELSE cell_integer(userid) IS NOT NULL
+        END AS is_user,
+        coalesce(cell_id(courseid), default_course) AS course,
+        cell_integer(realuserid) AS real_user,
+        coalesce(cell_integer(anonymous), TRY_CAST(anonymous AS BOOLEAN)::BIGINT) AS is_anonymous,
+        cell_integer(dailyfrequency) AS total,
+        -- \mod_quiz\event\attempt_viewed. A tool that escapes backslashes leaves the parts alone.
+        parse_filename(eventname::VARCHAR, 'backslash') AS short_name,
+        split_part(ltrim(eventname::VARCHAR, '\'), '\', 1) AS component
+    FROM log, part
+)
+SELECT
+    file,
+    CASE WHEN has_ids THEN coalesce(event_id, row) ELSE row END AS row,
+    CASE
+        WHEN event_id IS NULL THEN 'the id is not a whole number'
+        WHEN occurred_at IS NULL THEN 'timecreated is neither Unix seconds nor an ISO date'
+        WHEN is_user IS NOT TRUE THEN 'userid is not an id'
+        WHEN numbered_courses AND unreadable(courseid, cell_integer(courseid))
+            THEN 'courseid is not a whole number'
+        WHEN unreadable(realuserid, real_user) THEN 'realuserid is not a whole number'
+        WHEN unreadable(anonymous, is_anonymous) THEN 'anonymous is neither 0 nor 1'
+        WHEN unreadable(dailyfrequency, total) OR total NOT BETWEEN 0 AND 1000000
+            THEN 'the daily frequency is not a count'
+    END AS problem,
+    event_id,
+    CASE WHEN problem IS NULL AND course NOT IN ('0', '1') THEN course END AS lms_course_id,
+    CASE WHEN actor NOT IN ('0', '-1') AND is_user THEN actor END AS lms_user_id,
+    occurred_at,
+    CASE WHEN regexp_full_match(short_name, '[a-z0-9_]+') THEN short_name END AS event_name,
+    CASE
+        WHEN short_name = 'course_viewed' THEN 'home'
+        WHEN component = 'mod_quiz' THEN 'quiz'
+        WHEN component IN ('mod_assign', 'mod_workshop') OR starts_with(component, 'assignsubmission_')
+            THEN 'assignment'
+        WHEN component IN ('mod_forum', 'mod_chat', 'mod_wiki', 'mod_glossary', 'mod_data')
+            THEN 'forum'
+        WHEN starts_with(component, 'mod_') OR starts_with(component, 'booktool_') THEN 'content'
+        ELSE 'other'
+    END AS kind,
+    -- Level 70 is an activity, and 50 a course.
+    CASE
+        WHEN short_name IN ('user_enrolment_created', 'user_enrolment_deleted', 'extension_granted')
+            OR short_name IN ('role_assigned', 'role_unassigned')
+            AND coalesce(cell_integer(contextlevel), 50) = 50
+            THEN cell_id(relateduserid)
+    END AS subject_id,
+    -- For an event that dates a row of another table, the object is that row.
+    CASE
+        WHEN subject_id IS NOT NULL OR short_name = 'assessable_submitted'
+            OR contains(short_name, '_override_')
+            THEN cell_integer(objectid)
+        WHEN cell_integer(contextlevel) = 70 THEN cell_integer(contextinstanceid)
+    END AS object_id,
+    CASE WHEN problem IS NULL THEN coalesce(total, 1) END AS clicks,
+    CASE
+        WHEN origin::VARCHAR IN ('web', 'ws', 'cli', 'restore') THEN origin::VARCHAR
+        WHEN cell_text(origin) IS NULL THEN 'web'
+        ELSE 'other'
+    END AS origin,
+    coalesce(real_user != 0, false) AS impersonated,
+    coalesce(is_anonymous != 0, false) AS anonymous,
+    -- Not edulevel: Moodle files some of a student's own doings under teaching.
+    coalesce(short_name IN (
+        'attempt_preview_started', 'course_backup_created', 'course_module_created',
+        'course_module_deleted', 'course_module_updated', 'course_section_created',
+        'course_section_updated', 'course_updated', 'edit_page_viewed', 'extension_granted',
+        'grading_form_viewed', 'grading_table_viewed', 'submission_graded'
+    ), false) AS staff_only
+FROM parsed

@@ -1,0 +1,14 @@
+-- The rows of `extract`, a log without ids, each with an id that is the same in every export.
+-- Identical rows all count, so the id includes the row's place among its equals.
+WITH keyed AS (
+    SELECT
+        *,
+        concat_ws('|', cell_id(userid), cell_id(courseid), cell_seconds(timecreated), eventname)
+            AS key
+    FROM extract
+)
+SELECT * EXCLUDE (key) REPLACE (
+    (md5_number_lower(key || '|' || row_number() OVER (PARTITION BY key ORDER BY row)) >> 1)::BIGINT
+        AS id
+)
+FROM keyed

@@ -1,0 +1,1 @@
+"""Moodle's tables as staged rows, whether they come from its database or from an export."""

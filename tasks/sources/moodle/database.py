@@ -1,0 +1,94 @@
+"""A Moodle site as its database, read a page at a time along each table's primary key."""
+
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from stillhere import sql
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.sources.moodle.server import Server
+from stillhere.tasks.sources.moodle.site import ESSENTIAL, EXTRACT_ONLY, LOG, Reader, Table
+from stillhere.tasks.sources.moodle.translation import STEPS
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+PAGE_ROWS = 50_000
+# The tables that only grow, each with its indexed time.
+JOURNALS = {LOG.name: "timecreated", "grade_grades_history": "timemodified"}
+# An export may have been filtered already, but a database has not. Without these, a teacher's
+# clicks would pass for a student's, or a suspended student for an active one.
+VITAL = {"id", "eventname", "realuserid", "origin", "anonymous", "archetype", "status", "idnumber"}
+
+
+class Database:
+    def __init__(self, intake: "Intake", server: Server, prefix: str, overlap_rows: int) -> None:
+        self.prefix = prefix
+        self._intake = intake
+        self._server = server
+        self._overlap_rows = overlap_rows
+        names = {LOG.name, *(name for step in STEPS for name in step.tables)}
+        self._granted: dict[str, set[str]] = {}
+        query = sql.read(f"sources/moodle/remote/columns.{server.dialect}")
+        for table, column in server.fetch(query, [prefix + name for name in sorted(names)]):
+            self._granted.setdefault(table.removeprefix(prefix), set()).add(column)
+        for name in ESSENTIAL:
+            if not self.has(name):
+                raise DataError(
+                    f"The account in {server.url_env} sees no table {prefix}{name}; "
+                    "grant SELECT on it, or correct the source's prefix."
+                )
+
+    def has(self, name: str) -> bool:
+        return name in self._granted
+
+    def changed(self, name: str) -> bool:
+        return True
+
+    def read(self, table: Table, reader: Reader) -> None:
+        name = self.prefix + table.name
+        columns = self._columns(table)
+        # Old marks mean nothing without the items that they are for, so they wait for them.
+        is_journal = table.name == LOG.name or (table.name in JOURNALS and self.has("grade_items"))
+        after = self._resume_after(table.name) if is_journal else 0
+        while rows := self._fetch("page", name, columns, after, PAGE_ROWS):
+            page = dict(zip(columns, map(pa.array, zip(*rows, strict=True)), strict=True))
+            blank = {column: pa.nulls(len(rows)) for column in table.columns}
+            reader(
+                name,
+                self._intake.db.connection.from_arrow(pa.table(blank | page | {"row": page["id"]})),
+            )
+            after = page["id"][-1].as_py()
+            if is_journal:
+                self._intake.state[table.name] = [after, (page[JOURNALS[table.name]][-1].as_py())]
+
+    def _columns(self, table: Table) -> list[str]:
+        granted = self._granted[table.name]
+        missing = sorted(set(table.columns) - granted - {EXTRACT_ONLY.get(table.name)})
+        message = (
+            f"The account in {self._server.url_env} cannot read {', '.join(missing)} in "
+            f"{self.prefix}{table.name}; grant SELECT on each."
+        )
+        if {*table.required, *VITAL}.intersection(missing):
+            raise DataError(message)
+        if missing:
+            self._intake.report(Finding("moodle_columns_absent", "warning", message))
+        return [column for column in table.columns if column in granted]
+
+    def _resume_after(self, name: str) -> int:
+        """The id from which to read on. A write in flight at the last pull has a lower id than
+        that pull's last row, and a site restored from a backup uses its ids again."""
+        if name not in self._intake.state:
+            return 0
+        last_id, last_time = self._intake.state[name]
+        [(first_new,)] = self._fetch("first_since", self.prefix + name, [JOURNALS[name]], last_time)
+        resume = last_id - self._overlap_rows
+        return resume if first_new is None else min(resume, first_new - 1)
+
+    def _fetch(self, query: str, table: str, columns: list[str], *values: int) -> list[tuple]:
+        quote = self._server.quote
+        text = sql.read(f"sources/moodle/remote/{query}")
+        return self._server.fetch(
+            text.format(table=quote(table), columns=", ".join(map(quote, columns))), *values
+        )

@@ -1,0 +1,127 @@
+"""A Moodle site as a folder, with a file or a folder of files for each table."""
+
+import gzip
+import shutil
+import zlib
+from dataclasses import astuple
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import duckdb
+
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.sources.moodle import growth
+from stillhere.tasks.sources.moodle.site import LOG, Reader, Table
+from stillhere.tasks.sources.tabular import STREAMED_BYTES, SUFFIXES, reading, scan_table
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+# The second is its name in the MDL_PROJ extracts.
+LOG_NAMES = (LOG.name, "logstore")
+
+
+class Export:
+    def __init__(self, intake: "Intake", folder: Path, prefix: str | None) -> None:
+        if not folder.is_dir():
+            raise DataError(f"There is no folder {folder}; correct the source's path.")
+        self._intake = intake
+        self._folder = folder
+        self._entries: dict[str, list[Path]] = {}
+        for entry in _listed(folder):
+            if entry.is_dir() or _is_table(entry):
+                name = entry.name if entry.is_dir() else _unzipped(entry).stem
+                self._entries.setdefault(name.lower(), []).append(entry)
+        self.prefix, self._log_name = self._find_log(prefix)
+        if not self.has("user"):
+            raise DataError(f"{folder} has no {self.prefix}user.csv or .parquet; export it too.")
+
+    def has(self, name: str) -> bool:
+        return self.prefix + name in self._entries
+
+    def changed(self, name: str) -> bool:
+        # A list, so that every file is recorded.
+        return any([self._intake.changed(path) for path in self._files(name)])  # noqa: C419
+
+    def read(self, table: Table, reader: Reader) -> None:
+        is_log = table.name == LOG.name
+        for path in self._files(self._log_name if is_log else table.name):
+            with reading(path):
+                if unread := self._unread(path) if is_log else path:
+                    label = path.relative_to(self._folder).as_posix()
+                    reader(label, self._scan(self._unpacked(unread), table))
+            for copy in self._intake.scratch.iterdir():
+                copy.unlink()
+
+    def _find_log(self, prefix: str | None) -> tuple[str, str]:
+        found = [
+            (entry.removesuffix(name), name)
+            for entry in self._entries
+            for name in LOG_NAMES
+            if (entry.endswith(name) if prefix is None else entry == prefix.lower() + name)
+        ]
+        if not found:
+            raise DataError(
+                f"{self._folder} has no {'mdl_' if prefix is None else prefix}{LOG.name}.csv or "
+                ".parquet; export that table, or correct the source's path."
+            )
+        if len(found) > 1:
+            logs = " and ".join(map("".join, found))
+            raise DataError(f"{self._folder} has {logs}; choose one with the source's prefix.")
+        return found[0]
+
+    def _files(self, name: str) -> list[Path]:
+        entry, *others = self._entries[self.prefix + name]
+        if others:
+            raise DataError(
+                f"{self._folder} has both {entry.name} and {others[0].name}; remove one."
+            )
+        if not entry.is_dir() and name in (self._log_name, "user"):
+            return [entry]
+        # MySQL's client writes no header for a table with no rows.
+        files = filter(_is_table, _listed(entry)) if entry.is_dir() else [entry]
+        return [path for path in files if path.stat().st_size]
+
+    def _unread(self, path: Path) -> Path | None:
+        """The log file, a file of just its new rows, or None if it has none."""
+        files = self._intake.state.setdefault("log_files", {})
+        key = path.relative_to(self._folder).as_posix()
+        seen, kept = growth.compare(path, growth.Seen(*files[key]) if key in files else None)
+        files[key] = astuple(seen)
+        if not kept:
+            return path
+        if kept == seen.size:
+            return None
+        return growth.new_rows(path, kept, self._intake.scratch) or path
+
+    def _unpacked(self, path: Path) -> Path:
+        if path == _unzipped(path):
+            return path
+        copy = self._intake.scratch / path.stem
+        try:
+            with gzip.open(path) as packed, copy.open("wb") as plain:
+                shutil.copyfileobj(packed, plain)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise DataError(f"{path.name} is damaged or cut off; export it again.") from None
+        return copy
+
+    def _scan(self, path: Path, table: Table) -> duckdb.DuckDBPyRelation:
+        connection = self._intake.db.connection
+        # Counting lines keeps DuckDB to one thread, so a large file's rows go by their ids.
+        if path.stat().st_size < STREAMED_BYTES:
+            return scan_table(connection, path, table.required, table.optional)
+        rows = scan_table(connection, path, table.required, table.optional, numbered=False)
+        return rows.project("*, cell_integer(id) AS row")
+
+
+def _listed(folder: Path) -> list[Path]:
+    with reading(folder):
+        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
+
+
+def _unzipped(path: Path) -> Path:
+    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
+
+
+def _is_table(path: Path) -> bool:
+    return path.is_file() and _unzipped(path).suffix.lower() in SUFFIXES

@@ -1,0 +1,36 @@
+"""Moodle's standard log as staged events."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import duckdb
+import polars as pl
+
+from stillhere.tasks.sources.moodle.site import LOG, Site
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+HEAD_ROWS = 1000
+
+
+def stage_log(intake: "Intake", site: Site, course_id: str | None) -> None:
+    """Stage the log's new rows. Those that name no course belong to `course_id`, if given."""
+    table = LOG
+    if course_id:
+        required = [column for column in LOG.required if column != "courseid"]
+        table = replace(LOG, required=required, optional=[*LOG.optional, "courseid"])
+    site.read(table, partial(_stage_part, intake, course_id))
+
+
+def _stage_part(
+    intake: "Intake", course_id: str | None, file: str, rows: duckdb.DuckDBPyRelation
+) -> None:
+    db = intake.db
+    part = db.query("sources/moodle/log_shape", head=rows.limit(HEAD_ROWS)).with_columns(
+        file=pl.lit(file), default_course=pl.lit(course_id, pl.String)
+    )
+    if not part["has_ids"].item():
+        rows = db.relation("sources/moodle/log_with_ids", extract=rows)
+    intake.add("events", db.relation("sources/moodle/events", log=rows, part=part))

@@ -1,0 +1,89 @@
+"""Typed copies of Moodle's tables, the log apart, for the translation's SQL to read."""
+
+from typing import TYPE_CHECKING
+
+import duckdb
+import polars as pl
+from duckdb import CaseExpression, ColumnExpression, ConstantExpression, FunctionExpression
+
+from stillhere.tasks.sources.moodle.site import Site, Table
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+IDS = ("id", "userid", "course", "courseid", "instanceid")
+# A column that may be matched with the registrar's is read only if the settings name it.
+MATCHABLE = {("user", "idnumber"), ("user", "username"), ("user", "email"), ("course", "idnumber")}
+
+
+class Copies:
+    """The tables of sql/sources/moodle/tables.sql. Each is filled when first it is needed."""
+
+    def __init__(self, intake: "Intake", site: Site) -> None:
+        self._intake = intake
+        self._site = site
+        matching = intake.settings.matching
+        user_field = matching.user_field if intake.has_registrar else "id"
+        matched = {("user", user_field), ("course", matching.course_field)}
+        self.clear()
+        columns = intake.db.query("sources/moodle/columns")
+        for table, column in MATCHABLE - matched:
+            columns = columns.remove(name=table, column_name=column)
+        self._columns = {
+            name: its for (name,), its in columns.group_by("name", maintain_order=True)
+        }
+        self._filled: set[str] = set()
+        self.with_bad_rows: set[str] = set()
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._columns)
+
+    def clear(self) -> None:
+        self._intake.db.execute("sources/moodle/tables")
+
+    def fill(self, name: str, staged_table: str) -> None:
+        """Copy a table's good rows, and stage its bad ones so that they go to quarantine."""
+        if name in self._filled or not self._site.has(name):
+            return
+        self._filled.add(name)
+        db, columns = self._intake.db, self._columns[name]
+
+        def copy(file: str, rows: duckdb.DuckDBPyRelation) -> None:
+            bad = db.query("sources/moodle/bad_rows", parsed=_parsed(rows, columns))
+            good = db.connection.table("part_rows").filter(ColumnExpression("problem").isnull())
+            db.insert(f"moodle_{name}", good.select(*columns["column_name"]))
+            if not bad.is_empty():
+                self.with_bad_rows.add(name)
+                self._intake.add(staged_table, bad.with_columns(file=pl.lit(file)))
+
+        required = columns.filter("required")["column_name"].to_list()
+        optional = columns.filter(~pl.col("required"))["column_name"].to_list()
+        self._site.read(Table(name, required, optional), copy)
+
+
+def _parsed(rows: duckdb.DuckDBPyRelation, columns: pl.DataFrame) -> duckdb.DuckDBPyRelation:
+    """The rows with each cell typed by a macro of cells.sql, and the first problem of each."""
+    values, problems = [], []
+    for _, name, data_type, required in columns.rows():
+        cell = ColumnExpression(name)
+        value = FunctionExpression(_macro(name, data_type), cell)
+        values.append(value.alias(name))
+        faults = {"is not a number": FunctionExpression("unreadable", cell, value)}
+        if required:
+            faults["is missing"] = value.isnull()
+        problems += [
+            CaseExpression(found, ConstantExpression(f"{name} {fault}"))
+            for fault, found in faults.items()
+        ]
+    return rows.select(*values, "row", duckdb.CoalesceOperator(*problems).alias("problem"))
+
+
+def _macro(column: str, data_type: str) -> str:
+    if data_type == "VARCHAR":
+        return "cell_id" if column in IDS else "cell_text"
+    if data_type == "DOUBLE":
+        return "cell_number"
+    return (
+        "cell_seconds" if column.startswith("time") or column.endswith("date") else "cell_integer"
+    )

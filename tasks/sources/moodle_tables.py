@@ -1,0 +1,31 @@
+"""The source moodle-tables: Moodle's tables, exported to a folder."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+from pydantic import Field
+
+from stillhere.tasks.settings.section import ConfigPath
+from stillhere.tasks.sources.moodle.export import Export
+from stillhere.tasks.sources.moodle.translation import translate
+from stillhere.tasks.sources.source import Source
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+
+class MoodleTablesSource(Source):
+    priority: ClassVar[int] = 20
+    needs_timezone: ClassVar[bool] = True
+
+    path: ConfigPath = Field(
+        description="A folder with a CSV or Parquet file, or a folder of them, for each table."
+    )
+    prefix: str | None = Field(
+        None, description="What the files' names start with. By default, what the log's does."
+    )
+    course_id: str | None = Field(
+        None, description="The course that the log belongs to, if it has no column courseid."
+    )
+
+    def read(self, intake: "Intake") -> None:
+        translate(intake, Export(intake, self.path, self.prefix), self.course_id)
