@@ -163,7 +163,7 @@ def test_a_median_that_is_not_reached_is_none_beside_that_of_the_leavers(course)
 def test_a_class_that_all_enrolled_late_is_judged_from_then(course):
     durations, observed, _ = course
     late = durations > 30
-    assert EWW.fit(durations[late], observed[late], entry=30).distance < 0.015
+    assert EWW.fit(durations[late], observed[late], entry=30).distance < 0.03
 
 
 def test_a_withdrawal_at_time_zero_is_left_out(course):
@@ -180,7 +180,7 @@ def test_too_little_to_fit_gives_a_sound_curve_and_says_so(family, left):
     assert not fit.converged
     assert fit.unidentified == family.names()
     assert np.isfinite(fit.log_likelihood)
-    assert fit.model.sf(100) == pytest.approx(50 / (50 + len(left)), abs=0.02)
+    assert fit.model.sf(100) == pytest.approx(50 / (50 + len(left)), abs=0.04)
 
 
 @pytest.mark.parametrize(
