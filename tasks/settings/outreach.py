@@ -1,7 +1,68 @@
-"""The settings of outreach."""
+"""[outreach]: how many students are listed each week, for whom, and the optional trial."""
 
-from stillhere.tasks.settings.section import Section
+from typing import Literal
+
+from pydantic import Field
+
+from stillhere.tasks.settings.section import ConfigPath, Section
+
+DEFAULT_CAPACITY = 50
 
 
 class OutreachSettings(Section):
-    pass
+    capacity: int | None = Field(
+        None,
+        ge=0,
+        le=1_000_000,
+        description=f"Students listed per week in all. Unset, it is {DEFAULT_CAPACITY}, or with a "
+        "caseload file whatever the caseloads add up to.",
+    )
+    caseload: ConfigPath | None = Field(
+        None,
+        description="A file that shares the list out, with the columns adviser, student_id, "
+        "course_id and capacity. Any may be left out, so long as each row names a student or a "
+        "course.",
+    )
+    caseload_capacity: int = Field(
+        20,
+        ge=0,
+        le=1_000_000,
+        description="Students listed per week for a caseload that states no capacity, and for "
+        "the students who are in none.",
+    )
+    min_risk: float = Field(
+        0, ge=0, le=1, description="Leave a place empty rather than list a risk below this."
+    )
+    cooldown_days: int = Field(
+        14,
+        ge=0,
+        le=365,
+        description="Days after being listed or contacted before a student is listed again.",
+    )
+    contacts: ConfigPath | None = Field(
+        None,
+        description="A file or a glob of the contacts made, with the columns student_id and "
+        "contacted_on.",
+    )
+    date_order: Literal["day-first", "month-first"] | None = Field(
+        None, description="How the contacts file writes 03/04/2024, where it cannot be told."
+    )
+    holdout_share: float = Field(
+        0,
+        ge=0,
+        le=0.5,
+        description="The share of students kept off the list at random, to measure whether being "
+        "listed helps. 0 runs no trial.",
+    )
+    trial_name: str = Field(
+        "first",
+        min_length=1,
+        description="Seeds the hold-out. A new name starts a new trial with a fresh draw.",
+    )
+
+    @property
+    def places(self) -> int | None:
+        """The most students on one list, or None where only the caseloads limit it."""
+        if self.capacity is None and self.caseload is None:
+            return DEFAULT_CAPACITY
+        return self.capacity

@@ -1,0 +1,106 @@
+"""The caseload file, which shares the list out between advisers or courses."""
+
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.outreach.typed_ids import recognise, report_skipped
+from stillhere.tasks.sources.tabular import read_table
+
+MAX_CODE_LENGTH = 40
+WHO = ["student_id", "course_id"]
+SPELLINGS = {
+    "adviser": ["adviser", "advisor", "adviser_id", "advisor_id"],
+    "student_id": ["student_id", "student", "user_id"],
+    "course_id": ["course_id", "course"],
+}
+
+
+def read(path: Path) -> pl.DataFrame:
+    """The file's rows as typed, each with the `caseload` that it adds to and that one's capacity."""
+    rows = read_table(path, [], [*SPELLINGS, "capacity"], spellings=SPELLINGS)
+    if rows.select(pl.coalesce(WHO).is_null().all()).item():
+        raise DataError(f"{path.name} has no student_id or course_id; add one of these columns.")
+    adviser, capacity = pl.col("adviser"), pl.col("capacity")
+    _refuse(
+        path,
+        rows.filter(adviser.str.contains(r"[\s@]") | (adviser.str.len_chars() > MAX_CODE_LENGTH)),
+        "the adviser looks like a name or an address, which must not be stored; use a staff code",
+    )
+    _refuse(
+        path,
+        rows.filter(~capacity.str.contains(r"^[0-9]{1,7}([.,]0{1,2})?$")),
+        "the capacity is not a whole number of students; write one like 20",
+    )
+    _refuse(
+        path,
+        rows.filter(capacity.is_not_null(), adviser.is_null(), pl.col("course_id").is_null()),
+        "the capacity is for no adviser and no course; name one",
+    )
+    rows = rows.with_columns(
+        caseload=pl.coalesce(
+            "adviser " + adviser.str.to_lowercase(),
+            "course " + pl.col("course_id").str.to_lowercase(),
+        ),
+        capacity=capacity.str.extract(r"^\d+", 0).cast(pl.Int64),
+    ).drop_nulls("caseload")
+    stated = capacity.drop_nulls().first().over("caseload")
+    _refuse(
+        path,
+        rows.filter(capacity != stated),
+        "an earlier row gives this caseload another capacity; keep one",
+    )
+    return rows.with_columns(adviser.first().over("caseload"), stated)
+
+
+def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
+    """Add each student's adviser, caseload and its capacity, keeping the order.
+
+    The closest row wins: one for the student in their riskiest course, then one for the student,
+    then one for that course. Students with no row share a caseload of their own.
+    """
+    settings = ctx.settings.outreach
+    if settings.caseload is None:
+        return students.with_columns(
+            adviser=pl.lit(None, pl.String), caseload=pl.lit(""), capacity=pl.lit(None, pl.Int64)
+        )
+    rows = recognise(ctx, read(settings.caseload))
+    report_skipped(
+        ctx,
+        as_of,
+        "caseload",
+        settings.caseload.name,
+        rows.filter(~pl.col("known"))["row"].to_list(),
+        "no such student or course is known, so the row was skipped; check the id.",
+    )
+    rows = rows.filter("known", pl.coalesce(WHO).is_not_null())
+    _refuse(
+        settings.caseload,
+        rows.filter(pl.col("caseload") != pl.col("caseload").first().over(WHO)),
+        "an earlier row puts this student or course in another caseload; keep one",
+    )
+    caseload_of = {(row[0], row[1]): row[2] for row in rows.select(*WHO, "caseload").iter_rows()}
+    caseloads = [
+        caseload_of.get((student, course))
+        or caseload_of.get((student, None))
+        or caseload_of.get((None, course), "")
+        for student, course in students.select(WHO).iter_rows()
+    ]
+    return (
+        students.with_columns(caseload=pl.Series(caseloads, dtype=pl.String))
+        .join(
+            rows.select("caseload", "adviser", "capacity").unique(),
+            on="caseload",
+            how="left",
+            maintain_order="left",
+        )
+        .with_columns(pl.col("capacity").fill_null(settings.caseload_capacity))
+    )
+
+
+def _refuse(path: Path, faulty: pl.DataFrame, fault: str) -> None:
+    if not faulty.is_empty():
+        raise DataError(f"{path.name}, row {faulty['row'][0]}: {fault}.")

@@ -1,0 +1,57 @@
+"""The contacts that advisers really made, read back from their files."""
+
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.outreach.typed_ids import recognise, report_skipped
+from stillhere.tasks.sources.dates import parse_times
+from stillhere.tasks.sources.tabular import find_files, read_table
+
+SPELLINGS = {
+    "student_id": ["student_id", "student", "user_id"],
+    "contacted_on": ["contacted_on", "contact_date", "date"],
+}
+# Most contacts follow a listing within this many days, which tells 03/04 from 04/03.
+USUAL_DELAY = 14
+
+
+def read(path: Path) -> pl.DataFrame:
+    """The rows that have a date. In an outreach CSV handed back, the rest were not reached."""
+    return read_table(path, list(SPELLINGS), spellings=SPELLINGS).drop_nulls("contacted_on")
+
+
+def load(ctx: Context, as_of: date) -> None:
+    """Make published.outreach_contacts say what the files say, so a mistake can be taken back."""
+    pattern = ctx.settings.outreach.contacts
+    if pattern is not None:
+        contacts = pl.concat(_contacts_in(ctx, as_of, path) for path in find_files(pattern))
+        ctx.db.execute("outreach/store_contacts", contacts=contacts)
+
+
+def _contacts_in(ctx: Context, as_of: date, path: Path) -> pl.DataFrame:
+    rows = recognise(ctx, read(path))
+
+    def following_a_listing(times: pl.Series) -> int:
+        contacts = rows.select("student_id", as_of=times.dt.date())
+        return ctx.db.query("outreach/prompt_contacts", contacts=contacts, days=USUAL_DELAY).item()
+
+    times = parse_times(
+        rows["contacted_on"],
+        f"The column contacted_on of {path.name}",
+        order=ctx.settings.outreach.date_order,
+        timezone=ctx.settings.timezone,
+        evidence=[following_a_listing],
+        remedy="write them like 2024-03-31, or set date_order under [outreach]",
+    )
+    rows = rows.with_columns(as_of=times.dt.date())
+    faults = {
+        "student_id": "no such student is known, so the contact was skipped; check the id.",
+        "as_of": "contacted_on is not a date, so the contact was skipped; write it like 2024-03-31.",
+    }
+    for column, fault in faults.items():
+        skipped = rows.filter(pl.col(column).is_null())["row"].to_list()
+        report_skipped(ctx, as_of, "contacts", path.name, skipped, fault)
+    return rows.select("as_of", "student_id").drop_nulls()

@@ -1,0 +1,57 @@
+"""Ids as people type them into the caseload and contacts files, matched to the warehouse's."""
+
+from collections.abc import Sequence
+from datetime import date
+
+import polars as pl
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.ingest.ids import hash_ids
+
+ROWS_NAMED = 5
+
+
+def recognise(ctx: Context, rows: pl.DataFrame) -> pl.DataFrame:
+    """Respell the id columns as the warehouse has them, and add whether all in a row are `known`.
+
+    An id that matches nothing becomes null, so that neither a name typed by mistake nor a
+    forgotten student is ever stored. With hashing on, both the id and its hash are understood.
+    """
+    ids = ctx.db.query("outreach/known_ids")
+    rows = rows.with_columns(known=True)
+    for column in {"student_id", "course_id"}.intersection(rows.columns):
+        stored = ids[column][0]
+        # The outreach CSV guards an id like =1+1 with an apostrophe, and may be handed back.
+        typed = rows[column].str.strip_prefix("'")
+        found = _spelling(typed, stored)
+        if column == "student_id":
+            found = found.fill_null(_spelling(hash_ids(ctx.settings, typed), stored))
+        rows = rows.with_columns(
+            found.alias(column), known=pl.col("known") & (typed.is_null() | found.is_not_null())
+        )
+    return rows
+
+
+def report_skipped(
+    ctx: Context, as_of: date, check_name: str, file: str, rows: Sequence[int], fault: str
+) -> None:
+    if rows:
+        places = ", ".join(map(str, rows[:ROWS_NAMED]))
+        if len(rows) > ROWS_NAMED:
+            places += f" and {len(rows) - ROWS_NAMED:,} more"
+        message = f"{file}, {'row' if len(rows) == 1 else 'rows'} {places}: {fault}"
+        ctx.report(Finding(check_name, "warning", message, rows=len(rows), as_of=as_of))
+
+
+def _spelling(typed: pl.Series, stored: pl.Series) -> pl.Series:
+    """An exact match, or else the only one that differs in letter case or leading zeros."""
+
+    def loose(ids: pl.Series) -> pl.Series:
+        return ids.str.to_lowercase().str.replace(r"^0+(\d+)$", "$1")
+
+    distinct = stored.filter(loose(stored).is_unique())
+    exact = typed.replace_strict(stored, stored, default=None, return_dtype=pl.String)
+    return exact.fill_null(
+        loose(typed).replace_strict(loose(distinct), distinct, default=None, return_dtype=pl.String)
+    )

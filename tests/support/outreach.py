@@ -1,0 +1,95 @@
+"""A warehouse with hand-written scores, for tests of the outreach list and the report."""
+
+from datetime import date, timedelta
+
+import polars as pl
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.settings import load_settings
+from stillhere.tasks.warehouse import Warehouse
+
+START, END = date(2024, 2, 19), date(2024, 6, 23)
+SUNDAY = date(2024, 3, 24)
+NEVER = date(9999, 12, 31)
+
+
+def after(days):
+    return SUNDAY + timedelta(days=days)
+
+
+def settings_in(folder, toml=""):
+    path = folder / "stillhere.toml"
+    path.write_text(f'{toml}\n[sources.ou]\nkind = "oulad"\npath = "."\n', encoding="utf-8")
+    return load_settings(path)
+
+
+def university(folder, risks, toml=""):
+    """A Context in which each (student, course) of `risks` is enrolled."""
+    ctx = Context(Warehouse.in_memory(), settings_in(folder, toml))
+    rows = frame(risks).drop("risk_score")
+    courses = (
+        rows.select("course_id")
+        .unique()
+        .with_columns(module=pl.col("course_id"), start_date=START, end_date=END)
+    )
+    ctx.db.insert("courses", courses.with_columns(on_lms=True, logs_complete=True))
+    ctx.db.insert(
+        "published.courses", courses.with_columns(break_days=pl.lit([], pl.List(pl.Date)))
+    )
+    ctx.db.insert(
+        "enrolments",
+        rows.with_columns(
+            known_from=START,
+            known_until=NEVER,
+            state=pl.lit("enrolled"),
+            has_account=True,
+            enrolled_on=START,
+        ),
+    )
+    return ctx
+
+
+def frame(risks):
+    rows = [(student, course, risk) for (student, course), risk in risks.items()]
+    schema = {"student_id": pl.String, "course_id": pl.String, "risk_score": pl.Float64}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def score(ctx, as_of, risks, **columns):
+    risk = pl.col("risk_score")
+    rows = frame(risks).with_columns(
+        as_of=as_of,
+        status=pl.when(risk.is_null()).then(pl.lit("no_lms_account")).otherwise(pl.lit("scored")),
+        duration=(as_of - START).days + 1,
+        p_fail=risk,
+        p_alive=1 - risk,
+        p_alive_low=0.9 * (1 - risk),
+        p_alive_high=1 - 0.9 * risk,
+        risk_rank=risk.rank("ordinal", descending=True).over("course_id"),
+        reasons=pl.concat_list(pl.format("Quiet in {}", "course_id")),
+        run_id=pl.lit(f"run-{as_of}"),
+    )
+    ctx.db.replace(
+        "published.student_scores", rows.with_columns(**columns), rows.select("as_of", "course_id")
+    )
+
+
+def revise(ctx, student, course, known_from, state, withdrawn_on=None, passed=None):
+    """Add a version to an enrolment."""
+    ctx.db.connection.execute(
+        "UPDATE enrolments SET known_until = ? "
+        "WHERE student_id = ? AND course_id = ? AND known_until = ?",
+        [known_from, student, course, NEVER],
+    )
+    ctx.db.connection.execute(
+        "INSERT INTO enrolments (course_id, student_id, known_from, known_until, state, "
+        "has_account, enrolled_on, withdrawn_on, passed) VALUES (?, ?, ?, ?, ?, true, ?, ?, ?)",
+        [course, student, known_from, NEVER, state, START, withdrawn_on, passed],
+    )
+
+
+def listed(ctx, as_of, columns="student_id"):
+    rows = ctx.db.connection.execute(
+        f"SELECT {columns} FROM published.outreach_list WHERE as_of = ? ORDER BY position", [as_of]
+    ).fetchall()
+    return rows if "," in columns else [row[0] for row in rows]

@@ -1,0 +1,63 @@
+import polars as pl
+import pytest
+
+from stillhere.tasks import outreach
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.ingest.ids import hash_ids
+from support.outreach import SUNDAY, after, listed, score, settings_in, university
+from support.project import rows
+
+RISKS = {(f"s{n}", "A"): 1 - n / 10 for n in range(1, 6)}
+TOML = '[outreach]\ncapacity = 2\ncontacts = "contacts*.csv"\n'
+
+
+def night(ctx, as_of, contacts, risks=RISKS):
+    (ctx.settings.root / "contacts.csv").write_text(f"student_id,contacted_on,note\n{contacts}")
+    score(ctx, as_of, risks)
+    outreach.update(ctx, as_of, False)
+    return rows(ctx, "SELECT student_id, as_of FROM published.outreach_contacts ORDER BY ALL")
+
+
+def test_only_a_contact_in_the_last_fourteen_days_rests_a_student(tmp_path):
+    ctx = university(tmp_path, RISKS, TOML)
+    night(ctx, SUNDAY, f"s1,{after(-14)},\ns2,{after(-13)},\ns3,{after(1)},\ns4,,\n")
+    assert listed(ctx, SUNDAY) == ["s1", "s3"]
+
+
+def test_the_files_together_are_the_whole_record(tmp_path):
+    ctx = university(tmp_path, RISKS, TOML)
+    (tmp_path / "contacts-2.csv").write_text("Date;Student ID\n20 Mar 2024;S5\n")
+    assert night(ctx, SUNDAY, "s1,2024-03-21,\n") == [("s1", after(-3)), ("s5", after(-4))]
+    assert night(ctx, after(1), "") == [("s5", after(-4))]
+
+
+def test_unknown_students_and_bad_dates_are_reported_and_never_stored(tmp_path):
+    ctx = university(tmp_path, RISKS, TOML)
+    contacts = "CANARY,2024-03-21,\ns1,CANARY,\ns2,2024-03-21,CANARY\n"
+    assert night(ctx, SUNDAY, contacts) == [("s2", after(-3))]
+    assert [finding.message[:19] for finding in ctx.findings] == [
+        "contacts.csv, row 2",
+        "contacts.csv, row 3",
+    ]
+    assert "CANARY" not in repr(ctx.findings)
+
+
+def test_day_and_month_are_told_apart_by_the_list_or_by_a_setting(tmp_path):
+    ctx = university(tmp_path, RISKS, TOML)
+    night(ctx, after(7), "")
+    assert night(ctx, after(9), "s1,02/04/2024,\n") == [("s1", after(9))]
+    assert night(ctx, after(9), "s1,4/2/2024,\n") == [("s1", after(9))]
+    with pytest.raises(DataError, match=r"contacts\.csv .* date_order"):
+        night(ctx, after(9), "s5,02/04/2024,\n")
+    ctx.settings = settings_in(tmp_path, TOML + 'date_order = "day-first"')
+    assert night(ctx, after(9), "s5,02/04/2024,\n") == [("s5", after(9))]
+
+
+def test_with_hashing_on_both_an_id_and_its_hash_are_understood(tmp_path, monkeypatch):
+    monkeypatch.setenv("KEY", "secret")
+    toml = TOML + '[matching]\nhash_key_env = "KEY"'
+    hashes = hash_ids(settings_in(tmp_path, toml), pl.Series(["s1", "s2", "s3"])).to_list()
+    risks = {(student, "A"): 0.5 for student in hashes}
+    ctx = university(tmp_path, risks, toml)
+    night(ctx, SUNDAY, f"s1,{SUNDAY},\n{hashes[1]},{SUNDAY},\n", risks)
+    assert listed(ctx, SUNDAY) == hashes[2:]
