@@ -40,5 +40,6 @@ def enforce(ctx: Context, vanished: pl.DataFrame, as_of: date) -> None:
     if failures:
         raise DataError(
             f"The check {CHECK} failed, so nothing was loaded. {' '.join(failures[:3])} Export the "
-            f"file again or, if they have really gone, run `stillhere accept {CHECK} --as-of {as_of}`."
+            f"file again or, if they have really gone, do "
+            f"`stillhere accept {CHECK} --as-of {as_of}`."
         )

@@ -1,8 +1,8 @@
 """[terms.NAME] and [courses.ID]: when teaching happens."""
 
-from typing import Self
+from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from stillhere.tasks.settings.section import Day, Section
 
@@ -15,6 +15,13 @@ class Calendar(Section):
     breaks: list[tuple[Day, Day]] | None = Field(
         None, description="Teaching breaks, each as its first and last day. They stop the clock."
     )
+
+    @field_validator("breaks", mode="before")
+    @classmethod
+    def _pairs(cls, breaks: Any) -> Any:
+        if isinstance(breaks, list) and all(isinstance(b, list) and len(b) == 2 for b in breaks):
+            return breaks
+        raise ValueError("write a list of pairs of days, like [[2022-04-11, 2022-04-29]]")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

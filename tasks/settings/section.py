@@ -14,6 +14,9 @@ from pydantic import (
     model_validator,
 )
 
+# A line added at the end of the file falls into whichever table came last.
+TOP_LEVEL = ("timezone", "results_lag_days")
+
 
 def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
     return (info.context or {}).get("root", Path()) / path.expanduser()
@@ -49,6 +52,10 @@ class Section(BaseModel):
     def _refuse_unknown_keys(cls, table: Any) -> Any:
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in table if isinstance(table, dict) else ():
+            if key in TOP_LEVEL and key not in known:
+                raise ValueError(
+                    f"{key} belongs at the top of the file, above any [table]; move it"
+                )
             if key not in known:
                 raise ValueError(f"{key} is not a setting; {suggestion(key, known)}")
         return table

@@ -124,6 +124,10 @@ class Settings(Section):
         return self.root / "reports"
 
     @property
+    def backups_dir(self) -> Path:
+        return self.root / "backups"
+
+    @property
     def runs_dir(self) -> Path:
         return self.root / "runs"
 

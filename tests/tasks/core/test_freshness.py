@@ -1,0 +1,88 @@
+from datetime import date
+
+import polars as pl
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stillhere.tasks.core.freshness import held_courses
+from stillhere.tasks.core.outages import outages
+from stillhere.tasks.features.cohort import cohort
+from stillhere.tasks.features.snapshots import finished, running
+from support.project import rows
+from support.scripted import COURSE, END, FEED, TERM, click, day, night, site
+
+
+def busy(days, course="7"):
+    return [click(user, number, course) for number in days for user in range(25)]
+
+
+def held_on(ctx, numbers):
+    return [n for n in numbers if held_courses(ctx, day(n), [COURSE])]
+
+
+def gaps(users, continuous=True):
+    found = outages({day(n): count for n, count in users.items()}, continuous=continuous)
+    return [(first, last) for kind, first, last in found if kind == "gap"]
+
+
+def test_a_stopped_feed_holds_its_courses_until_the_data_arrive(tmp_path):
+    with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))) as ctx:
+        assert held_on(ctx, range(18, 23)) == [20, 21, 22]
+    with night(tmp_path, FEED + TERM, lms=site(busy(range(20, 23)))) as ctx:
+        assert held_on(ctx, range(18, 23)) == []
+
+
+def test_a_gap_that_never_fills_stops_the_clock(tmp_path):
+    with night(tmp_path, FEED + TERM, lms=site(busy([*range(20), *range(25, 30)]))) as ctx:
+        assert held_on(ctx, range(30)) == list(range(20, 27))
+        students = cohort(ctx.db, running(ctx.db, day(29)))
+        assert students.select("frequency", "recency", "duration").unique().rows() == [(25, 25, 25)]
+
+
+def test_an_accepted_date_is_scored_and_on_the_record(tmp_path):
+    with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))) as ctx:
+        accepted = {"check_name": "freshness", "as_of": day(21), "run_id": "x"}
+        ctx.db.insert("acceptances", pl.DataFrame(accepted))
+        assert held_on(ctx, [21, 22]) == [22]
+        assert [f.status for f in ctx.findings if f.check_name == "freshness"] == [
+            "accepted",
+            "held",
+        ]
+        assert cohort(ctx.db, running(ctx.db, day(21)))["days_since_active"].max() == 0
+
+
+def test_one_quiet_course_and_a_silent_break_are_no_outage(tmp_path):
+    events = busy(range(10)) + busy([*range(10, 20), *range(27, 30)], course="8")
+    settings = f"{FEED}{TERM}breaks = [[{day(20)}, {day(26)}]]\n"
+    with night(tmp_path, settings, lms=site(events)) as ctx:
+        assert held_on(ctx, range(30)) == []
+
+
+def test_a_purge_before_the_first_read_is_not_silence_and_trains_nothing(tmp_path):
+    with night(tmp_path, FEED + TERM, lms=site(busy(range(30, 40)))) as ctx:
+        assert cohort(ctx.db, running(ctx.db, day(39)))["duration"].unique().to_list() == [10]
+        assert finished(ctx.db, END)["has_activity"].to_list() == [False]
+
+
+def test_a_small_site_may_be_silent_for_longer_than_a_large_one():
+    assert gaps(dict.fromkeys(range(10), 200)) == [(day(10), date.max)]
+    assert gaps(dict.fromkeys(range(10), 3)) == [(day(13), date.max)]
+    assert gaps({0: 30}) == []
+
+
+def test_an_export_made_by_hand_is_stale_only_long_after_a_busy_end():
+    assert gaps(dict.fromkeys([*range(9), *range(30, 60)], 40), False) == [(day(67), date.max)]
+    assert gaps(dict.fromkeys(range(0, 60, 3), 4), False) == []
+
+
+@given(st.dictionaries(st.integers(0, 60), st.integers(1, 30), min_size=1), st.integers(0, 60))
+def test_later_events_never_change_whether_a_day_was_a_gap(users, today):
+    def is_gap(known):
+        return any(first <= day(today) <= last for first, last in gaps(known))
+
+    so_far = {number: count for number, count in users.items() if number <= today}
+    assert is_gap(users) == (bool(so_far) and is_gap(so_far))
+
+
+def test_no_day_of_oulad_is_an_outage(oulad):
+    assert rows(oulad, "FROM course_days WHERE is_gap") == []

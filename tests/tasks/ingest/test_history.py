@@ -1,0 +1,96 @@
+import random
+from datetime import UTC, date, datetime
+
+import pytest
+
+from stillhere.tasks.errors import DataError
+from support.project import rows
+from support.scripted import FEED, REGISTRAR, TERM, click, day, night, record, site
+
+DAILY = "SELECT date, clicks FROM daily_activity ORDER BY date"
+
+
+def test_rereading_a_late_row_and_a_purge_neither_lose_nor_double_a_click(tmp_path):
+    first, second, late = click(1, 0), click(1, 5), click(1, 2)
+    for events in ([first, first, second], [first, second, late], [second]):
+        with night(tmp_path, FEED + TERM, lms=site(events)) as ctx:
+            found = rows(ctx, DAILY)
+    assert found == [(day(0), 1), (day(2), 1), (day(5), 1)]
+
+
+def test_a_rebuilt_site_that_uses_an_id_again_loses_nothing(tmp_path):
+    for number in (0, 1):
+        with night(tmp_path, FEED + TERM, lms=site([click(1, number, event_id=1)])) as ctx:
+            found = rows(ctx, DAILY)
+    assert found == [(day(0), 1), (day(1), 1)]
+
+
+def test_days_are_local_across_a_change_of_daylight_saving(tmp_path):
+    # Auckland's 7 April 2024 had 25 hours: from 11:00 UTC on the 6th to 12:00 UTC on the 7th.
+    moments = [(6, 10, 59), (6, 11, 0), (7, 11, 59), (7, 12, 0)]
+    events = [
+        click(1, 0, occurred_at=int(datetime(2024, 4, *moment, tzinfo=UTC).timestamp()))
+        for moment in moments
+    ]
+    with night(tmp_path, FEED + TERM, "Pacific/Auckland", lms=site(events)) as ctx:
+        assert rows(ctx, DAILY) == [(date(2024, 4, d), n) for d, n in [(6, 1), (7, 2), (8, 1)]]
+
+
+def test_wall_clock_times_keep_their_day_when_the_time_zone_is_corrected(tmp_path):
+    with night(tmp_path, FEED + TERM, lms=site([click(1, 3)])):
+        pass
+    with night(tmp_path, FEED + TERM, "Pacific/Auckland") as ctx:
+        assert rows(ctx, DAILY) == [(day(3), 1)]
+
+
+def test_a_change_to_the_passive_events_applies_to_stored_events(tmp_path):
+    events = [click(1, 0, event_name="course_viewed"), click(1, 0, event_name="user_graded")]
+    with night(tmp_path, FEED + TERM, lms=site(events)) as ctx:
+        assert rows(ctx, DAILY) == [(day(0), 1)]
+    with night(tmp_path, FEED + TERM + "[activity]\npassive_events = []\n") as ctx:
+        assert rows(ctx, DAILY) == [(day(0), 2)]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_extracts_give_the_same_history_in_any_order(tmp_path, seed):
+    chance = random.Random(seed)
+    extracts = [
+        [
+            record(student, number, state=chance.choice(["enrolled"] * 3 + ["withdrawn"]))
+            for student in range(30)
+            if chance.random() < 0.8
+        ]
+        for number in (1, 3, 5, 7)
+    ]
+    everything = {"records": [row for extract in extracts for row in extract]}
+    with night(tmp_path / "at once", REGISTRAR + TERM, records=everything) as ctx:
+        expected = rows(ctx, "FROM history.records ORDER BY ALL")
+    assert len(expected) < len(everything["records"])
+    for extract in chance.sample(extracts, 4):
+        with night(tmp_path / "shuffled", REGISTRAR + TERM, records={"records": extract}) as ctx:
+            found = rows(ctx, "FROM history.records ORDER BY ALL")
+    assert found == expected
+
+
+@pytest.mark.parametrize(
+    ("number", "left", "broken"), [(30, 16, True), (30, 17, False), (9, 5, False)]
+)
+def test_a_fifth_vanishing_after_add_drop_is_a_broken_file(tmp_path, number, left, broken):
+    def extract(number, students):
+        records = [record(student, number) for student in range(students)]
+        with night(tmp_path, REGISTRAR + TERM, records={"records": records}) as ctx:
+            return rows(ctx, "SELECT count(*) FROM enrolments WHERE state = 'vanished'")
+
+    extract(0, 20)
+    if broken:
+        with pytest.raises(DataError, match=r"students_vanished.*lacks 4 of the 20"):
+            extract(number, left)
+        assert extract(0, 20) == [(0,)]
+    else:
+        assert extract(number, left) == [(20 - left,)]
+
+
+def test_a_student_whose_row_is_in_quarantine_has_not_vanished(tmp_path):
+    records = [record(1, 0), record(2, 0), record(1, 30), record(2, 30, problem="unreadable")]
+    with night(tmp_path, REGISTRAR + TERM, records={"records": records}) as ctx:
+        assert rows(ctx, "SELECT DISTINCT state FROM enrolments") == [("enrolled",)]
