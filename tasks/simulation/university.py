@@ -83,6 +83,6 @@ LARGE = University(
     modules=751,
     finished_terms=4,
     usual_class=100,
-    usual_clicks=2.9,
+    usual_clicks=3.05,
     extract_every=28,
 )

@@ -90,6 +90,8 @@ def test_students_click_only_between_enrolling_and_leaving(truth):
 ODDITIES = {
     "ids out of time order": "FROM log a JOIN log b ON b.id = a.id + 1 "
     "WHERE b.timecreated < a.timecreated",
+    "a day of 25 hours": "SELECT 1 FROM log WHERE day = '2024-04-07' "
+    "HAVING max(timecreated) - epoch(TIMESTAMPTZ '2024-04-07 00:00+13') > 24 * 3600",
     "log in as": "FROM log WHERE realuserid IS NOT NULL AND courseid > 1",
     "four origins": "SELECT 1 FROM log HAVING count(DISTINCT origin) = 4",
     "anonymous": "FROM log WHERE anonymous = 1",
