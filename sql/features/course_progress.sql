@@ -1,0 +1,19 @@
+-- One row per snapshot: the course's module, the share of its teaching days that has passed, and the
+-- third of the year in which it began. The thirds are cut where few terms start.
+WITH lengths AS (
+    SELECT course_id, greatest(max(planned_day), 1) AS planned_days
+    FROM course_days
+    SEMI JOIN snapshots USING (course_id)
+    GROUP BY course_id
+)
+SELECT
+    course_id,
+    as_of,
+    module,
+    ['December to March', 'April to July', 'August to November'][month(start_date) % 12 // 4 + 1] AS season,
+    planned_day / planned_days AS progress
+FROM snapshots
+JOIN courses USING (course_id)
+JOIN lengths USING (course_id)
+JOIN course_days USING (course_id)
+WHERE date = as_of

@@ -1,0 +1,63 @@
+-- One row per row of `students`: the registrar's record, and how their other courses have gone.
+-- This course's own result is never read. DECIMAL keeps the means the same in any order.
+WITH known AS (
+    SELECT people.as_of, enrolments.*, module, start_date, end_date
+    FROM (SELECT DISTINCT student_id, as_of FROM students) AS people
+    JOIN enrolments USING (student_id)
+    JOIN courses USING (course_id)
+    WHERE known_from <= as_of AND as_of < known_until AND state IN ('enrolled', 'withdrawn')
+),
+marked AS (
+    SELECT
+        course_id,
+        as_of,
+        student_id,
+        count(*) AS marks,
+        sum(least(greatest(score, 0), 1)::DECIMAL(7, 6)) AS total_score
+    FROM known
+    JOIN marks USING (course_id, student_id)
+    WHERE marks.known_from <= as_of AND as_of < marks.known_until AND score IS NOT NULL
+    GROUP BY ALL
+),
+visited AS (
+    SELECT course_id, as_of, student_id, count(*) AS active_days
+    FROM known
+    JOIN daily_activity USING (course_id, student_id)
+    WHERE date BETWEEN as_of - 13 AND as_of
+    GROUP BY ALL
+),
+others AS (
+    SELECT
+        *,
+        state = 'enrolled' AND as_of BETWEEN start_date AND end_date AS is_taking
+    FROM known
+    LEFT JOIN marked USING (course_id, as_of, student_id)
+    LEFT JOIN visited USING (course_id, as_of, student_id)
+)
+SELECT
+    own.course_id,
+    own.as_of,
+    own.student_id,
+    own.credits,
+    own.education_level,
+    (own.start_date - own.enrolled_on)::INTEGER AS days_enrolled_early,
+    coalesce(
+        own.previous_attempts,
+        count(*) FILTER (other.module = own.module AND other.end_date < own.start_date)
+    )::INTEGER AS previous_attempts,
+    count(*) FILTER (other.end_date < own.as_of AND other.passed)::INTEGER AS courses_passed,
+    count(*) FILTER (other.end_date < own.as_of AND NOT other.passed)::INTEGER AS courses_failed,
+    avg(other.gpa::DECIMAL(12, 4)) AS prior_gpa,
+    count(*) FILTER (other.is_taking)::INTEGER AS other_courses,
+    count(*) FILTER (
+        other.state = 'withdrawn' AND other.end_date >= own.as_of AND other.withdrawn_on >= other.start_date
+    )::INTEGER AS courses_left,
+    sum(other.total_score) / sum(other.marks) AS score_elsewhere,
+    avg(coalesce(other.active_days, 0)) FILTER (other.is_taking AND other.has_account) AS active_days_elsewhere
+FROM students
+JOIN known AS own USING (course_id, as_of, student_id)
+LEFT JOIN others AS other
+    ON other.student_id = own.student_id AND other.as_of = own.as_of AND other.course_id <> own.course_id
+GROUP BY
+    own.course_id, own.as_of, own.student_id, own.credits, own.education_level,
+    own.start_date, own.enrolled_on, own.previous_attempts

@@ -1,0 +1,212 @@
+"""Features of a student's activity, from sql/features/student_activity.sql and the cohort.
+
+Courses differ tenfold in how many clicks they ask for, so most are a standing within the class.
+"""
+
+import polars as pl
+from polars import col
+
+from stillhere.tasks.features.definition import (
+    Feature,
+    Topic,
+    class_median,
+    class_share,
+    counted,
+    percent,
+    standing,
+    whole,
+)
+
+# Nobody is judged on the days before they enrolled. One who came before then is judged from then.
+DAYS_ENROLLED = pl.max_horizontal(col("duration") - col("first_day"), col("frequency"))
+SILENT_DAYS = pl.min_horizontal(col("days_since_active"), DAYS_ENROLLED)
+ENROLLED_LATE = col("duration") > DAYS_ENROLLED
+WHOLE_COURSE = 10_000
+
+
+def _window(days: int) -> pl.Expr:
+    return col("duration").clip(upper_bound=days)
+
+
+def _share_enrolled(days: int) -> pl.Expr:
+    """The share of the last so many teaching days for which the student has been enrolled."""
+    return (DAYS_ENROLLED / _window(days)).fill_nan(1).clip(1e-6, 1)
+
+
+def _standing(column: str, days: int = WHOLE_COURSE) -> pl.Expr:
+    """The standing of a total over some days, taking those before enrolment to be average."""
+    share = _share_enrolled(days)
+    return share * standing(col(column) / share) + (1 - share) / 2
+
+
+def _rate(column: str, days: int = WHOLE_COURSE) -> pl.Expr:
+    """A total per day, taking the days before enrolment to be like the class's."""
+    per_day = col(column) / _window(days).clip(1)
+    return per_day + (1 - _share_enrolled(days)) * class_median(per_day)
+
+
+def _well_below_class(column: str, days: int = WHOLE_COURSE) -> pl.Expr:
+    return (_window(7) <= DAYS_ENROLLED) & (
+        col(column) < 0.75 * _share_enrolled(days) * class_median(col(column))
+    )
+
+
+def _against_class(column: str, statement: pl.Expr, days: int = WHOLE_COURSE) -> pl.Expr:
+    """Say a total beside the class's, or beside what the class does in as many days."""
+    usual = class_median(col(column))
+    return pl.when(_well_below_class(column, days)).then(
+        pl.when(_share_enrolled(days) < 1)
+        .then(
+            pl.format(
+                "{} since enrolling {} ago; the class median for that long is {}",
+                statement,
+                counted(DAYS_ENROLLED, "day"),
+                (usual * _share_enrolled(days)).ceil().cast(pl.Int64),
+            )
+        )
+        .otherwise(
+            pl.format(
+                "{} in the last {}; the class median is {}",
+                statement,
+                counted(_window(days), "day"),
+                whole(usual),
+            )
+        )
+    )
+
+
+def _days_against_class(column: str, days: int = WHOLE_COURSE) -> pl.Expr:
+    return _against_class(column, counted(col(column), "active day"), days)
+
+
+_NEVER_CAME = col("frequency") == 0
+_CAME = class_share(~_NEVER_CAME)
+_USUAL_SILENCE = class_median(SILENT_DAYS)
+
+RECENT_ACTIVITY = Topic(
+    "Recent activity",
+    (
+        Feature("p_alive", "Chance of still taking part", col("p_alive"), -1),
+        Feature("p_engaged", "Probability of engagement", standing(col("p_engaged").round(6)), -1),
+        Feature(
+            "recency",
+            "How late in the course they were last active",
+            1 - SILENT_DAYS / col("duration").clip(1),
+            -1,
+        ),
+        Feature("silence", "Days since last active, against the class", standing(SILENT_DAYS), 1),
+        Feature(
+            "active_days_7d", "Active days in the last week", _standing("active_days_7d", 7), -1
+        ),
+        Feature(
+            "active_days_14d",
+            "Active days in the last two weeks",
+            _standing("active_days_14d", 14),
+            -1,
+        ),
+        Feature(
+            "active_days_28d",
+            "Active days in the last four weeks",
+            _standing("active_days_28d", 28),
+            -1,
+        ),
+        Feature("clicks_7d", "Clicks in the last week", _standing("clicks_7d", 7), -1),
+        Feature("clicks_28d", "Clicks in the last four weeks", _standing("clicks_28d", 28), -1),
+        Feature(
+            "days_fast", "Active days, the last few counting most", _standing("days_fast", 14), -1
+        ),
+        Feature(
+            "effort_fast",
+            "Length of visits, the last few counting most",
+            _standing("effort_fast", 14),
+            -1,
+        ),
+    ),
+    pl.when(_NEVER_CAME & (SILENT_DAYS >= 3) & (_CAME >= 0.5))
+    .then(
+        pl.format(
+            "No activity since {} {} ago; {} of the class has been active",
+            pl.when(ENROLLED_LATE).then(pl.lit("enrolling")).otherwise(pl.lit("the course began")),
+            counted(SILENT_DAYS, "day"),
+            percent(_CAME),
+        )
+    )
+    .when(SILENT_DAYS >= 1.5 * _USUAL_SILENCE + 4)
+    .then(
+        pl.format(
+            "No activity for {} days; the class median is {}", SILENT_DAYS, whole(_USUAL_SILENCE)
+        )
+    )
+    .otherwise(
+        pl.coalesce(
+            _days_against_class("active_days_14d", 14),
+            _against_class("clicks_28d", counted(col("clicks_28d"), "click"), 28),
+        )
+    ),
+)
+
+OVERALL_ACTIVITY = Topic(
+    "Activity since the start",
+    (
+        Feature("frequency", "Active days", _standing("frequency"), -1),
+        Feature("active_share", "Share of days active", _rate("frequency"), 0),
+        Feature("clicks", "Clicks", _standing("clicks"), 0),
+        Feature("active_weeks", "Weeks with any activity", _standing("active_weeks"), -1),
+        Feature(
+            "days_slow", "Active days, recent weeks counting most", _standing("days_slow", 56), -1
+        ),
+        Feature(
+            "effort_slow",
+            "Length of visits, recent weeks counting most",
+            _standing("effort_slow", 56),
+            -1,
+        ),
+        Feature(
+            "days_before_start",
+            "Active days before the course began",
+            standing(pl.when(col("days_enrolled_early") > 0).then("days_before_start")),
+            -1,
+        ),
+    ),
+    # Of a student who never came, the reason for recent activity has said it all.
+    pl.when(~_NEVER_CAME & (DAYS_ENROLLED > 14)).then(_days_against_class("frequency")),
+)
+
+MATERIAL = Topic(
+    "Use of teaching material",
+    (
+        Feature(
+            "content_days_slow",
+            "Days spent on teaching material",
+            _standing("content_days_slow", 56),
+            -1,
+        ),
+        Feature("content_clicks", "Clicks on teaching material", _standing("content_clicks"), 0),
+        Feature("home_clicks", "Clicks on the front page", _standing("home_clicks"), 0),
+        Feature("objects_slow", "Different pages visited", _standing("objects_slow", 56), -1),
+        Feature("most_objects", "Most pages visited in one day", _standing("most_objects"), -1),
+        Feature(
+            "work_days_slow",
+            "Days spent on quizzes and assignments",
+            _standing("work_days_slow", 56),
+            -1,
+        ),
+    ),
+    pl.when(~_NEVER_CAME).then(
+        _against_class(
+            "content_days",
+            pl.format("Opened teaching material on {}", counted(col("content_days"), "day")),
+        )
+    ),
+)
+
+FORUMS = Topic(
+    "Use of forums",
+    (
+        Feature("forum_days_slow", "Days spent in forums", _standing("forum_days_slow", 56), -1),
+        Feature("forum_clicks", "Clicks in forums", _standing("forum_clicks"), -1),
+    ),
+    pl.when(~_NEVER_CAME).then(
+        _against_class("forum_clicks", counted(col("forum_clicks"), "forum click"))
+    ),
+)

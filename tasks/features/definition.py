@@ -1,0 +1,59 @@
+"""What a feature is made of, and the expressions that set a student against their class."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import polars as pl
+
+from stillhere.tasks.warehouse.cache import SNAPSHOT
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One input of the model, computed from the columns of `student_features`."""
+
+    name: str
+    label: str
+    value: pl.Expr
+    # Whether a higher value raises the risk (1), lowers it (-1) or may do either.
+    sign: Literal[-1, 0, 1]
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Features that an adviser would call one thing, and what to say when they raise a risk.
+
+    The reason is null wherever it would not be a true and fair thing to say of the student.
+    """
+
+    label: str
+    features: tuple[Feature, ...]
+    reason: pl.Expr
+
+
+def standing(value: pl.Expr) -> pl.Expr:
+    """The share of the class that is below the student, counting half of those level with them."""
+    return (value.rank().over(SNAPSHOT) - 0.5) / value.count().over(SNAPSHOT)
+
+
+def class_median(value: pl.Expr) -> pl.Expr:
+    """The lower median, so that the median of a count is a count."""
+    return value.quantile(0.5, "lower").over(SNAPSHOT)
+
+
+def class_share(condition: pl.Expr) -> pl.Expr:
+    return condition.sum().over(SNAPSHOT) / pl.len().over(SNAPSHOT)
+
+
+def whole(number: pl.Expr) -> pl.Expr:
+    return number.round().cast(pl.Int64)
+
+
+def percent(share: pl.Expr) -> pl.Expr:
+    return pl.format("{}%", whole(100 * share))
+
+
+def counted(number: pl.Expr, noun: str) -> pl.Expr:
+    """Such as "1 day" or "12 days"."""
+    ending = pl.when(whole(number) == 1).then(pl.lit("")).otherwise(pl.lit("s"))
+    return pl.format("{} {}{}", whole(number), pl.lit(noun), ending)
