@@ -29,15 +29,11 @@ def writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
 def create(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
     name = quote(table.name)
     if table.definition:
-        kind, body = "VIEW", f"AS {table.definition}"
+        connection.execute(f"CREATE VIEW {name} AS {table.definition}")
     else:
         columns = ", ".join(f"{quote(column.name)} {column.type}" for column in table.columns)
-        kind, body = "TABLE", f"({columns})"
-    comments = {f"{kind} {name}": table.comment} | {
-        f"COLUMN {name}.{quote(column.name)}": column.comment for column in table.columns
-    }
-    connection.execute(f"CREATE {kind} {name} {body}")
-    for subject, comment in comments.items():
+        connection.execute(f"CREATE TABLE {name} ({columns})")
+    for subject, comment in table.comments.items():
         connection.execute(f"COMMENT ON {subject} IS {duckdb.ConstantExpression(comment)}")
 
 

@@ -1,6 +1,5 @@
 """Publishing to DuckDB and Parquet: build the next version out of sight, then switch to it."""
 
-import hashlib
 import shutil
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from stillhere.tasks.warehouse import Warehouse
 
 def sync(db: Warehouse, tables: dict[Table, Digests], folder: Path, *, afresh: bool) -> None:
     versions = Versions(folder)
-    layout = hashlib.sha256(repr(list(tables)).encode()).hexdigest()
+    layout = " ".join(table.layout for table in tables)
     digests = {table.name: days for table, days in tables.items()}
     manifest = versions.manifest()
     held = manifest.digests if manifest.layout == layout and not afresh else {}

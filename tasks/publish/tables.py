@@ -4,6 +4,7 @@ A table is cut into days, each with a digest of its rows. Every target remembers
 it was last given, so it takes only the days that differ, however many runs it has missed.
 """
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -44,6 +45,19 @@ class Table:
         if self.definition:
             return None
         return next((name for name in ("as_of", "date") if name in self.column_names), None)
+
+    @property
+    def layout(self) -> str:
+        """A digest of all but the rows."""
+        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
+
+    @property
+    def comments(self) -> dict[str, str]:
+        """Each description, under its subject as COMMENT ON names it."""
+        name = quote(self.name)
+        return {f"{'VIEW' if self.definition else 'TABLE'} {name}": self.comment} | {
+            f"COLUMN {name}.{quote(column.name)}": column.comment for column in self.columns
+        }
 
     def statement(self, name: str) -> str:
         """A file under sql/publish with this table's names in it, since names cannot be bound."""

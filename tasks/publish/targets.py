@@ -1,5 +1,8 @@
 """The warehouse's schema ``published`` is the truth, and each target is made to match it."""
 
+from importlib.util import find_spec
+
+from stillhere.tasks.errors import SettingsError
 from stillhere.tasks.publish import files
 from stillhere.tasks.publish.tables import digests_by_day, published_tables
 from stillhere.tasks.settings import Settings
@@ -9,7 +12,16 @@ from stillhere.tasks.warehouse import Warehouse
 def publish(db: Warehouse, settings: Settings, *, afresh: bool = False) -> None:
     """Give readers what the warehouse has committed, all of it or none.
 
-    With ``afresh``, nothing is carried over from earlier output, so no trace of a deleted row stays.
+    With ``afresh``, nothing is carried over from earlier output, so deleted rows leave no trace.
     """
     tables = {table: digests_by_day(db, table) for table in published_tables(db)}
     files.sync(db, tables, settings.published_dir, afresh=afresh)
+    if settings.publish.postgres_url_env:
+        if not find_spec("psycopg"):
+            raise SettingsError(
+                "Writing to PostgreSQL needs its driver. In stillhere's folder, run: "
+                "pip install '.[postgres]'"
+            )
+        from stillhere.tasks.publish import postgres
+
+        postgres.sync(db, tables, settings.publish, afresh=afresh)

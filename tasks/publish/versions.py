@@ -38,7 +38,7 @@ class Versions:
         self.current = folder / _CURRENT
 
     def manifest(self) -> Manifest:
-        """The current version's manifest, or an empty one if its files are not as they were left."""
+        """The current version's manifest, or an empty one if its files have been touched."""
         try:
             manifest = Manifest.model_validate_json((self.current / _MANIFEST).read_bytes())
         except (OSError, ValidationError):
