@@ -40,11 +40,14 @@ def nested(
     live_points: int = 200,
     max_calls: int = 200_000,
     sample: str = "unif",
+    bound_below: float = 50.0,
+    dlogz: float = 0.1,
 ) -> Posterior:
     """Nested sampling (Skilling 2004) with dynesty.
 
-    `prior_transform` maps the unit cube to the parameters. `sample` is dynesty's: "unif" is the
-    quickest on a compact posterior, "rwalk" or "rslice" the safer on a long curved ridge.
+    `prior_transform` maps the unit cube to the parameters. `sample` and `dlogz` are dynesty's:
+    "unif" is the quickest on a compact posterior, "rwalk" or "rslice" the safer on a long curved
+    ridge. Points come from the whole cube until fewer than `bound_below` per cent are accepted.
     A run cut short by `max_calls` is not `converged`.
     """
     import dynesty  # a second to import, and most nights never sample
@@ -63,10 +66,10 @@ def nested(
         # A fixed margin round the bounds costs far less than bootstrapping one at each update.
         bootstrap=0,
         enlarge=1.5,
-        first_update={"min_ncall": 2 * live_points, "min_eff": 50.0},
+        first_update={"min_ncall": 2 * live_points, "min_eff": bound_below},
         rstate=rng,
     )
-    sampler.run_nested(dlogz=0.1, maxcall=max_calls, print_progress=False)
+    sampler.run_nested(dlogz=dlogz, maxcall=max_calls, print_progress=False)
     results = sampler.results
     return Posterior(
         draws=results.samples_equal(rstate=rng),

@@ -10,6 +10,7 @@ from stillhere.tasks.models.engagement import newton
 from stillhere.tasks.models.engagement.fitting import with_prior
 from stillhere.tasks.models.engagement.histories import Array, Histories, Index
 from stillhere.tasks.models.engagement.pareto_nbd import (
+    START_OFFSETS,
     WEAK_PRIOR,
     ParetoLikelihood,
     ParetoNBD,
@@ -40,8 +41,7 @@ class ClassFits:
     @property
     def variances(self) -> Array:
         """The posterior variance of each coordinate, by Laplace's approximation."""
-        curvature, axes = np.linalg.eigh(-self.found.hessian)
-        return np.sum(axes**2 / np.maximum(curvature, 0.01)[:, None], axis=2)
+        return newton.covariance(self.found.hessian).diagonal(axis1=1, axis2=2)
 
     def p_alive(self) -> Array:
         """For every student of every class, in the order given."""
@@ -52,12 +52,12 @@ class ClassFits:
 def fit_classes(
     classes: Sequence[Array],
     priors: Sequence[Prior] | None = None,
-    correction: Array | float = 0.0,
+    warm_start: Array | None = None,
     tolerance: float = 1e-7,
 ) -> ClassFits:
     """Fit each of `classes`, whose rows are x, t_x and T. No fit depends on the others.
 
-    The `correction` of like classes, such as the same ones a week before, is a warm start.
+    A `warm_start` is the `correction` of like classes, such as the same ones a week before.
     """
     numbers = np.repeat(np.arange(len(classes)), [rows.shape[1] for rows in classes])
     x, t_x, T = np.hstack(classes)
@@ -70,7 +70,8 @@ def fit_classes(
         return with_prior(found, points, Prior(mean[which], sd[which]))
 
     guesses = likelihood.guesses()
-    points, found = newton.maximise(objective, guesses + correction, tolerance)
+    offsets = START_OFFSETS[:, None] if warm_start is None else warm_start[None]
+    points, found = newton.maximise(objective, guesses + offsets, tolerance)
     parameters = parameters_at(points, likelihood.histories.horizons)
     return ClassFits(likelihood.histories, parameters, points - guesses, found)
 

@@ -50,7 +50,7 @@ class CovariateParetoNBD:
         covariates: ArrayLike,
         optimiser: Optimiser = "newton",
         seed: int = 0,
-        live_points: int = 400,
+        live_points: int = 1500,
     ) -> "CovariateFit":
         """As `ParetoNBD.fit`, with a row of `covariates` for each student."""
         likelihood = _Likelihood(checked(x, t_x, T).reshape(3, -1), _table(covariates))

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from stillhere.tasks.models.engagement import newton, posterior
+from stillhere.tasks.models.engagement.envelope import Envelope
 from stillhere.tasks.models.engagement.histories import Array, Histories
 from stillhere.tasks.models.engagement.newton import LIMIT, Derivatives
 from stillhere.tasks.models.engagement.priors import Prior
@@ -16,7 +17,7 @@ from stillhere.tasks.models.sampling import Posterior
 Method = Literal["map", "mle", "mcmc", "nested"]
 Optimiser = Literal["newton", "nelder-mead", "powell", "l-bfgs-b", "differential-evolution"]
 
-_FAST_DRAWS = 256
+_FAST_DRAWS = 512
 # Points × histories evaluated at once, which bounds the memory of a large class.
 _BLOCK = 200_000
 
@@ -60,6 +61,12 @@ class Likelihood(ABC, Generic[Model]):
     def derivatives(self, points: Array) -> Derivatives:
         return newton.by_differences(self.values, points)
 
+    def envelope(self, mode: Array, hessian: Array, prior: Prior) -> Envelope:
+        """An approximation to the posterior under `prior`, given its mode and Hessian."""
+        return Envelope.around(
+            mode, hessian, lambda at: with_prior(self.derivatives(at), at, prior), self.prior
+        )
+
 
 def with_prior(found: Derivatives, points: Array, prior: Prior) -> Derivatives:
     """The derivatives of a log-likelihood, turned into those of the log-posterior."""
@@ -102,11 +109,12 @@ class Fit(Generic[Model]):
         return ends[:, self.likelihood.histories.position]
 
     def _distinct_draws(self) -> tuple[Array, Array]:
-        """The sampler's draws, or else Laplace's approximation corrected by importance weights."""
+        """The sampler's draws, or else the envelope's, corrected by importance weights."""
         if self.posterior is not None:
             draws = self.likelihood.each(self.posterior.draws)[1]
             return draws, np.full(len(draws), 1 / len(draws))
-        points, density = posterior.Envelope.at_mode(self.point, self.hessian).spread(_FAST_DRAWS)
+        envelope = self.likelihood.envelope(self.point, self.hessian, self.prior)
+        points, density = envelope.draw(posterior.even_cube(_FAST_DRAWS, len(envelope.order)))
         values, draws = self.likelihood.each(points.clip(-LIMIT, LIMIT))
         total = np.sum(values * self.likelihood.histories.rows[3], axis=1)
         return draws, softmax(total + self.prior.log_kernel(points) - density)
@@ -134,11 +142,7 @@ def estimate(
         return with_prior(likelihood.derivatives(points), points, belief)
 
     if optimiser == "newton":
-        starts = likelihood.starts()
-        points, found = newton.maximise(derivatives, starts[:1])
-        # Only a peak that leaves some direction loose has been seen to have a higher rival.
-        if len(starts) > 1 and np.linalg.eigvalsh(-found.hessian[0])[0] < 1:
-            points, found = newton.maximise(derivatives, np.vstack([points, starts[1:]]))
+        points, found = newton.maximise(derivatives, likelihood.starts()[:, None])
     else:
         # scipy.optimize takes longer to import than a night's fits take to run.
         from stillhere.tasks.models.engagement.optimisers import search
@@ -151,7 +155,7 @@ def estimate(
 
     sampled = None
     if method in ("mcmc", "nested"):
-        envelope = posterior.Envelope.at_mode(point, found.hessian[best])
+        envelope = likelihood.envelope(point, found.hessian[best], belief)
         if method == "mcmc":
             sampled = posterior.by_mcmc(log_posterior, envelope, seed)
         else:

@@ -1,7 +1,6 @@
 """The ACE-3 paper's search for the week and the threshold that best foretell failing."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -13,6 +12,15 @@ from stillhere.tasks.models.engagement.recipes import ClassActivity, Recipe
 
 Rule = Literal["early_recall", "paper"]
 RECIPES: tuple[Recipe, ...] = get_args(Recipe)
+MEASURES = (
+    "recall",
+    "precision",
+    "share_flagged",
+    "auroc",
+    "top_recall",
+    "top_precision",
+    "early_recall",
+)
 
 _STEP, _MOST_THRESHOLDS = 5, 40
 _CUT_OFF = 0.5
@@ -43,14 +51,14 @@ def search(
 
     A week in which nobody to be judged fails, or nobody passes, has no rows.
     """
-    parts, correction = [], np.zeros(4)
+    parts, correction = [], np.zeros((1, 4))
     for week in weeks:
         judged = ~np.isnan(week.failed)
         failed = week.failed[judged] == 1
         if failed.all() or not failed.any():
             continue
         cells = np.hstack([week.activity.histories(recipe, levels) for recipe in recipes])
-        fits = fit_classes(list(cells.swapaxes(0, 1)), correction=correction, tolerance=_TOLERANCE)
+        fits = fit_classes(list(cells.swapaxes(0, 1)), warm_start=correction, tolerance=_TOLERANCE)
         correction, count = fits.correction, cells.shape[1]
         measures = judge(fits.p_alive().reshape(count, -1)[:, judged], failed, share)
         parts.append(
@@ -99,40 +107,60 @@ def judge(p_alive: Array, failed: NDArray[np.bool_], share: float) -> dict[str, 
     }
 
 
-@dataclass(frozen=True)
-class Surface:
-    """One course's measures by recipe, week and threshold, with NaN where it has no such week."""
+class Surface(NamedTuple):
+    """A course's `MEASURES` by measure, recipe, week and threshold; NaN where it has no cell."""
 
     students: int
     levels: Index
-    early_recall: Array
-    recall: Array
-    auroc: Array
+    values: Array
+
+    @classmethod
+    def of(cls, cells: Mapping[str, NDArray]) -> "Surface":
+        """From the columns that `search` gives."""
+        levels, level = np.unique(cells["threshold"], return_inverse=True)
+        recipe = np.argmax(cells["recipe"][:, None] == np.array(RECIPES), axis=1)
+        values = np.full((len(MEASURES), len(RECIPES), cells["week"].max(), len(levels)), np.nan)
+        values[:, recipe, cells["week"] - 1, level] = [cells[name] for name in MEASURES]
+        return cls(int(cells["students"].max()), levels, values)
+
+    def at(self, levels: Index) -> Array:
+        """Courses try different thresholds, so each answers for another by its own nearest."""
+        return self.values[..., np.abs(self.levels[:, None] - levels).argmin(axis=0)]
 
 
-class Cell(NamedTuple):
+class Choice(NamedTuple):
+    """A cell, which of the courses have it, and its mean `MEASURES` over their students."""
+
     recipe: Recipe
     week: int
     threshold: int
+    courses: list[int]
+    measures: dict[str, float]
 
 
-def choose(surfaces: Sequence[Surface], rule: Rule) -> Cell:
-    """The best cell over these courses, each weighing as much as it has students.
+def choose(surfaces: Sequence[Surface], rule: Rule) -> Choice:
+    """The cell with the best early recall, or by the paper's rule the best recall; then AUROC.
 
-    Courses try different thresholds, so each speaks for a threshold through its nearest one.
+    Each course weighs as much as it has students, and scores 0 in a week that it lacks.
     """
     levels = np.unique(np.concatenate([surface.levels for surface in surfaces]))
-    shape = (len(RECIPES), max(surface.auroc.shape[1] for surface in surfaces), len(levels))
-    merit, auroc, tried = np.zeros(shape), np.zeros(shape), np.zeros(shape, bool)
+    weeks = max(surface.values.shape[2] for surface in surfaces)
+    totals, weights = np.zeros((2, len(MEASURES), len(RECIPES), weeks, len(levels)))
     for surface in surfaces:
-        nearest = np.abs(surface.levels[:, None] - levels).argmin(axis=0)
-        own, weeks = (
-            surface.recall if rule == "paper" else surface.early_recall,
-            surface.auroc.shape[1],
-        )
-        merit[:, :weeks] += surface.students * np.nan_to_num(own[:, :, nearest])
-        auroc[:, :weeks] += surface.students * np.nan_to_num(surface.auroc[:, :, nearest])
-        tried[:, :weeks] |= ~np.isnan(own[:, :, nearest])
+        values = surface.at(levels)
+        known = ~np.isnan(values)
+        totals[:, :, : values.shape[2]] += surface.students * np.where(known, values, 0)
+        weights[:, :, : values.shape[2]] += surface.students * known
+    merit = totals[MEASURES.index("recall" if rule == "paper" else "early_recall")]
+    auroc, tried = totals[MEASURES.index("auroc")], weights[MEASURES.index("auroc")] > 0
     best = tried & (merit >= merit[tried].max() - 1e-9)
-    recipe, week, level = np.unravel_index(np.argmax(np.where(best, auroc, -1)), shape)
-    return Cell(RECIPES[recipe], int(week) + 1, int(levels[level]))
+    recipe, week, level = np.unravel_index(np.argmax(np.where(best, auroc, -1)), best.shape)
+    with np.errstate(invalid="ignore"):
+        means = totals[:, recipe, week, level] / weights[:, recipe, week, level]
+    courses = [
+        number
+        for number, surface in enumerate(surfaces)
+        if np.isfinite(surface.values[:, recipe, week : week + 1]).any()
+    ]
+    measures = dict(zip(MEASURES, means.tolist(), strict=True))
+    return Choice(RECIPES[recipe], int(week) + 1, int(levels[level]), courses, measures)

@@ -82,7 +82,7 @@ class EngagementModel(ABC):
         optimiser: Optimiser = "newton",
         prior: Prior | None = None,
         seed: int = 0,
-        live_points: int = 400,
+        live_points: int = 1500,
     ) -> Fit[Self]:
         """Fit one class, under a weak prior unless another is given. "mle" uses none.
 

@@ -28,14 +28,33 @@ class Derivatives(NamedTuple):
 def maximise(
     objective: Callable[[Array, Index], Derivatives], starts: Array, tolerance: float = 1e-7
 ) -> tuple[Array, Derivatives]:
-    """Climb from each row of `starts` until a full step would gain less than `tolerance`.
+    """Each problem's highest peak, given `starts` by start, problem and coordinate.
 
     `objective` takes points and the numbers of the problems that they belong to. No problem's path
-    depends on the others.
+    depends on the others. Only a peak that leaves some direction loose has been seen to have a
+    higher rival, so the other problems are spared all starts but the first.
     """
+    points, best = _climb(objective, starts[0], np.arange(starts.shape[1]), tolerance)
+    for others in starts[1:]:
+        loose = np.flatnonzero(np.linalg.eigvalsh(-best.hessian)[:, 0] < 1)
+        if loose.size:
+            rivals, found = _climb(objective, others[loose], loose, tolerance)
+            higher = found.value > best.value[loose] + tolerance
+            for kept, new in zip((points, *best), (rivals, *found), strict=True):
+                kept[loose[higher]] = new[higher]
+    return points, best
+
+
+def _climb(
+    objective: Callable[[Array, Index], Derivatives],
+    starts: Array,
+    problems: Index,
+    tolerance: float,
+) -> tuple[Array, Derivatives]:
+    """Climb from each row of `starts` until a full step would gain less than `tolerance`."""
     points = starts.clip(-LIMIT, LIMIT)
     active = np.arange(len(points))
-    best = objective(points, active)
+    best = objective(points, problems)
     radius = np.full(len(points), _FIRST_RADIUS)
     for _ in range(_MOST_STEPS):
         gradient = best.gradient[active]
@@ -45,7 +64,7 @@ def maximise(
         if not active.size:
             break
         trial = (points[active] + step).clip(-LIMIT, LIMIT)
-        found = objective(trial, active)
+        found = objective(trial, problems[active])
         better = (found.value > best.value[active]) & np.isfinite(found.hessian).all(axis=(1, 2))
         points[active[better]] = trial[better]
         for kept, new in zip(best, found, strict=True):
@@ -74,6 +93,12 @@ def at_peak(found: Derivatives, tolerance: float = 1e-3) -> NDArray[np.bool_]:
     step = along / np.maximum(curvature, 1e-12)
     near = (np.abs(step).max(axis=1) < 0.2) & (np.sum(along * step, axis=1) < 2 * tolerance)
     return near & (curvature[:, 0] > 1e-4)
+
+
+def covariance(hessian: Array) -> Array:
+    """Laplace's approximation, for one Hessian or a stack, kept finite along a flat direction."""
+    curvature, axes = np.linalg.eigh(-hessian)
+    return axes / np.maximum(curvature, 0.05)[..., None, :] @ axes.swapaxes(-1, -2)
 
 
 def by_differences(function: Callable[[Array], Array], points: Array) -> Derivatives:

@@ -1,16 +1,16 @@
 """The Pareto/NBD of Schmittlein, Morrison and Colombo (1987), as the ACE-3 paper applies it."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import expit, exprel
 
 from stillhere.tasks.models.engagement import quadrature
-from stillhere.tasks.models.engagement.fitting import Likelihood
+from stillhere.tasks.models.engagement.fitting import Fit, Likelihood
 from stillhere.tasks.models.engagement.histories import Array, Histories, Index
 from stillhere.tasks.models.engagement.model import EngagementModel, Parameter
-from stillhere.tasks.models.engagement.newton import Derivatives
+from stillhere.tasks.models.engagement.newton import Derivatives, covariance
 from stillhere.tasks.models.engagement.priors import Prior
 
 # The coordinates are the logarithms of
@@ -22,7 +22,9 @@ from stillhere.tasks.models.engagement.priors import Prior
 # the posterior is close to normal and Newton's method needs few steps.
 WEAK_PRIOR = Prior(mean=np.array([2.0, 0.5, -2.0, 0.0]), sd=np.array([4.0, 1.5, 1.5, 2.0]))
 
-# How the logarithms of (r, α, s, β) move with the coordinates, but for the bend in s.
+# Where some students never came, a second peak can have them all leave at the very start.
+START_OFFSETS = np.array([[0.0, 0, 0, 0], [0, 0, -1, -7]])
+
 _LINEAR = np.array([[0.0, 1, 0, 0], [-1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
 
 
@@ -76,6 +78,20 @@ def coordinates_at(parameters: Array, horizon: Parameter) -> Array:
     return np.log(np.stack([r * horizon / alpha, r, hazard, beta / horizon], axis=-1))
 
 
+def standard_errors(fit: Fit[ParetoNBD]) -> Array:
+    """Of (r, α, s, β), by the delta method from the curvature at the mode."""
+    jacobian = _jacobian(fit.point[None])[0]
+    of_logarithms = jacobian @ covariance(fit.hessian) @ jacobian.T
+    return np.array(astuple(fit.model)) * np.sqrt(of_logarithms.diagonal())
+
+
+def _jacobian(points: Array) -> Array:
+    """How the logarithms of (r, α, s, β) move with the coordinates. Only s bends."""
+    jacobian = np.repeat(_LINEAR[None], len(points), axis=0)
+    jacobian[:, 2, 3] = expit(-points[:, 3]) / np.logaddexp(0, -points[:, 3])
+    return jacobian
+
+
 class ParetoLikelihood(Likelihood[ParetoNBD]):
     """Compiled sums and exact derivatives. Each point may belong to a class of its own."""
 
@@ -89,8 +105,7 @@ class ParetoLikelihood(Likelihood[ParetoNBD]):
         return ParetoNBD(*np.moveaxis(parameters_at(points, self._horizons[0]), -1, 0))
 
     def starts(self) -> Array:
-        # Where some students never came, a second peak has them all leave at the very start.
-        return self.guesses() + np.array([[0, 0, 0, 0], [0, 0, -1, -7]])
+        return self.guesses() + START_OFFSETS
 
     def guesses(self) -> Array:
         """Rough estimates by moments, one row for each class."""
@@ -110,13 +125,10 @@ class ParetoLikelihood(Likelihood[ParetoNBD]):
     def derivatives(self, points: Array, classes: Index | None = None) -> Derivatives:
         classes = np.zeros(len(points), np.int64) if classes is None else classes
         value, gradient, hessian = self._sums(points, classes, derivatives=True)
-        # log s is the third coordinate less log log(1 + T/β): the chain rule for that bend.
-        share = expit(-points[:, 3])
-        bend = share / np.logaddexp(0, -points[:, 3])
-        jacobian = np.tile(_LINEAR, (len(points), 1, 1))
-        jacobian[:, 2, 3] = bend
+        jacobian = _jacobian(points)
+        bend = jacobian[:, 2, 3]
         hessian = jacobian.swapaxes(1, 2) @ hessian @ jacobian
-        hessian[:, 3, 3] += gradient[:, 2] * bend * (bend + share - 1)
+        hessian[:, 3, 3] += gradient[:, 2] * bend * (bend - expit(points[:, 3]))
         return Derivatives(value, (gradient[:, None] @ jacobian)[:, 0], hessian)
 
     def _sums(self, points: Array, classes: Index, derivatives: bool) -> tuple[Array, Array, Array]:

@@ -39,10 +39,15 @@ class ClassActivity:
         """
         came = np.count_nonzero(self.daily, axis=0)
         if not came.any():
-            return np.ones(self.duration)
+            return np.full(self.duration, 1 / (len(self.daily) + 1))
         ordered = np.sort(came)
         usual = ordered[np.searchsorted(np.cumsum(ordered), came.sum() / 2)]
         return np.minimum(1, (came + 1) / (usual + 1))
+
+    @property
+    def mean_day_length(self) -> float:
+        """What a day still to come can be expected to count."""
+        return float(self.day_lengths.mean()) if self.duration else 1.0
 
     def histories(self, recipe: Recipe, threshold: ArrayLike = 0) -> Array:
         """x, t_x and T by student, and before that by threshold if there are several."""
@@ -66,8 +71,9 @@ class ClassActivity:
         """
         busiest = _last_day(self.daily == self.daily.max(axis=1, keepdims=True, initial=1))
         last = _last_day(active)
-        recency = np.where(last > 0, last, np.maximum(busiest, min(1, self.duration)))
-        return np.maximum(self.total, 1.0), recency, np.array(self.duration, dtype=float)
+        begun = float(self.duration > 0)
+        recency = np.where(last > 0, last, np.maximum(busiest, begun))
+        return np.maximum(self.total, 1) * begun, recency, np.array(self.duration, dtype=float)
 
 
 def _last_day(marked: NDArray[np.bool_]) -> Index:

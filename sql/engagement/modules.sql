@@ -1,0 +1,2 @@
+-- One row per course.
+SELECT course_id, module FROM courses

@@ -1,0 +1,120 @@
+"""Courses as arrays, from which a class can be seen as it stood on any day."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.models.engagement.histories import Array, Index
+from stillhere.tasks.models.engagement.recipes import ClassActivity
+from stillhere.tasks.warehouse import Warehouse
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+_COURSES_IN_MEMORY = 400
+_BATCHES = 16
+
+
+class Roster(NamedTuple):
+    """Versions of enrolments, as sql/features/course_rosters.sql gives them."""
+
+    student_id: NDArray[np.object_]
+    student: Index
+    known_from: Index
+    known_until: Index
+    enrolled_on: Index
+    enrolled: NDArray[np.bool_]
+    failed: Array
+
+    def on(self, day: int) -> "Roster":
+        in_force = (self.known_from <= day) & (day < self.known_until)
+        return Roster(*(column[in_force] for column in self))
+
+
+@dataclass(frozen=True)
+class Course:
+    """Days count from 0. `clicks` is by student and calendar day, and may run past a given day."""
+
+    course_id: str
+    start_date: date
+    teaching_day: Index
+    planned_day: Index
+    roster: Roster
+    clicks: Index
+
+    def day(self, when: date) -> int:
+        return (when - self.start_date).days
+
+    def end_of_week(self, week: int) -> int:
+        return int(np.searchsorted(self.teaching_day, 7 * week))
+
+    def planned_days_after(self, day: int, days: int) -> int:
+        """The teaching days among the next `days`, which stop at the course's end."""
+        last = len(self.planned_day) - 1
+        return int(self.planned_day[min(day + days, last)] - self.planned_day[min(day, last)])
+
+    def class_on(self, day: int) -> tuple[Roster, ClassActivity]:
+        """The students known on that day, those who have withdrawn included, and what they did."""
+        roster = self.roster.on(day)
+        clicks, teaching = self.clicks[roster.student, : day + 1], self.teaching_day[: day + 1]
+        starts = np.searchsorted(teaching, np.arange(1, teaching[-1] + 1))
+        daily = np.maximum.reduceat(clicks, starts, axis=1)
+        first_day = np.append(0, teaching)[roster.enrolled_on.clip(0, len(teaching))]
+        return roster, ClassActivity(daily, clicks.sum(axis=1), first_day)
+
+
+def load(db: Warehouse, course_ids: Sequence[str], last_date: date) -> list[Course]:
+    """These courses, with their clicks up to `last_date`. One with no students is left out."""
+    wanted = pl.DataFrame({"course_id": course_ids}, schema={"course_id": pl.String})
+    wanted = wanted.with_row_index("number").with_columns(last_date=pl.lit(last_date))
+    rosters = db.query("features/course_rosters", wanted=wanted).partition_by(
+        "course_id", as_dict=True
+    )
+    activity = db.query("features/course_clicks", wanted=wanted).partition_by(
+        "number", as_dict=True
+    )
+    calendars = db.query("features/course_calendars", wanted=wanted)
+    calendars = wanted.select("number", "course_id").join(calendars, "course_id").sort("number")
+    courses = []
+    for number, course_id, start_date, teaching_day, planned_day in calendars.iter_rows():
+        if (course_id,) not in rosters:
+            continue
+        roster = Roster(*(rosters[course_id,][name].to_numpy() for name in Roster._fields))
+        clicks = np.zeros((roster.student.max() + 1, len(teaching_day)), np.int32)
+        if (number,) in activity:
+            student, day, count = (column.to_numpy() for column in activity[number,][:, 1:])
+            listed = student < len(clicks)
+            clicks[student[listed], day[listed]] = count[listed]
+        teaching, planned = np.array(teaching_day), np.array(planned_day)
+        courses.append(Course(course_id, start_date, teaching, planned, roster, clicks))
+    return courses
+
+
+def each_course(
+    ctx: Context,
+    work: Callable[[Course, Job], Result],
+    jobs: Mapping[str, Job],
+    last_date: date,
+    label: str,
+) -> list[Result]:
+    """Do each course's job, in parallel and in bounded memory. `work` is top-level and pure."""
+    course_ids, results = sorted(jobs), []
+    for first in ctx.progress(range(0, len(course_ids), _COURSES_IN_MEMORY), label):
+        courses = load(ctx.db, course_ids[first : first + _COURSES_IN_MEMORY], last_date)
+        # The largest go first, so that no core is left waiting for one at the end.
+        courses.sort(key=lambda course: -course.clicks.size)
+        pairs = [(course, jobs[course.course_id]) for course in courses]
+        batches = [pairs[start::_BATCHES] for start in range(min(_BATCHES, len(pairs)))]
+        results += [each for done in ctx.map(partial(_batch, work), batches) for each in done]
+    return results
+
+
+def _batch(work: Callable[[Course, Job], Result], pairs: list[tuple[Course, Job]]) -> list[Result]:
+    return [work(course, job) for course, job in pairs]
