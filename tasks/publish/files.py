@@ -12,12 +12,12 @@ from stillhere.tasks.publish.versions import DATABASE, PARQUET, Versions
 from stillhere.tasks.warehouse import Warehouse
 
 
-def sync(db: Warehouse, tables: dict[Table, Digests], folder: Path, *, afresh: bool) -> None:
+def sync(db: Warehouse, tables: dict[Table, Digests], folder: Path, erasures: int) -> None:
     versions = Versions(folder)
-    layout = " ".join(table.layout for table in tables)
+    layout = " ".join([str(erasures), *(table.layout for table in tables)])
     digests = {table.name: days for table, days in tables.items()}
     manifest = versions.manifest()
-    held = manifest.digests if manifest.layout == layout and not afresh else {}
+    held = manifest.digests if manifest.layout == layout else {}
     if held == digests:
         return
     try:
@@ -35,7 +35,7 @@ def sync(db: Warehouse, tables: dict[Table, Digests], folder: Path, *, afresh: b
             f"Could not write to {folder} ({error}). Readers still have the last good output; "
             "check the disk's free space and the folder's permissions, and run again."
         ) from None
-    if afresh:
+    if manifest.layout != layout:
         versions.discard_others()
 
 

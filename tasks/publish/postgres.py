@@ -22,6 +22,8 @@ _TYPES = {
     "TINYINT": "smallint",
     "VARCHAR": "text",
 }
+# The table of digests. Its row about itself says how many erasures have been scrubbed.
+_OWN_TABLE = "_digests"
 _BATCH_ROWS = 10_000
 _CONNECT_SECONDS = 30
 _REMEDIES: dict[type[psycopg.Error], str] = {
@@ -35,17 +37,14 @@ _REMEDIES: dict[type[psycopg.Error], str] = {
 
 
 def sync(
-    db: Warehouse, tables: dict[Table, Digests], settings: PublishSettings, *, afresh: bool
+    db: Warehouse, tables: dict[Table, Digests], settings: PublishSettings, erasures: int
 ) -> None:
     # The driver's messages can quote a row or a part of the address, so none is passed on.
     with _connect(settings) as connection:
         try:
             with connection.transaction():
                 _write(db, tables, connection, settings.postgres_schema)
-            for table in tables if afresh else ():
-                if not table.definition:
-                    # A deleted row stays in the table's file, and in its statistics, until this.
-                    connection.execute(f"VACUUM (FULL, ANALYZE) {quote(table.name)}")
+            _scrub(connection, list(tables), erasures)
         except psycopg.Error as error:
             kind = PassingError if isinstance(error, psycopg.OperationalError) else StillhereError
             remedy = _REMEDIES.get(type(error), "The server's log says more.")
@@ -86,8 +85,7 @@ def _write(
     begun = connection.execute(sql.read("publish/postgres/begin"), {"schema": schema}).fetchall()
     if not begun[0][0]:
         connection.execute(f"CREATE SCHEMA {quote(schema)}")
-    rows = connection.execute(sql.read("publish/postgres/held")).set_result(-1)
-    held = {name: (layout, digests) for name, layout, digests in rows}
+    held = _held(connection)
     for table, digests in tables.items():
         layout, old = held.get(table.name, (None, {}))
         if layout != table.layout:
@@ -100,8 +98,27 @@ def _write(
             if not old:
                 # Autovacuum would get to it, but not before the first dashboard does.
                 connection.execute(f"ANALYZE {quote(table.name)}")
-        record = {"table_name": table.name, "layout": table.layout, "digests": Jsonb(digests)}
-        connection.execute(sql.read("publish/postgres/record"), record)
+        _record(connection, table.name, table.layout, digests)
+
+
+def _scrub(connection: psycopg.Connection, tables: list[Table], erasures: int) -> None:
+    """After an erasure, rewrite the files and the statistics in which deleted rows linger."""
+    scrubbed, _ = _held(connection).get(_OWN_TABLE, ("0", {}))
+    if scrubbed != str(erasures):
+        for table in tables:
+            if "student_id" in table.column_names and not table.definition:
+                connection.execute(f"VACUUM (FULL, ANALYZE) {quote(table.name)}")
+        _record(connection, _OWN_TABLE, str(erasures), {})
+
+
+def _held(connection: psycopg.Connection) -> dict[str, tuple[str, Digests]]:
+    rows = connection.execute(sql.read("publish/postgres/held")).set_result(-1)
+    return {name: (layout, digests) for name, layout, digests in rows}
+
+
+def _record(connection: psycopg.Connection, name: str, layout: str, digests: Digests) -> None:
+    row = {"table_name": name, "layout": layout, "digests": Jsonb(digests)}
+    connection.execute(sql.read("publish/postgres/record"), row)
 
 
 def _define(connection: psycopg.Connection, table: Table, *, exists: bool) -> None:

@@ -9,13 +9,14 @@ from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 
 
-def publish(db: Warehouse, settings: Settings, *, afresh: bool = False) -> None:
+def publish(db: Warehouse, settings: Settings) -> None:
     """Give readers what the warehouse has committed, all of it or none.
 
-    With ``afresh``, nothing is carried over from earlier output, so deleted rows leave no trace.
+    After an erasure each target is rewritten, since deleted rows linger in a patched file.
     """
     tables = {table: digests_by_day(db, table) for table in published_tables(db)}
-    files.sync(db, tables, settings.published_dir, afresh=afresh)
+    erasures = db.query("publish/erasures").item()
+    files.sync(db, tables, settings.published_dir, erasures)
     if settings.publish.postgres_url_env:
         if not find_spec("psycopg"):
             raise SettingsError(
@@ -24,4 +25,4 @@ def publish(db: Warehouse, settings: Settings, *, afresh: bool = False) -> None:
             )
         from stillhere.tasks.publish import postgres
 
-        postgres.sync(db, tables, settings.publish, afresh=afresh)
+        postgres.sync(db, tables, settings.publish, erasures)

@@ -30,7 +30,7 @@ def site(postgres, tmp_path, monkeypatch):
             root=tmp_path,
             admin=admin,
             connect=lambda: postgres.connect(name),
-            publish=lambda **options: publish(ctx.db, ctx.settings, **options),
+            publish=lambda: publish(ctx.db, ctx.settings),
         )
 
 
@@ -129,7 +129,7 @@ def test_someone_elses_table_is_left_alone(site):
         site.admin.execute("TABLE stillhere.course_fits")
 
 
-def test_publishing_afresh_leaves_no_bytes_of_a_deleted_row(site):
+def test_an_erasure_leaves_no_bytes_in_the_tables_or_their_indexes(site):
     def files_with_the_id():
         site.admin.execute("CHECKPOINT")
         return site.admin.execute(
@@ -141,7 +141,8 @@ def test_publishing_afresh_leaves_no_bytes_of_a_deleted_row(site):
     site.publish()
     assert files_with_the_id()
     site.db.connection.execute("DELETE FROM published.student_scores WHERE student_id = 's1234'")
-    site.publish(afresh=True)
+    site.db.connection.execute("INSERT INTO forgotten VALUES (NULL, sha256('s1234'))")
+    site.publish()
     assert not files_with_the_id()
 
 

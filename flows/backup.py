@@ -1,0 +1,33 @@
+"""Backing up the warehouse, and restoring it."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from stillhere.flows.console import console, working
+from stillhere.flows.storage import confirm, record_and_publish, require_warehouse, sole_access
+from stillhere.tasks.care import backups
+from stillhere.tasks.settings import load_settings
+
+
+def back_up(config: Path) -> Path:
+    settings = load_settings(config)
+    require_warehouse(settings)
+    with sole_access(settings), working("backup"):
+        return backups.back_up(settings, datetime.now(UTC))
+
+
+def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
+    settings = load_settings(config)
+    backup = backups.find(settings, name)
+    latest = backups.latest_run(backup)
+    console.print(
+        f"{backup} holds "
+        + (f"the runs up to {latest:%Y-%m-%d %H:%M} UTC." if latest else "no run.")
+    )
+    confirm("Put the warehouse and the published tables back as they were then?", yes=yes)
+    with sole_access(settings), working("restore"):
+        replaced = backups.restore(settings, backup, datetime.now(UTC))
+    if replaced:
+        console.print(f"The warehouse that it replaced is kept as {replaced}.")
+    record_and_publish(settings, "restore")
+    console.print("Restored. `stillhere run` reads what has arrived since.")

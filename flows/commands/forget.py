@@ -1,0 +1,16 @@
+from typing import Annotated
+
+import typer
+
+from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption
+
+
+def forget(
+    student_id: Annotated[str, typer.Argument(help="The student's id, as it is published.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")] = False,
+    config: ConfigOption = DEFAULT_CONFIG,
+) -> None:
+    """Erase one student and keep them out of later runs. It first shows what it will delete."""
+    from stillhere.flows.forget import forget_student
+
+    forget_student(config, student_id, yes=yes)

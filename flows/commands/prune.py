@@ -1,0 +1,15 @@
+from typing import Annotated
+
+import typer
+
+from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption
+
+
+def prune(
+    yes: Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")] = False,
+    config: ConfigOption = DEFAULT_CONFIG,
+) -> None:
+    """Delete the students' rows of courses past retention. It first shows what it will delete."""
+    from stillhere.flows.prune import prune_courses
+
+    prune_courses(config, yes=yes)

@@ -1,0 +1,61 @@
+"""Erasing one student from all that the product wrote. Cut off, it can simply be run again."""
+
+from pathlib import Path
+
+import polars as pl
+
+from stillhere.flows.console import console, print_table, working
+from stillhere.flows.storage import confirm, record_and_publish, require_warehouse, sole_access
+from stillhere.tasks import report
+from stillhere.tasks.care import backups, erasure, forgotten
+from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.settings import Settings, load_settings
+from stillhere.tasks.warehouse import Warehouse
+
+
+def forget_student(config: Path, student_id: str, *, yes: bool) -> None:
+    settings = load_settings(config)
+    require_warehouse(settings)
+    with sole_access(settings):
+        _show(settings, _identify(settings, student_id))
+    confirm("Erase this student for good?", yes=yes)
+
+    with sole_access(settings), working("forget"):
+        ids = _identify(settings, student_id)
+        forgotten.add(settings.backups_dir, ids)
+        report_dates = report.kept_dates(settings)
+        erasure.remove_loose_files(settings)
+        for path in [settings.warehouse_file, *backups.kept(settings)]:
+            erasure.erase(path, ids)
+    record_and_publish(settings, "forget")
+    with working("reports"):
+        for day in report_dates:
+            report.write(settings, day)
+    console.print(
+        "The student is erased, and later runs keep them out. "
+        "Your sources, and any copies that you made, are untouched."
+    )
+
+
+def _identify(settings: Settings, student_id: str) -> pl.DataFrame:
+    with Warehouse.open(
+        settings.warehouse_file, memory_limit=settings.warehouse.memory_limit
+    ) as db:
+        return erasure.identify(db, settings, student_id.strip())
+
+
+def _show(settings: Settings, ids: pl.DataFrame) -> None:
+    rows = erasure.preview(settings.warehouse_file, ids)
+    for backup in backups.kept(settings):
+        if count := sum(erasure.preview(backup, ids).values()):
+            rows[str(backup.relative_to(settings.root))] = count
+    if rows:
+        print_table(["Where", "Rows"], rows.items(), "To be deleted")
+    elif ids["digest"].is_in(forgotten.listed(settings.backups_dir)["digest"].implode()).any():
+        console.print("This student has been forgotten before, and no rows are left.")
+    else:
+        raise SettingsError(
+            "No student has that id, so nothing was deleted. Give it as it stands in the "
+            "student_id column of student_scores."
+        )
+    console.print("The published tables, the reports and the backups will be written again.")

@@ -1,0 +1,35 @@
+"""What backup, restore, forget and prune share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+from stillhere.flows.session import _storage_faults, keep_files_private, open_run
+from stillhere.tasks.errors import StillhereError
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse.lock import writer_lock
+
+
+@contextmanager
+def sole_access(settings: Settings) -> Iterator[None]:
+    """Hold the writer's lock with the warehouse closed, so that its file can be replaced."""
+    keep_files_private()
+    with _storage_faults(settings), writer_lock(settings):
+        yield
+
+
+def require_warehouse(settings: Settings) -> None:
+    if not settings.warehouse_file.exists():
+        raise StillhereError(f"{settings.root} has no warehouse yet; do `stillhere run` first.")
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    """Ask with the lock released, or a question left on a screen would stop the nightly run."""
+    if not yes:
+        typer.confirm(f"{question} (--yes skips this question)", abort=True)
+
+
+def record_and_publish(settings: Settings, command: str) -> None:
+    with open_run(settings, command) as run:
+        run.publish()

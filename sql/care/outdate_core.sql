@@ -1,0 +1,2 @@
+-- The next run builds the core tables again, and with them the digests of what each date knew.
+DELETE FROM state WHERE key = 'core';

@@ -1,0 +1,7 @@
+-- One row per table of a warehouse, with its columns. Cached results are left out.
+SELECT schema_name, table_name, list(column_name) AS columns
+FROM duckdb_columns()
+SEMI JOIN duckdb_tables() USING (table_oid, database_oid)
+WHERE database_name = current_database() AND schema_name <> 'cache'
+GROUP BY ALL
+ORDER BY ALL;

@@ -1,0 +1,1 @@
+"""The care of stored data: backups, forgetting a student, and retention."""
