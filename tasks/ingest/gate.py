@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import polars as pl
 
-from stillhere.tasks.context import Context
 from stillhere.tasks.errors import DataError
 from stillhere.tasks.findings import Finding, Status
 from stillhere.tasks.ingest.acceptances import is_accepted
@@ -35,17 +34,19 @@ def judge(staged: Staging) -> None:
             staged.ctx.report(finding)
 
 
-def enforce(ctx: Context, as_of: date) -> None:
+def enforce(staged: Staging, as_of: date) -> None:
     """Report the bad rows, and stop if any file has too many."""
+    ctx = staged.ctx
     share = ctx.settings.validation.max_bad_share
     failures = []
     for file in ctx.db.query("ingest/bad_rows").iter_rows(named=True):
+        rows = max(file["rows"], staged.intakes[file["source"]].file_rows[file["file"]])
         message = (
             f"{file['file'] or 'The table ' + file['table_name']} (source {file['source']}) has "
-            f"{file['bad_rows']:,} bad rows of {file['rows']:,}: {'; '.join(file['reasons'])}."
+            f"{file['bad_rows']:,} bad rows of {rows:,}: {'; '.join(file['reasons'])}."
         )
         # One bad row in a short file is not a broken file.
-        too_many = file["bad_rows"] > max(share * file["rows"], 1 if share else 0)
+        too_many = file["bad_rows"] > max(share * rows, 1 if share else 0)
         status: Status
         if not too_many:
             status, message = "warning", f"{message} They are in quarantine."
@@ -119,7 +120,8 @@ def _batches(db: Warehouse, table: str, columns: list[str]) -> Iterator["pd.Data
         batch = staged.filter(within).select(row_id, *columns).pl()
         if not batch.is_empty():
             # Expectations are forty times slower on dates than on numbers.
-            yield batch.with_columns(pl.col(pl.Date).dt.epoch("s")).to_pandas().set_index("rowid")
+            frame = batch.with_columns(pl.col(pl.Date).dt.epoch("s")).to_pandas()
+            yield frame.set_index(frame.pop("rowid").to_numpy())
 
 
 def _mark(db: Warehouse, table: str, row_ids: list[int], reason: str) -> None:

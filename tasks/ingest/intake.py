@@ -29,6 +29,8 @@ class Intake:
         self.memory: dict[str, Any] = recall(ctx.db, f"source:{name}", {"state": {}, "files": {}})
         self.state: dict[str, Any] = self.memory["state"]
         self.excluded = defaultdict[str, Counter[str]](Counter)
+        # For a file whose good rows are joined into others, and so are not staged under its name.
+        self.file_rows = Counter[str]()
         self._ctx = ctx
         self._read_with = self.settings.digest(
             "timezone", "sources", "terms", "courses", "matching", "audit"

@@ -11,7 +11,7 @@ def validate(staged: Staging, as_of: date) -> None:
     """Judge the staged rows, and stop if too many are bad. The warehouse is not touched."""
     history.drop_unwanted(staged)
     gate.judge(staged)
-    gate.enforce(staged.ctx, as_of)
+    gate.enforce(staged, as_of)
 
 
 def load(staged: Staging, as_of: date) -> None:

@@ -26,7 +26,14 @@ def test_courses_match_by_code_pattern_crosswalk_and_meta_link(tmp_path):
             ctx,
             "SELECT module, lms_course_id FROM courses LEFT JOIN course_links USING (course_id) "
             "ORDER BY ALL",
-        ) == [("KID1", "3"), ("KID1", "4"), ("MATH101", "0"), ("NONE1", None), ("ODD1", "2"), ("STAT101", "1")]  # fmt: skip
+        ) == [
+            ("KID1", "3"),
+            ("KID1", "4"),
+            ("MATH101", "0"),
+            ("NONE1", None),
+            ("ODD1", "2"),
+            ("STAT101", "1"),
+        ]
         assert [f.course_id for f in ctx.findings if f.check_name == "course_dates"] == ["X1-99S9"]
 
 

@@ -66,8 +66,8 @@ def test_the_real_data_sets_oddities(oulad, shared):
     ]
     assert rows(
         oulad,
-        "SELECT start_date, end_date, min(known_from) FROM courses JOIN enrolments USING (course_id) "
-        "WHERE course_id = 'BBB-2013J' AND passed GROUP BY ALL",
+        "SELECT start_date, end_date, min(known_from) FROM courses "
+        "JOIN enrolments USING (course_id) WHERE course_id = 'BBB-2013J' AND passed GROUP BY ALL",
     ) == [(date(2013, 10, 1), date(2014, 6, 25), date(2014, 6, 25))]
     assert rows(oulad, "FROM protected_attributes WHERE value = '10-20'") == []
 
