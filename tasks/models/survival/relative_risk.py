@@ -6,7 +6,7 @@ weights compare classmates only, and carry over between courses whose rates diff
 """
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from stillhere.tasks.models.sampling import Array
 
@@ -15,10 +15,15 @@ PRIOR_SPREAD = 0.1
 _SHARING_STEPS = 50
 
 
-def fit_weights(covariates: Array, withdrew: Array, classes: np.ndarray) -> Array:
-    """The most probable log hazard ratios. With few withdrawals the prior keeps them near 0."""
+def fit_weights(
+    covariates: Array, withdrew: Array, classes: np.ndarray, signs: np.ndarray
+) -> Array:
+    """The most probable log hazard ratios, each of its sign, or of either where that is 0.
+
+    With few withdrawals the prior keeps them near 0.
+    """
     x = _centred(covariates, classes)
-    scale = np.sqrt((x * x).mean(axis=0))
+    scale = np.sqrt((x * x).sum(axis=0) / np.isfinite(covariates).sum(axis=0).clip(min=1))
     scale[scale < 1e-9] = np.inf
     x /= scale
     totals = np.bincount(classes, withdrew)
@@ -30,7 +35,9 @@ def fit_weights(covariates: Array, withdrew: Array, classes: np.ndarray) -> Arra
         slope = np.einsum("ij,i->j", x, totals[classes] * shares - withdrew)
         return loss, slope + weights / PRIOR_SPREAD**2
 
-    return minimize(objective, np.zeros(scale.size), jac=True, method="L-BFGS-B").x / scale
+    bounds = Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
+    found = minimize(objective, np.zeros(scale.size), jac=True, method="L-BFGS-B", bounds=bounds)
+    return found.x / scale
 
 
 def probabilities(covariates: Array, weights: Array, classes: np.ndarray, chances: Array) -> Array:

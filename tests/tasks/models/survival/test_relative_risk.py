@@ -21,7 +21,7 @@ def test_weights_recover_the_truth_and_agree_with_a_stratified_cox_model(classes
     x, withdrew, number = classes
     rows = pd.DataFrame({"a": x[:, 0], "b": x[:, 1], "left": withdrew, "class": number, "t": 1.0})
     cox = CoxPHFitter().fit(rows, "t", "left", strata=["class"])
-    weights = fit_weights(*classes)
+    weights = fit_weights(*classes, np.zeros(2))
     assert_allclose(weights, cox.params_, rtol=0.13)
     assert_allclose(weights, [0.6, -0.3], atol=0.1)
 
@@ -29,7 +29,12 @@ def test_weights_recover_the_truth_and_agree_with_a_stratified_cox_model(classes
 def test_a_covariate_that_is_constant_or_missing_gets_no_weight(classes):
     x, withdrew, number = classes
     padded = np.column_stack([x, number * 0.1, np.full(number.size, np.nan)])
-    assert_allclose(fit_weights(padded, withdrew, number), [*fit_weights(*classes), 0, 0], 1e-6)
+    plain = fit_weights(*classes, np.zeros(2))
+    assert_allclose(fit_weights(padded, withdrew, number, np.zeros(4)), [*plain, 0, 0], 1e-6)
+
+
+def test_a_weight_never_takes_the_wrong_sign(classes):
+    assert fit_weights(*classes, np.ones(2)).tolist() == [pytest.approx(0.55, abs=0.1), 0]
 
 
 def test_probabilities_average_to_each_classs_chance_with_proportional_hazards(classes):

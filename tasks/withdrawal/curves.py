@@ -1,0 +1,139 @@
+"""Each course's curve: fitted for the days that it has run, and borrowed for those to come."""
+
+from dataclasses import dataclass
+from datetime import date
+from typing import NamedTuple
+
+import numpy as np
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.survival import bayes
+from stillhere.tasks.models.survival.comparison import compare
+from stillhere.tasks.models.survival.eww import EWW
+from stillhere.tasks.models.survival.fitting import Fit, maximise
+from stillhere.tasks.models.survival.level import Level
+from stillhere.tasks.models.survival.sample import Sample
+from stillhere.tasks.seeds import seed_for
+from stillhere.tasks.withdrawal.courses import ENOUGH, Course, History, Pool
+
+WEEK = 7
+_DRAWS = 400
+_BATCHES = 16
+
+
+class _Job(NamedTuple):
+    sample: Sample
+    # A pool that is only borrowed from needs no posterior: the level's uncertainty dwarfs it.
+    posterior_seed: int | None
+    with_rivals: bool
+
+
+class PoolFit:
+    """A pool's fitted curve, read on the calendar of any course."""
+
+    def __init__(self, pool: Pool, fits: dict[str, Fit], draws: EWW | None) -> None:
+        self.pool, self.fits = pool, fits
+        self._draws = draws
+        self._hazards: dict[int, Array] = {}
+
+    def hazards(self, course: Course) -> Array:
+        """The rise in cumulative hazard on each of the course's days.
+
+        Row 0 is the fit, and any further rows are draws from the posterior.
+        """
+        if course.last_day not in self._hazards:
+            times = np.linspace(0, self.pool.last_day, course.last_day + 1)
+            fit = self.fits["eww"]
+            # Outside its data, so flexible a curve can do anything.
+            times = times.clip(fit.sample.onset, fit.sample.horizon)
+            models = [fit.model, *([self._draws] if self._draws else [])]
+            cumulative = np.vstack([model.cumulative_hazard(times) for model in models])
+            self._hazards[course.last_day] = np.diff(cumulative, prepend=cumulative[:, :1]).clip(
+                min=0
+            )
+        return self._hazards[course.last_day]
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`past` describes the days so far. Without it, `borrowed` does, times the `level`."""
+
+    course: Course
+    past: PoolFit | None
+    borrowed: PoolFit | None
+    level: Level | None
+
+    @property
+    def source(self) -> PoolFit | None:
+        return self.past or self.borrowed
+
+    def hazards(self) -> Array:
+        """As `PoolFit.hazards`, with NaN on the days that nothing describes."""
+        course = self.course
+        hazards = np.full((1 + _DRAWS, course.last_day + 1), np.nan)
+        if self.borrowed and self.level:
+            levels = np.append(self.level.mean, self.level.quantiles(_DRAWS))
+            hazards = np.outer(levels, self.borrowed.hazards(course)[0])
+        if self.past:
+            hazards[:, : course.day + 1] = self.past.hazards(course)[:, : course.day + 1]
+        return hazards
+
+
+def fit_curves(ctx: Context, history: History, course_ids: list[str], as_of: date) -> list[Curve]:
+    """Fit each pool once, however many of the courses share it."""
+    courses = [history.courses[course_id] for course_id in course_ids]
+    lenders = [history.lenders(course) for course in courses]
+    # What is borrowed, scaled to a small course, suits it better than its running peers' curve.
+    peers = [
+        None if lender and course.withdrawals < ENOUGH else history.peers(course)
+        for course, lender in zip(courses, lenders, strict=True)
+    ]
+    compared = {pool for course, pool in zip(courses, peers, strict=True) if course.finished}
+    jobs = {
+        pool: _Job(pool.sample(), seed_for(pool.scope, pool.name, as_of), pool in compared)
+        for pool in dict.fromkeys(peers)
+        if pool
+    } | {pool: _Job(pool.sample(), None, False) for pool in dict.fromkeys(lenders) if pool}
+    pools = list(jobs)
+    batches = [pools[first::_BATCHES] for first in range(min(_BATCHES, len(pools)))]
+    results = ctx.map(_fit_batch, [[jobs[pool] for pool in batch] for batch in batches])
+    fitted: dict[Pool | None, PoolFit] = {
+        pool: PoolFit(pool, *result)
+        for batch, found in zip(batches, results, strict=True)
+        for pool, result in zip(batch, found, strict=True)
+    }
+    curves = []
+    for course, past, lender in zip(courses, peers, lenders, strict=True):
+        borrowed = fitted.get(lender)
+        level = _level(course, history.earlier_offerings(course), borrowed) if borrowed else None
+        curves.append(Curve(course, fitted.get(past), borrowed, level))
+    return curves
+
+
+def by_week(daily: Array) -> Array:
+    return np.bincount(np.arange(daily.size) // WEEK, daily)
+
+
+def _fit_batch(jobs: list[_Job]) -> list[tuple[dict[str, Fit], EWW | None]]:
+    results = []
+    for sample, seed, with_rivals in jobs:
+        fits = compare(sample) if with_rivals else {"eww": maximise(EWW, sample)}
+        draws = None
+        if seed is not None:
+            chain = bayes.around(fits["eww"], seed=seed).posterior.draws
+            draws = EWW(*chain[np.linspace(0, len(chain) - 1, _DRAWS, dtype=int)].T[..., None])
+        results.append((fits, draws))
+    return results
+
+
+def _level(course: Course, earlier: list[Course], borrowed: PoolFit) -> Level:
+    def expected(offering: Course) -> Array:
+        return offering.daily[0] * borrowed.hazards(offering)[0, : offering.day + 1]
+
+    return Level.given(
+        weekly=by_week(course.daily[1]),
+        weekly_expected=by_week(expected(course)) * course.dated,
+        earlier=sum(offering.withdrawals for offering in earlier),
+        earlier_expected=sum(expected(offering).sum() for offering in earlier),
+    )

@@ -1,0 +1,64 @@
+"""The nightly step: bring the curves up to date, then share out each course's risk."""
+
+from datetime import date
+from functools import partial
+
+import polars as pl
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.findings import Finding
+from stillhere.tasks.warehouse import cache
+from stillhere.tasks.withdrawal.courses import History
+from stillhere.tasks.withdrawal.curves import fit_curves
+from stillhere.tasks.withdrawal.students import HORIZON, p_withdraw
+from stillhere.tasks.withdrawal.tables import tables
+
+_OUTCOME = pl.Schema(
+    {"course_id": pl.String, "as_of": pl.Date, "level": pl.Float64, "note": pl.String}
+)
+
+
+def forecast(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
+    """`p_withdraw_28d` for tonight's students, with the withdrawal tables written on the way.
+
+    Curves are fitted once a week and when a course finishes, so most nights fit nothing.
+    """
+    db = ctx.db
+    due = db.query(
+        "withdrawal/fit_dates", as_of=as_of, running=students.select("course_id").unique()
+    )
+    keys = cache.digests(db, due.select(cache.SNAPSHOT).unique()).rename({"world_digest": "digest"})
+    outcomes = cache.cached(db, "withdrawal_fits", keys, partial(_publish, ctx))
+    weekly = due.filter("running").select(cache.SNAPSHOT)
+    _explain_gaps(ctx, as_of, outcomes.join(weekly, on=cache.SNAPSHOT))
+    db.replace(
+        "published.course_fits",
+        db.query("withdrawal/standing_fits", as_of=as_of, fits=weekly),
+        scope=weekly.select("course_id", as_of=as_of, model=pl.lit("eww")),
+    )
+    chances = db.query("withdrawal/course_risks", as_of=as_of, horizon=HORIZON, fits=weekly)
+    return p_withdraw(ctx, as_of, students, chances)
+
+
+def _publish(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
+    """Fit and write each snapshot from what its own date knew, and say how it turned out."""
+    outcomes = [_OUTCOME.to_frame()]
+    dates = snapshots.select(cache.SNAPSHOT).sort("as_of", "course_id").partition_by("as_of")
+    for scope in ctx.progress(dates, "Fitting dropout curves"):
+        as_of = scope["as_of"][0]
+        history = History(ctx.db, as_of)
+        curves = fit_curves(ctx, history, scope["course_id"].to_list(), as_of)
+        found = tables(curves, as_of, history.lacks_dates)
+        for name, rows in found.items():
+            ours = scope.with_columns(model=pl.lit("eww")) if name == "course_fits" else scope
+            ctx.db.replace(f"published.{name}", rows, ours)
+        outcomes.append(found["withdrawal_summary"].select(_OUTCOME.names()).cast(_OUTCOME))
+    return pl.concat(outcomes)
+
+
+def _explain_gaps(ctx: Context, as_of: date, outcomes: pl.DataFrame) -> None:
+    gaps = outcomes.filter(pl.col("level").is_null())
+    reasons = gaps.group_by(reason=pl.col("note").str.extract(r"There is no \w+: (.*)")).len()
+    for reason, courses in reasons.sort("reason").iter_rows():
+        message = f"p_withdraw_28d and the withdrawal forecast are NULL in {courses} course(s): "
+        ctx.report(Finding("withdrawal.forecast", "info", message + reason, as_of=as_of))
