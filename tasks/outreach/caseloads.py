@@ -20,7 +20,7 @@ SPELLINGS = {
 
 
 def read(path: Path) -> pl.DataFrame:
-    """The file's rows as typed, each with the `caseload` that it adds to and that one's capacity."""
+    """The rows as typed, each with the `caseload` that it adds to and its capacity."""
     rows = read_table(path, [], [*SPELLINGS, "capacity"], spellings=SPELLINGS)
     if rows.select(pl.coalesce(WHO).is_null().all()).item():
         raise DataError(f"{path.name} has no student_id or course_id; add one of these columns.")

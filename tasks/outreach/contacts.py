@@ -49,7 +49,7 @@ def _contacts_in(ctx: Context, as_of: date, path: Path) -> pl.DataFrame:
     rows = rows.with_columns(as_of=times.dt.date())
     faults = {
         "student_id": "no such student is known, so the contact was skipped; check the id.",
-        "as_of": "contacted_on is not a date, so the contact was skipped; write it like 2024-03-31.",
+        "as_of": "the date is unreadable, so the contact was skipped; write it like 2024-03-31.",
     }
     for column, fault in faults.items():
         skipped = rows.filter(pl.col(column).is_null())["row"].to_list()

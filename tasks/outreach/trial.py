@@ -32,7 +32,7 @@ OUTCOMES = [
 
 
 def held_out(ctx: Context, student_ids: pl.Series) -> pl.Series:
-    """Who is in the hold-out. Whoever has entered the trial keeps their arm if the share changes."""
+    """Who is in the hold-out. Those already in the trial keep their arm if the share changes."""
     settings = ctx.settings.outreach
     if not settings.holdout_share:
         return pl.repeat(False, len(student_ids), eager=True)

@@ -58,7 +58,7 @@ def test_a_replay_enters_nobody(tmp_path):
 
 def play_out(ctx, helped):
     """Being listed adds 2 active days, and takes 10 points off withdrawing and 15 off failing."""
-    random = np.random.default_rng(1)
+    random = np.random.default_rng(4)
     students = pl.DataFrame({"student_id": [student for student, _ in RISKS]})
     boost = students["student_id"].is_in(helped).to_numpy()
     luck = random.random(len(students))

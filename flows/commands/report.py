@@ -1,0 +1,30 @@
+from datetime import date
+from typing import Annotated
+
+import typer
+
+from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption, parse_day
+
+ReportDateOption = Annotated[
+    date | None,
+    typer.Option(
+        "--as-of",
+        parser=parse_day,
+        metavar="DATE",
+        help="Show only what was known at the end of this day.",
+        show_default="the last date run",
+    ),
+]
+
+
+def report(as_of: ReportDateOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None:
+    """Write the HTML report and the outreach CSV from the published tables."""
+    from stillhere.flows.console import console, working
+    from stillhere.flows.session import as_of_or_yesterday
+    from stillhere.tasks.report import write
+    from stillhere.tasks.settings import load_settings
+
+    settings = load_settings(config)
+    with working("Writing the report"):
+        page = write(settings, as_of and as_of_or_yesterday(settings, as_of))
+    console.print(str(page))

@@ -1,0 +1,7 @@
+-- The first and the last date that has been run, looking no further than $until if it is given.
+SELECT min(as_of) AS first_run, max(as_of) FILTER (as_of <= coalesce($until, as_of)) AS last_run
+FROM (
+    SELECT DISTINCT as_of FROM student_scores
+    UNION ALL
+    SELECT as_of FROM runs WHERE command IN ('run', 'backfill') AND status IN ('succeeded', 'held')
+);

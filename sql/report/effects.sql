@@ -1,0 +1,5 @@
+-- One row per outcome of the trial, as last evaluated.
+FROM outreach_effects
+WHERE as_of <= $as_of
+QUALIFY as_of = max(as_of) OVER ()
+ORDER BY list_position(['active_days_28d', 'withdrew_28d', 'passed'], outcome);

@@ -1,0 +1,20 @@
+-- One row per problem, and per source's age, from the last run that dealt with the date.
+WITH last_run AS (
+    SELECT run_id
+    FROM runs
+    WHERE command IN ('run', 'backfill') AND status IN ('succeeded', 'held') AND (
+        as_of = $last_run OR run_id IN (SELECT run_id FROM student_scores WHERE as_of = $last_run)
+    )
+    ORDER BY run_id DESC
+    LIMIT 1
+)
+
+SELECT DISTINCT status, check_name, source, course_id, rows, message
+FROM data_quality
+SEMI JOIN last_run USING (run_id)
+ANTI JOIN (FROM courses WHERE start_date > $last_run) USING (course_id)
+WHERE as_of = $last_run
+    AND (status IN ('failed', 'held', 'warning', 'accepted') OR starts_with(check_name, 'newest_'))
+ORDER BY
+    list_position(['failed', 'held', 'warning', 'accepted'], status),
+    check_name, source, course_id, message;

@@ -1,0 +1,2 @@
+-- One row per module's choice, after the choice on all courses.
+FROM grid_choice WHERE as_of <= $as_of ORDER BY module NULLS FIRST;

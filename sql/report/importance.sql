@@ -1,0 +1,5 @@
+-- One row per kind of importance and feature of a forest, most important first.
+SELECT kind, label, importance
+FROM feature_importance
+WHERE model_version = $model_version AND as_of <= $as_of
+ORDER BY kind, importance DESC, label;

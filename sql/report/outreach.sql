@@ -1,0 +1,14 @@
+-- One row per student on a list, with the withdrawals and contacts known by the report's date.
+SELECT
+    * EXCLUDE (withdrawn_on, withdrawal_known_on),
+    coalesce(withdrawal_known_on <= $as_of, false) AS withdrawn,
+    CASE WHEN withdrawn THEN withdrawn_on END AS withdrawn_on,
+    (
+        SELECT max(contacts.as_of)
+        FROM outreach_contacts AS contacts
+        WHERE contacts.student_id = listed.student_id
+            AND contacts.as_of BETWEEN listed.as_of AND $as_of
+    ) AS contacted_on
+FROM outreach_list AS listed
+WHERE listed.as_of = $issued_on
+ORDER BY position;

@@ -1,0 +1,27 @@
+-- One row per course that is running on the date.
+WITH summaries AS (
+    FROM withdrawal_summary
+    WHERE as_of <= $as_of
+    QUALIFY as_of = max(as_of) OVER (PARTITION BY course_id)
+),
+
+choices AS (
+    SELECT module, recommended_week FROM grid_choice WHERE as_of <= $as_of
+)
+
+SELECT
+    course_id,
+    start_date,
+    end_date,
+    break_days,
+    ($as_of - start_date) // 7 + 1 AS week,
+    (end_date - start_date) // 7 + 1 AS weeks,
+    summaries.as_of AS curve_date,
+    summaries.withdrawals,
+    summaries.note AS curve_note,
+    choices.recommended_week
+FROM courses
+LEFT JOIN summaries USING (course_id)
+LEFT JOIN choices USING (module)
+WHERE $as_of BETWEEN start_date AND end_date
+ORDER BY course_id;

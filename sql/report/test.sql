@@ -1,0 +1,6 @@
+-- The test to show: the newest replay by `stillhere evaluate`, or else the forest's own.
+SELECT model_version, as_of, validation
+FROM model_metrics
+WHERE as_of <= $as_of AND model_version IN ('replay', $model_version)
+ORDER BY model_version = 'replay' DESC, as_of DESC, validation
+LIMIT 1;

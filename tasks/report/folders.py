@@ -1,0 +1,78 @@
+"""Where reports go on disk: safe names, all-or-nothing replacement, and how many are kept."""
+
+import hashlib
+import re
+import shutil
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+from pathlib import Path
+
+from filelock import FileLock
+
+from stillhere.tasks.settings import Settings
+
+_UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
+_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
+_MAX_NAME = 60
+
+
+def folder_names(course_ids: Collection[str]) -> dict[str, str]:
+    """A name for each course that is safe in a URL and distinct on any file system."""
+    uses = Counter(course_id.lower() for course_id in course_ids)
+    names = {}
+    for course_id in course_ids:
+        stem = _UNSAFE.sub("-", course_id).strip("-")[:_MAX_NAME] or "course"
+        if stem != course_id or uses[stem.lower()] > 1 or _RESERVED_ON_WINDOWS.fullmatch(stem):
+            # No course keeps a name with a dot, so these cannot clash with the plain ones.
+            stem += f".{hashlib.sha256(course_id.encode()).hexdigest()[:12]}"
+        names[course_id] = stem
+    return names
+
+
+def link(original: Path, folder: Path) -> None:
+    """Put a file in another folder too, using no more space where the file system allows."""
+    try:
+        (folder / original.name).hardlink_to(original)
+    except OSError:
+        shutil.copyfile(original, folder / original.name)
+
+
+def kept_dates(settings: Settings) -> list[date]:
+    """The dates that have a report, oldest first."""
+    dates = []
+    for page in settings.reports_dir.glob("????-??-??/index.html"):
+        with suppress(ValueError):
+            dates.append(date.fromisoformat(page.parent.name))
+    return sorted(dates)
+
+
+@contextmanager
+def replacing(settings: Settings, as_of: date) -> Iterator[Path]:
+    """An empty folder that becomes the date's report if the block ends well."""
+    reports = settings.reports_dir
+    reports.mkdir(exist_ok=True)
+    work, target = reports / ".work", reports / str(as_of)
+    with FileLock(reports / ".lock"):
+        _clear(work)
+        try:
+            (work / "new").mkdir(parents=True)
+            yield work / "new"
+            if target.exists():
+                target.rename(work / target.name)
+            (work / "new").rename(target)
+            # A report just asked for is spared, however old its date.
+            for day in set(kept_dates(settings)[: -settings.report.keep]) - {as_of}:
+                (reports / str(day)).rename(work / f"spent-{day}")
+        finally:
+            _clear(work)
+
+
+def _clear(work: Path) -> None:
+    """Delete the work folder, first putting back a report that was moved aside for nothing."""
+    for aside in work.glob("????-??-??"):
+        if not (work.parent / aside.name).exists():
+            aside.rename(work.parent / aside.name)
+    if work.exists():
+        shutil.rmtree(work)

@@ -1,0 +1,103 @@
+"""Turning templates into pages, and the ways in which figures are worded on them."""
+
+from collections.abc import Iterable
+from datetime import date
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import polars as pl
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+HERE = Path(__file__).parent
+BOKEH = ["bokeh/server/static/js/bokeh.min.js", "bokeh/server/static/js/bokeh-api.min.js"]
+
+
+def write_assets(folder: Path) -> list[Path]:
+    """The files that every page needs beside it."""
+    bokeh = [Path(str(distribution("bokeh").locate_file(name))) for name in BOKEH]
+    parts = {
+        "report.css": [HERE / "assets/report.css"],
+        "tables.js": [HERE / "assets/tables.js"],
+        "charts.js": [*bokeh, HERE / "assets/charts.js"],
+    }
+    for name, files in parts.items():
+        (folder / name).write_bytes(b";\n".join(file.read_bytes() for file in files))
+    return [folder / name for name in parts]
+
+
+def write_page(path: Path, template: str, /, **values: Any) -> None:
+    path.write_text(_environment().get_template(template).render(values), encoding="utf-8")
+
+
+def records(rows: pl.DataFrame) -> list[SimpleNamespace]:
+    """Rows for a template, which finds an attribute several times faster than a key."""
+    return [SimpleNamespace(**row) for row in rows.iter_rows(named=True)]
+
+
+def percent(share: float | None) -> str:
+    """A probability in whole percent, which never claims to be certain."""
+    if share is None:
+        return "–"
+    return "<1%" if share < 0.005 else ">99%" if share >= 0.995 else f"{share:.0%}"
+
+
+def between(low: float | None, high: float | None) -> str:
+    """An interval in whole percent, or nothing if its ends round alike."""
+    if low is None or high is None or round(100 * low) == round(100 * high):
+        return ""
+    return f"{100 * low:.0f}–{high:.0%}"
+
+
+def change(difference: float | None) -> str:
+    if difference is None:
+        return ""
+    points = round(100 * difference)
+    return f"▲ up {points}" if points > 0 else f"▼ down {-points}" if points else "no change"
+
+
+def number(value: float | None, places: int = 0) -> str:
+    return "–" if value is None else f"{value:z,.{places}f}".replace("-", "−")
+
+
+def counted(value: int, noun: str) -> str:
+    return f"{value:,} {noun}{'' if value == 1 else 's'}"
+
+
+@cache
+def day(value: date) -> str:
+    return f"{value.day} {value:%b}"
+
+
+def full_day(value: date) -> str:
+    return f"{value:%A} {value.day} {value:%B %Y}"
+
+
+def series(words: Iterable[str]) -> str:
+    *others, last = words
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def sort_key(value: float | date | None) -> float | str:
+    """What tables.js sorts a cell by."""
+    if value is None:
+        return ""
+    return value.toordinal() if isinstance(value, date) else round(value, 4)
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(HERE / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    wordings = [percent, between, change, number, counted, day, full_day, series, sort_key]
+    environment.filters |= {wording.__name__: wording for wording in wordings}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    return environment
