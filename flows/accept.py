@@ -5,7 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
-from stillhere.flows.session import as_of_or_yesterday, open_run
+from stillhere.flows.dates import as_of_or_yesterday
+from stillhere.flows.session import open_run
 from stillhere.tasks.errors import SettingsError
 from stillhere.tasks.findings import Finding
 from stillhere.tasks.settings import load_settings

@@ -10,7 +10,7 @@ from typing import Any
 import polars as pl
 
 from stillhere.flows.console import console, print_table, working
-from stillhere.flows.session import today
+from stillhere.flows.dates import today
 from stillhere.flows.summary import problem_lines
 from stillhere.tasks import outreach
 from stillhere.tasks.context import Context

@@ -1,4 +1,4 @@
-"""What surrounds every command that writes: the lock, the warehouse, the clock and the record."""
+"""What surrounds every command that writes: the lock, the warehouse and the record."""
 
 import os
 import secrets
@@ -6,20 +6,20 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 from pathlib import Path
 from typing import TypeVar
-from zoneinfo import ZoneInfo
 
 import duckdb
 
+from stillhere.flows.cluster import mapper
 from stillhere.flows.console import working
-from stillhere.tasks import scores
+from stillhere.flows.dates import as_of_or_yesterday, today, utc_now  # noqa: F401
 from stillhere.tasks.context import Context
-from stillhere.tasks.errors import SettingsError, StillhereError
+from stillhere.tasks.errors import StillhereError
 from stillhere.tasks.findings import Finding
 from stillhere.tasks.publish import publish
-from stillhere.tasks.runs import data_docs, journal, tables
+from stillhere.tasks.runs import data_docs, journal, ledger, tables
 from stillhere.tasks.runs.journal import RunRecord
 from stillhere.tasks.settings import Settings, load_settings
 from stillhere.tasks.version import code_version
@@ -29,21 +29,17 @@ from stillhere.tasks.warehouse.lock import writer_lock
 Result = TypeVar("Result")
 # Runs a named piece of work, and may retry it. Prefect flows pass one that makes it a task.
 Runner = Callable[[str, Callable[[], Result]], Result]
-
-
-def today(settings: Settings) -> date:
-    return datetime.now(ZoneInfo(settings.timezone)).date()
-
-
-def as_of_or_yesterday(settings: Settings, as_of: date | None) -> date:
-    if as_of and as_of > today(settings):
-        raise SettingsError(f"{as_of} is in the future; give a date up to {today(settings)}.")
-    return as_of or today(settings) - timedelta(days=1)
+PATIENT_SECONDS = 12 * 3600
 
 
 def keep_files_private() -> None:
     """Whatever this process creates from now on is for its owner and group only."""
     os.umask(os.umask(0o077) | 0o007)
+
+
+def require_warehouse(settings: Settings) -> None:
+    if not settings.warehouse_file.exists():
+        raise StillhereError(f"{settings.root} has no warehouse yet; do `stillhere run` first.")
 
 
 @dataclass
@@ -66,7 +62,7 @@ class Run:
         """Record the run in the warehouse, and hand readers everything that it has committed."""
         held = {(f.course_id, f.as_of): f.message for f in self.ctx.findings if f.status == "held"}
         self.record.watermarks = tables.watermarks(self.ctx)
-        self.record.finished_at = _now()
+        self.record.finished_at = utc_now()
         self.record.status = "held" if held else "succeeded"
         if held:
             others = f" {len(held) - 1:,} more are held likewise." if len(held) > 1 else ""
@@ -82,11 +78,13 @@ def open_run(
     command: str,
     as_of: date | None = None,
     runner: Runner = lambda _, work: work(),
+    *,
+    patient: bool = False,
 ) -> Iterator[Run]:
     """Be the one writer. However the block ends, the journal and the Data Docs say how."""
     keep_files_private()
-    with writer_lock(settings):
-        started = _now()
+    with writer_lock(settings, PATIENT_SECONDS if patient else None):
+        started = utc_now()
         record = RunRecord(
             run_id=f"{started:%Y%m%dT%H%M%S%f}"[:-3] + f"-{secrets.token_hex(2)}",
             command=command,
@@ -101,10 +99,11 @@ def open_run(
         findings: list[Finding] = []
         try:
             with (
-                _storage_faults(settings),
+                storage_faults(settings),
                 Warehouse.open(settings.warehouse_file, memory_limit=limit) as db,
+                mapper(settings) as spread,
             ):
-                ctx = Context(db, settings, run_id=record.run_id, findings=findings)
+                ctx = Context(db, settings, spread, record.run_id, findings)
                 yield Run(ctx, record, runner)
         except BaseException as error:
             record.status = "failed" if isinstance(error, Exception) else "interrupted"
@@ -112,7 +111,7 @@ def open_run(
             record.message = (
                 str(error) if isinstance(error, StillhereError) else type(error).__name__
             )
-            record.finished_at = _now()
+            record.finished_at = utc_now()
             # A full disk must not hide the error that it caused.
             with suppress(OSError):
                 _close(settings, record, findings)
@@ -124,17 +123,16 @@ def open_run(
 def session(config: Path, command: str) -> Iterator[Context]:
     """For a command that works on the warehouse as it is: one transaction, then publish."""
     settings = load_settings(config)
-    if not settings.warehouse_file.exists():
-        raise StillhereError(f"{settings.root} has no warehouse yet; do `stillhere run` first.")
+    require_warehouse(settings)
     with open_run(settings, command) as run:
         with run.ctx.db.transaction():
-            scores.drop_outdated_cache(run.ctx)
+            ledger.drop_outdated_cache(run.ctx)
             yield run.ctx
         run.publish()
 
 
 @contextmanager
-def _storage_faults(settings: Settings) -> Iterator[None]:
+def storage_faults(settings: Settings) -> Iterator[None]:
     try:
         yield
     except (
@@ -158,7 +156,3 @@ def _close(settings: Settings, record: RunRecord, findings: list[Finding]) -> No
     journal.write(settings, record)
     data_docs.write(journal.folder_of(settings, record.run_id), record, findings)
     journal.trim(settings)
-
-
-def _now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)

@@ -5,7 +5,8 @@ from datetime import date
 
 import polars as pl
 
-from stillhere.flows.session import Run, today
+from stillhere.flows.dates import today
+from stillhere.flows.session import Run
 from stillhere.tasks import engagement, grid, risk, scores, withdrawal
 from stillhere.tasks.core import freshness, funnel
 from stillhere.tasks.features import snapshots
@@ -13,6 +14,7 @@ from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.students import student_features
 from stillhere.tasks.ingest.load import load, validate
 from stillhere.tasks.ingest.staging import staging
+from stillhere.tasks.runs import ledger
 from stillhere.tasks.warehouse import cache
 
 
@@ -25,6 +27,13 @@ def ingest(run: Run, as_of: date) -> None:
         run.step("validate", validate, staged, as_of)
         run.step("load", load, staged, as_of)
     run.step("funnel", funnel.report, ctx, as_of)
+
+
+def prepare(run: Run, courses_by_date: ledger.CoursesByDate) -> None:
+    """Fill the cache for several dates in one go, which is cheaper than a date at a time."""
+    rows = [(course_id, day) for day, courses in courses_by_date.items() for course_id in courses]
+    wanted = pl.DataFrame(rows, {"course_id": pl.String, "as_of": pl.Date}, orient="row")
+    run.step("features", student_features, run.ctx, wanted)
 
 
 def score(run: Run, as_of: date, only: Collection[str] | None = None) -> None:
@@ -48,6 +57,6 @@ def score(run: Run, as_of: date, only: Collection[str] | None = None) -> None:
     results = [students, intervals, withdrawals, risks]
     rows = run.step("scores", scores.write, ctx, tonight, enrolled, results)
 
-    scores.note_dates(ctx, running, held)
+    ledger.note(ctx, running, held)
     cache.prune(ctx.db, as_of)
     run.record.count(rows)

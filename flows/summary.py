@@ -1,6 +1,7 @@
 """Telling a person how a run went."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from stillhere.flows.console import console
 from stillhere.tasks.errors import StillhereError
@@ -11,7 +12,19 @@ from stillhere.tasks.settings import Settings
 SHOWN_PER_CHECK = 3
 
 
+class CoursesHeld(StillhereError):
+    """The run published, but some courses are waiting for data."""
+
+    def __init__(self, record: RunRecord) -> None:
+        super().__init__(record.message)
+        self.record = record
+
+
 def headline(record: RunRecord) -> str:
+    if record.command == "backfill":
+        if record.students is None:
+            return f"Every date up to {record.as_of} was already up to date."
+        return f"Wrote {record.students:,} scores on the dates up to {record.as_of}."
     if record.students:
         courses = f"{record.courses:,} course{'s' * (record.courses != 1)}"
         return f"Scored {record.students:,} students in {courses} as of {record.as_of}."
@@ -38,12 +51,18 @@ def problem_lines(problems: list[Finding]) -> list[str]:
 
 
 def print_summary(settings: Settings, record: RunRecord) -> None:
-    """Print the outcome, and fail if any course was held."""
     console.print(headline(record))
     for line in problem_lines([p for p in record.problems if p.status != "held"]):
         console.print(line)
     console.print(f"Tables: {settings.published_dir / 'stillhere.duckdb'}")
     if (page := settings.reports_dir / str(record.as_of) / "index.html").exists():
         console.print(f"Report: {page}")
-    if record.status == "held":
-        raise StillhereError(record.message)
+
+
+def summarise(settings: Settings, run_flow: Callable[[], RunRecord]) -> None:
+    """Run a flow and print how it went, also where it held some courses and published the rest."""
+    try:
+        print_summary(settings, run_flow())
+    except CoursesHeld as held:
+        print_summary(settings, held.record)
+        raise

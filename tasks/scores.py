@@ -1,4 +1,4 @@
-"""Putting the models' results together as student_scores, and noting what was scored from what."""
+"""Putting the models' results together as student_scores, beside the facts that they rest on."""
 
 from collections.abc import Iterable
 from datetime import date
@@ -6,23 +6,10 @@ from datetime import date
 import polars as pl
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.version import code_version
-from stillhere.tasks.warehouse import cache
 from stillhere.tasks.warehouse.state import recall, remember
 
 STUDENT = ["course_id", "student_id"]
 RFD = ["as_of", *STUDENT, "frequency", "recency", "duration", "clicks"]
-
-
-def recipe(ctx: Context) -> str:
-    """Names the code and the settings that scores come from."""
-    return f"{code_version()}/{ctx.settings.recipe_digest}"
-
-
-def drop_outdated_cache(ctx: Context) -> None:
-    if recall(ctx.db, "cache") != recipe(ctx):
-        cache.clear(ctx.db)
-        remember(ctx.db, "cache", recipe(ctx))
 
 
 def keep_rfd(ctx: Context, snapshots: pl.DataFrame, cohort: pl.DataFrame) -> None:
@@ -46,24 +33,6 @@ def write(
     ).sort("course_id", "risk_rank", "student_id", nulls_last=True)
     ctx.db.replace("published.student_scores", rows, snapshots)
     return rows
-
-
-def note_dates(ctx: Context, snapshots: pl.DataFrame, held: set[str]) -> None:
-    """Remember each snapshot's inputs, so that late data can be seen to have changed them."""
-    rows = cache.digests(ctx.db, snapshots).with_columns(
-        held=pl.col("course_id").is_in(list(held)),
-        recipe_digest=pl.lit(recipe(ctx)),
-        run_id=pl.lit(ctx.run_id),
-    )
-    ctx.db.replace("scored_dates", rows, snapshots)
-
-
-def held_earlier(ctx: Context, as_of: date) -> dict[date, list[str]]:
-    """The courses that were held on each earlier date, and whose data have changed since."""
-    held = ctx.db.query("scores/held_dates", as_of=as_of)
-    now = cache.digests(ctx.db, held.select("course_id", "as_of", "was", "is_accepted"))
-    ready = now.filter((pl.col("course_digest") != pl.col("was")) | pl.col("is_accepted"))
-    return dict(ready.group_by("as_of").agg("course_id").sort("as_of").rows())
 
 
 def refresh_facts(ctx: Context, as_of: date) -> None:

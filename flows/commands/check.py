@@ -11,7 +11,7 @@ def check(
 ) -> None:
     """Test the settings and sources, and show how many students match. Changes nothing."""
     from stillhere.flows.check import rehearse, show
-    from stillhere.flows.session import as_of_or_yesterday
+    from stillhere.flows.dates import as_of_or_yesterday
     from stillhere.tasks.settings import load_settings
 
     settings = load_settings(config)

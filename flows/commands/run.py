@@ -3,14 +3,16 @@ from stillhere.flows.commands.options import DEFAULT_CONFIG, AsOfOption, ConfigO
 
 def run(as_of: AsOfOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Ingest, validate, score every running course, and publish."""
-    from stillhere.flows.session import as_of_or_yesterday
-    from stillhere.flows.summary import print_summary
+    from stillhere.flows.dates import as_of_or_yesterday
+    from stillhere.flows.summary import summarise
     from stillhere.tasks.settings import load_settings
 
     # A mistake in the settings is told at once, before Prefect takes its time to start.
     settings = load_settings(config)
     as_of = as_of_or_yesterday(settings, as_of)
 
-    from stillhere.flows.nightly import nightly
+    from stillhere.flows.orchestration import starting_prefect
 
-    print_summary(settings, nightly(config.absolute(), as_of))
+    with starting_prefect():
+        from stillhere.flows.nightly import nightly
+    summarise(settings, lambda: nightly(config.absolute(), as_of))

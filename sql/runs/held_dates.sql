@@ -2,7 +2,7 @@
 SELECT
     course_id,
     as_of,
-    course_digest AS was,
+    course_digest AS held_digest,
     as_of IN (SELECT as_of FROM acceptances WHERE check_name = 'freshness') AS is_accepted
 FROM scored_dates
 WHERE held AND as_of < $as_of
