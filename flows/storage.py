@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import typer
 
-from stillhere.flows.session import _storage_faults, keep_files_private, open_run
+from stillhere.flows.session import storage_faults, keep_files_private, open_run
 from stillhere.tasks.errors import StillhereError
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse.lock import writer_lock
@@ -15,7 +15,7 @@ from stillhere.tasks.warehouse.lock import writer_lock
 def sole_access(settings: Settings) -> Iterator[None]:
     """Hold the writer's lock with the warehouse closed, so that its file can be replaced."""
     keep_files_private()
-    with _storage_faults(settings), writer_lock(settings):
+    with storage_faults(settings), writer_lock(settings):
         yield
 
 
