@@ -32,7 +32,6 @@ from stillhere.tasks.settings.schedule import DaskSettings, ScheduleSettings
 from stillhere.tasks.settings.section import Section, suggestion
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.settings.storage import PublishSettings, RetentionSettings
-from stillhere.tasks.settings.withdrawal import WithdrawalSettings
 from stillhere.tasks.sources import KINDS, source_class
 
 
@@ -69,7 +68,6 @@ class Settings(Section):
     audit: AuditSettings = AuditSettings()
     engagement: EngagementSettings = EngagementSettings()
     grid: GridSettings = GridSettings()
-    withdrawal: WithdrawalSettings = WithdrawalSettings()
     risk: RiskSettings = RiskSettings()
     outreach: OutreachSettings = OutreachSettings()
     report: ReportSettings = ReportSettings()
