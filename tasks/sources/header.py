@@ -55,7 +55,7 @@ class Columns:
             raise DataError(f"{self.file} has over {MAX_COLUMNS:,} columns; export fewer.")
         # The header is never quoted: in a file that lacks one, it is a person's row.
         missing = [
-            self.spellings.get(name, [name])[0]
+            [*self.spellings.get(name, []), name][0]
             for name in self.required
             if name not in header.places
         ]

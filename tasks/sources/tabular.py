@@ -48,14 +48,17 @@ def find_files(pattern: Path) -> list[Path]:
     if pattern.is_dir():
         files = _tables_in(pattern)
     else:
-        # The folders that exist are taken literally, as their names may hold brackets.
-        base = next(folder for folder in pattern.absolute().parents if folder.is_dir())
-        files = sorted(filter(_is_data, base.glob(str(pattern.absolute().relative_to(base)))))
+        files = sorted(filter(_is_data, _base(pattern).glob(short_name(pattern, pattern))))
     if not files:
         raise DataError(f"There is no file at {pattern}; put it there or correct the path.")
     if len(files) > MAX_FILES:
         raise DataError(f"{pattern} matches over {MAX_FILES:,} files; move the old ones away.")
     return files
+
+
+def short_name(path: Path, pattern: Path) -> str:
+    """A file's name, with those of its folders that a wildcard matched."""
+    return path.absolute().relative_to(_base(pattern)).as_posix()
 
 
 def read_table(
@@ -142,6 +145,12 @@ def reading(path: Path) -> Iterator[None]:
         raise DataError(f"{path.name}{fault}; export the file again.") from None
 
 
+def _base(pattern: Path) -> Path:
+    # The folders that exist are taken literally, as their names may hold brackets.
+    whole = pattern.absolute()
+    return next(folder for folder in (whole, *whole.parents) if folder.is_dir())
+
+
 def _is_data(path: Path) -> bool:
     # Office programs and macOS leave lock files and shadows beside the real one.
     return path.is_file() and not path.name.startswith((".", "~$"))
@@ -178,7 +187,7 @@ def _streamable_head(path: Path) -> str | None:
     end = max(head.rfind(b"\n"), head.rfind(b"\r"), 0)
     head = head[: end + end % 2]
     plain = len(set(re.findall(b"\r\n|\r|\n", head.rstrip()))) == 1
-    return head.decode() if plain and encoding_of(head, path.name) == "utf_8" else None
+    return head.decode() if plain and encoding_of(head) == "utf-8" else None
 
 
 def _scan_delimited(

@@ -1,0 +1,54 @@
+-- One row per row of a Logs report that no download before it had.
+-- The report has no ids. An event's id is a digest of what is the same in every language, and of
+-- its place among identical rows, counted from the oldest. So identical rows in one download all
+-- count, and an overlap adds only what is new.
+-- Older Moodles and spreadsheets leave the seconds out. Such rows get negative ids, and are
+-- matched with the other sort by their number in each minute.
+WITH timed AS (
+    SELECT
+        *,
+        epoch(timezone($timezone, clock))::BIGINT AS occurred_at,
+        bool_or(second(clock) > 0 AND problem IS NULL) OVER () AS has_seconds,
+        concat(lms_course_id, '|', lms_user_id, '|', epoch(clock)::BIGINT, '|', detail) AS likeness
+    FROM report
+),
+identified AS (
+    SELECT
+        *,
+        concat(likeness, '|', row_number() OVER (PARTITION BY likeness, problem ORDER BY row DESC)) AS identity,
+        concat('0x', left(md5(identity), 15))::BIGINT * if(has_seconds, 1, -1) AS event_id,
+        occurred_at // 60 AS minute
+    FROM timed
+),
+known AS (
+    SELECT event_id, lms_course_id, lms_user_id, occurred_at // 60 AS minute
+    FROM (
+        SELECT source, event_id, lms_course_id, lms_user_id, occurred_at FROM history.events
+        UNION ALL
+        SELECT source, event_id, lms_course_id, lms_user_id, occurred_at FROM staged.events WHERE problem IS NULL
+    )
+    WHERE source = $source AND occurred_at BETWEEN
+        (SELECT min(minute) * 60 FROM identified) AND (SELECT max(minute) * 60 + 59 FROM identified)
+),
+other_sort AS (
+    SELECT lms_course_id, lms_user_id, minute, count(*) AS rows
+    FROM known
+    WHERE (event_id > 0) <> (SELECT bool_or(has_seconds) FROM timed)
+    GROUP BY ALL
+),
+unmatched AS (
+    FROM identified WHERE problem IS NOT NULL OR event_id NOT IN (SELECT event_id FROM known)
+)
+SELECT
+    file, row, problem, event_id, unmatched.lms_course_id, unmatched.lms_user_id, occurred_at,
+    event_name, kind, object_id, origin, impersonated, staff_only
+FROM unmatched
+LEFT JOIN other_sort
+    ON other_sort.minute = unmatched.minute
+    AND other_sort.lms_course_id IS NOT DISTINCT FROM unmatched.lms_course_id
+    AND other_sort.lms_user_id IS NOT DISTINCT FROM unmatched.lms_user_id
+QUALIFY problem IS NOT NULL OR coalesce(other_sort.rows, 0) < row_number() OVER (
+    PARTITION BY unmatched.lms_course_id, unmatched.lms_user_id, unmatched.minute, problem
+    ORDER BY clock, row DESC
+)
+ORDER BY row DESC

@@ -1,0 +1,234 @@
+"""Dates and times as people and programs write them.
+
+A column is read in one way throughout. Each way that could apply is tried, and the column as a
+whole must tell them apart: 03/04/2024 alone is never guessed at.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, get_args
+
+import polars as pl
+
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.sources.months import languages, months_in, words
+
+Order = Literal["day-first", "month-first", "year-first"]
+# How well one reading of a column agrees with what else is known. Higher is better.
+Evidence = Callable[[pl.Series], int]
+Parts = tuple[int | None, int | None, int | None]
+
+_CLOCK = (
+    r"t?(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
+    r"(?: ?(?P<half>[ap])\.? ?m\b\.?)?"
+    r"(?: ?(?P<zone>(?:utc|gmt)?[+-]\d\d(?::?\d\d)?$|z$|utc\b|gmt\b))?"
+)
+_EXCEL_EPOCH = datetime(1899, 12, 30)
+_LONGEST = 80
+_UNREADABLE: Parts = (None, None, None)
+# Slips of the hand make up to one date in this many fit only the other order.
+_SLIPS = 10
+
+
+@dataclass(frozen=True)
+class _Reading:
+    order: Order
+    times: pl.Series
+
+
+def parse_dates(texts: pl.Series, place: str, order: Order | None = None) -> pl.Series:
+    """A column of typed dates, with null for what is no date. Errors begin with `place`."""
+    return parse_times(texts, place, order=order).dt.date()
+
+
+def parse_times(
+    texts: pl.Series,
+    place: str,
+    *,
+    order: Order | None = None,
+    language: str | None = None,
+    timezone: str = "UTC",
+    latest: pl.Series | None = None,
+    evidence: Sequence[Evidence] = (),
+    remedy: str = "write them like 2024-03-31",
+) -> pl.Series:
+    """A column of wall-clock times. One that states its offset is moved to `timezone`.
+
+    A date with no year is the last such day up to its row's `latest`. Where several readings
+    suit the text equally, each piece of `evidence` in turn keeps those that suit it best.
+    """
+    cells = _split(texts).with_columns(latest=pl.lit(latest, pl.Date))
+    days = cells["day_text"].drop_nulls().unique().to_list()
+    orders: Sequence[Order] = [order] if order else get_args(Order)
+    readings: list[_Reading] = []
+    tried: list[list[Parts]] = []
+    for months in _vocabularies(days, language):
+        for each in orders:
+            parts = [_parts(day, each, months) for day in days]
+            if parts not in tried:
+                tried.append(parts)
+                readings.append(_Reading(each, _assemble(cells, days, parts, timezone)))
+    return _choose(readings, evidence, place, remedy).alias(texts.name)
+
+
+def _split(texts: pl.Series) -> pl.DataFrame:
+    """Take the clock out of each text. What is left repeats, so it is parsed once for many rows."""
+    text = pl.col("text")
+    plain = (
+        pl.when(text.str.len_chars() <= _LONGEST)
+        .then(text.str.normalize("NFKC").str.to_lowercase().str.strip_chars())
+        # Finnish and Danish clocks have full stops.
+        .str.replace(r"(\d,? )(\d\d?)\.(\d\d)\.(\d\d)$", "$1$2:$3:$4")
+        .str.replace(r"(\d,? )(\d\d?)\.(\d\d)$", "$1$2:$3")
+    )
+    hour, minute, second = (
+        pl.col(part).cast(pl.Int64, strict=False).fill_null(0)
+        for part in ("hour", "minute", "second")
+    )
+    half, zone = pl.col("half"), pl.col("zone")
+    hour_of_day = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
+    zone_hours, zone_minutes = (
+        zone.str.extract(r"([0-9]{2}):?([0-9]{2})?", group).cast(pl.Int64).fill_null(0)
+        for group in (1, 2)
+    )
+    return (
+        pl.DataFrame({"text": texts.cast(pl.String)})
+        .select(text=plain)
+        .with_columns(clock=text.str.extract_groups(_CLOCK))
+        .unnest("clock")
+        .select(
+            day_text=pl.when(~text.str.contains(r"^(\d{5}([.,]\d+)?|\d{9,10})$")).then(
+                text.str.replace(_CLOCK, " ")
+            ),
+            seconds=pl.when((hour < 24) & (minute < 60) & (second < 60)).then(
+                3600 * hour_of_day + 60 * minute + second
+            ),
+            offset=(3600 * zone_hours + 60 * zone_minutes)
+            * (1 - 2 * zone.str.contains("-").cast(int)),
+            serial=text.str.extract(r"^([3-6][0-9]{4}([.,][0-9]+)?)$")
+            .str.replace(",", ".")
+            .cast(pl.Float64),
+            unix=text.str.extract(r"^([0-9]{9,10})$").cast(pl.Int64),
+        )
+    )
+
+
+def _vocabularies(days: Sequence[str], language: str | None) -> Iterable[dict[str, int]]:
+    """The month names of the languages that explain most of the dates that need one."""
+    if language:
+        return [months_in(language)]
+    named = {
+        tuple(words(day)) for day in days if 0 < len(re.findall(r"\d+", day)) < 3 and words(day)
+    }
+
+    def explained(name: str) -> int:
+        return sum(not months_in(name).keys().isdisjoint(day) for day in named)
+
+    # Loading every language takes a second or two, which the built-in two do not need.
+    for name in ("en", "fr"):
+        if explained(name) == len(named):
+            return [months_in(name)]
+    most = max(map(explained, languages()))
+    best = [name for name in languages() if explained(name) == most]
+    return [months_in(name) for name in (["en"] if "en" in best else best)]
+
+
+def _parts(text: str, order: Order, months: dict[str, int]) -> Parts:
+    """Year, month and day. The year may be missing."""
+    numbers = re.findall(r"\d+", text)
+    if len(numbers) == 1 and len(numbers[0]) == 8:
+        numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
+    if not 0 < len(numbers) <= 3 or max(map(len, numbers)) > 4:
+        return _UNREADABLE
+    if len(numbers[0]) == 4:
+        order = "year-first"
+    elif order == "year-first" and len(numbers[-1]) == 4:
+        return _UNREADABLE
+    # The last, as a weekday comes first and may look like a month: mar. 5 déc.
+    named = [str(months[word]) for word in words(text) if word in months][-1:]
+    year = None
+    if len(numbers) == 3 or (named and len(numbers) == 2):
+        year = numbers.pop(0 if order == "year-first" else -1)
+    if len(numbers) == 2:
+        month, day = numbers[::-1] if order == "day-first" else numbers
+    elif named:
+        month, day = *named, *numbers
+    else:
+        return _UNREADABLE
+    if year is None:
+        return None, int(month), int(day)
+    if len(year) == 2:
+        return datetime.strptime(f"{int(year):02}", "%y").year, int(month), int(day)
+    return (int(year), int(month), int(day)) if len(year) == 4 else _UNREADABLE
+
+
+def _assemble(cells: pl.DataFrame, days: list[str], parts: list[Parts], timezone: str) -> pl.Series:
+    table = pl.DataFrame(
+        parts, dict.fromkeys(["year", "month", "day"], pl.Int32), orient="row"
+    ).with_columns(day_text=pl.Series(days, dtype=pl.String))
+    month, day, latest = pl.col("month"), pl.col("day"), pl.col("latest").dt
+    past_latest = 100 * month + day > 100 * latest.month().cast(pl.Int32) + latest.day()
+    year = pl.coalesce("year", latest.year() - past_latest.cast(pl.Int32))
+    midnight = pl.format("{}-{}-{}", year, month, day).str.to_date("%Y-%m-%d", strict=False)
+    written = midnight.cast(pl.Datetime("us")) + pl.duration(seconds="seconds")
+    instant = pl.coalesce(pl.from_epoch("unix"), written - pl.duration(seconds="offset"))
+    local = instant.dt.replace_time_zone("UTC").dt.convert_time_zone(timezone)
+    from_serial = _EXCEL_EPOCH + pl.duration(seconds=(pl.col("serial") * 86_400).round())
+    return (
+        cells.join(table, on="day_text", how="left", maintain_order="left")
+        .select(pl.coalesce(local.dt.replace_time_zone(None), written, from_serial))
+        .to_series()
+    )
+
+
+def _choose(
+    readings: list[_Reading], evidence: Sequence[Evidence], place: str, remedy: str
+) -> pl.Series:
+    # Most dates such as 28/12/23 can be read year first too, which scatters them over decades.
+    usual = [reading for reading in readings if reading.order != "year-first"]
+    if usual:
+        years = _years(_best(usual, pl.Series.count)[0])
+        readings = usual + [
+            reading
+            for reading in readings
+            if reading.order == "year-first" and (0 < _years(reading) < years or not years)
+        ]
+    best = _best(readings, pl.Series.count)
+    for other in readings:
+        if {best[0].order, other.order} == {"day-first", "month-first"}:
+            _refuse_a_mixture(best[0].times, other.times, place)
+    for agreement in evidence:
+        best = _best(best, agreement)
+    first = best[0]
+    for other in best[1:]:
+        for index in first.times.ne_missing(other.times).arg_true().head(1):
+            one, another = first.times[index], other.times[index]
+            if first.order == other.order:
+                raise DataError(
+                    f"{place} has month names that differ in meaning between languages; {remedy}."
+                )
+            example = f", as {one.date()} or {another.date()}" if one and another else ""
+            raise DataError(
+                f"{place} has dates that can be read {first.order} or {other.order}{example}; "
+                f"{remedy}."
+            )
+    return first.times
+
+
+def _best(readings: list[_Reading], agreement: Evidence) -> list[_Reading]:
+    scores = [agreement(reading.times) for reading in readings]
+    return [each for each, score in zip(readings, scores, strict=True) if score == max(scores)]
+
+
+def _years(reading: _Reading) -> int:
+    return reading.times.dt.year().drop_nulls().n_unique()
+
+
+def _refuse_a_mixture(chosen: pl.Series, other: pl.Series, place: str) -> None:
+    against = other.filter(chosen.is_null()).count()
+    if against and _SLIPS * against > chosen.filter(other.is_null()).count():
+        raise DataError(
+            f"{place} has both day-first and month-first dates; write them all in one way."
+        )

@@ -1,0 +1,44 @@
+"""The date of an extract that has no column for it."""
+
+import re
+from datetime import date, timedelta
+from typing import Any
+
+import polars as pl
+
+from stillhere.tasks.sources.dates import Order, parse_dates
+
+_DATE = re.compile(
+    r"""(?<!\d)(?:
+        (?:19|20)\d\d [-_. ] \d\d? [-_. ] \d\d?
+      | \d\d? [-_. ] \d\d? [-_. ] 20\d\d
+      | \d\d? [-_. ]? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]* [-_. ]? 20\d\d
+      | 20\d\d [01]\d [0-3]\d (?=(?:\d{4}|\d{6})?(?!\d))
+    )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def date_in_name(name: str, order: Order | None) -> date | None:
+    """The last date in a file's name."""
+    found = pl.Series(_DATE.findall(name), dtype=pl.String)
+    days = parse_dates(found, f"The name of {name}", order).drop_nulls()
+    return days[-1] if len(days) else None
+
+
+def date_of_version(
+    name: str, digest: str, seen: dict[str, Any], setting: date | None, today: date
+) -> date:
+    """The date of a file that gives none. `seen` is what earlier runs knew of each file.
+
+    The setting dates the version that was there when it was made. Were it to date a file that
+    has been overwritten since, later facts would seem to have been known all along.
+    """
+    last = seen.get(name)
+    if setting and (not last or last["setting"] != setting.isoformat()):
+        return setting
+    # A file that was only renamed, or is read again with new settings, keeps its date.
+    for version in (last, *seen.values()):
+        if version and version["digest"] == digest and version["dates"]:
+            return date.fromisoformat(max(version["dates"]))
+    return today - timedelta(days=1)

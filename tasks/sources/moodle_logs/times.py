@@ -1,0 +1,92 @@
+"""The report's times, read with the help of the course's dates and the order of the rows."""
+
+from datetime import date, timedelta
+
+import polars as pl
+
+from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.sources.dates import Order, parse_times
+from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
+
+# People look in for some weeks before a course starts and after it ends.
+_MARGIN = timedelta(days=45)
+_YEAR = timedelta(days=365)
+
+
+def read_times(
+    rows: pl.DataFrame,
+    file: str,
+    settings: Settings,
+    today: date,
+    *,
+    order: Order | None,
+    language: str | None,
+    timezone: str,
+) -> pl.Series:
+    """Each row's time on the downloader's clock, or null if it is not a time."""
+    start, end = _course_dates(rows["course_id"], settings)
+    # Where there is no year, the dates fall in the twelve months that end soon after the course.
+    latest = pl.select(
+        pl.when(pl.lit(end) - start < _YEAR).then(
+            pl.min_horizontal(pl.lit(end) + _MARGIN, pl.lit(start) + _YEAR - timedelta(days=1))
+        )
+    ).to_series()
+
+    def not_in_the_future(times: pl.Series) -> int:
+        return int((times.dt.date() <= today + timedelta(days=1)).sum())
+
+    def near_the_course(times: pl.Series) -> int:
+        return int(times.dt.date().is_between(start - _MARGIN, end + _MARGIN).sum())
+
+    def newest_first(times: pl.Series) -> int:
+        return times.drop_nulls().is_sorted(descending=True)
+
+    def read(latest: pl.Series | None) -> pl.Series:
+        return parse_times(
+            rows["time"],
+            file,
+            order=order,
+            language=language,
+            timezone=timezone,
+            latest=latest,
+            evidence=[not_in_the_future, near_the_course, newest_first],
+            remedy=ASK_FOR_ORDER + " (or language, for the names of months)",
+        )
+
+    times = read(None)
+    if 2 * times.count() >= len(times):
+        return times
+    if latest.count():
+        return _count_back_the_years(read(latest.fill_null(strategy="max")), end - start)
+    if read(pl.repeat(today, len(times), eager=True)).count() > times.count():
+        raise SettingsError(
+            f"The dates in {file} have no year; give the course a start and an end, under a year "
+            "apart, in its [courses.ID] table."
+        )
+    return times
+
+
+def _course_dates(courses: pl.Series, settings: Settings) -> tuple[pl.Series, pl.Series]:
+    calendars = {code: settings.declared_calendar(code) for code in courses.drop_nulls().unique()}
+    start, end = (
+        courses.replace_strict(
+            {code: getattr(calendar, key) for code, calendar in calendars.items()},
+            default=None,
+            return_dtype=pl.Date,
+        )
+        for key in ("start", "end")
+    )
+    return start, end
+
+
+def _count_back_the_years(times: pl.Series, course_length: pl.Series) -> pl.Series:
+    """Rows come newest first, so where the date leaps forward an earlier year has begun.
+
+    Smaller steps forward show that someone has sorted the rows, whose order then tells nothing.
+    """
+    step = times.forward_fill().diff()
+    leaps = (step > course_length).fill_null(False)
+    if (step > timedelta(days=1)).sum() > leaps.sum():
+        return times
+    return times.dt.offset_by("-" + leaps.cum_sum().cast(pl.String) + "y")

@@ -1,0 +1,352 @@
+"""A registrar's extracts, from the file to the core tables."""
+
+from datetime import date
+
+import polars as pl
+import pytest
+
+from stillhere.tasks.errors import DataError, SettingsError
+from stillhere.tasks.features.cohort import outcomes
+from support.project import counts, ingested, rows
+
+COURSE = "MATH101-22S1"
+HEADER = "USER_ID,COURSE_CODE,GRADE,GPAVALUE,GRADERESULT,ENROLMENT_DATE,WITHDRAWAL_DATE"
+SETTINGS = """
+timezone = "Pacific/Auckland"
+[terms.22S1]
+start = 2022-02-17
+end = 2022-06-25
+[sources.records]
+kind = "jade"
+path = "jade/*"
+"""
+LATER = date(2023, 1, 1)
+
+
+def write(folder, name, *lines, header=HEADER):
+    path = folder / "jade" / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("\n".join([header, *lines, ""]), encoding="utf-8")
+    return path
+
+
+def line(student, grade="", gpa="", result="", enrolled="", withdrawn="", course=f"{COURSE} (C)"):
+    return ",".join([str(student), course, grade, gpa, result, enrolled, withdrawn])
+
+
+def classmates(count=30):
+    return [line(f"c{number}") for number in range(count)]
+
+
+def known(ctx, day, columns="state"):
+    """What the core tables knew of each student on a day, classmates apart."""
+    found = rows(
+        ctx,
+        f"SELECT student_id, {columns} FROM enrolments "
+        "WHERE known_from <= $1 AND $1 < known_until AND student_id NOT SIMILAR TO 'c[0-9]+'",
+        date.fromisoformat(str(day)),
+    )
+    return {student: facts[0] if len(facts) == 1 else tuple(facts) for student, *facts in found}
+
+
+def message(ctx, check):
+    return " ".join(finding.message for finding in ctx.findings if finding.check_name == check)
+
+
+def test_each_of_jades_grades_has_its_meaning(tmp_path):
+    scale = ["A+", "A", "A-", "B+", "B", "B-", "C+", "C", "C-"]
+    expected = {grade: ("enrolled", True, 9 - place) for place, grade in enumerate(scale)} | {
+        "D": ("enrolled", False, 0),
+        "E": ("enrolled", False, -1),
+        "X": ("enrolled", False, -3),
+        "P": ("enrolled", True, None),
+        "S": ("enrolled", True, None),
+        "R": ("enrolled", True, None),
+        "F": ("enrolled", False, None),
+        "I": ("enrolled", None, None),
+        "WD": ("withdrawn", False, None),
+        "WDFR": ("refunded", None, None),
+        "b−": ("enrolled", True, 4),
+    }
+    write(tmp_path, "2022-08-01.csv", *(line(grade, grade) for grade in expected))
+    with ingested(tmp_path, SETTINGS) as ctx:
+        assert known(ctx, LATER, "state, passed, gpa") == expected
+        assert not message(ctx, "unknown_grades")
+
+
+def test_words_outrank_numbers_and_a_withdrawal_outranks_both(tmp_path):
+    write(
+        tmp_path,
+        "2022-08-01.csv",
+        line("points", gpa="1"),
+        line("no_points", gpa="0"),
+        line("result", result="Fail"),
+        line("incomplete", "I", "0"),
+        line("unknown", "ZZ", "0"),
+        line("left", "WD", "0", "Fail", withdrawn="2022-04-01"),
+        line("dated", withdrawn="2022-04-01"),
+        line("came_back", "B", withdrawn="2022-04-01"),
+        line("conceded", "D", "0", "Pass"),
+    )
+    with ingested(tmp_path, SETTINGS) as ctx:
+        assert known(ctx, LATER, "state, passed") == {
+            "points": ("enrolled", True),
+            "no_points": ("enrolled", False),
+            "result": ("enrolled", False),
+            "incomplete": ("enrolled", None),
+            "unknown": ("enrolled", None),
+            "left": ("withdrawn", False),
+            "dated": ("withdrawn", False),
+            "came_back": ("enrolled", True),
+            "conceded": ("enrolled", True),
+        }
+        assert counts(ctx, "grade_against") == {"grade_against_result": 1}
+
+
+def test_zeros_for_a_whole_class_are_no_results(tmp_path):
+    write(tmp_path, "2022-03-20.csv", line("a", gpa="0"), line("b", gpa="0.0"))
+    with ingested(tmp_path, SETTINGS) as ctx:
+        assert known(ctx, LATER, "passed") == {"a": None, "b": None}
+
+
+def test_of_campus_and_distance_records_the_enrolled_one_stands(tmp_path):
+    write(
+        tmp_path,
+        "2022-08-01.csv",
+        line("a", "WDFR"),
+        line("a", "B", course=f"{COURSE} (D)"),
+        line("b", "E", course="math101-22s1(c)"),
+        line("b", "WD", withdrawn="2022-03-01", course=f"{COURSE} (D)"),
+    )
+    with ingested(tmp_path, SETTINGS) as ctx:
+        assert known(ctx, LATER, "course_id, state, passed") == {
+            "a": (COURSE, "enrolled", True),
+            "b": (COURSE, "enrolled", False),
+        }
+
+
+def test_in_a_first_extract_each_fact_is_known_on_its_own_date(tmp_path):
+    write(
+        tmp_path,
+        "jade_2022-12-01.csv",
+        line("passed", "A"),
+        line("late", "A", enrolled="25/02/2022"),
+        line("left", "WD", withdrawn="01/04/2022"),
+        line("undated", "WD"),
+        line("refunded", "WDFR"),
+    )
+    with ingested(tmp_path, SETTINGS) as ctx:
+        assert "late" not in known(ctx, "2022-02-24")
+        assert known(ctx, "2022-02-25")["late"] == "enrolled"
+        assert known(ctx, "2022-03-31")["left"] == "enrolled"
+        assert known(ctx, "2022-04-01")["left"] == "withdrawn"
+        assert known(ctx, "2022-07-15", "passed, gpa")["passed"] == (None, None)
+        assert known(ctx, "2022-07-16", "passed, gpa")["passed"] == (True, 8)
+        ended = outcomes(ctx.db, [COURSE], LATER)
+        assert dict(
+            ended.filter(state="withdrawn").select("student_id", "withdrawn_on").rows()
+        ) == {
+            "left": date(2022, 4, 1),
+            "undated": None,
+        }
+        assert "refunded" not in ended["student_id"]
+
+
+@pytest.mark.parametrize("nights", [["12"], ["1", "2"], ["2", "1"]])
+def test_a_later_extract_corrects_without_changing_what_was_known(tmp_path, nights):
+    extracts = {
+        "1": ("2022-03-10.csv", line("backdated"), line("undated"), line("gone"), line("mended", "WD", withdrawn="2022-03-01")),
+        "2": ("2022-04-10.csv", line("backdated", "WD", withdrawn="2022-03-15"), line("undated", "WD"), line("mended")),
+    }  # fmt: skip
+    for night in nights:
+        for extract in night:
+            write(tmp_path, *extracts[extract], *classmates())
+        with ingested(tmp_path, SETTINGS) as ctx:
+            before, after = (
+                known(ctx, day, "state, withdrawn_on") for day in ("2022-04-09", "2022-04-10")
+            )
+    assert before == {
+        "backdated": ("enrolled", None),
+        "undated": ("enrolled", None),
+        "gone": ("enrolled", None),
+        "mended": ("withdrawn", date(2022, 3, 1)),
+    }
+    assert after == {
+        "backdated": ("withdrawn", date(2022, 3, 15)),
+        "undated": ("withdrawn", date(2022, 4, 10)),
+        "gone": ("vanished", None),
+        "mended": ("enrolled", None),
+    }
+
+
+def extract_dates(ctx):
+    return [
+        str(day)
+        for (day,) in rows(ctx, "SELECT DISTINCT extract_date FROM history.extracts ORDER BY 1")
+    ]
+
+
+@pytest.mark.parametrize("setting", ["", "extract_date = 2022-03-10\n"])
+def test_a_file_overwritten_in_place_keeps_each_versions_facts(tmp_path, setting):
+    write(tmp_path, "grades.csv", line("a"), line("b", "ABS"))
+    with ingested(tmp_path, SETTINGS + setting, today=date(2022, 3, 11)):
+        pass
+    (tmp_path / "jade/grades.csv").rename(tmp_path / "jade/old.csv")
+    write(tmp_path, "grades.csv", line("a", "WD", withdrawn="2022-03-12"), line("b", "ABS"))
+    with ingested(tmp_path, today=date(2022, 4, 11)):
+        pass
+    mapped = SETTINGS + setting + 'grades = { abs = "fail" }'
+    with ingested(tmp_path, mapped, today=date(2022, 9, 1)) as ctx:
+        assert extract_dates(ctx) == ["2022-03-10", "2022-04-10"]
+        assert known(ctx, "2022-04-09")["a"] == "enrolled"
+        assert known(ctx, "2022-04-10")["a"] == "withdrawn"
+        assert known(ctx, LATER, "passed")["b"] is False
+
+
+def test_a_column_dates_the_extract_before_the_name_and_that_before_the_setting(tmp_path):
+    write(
+        tmp_path,
+        "2022-01-01.csv",
+        "a,M-22S1,2022-03-01",
+        "a,M-22S1,2022-03-02",
+        header="user_id,course,Extract date",
+    )
+    write(tmp_path, "jade_20220303.csv", line("a"))
+    write(tmp_path, "plain.csv", line("a"))
+    with ingested(tmp_path, SETTINGS + "extract_date = 2022-03-04") as ctx:
+        assert extract_dates(ctx) == [f"2022-03-0{day}" for day in (1, 2, 3, 4)]
+
+
+def test_an_extract_speaks_only_for_its_courses_and_may_come_in_parts(tmp_path):
+    write(tmp_path, "2022-03-10.csv", line("a"), line("other", course="STAT101-22S1"))
+    write(tmp_path, "campus_2022-04-10.csv", line("a"))
+    with ingested(tmp_path, SETTINGS):
+        pass
+    write(tmp_path, "distance_2022-04-10.csv", line("b", course=f"{COURSE} (D)"))
+    with ingested(tmp_path) as ctx:
+        assert known(ctx, LATER) == dict.fromkeys(["a", "b", "other"], "enrolled")
+
+
+def test_two_versions_with_one_date_are_refused(tmp_path):
+    write(tmp_path, "new.csv", line("a", "WD"), *classmates())
+    write(tmp_path, "old.csv", line("a"), *classmates())
+    with (
+        pytest.raises(DataError, match=r"new\.csv and old\.csv are both"),
+        ingested(tmp_path, SETTINGS),
+    ):
+        pass
+
+
+def test_a_fifth_of_a_course_vanishing_is_a_broken_file_and_nothing_is_lost(tmp_path):
+    write(tmp_path, "2022-03-10.csv", line("a"), *classmates(29))
+    with ingested(tmp_path, SETTINGS):
+        pass
+    write(tmp_path, "2022-04-10.csv", *classmates(24))
+    with pytest.raises(DataError, match=r"2022-04-10\.csv.*6 of the 30"), ingested(tmp_path):
+        pass
+    (tmp_path / "jade/2022-04-10.csv").unlink()
+    with ingested(tmp_path) as ctx:
+        assert known(ctx, LATER) == {"a": "enrolled"}
+
+
+def test_bad_rows_are_quarantined_and_their_students_have_not_vanished(tmp_path):
+    write(tmp_path, "2022-03-10.csv", line("a"), line("b"), *classmates(90))
+    bad = [line("a", withdrawn="CANARY"), line("CANARY Smith"), line("1.23E+11"), f"b,{COURSE},W"]
+    write(tmp_path, "2022-04-10.csv", *bad, *classmates(90), "Total,,,,,,")
+    with ingested(tmp_path, SETTINGS) as ctx:
+        quarantine = rows(ctx, "SELECT file, row, reason FROM quarantine ORDER BY row")
+        assert [found[:2] for found in quarantine] == [
+            ("2022-04-10.csv", row) for row in (2, 3, 4, 5)
+        ]
+        assert "CANARY" not in str([quarantine, ctx.findings])
+        assert known(ctx, LATER) == {"a": "enrolled", "b": "enrolled"}
+        assert counts(ctx, "rows.records") == {
+            "rows.records.read": 187,
+            "rows.records.stored": 182,
+            "rows.records.quarantined": 4,
+            "rows.records.excluded.a_row_of_totals": 1,
+        }
+
+
+def test_only_an_unknown_grade_that_looks_like_a_code_is_quoted(tmp_path):
+    write(tmp_path, "2022-08-01.csv", line("a", "ABS"), line("b", "see CANARY"), line("d", "Ann"))
+    with ingested(tmp_path, SETTINGS) as ctx:
+        assert (
+            "3 of its rows, from row 2, have a grade or status that is not known (ABS)"
+            in message(ctx, "unknown_grades")
+        )
+        assert set(known(ctx, LATER, "passed").values()) == {None}
+
+
+def test_a_mapping_serves_another_registrar(tmp_path):
+    lines = [
+        "007;MATH101;22S1;12,5;F",
+        "008;MATH101;22S1;9;P",
+        "009;MATH101;22S1;HD;F",
+        "010;MATH101;22S1;;Off",
+    ]
+    write(tmp_path, "2022-08-01.csv", *lines, header="Numéro;Unit;Period;Grade;Status")
+    settings = SETTINGS + (
+        'columns = { student_id = "numero", course_id = "Unit", term = "Period", mark = "Grade" }\n'
+        'grades = { HD = "A+", Off = "withdrawn" }\n'
+    )
+    with ingested(tmp_path, settings + "pass_mark = 10") as ctx:
+        assert known(ctx, LATER, "course_id, state, passed, mark") == {
+            "007": (COURSE, "enrolled", True, 12.5),
+            "008": (COURSE, "enrolled", False, 9),
+            "009": (COURSE, "enrolled", True, None),
+            "010": (COURSE, "withdrawn", False, None),
+        }
+
+
+@pytest.mark.parametrize(
+    ("lines", "header", "setting", "error", "words"),
+    [
+        (["a,M,55", "b,M,40"], "USER_ID,COURSE_CODE,GRADE", "", SettingsError, "set pass_mark"),
+        (["a,A"], "USER_ID,GRADE", "", DataError, "x.csv has no column named COURSE_CODE"),
+        ([line("a")], HEADER, 'columns = { mark = "note" }', DataError, "no column named note"),
+        ([line("a")], HEADER, 'columns = { marks = "note" }', SettingsError, "did you mean mark"),
+        ([line("a")], HEADER, 'grades = { ABS = "bad" }', SettingsError, "ABS cannot mean bad"),
+        ([line("a", withdrawn="03/04/2022")], HEADER, "", DataError, "set date_order"),
+    ],
+)
+def test_a_mistake_is_named(tmp_path, lines, header, setting, error, words):
+    write(tmp_path, "x.csv", *lines, header=header)
+    with pytest.raises(error, match=words), ingested(tmp_path, SETTINGS + setting):
+        pass
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_typed_files_give_the_same_records(tmp_path, suffix):
+    frame = pl.DataFrame(
+        {
+            "user_id": [101.0, 102.0],
+            "course_code": [COURSE] * 2,
+            "gpavalue": [4.0, None],
+            "withdrawal_date": [None, date(2022, 4, 3)],
+        }
+    )
+    (tmp_path / "jade").mkdir()
+    save = frame.write_excel if suffix == "xlsx" else frame.write_parquet
+    save(tmp_path / "jade" / f"2022-08-01.{suffix}")
+    with ingested(tmp_path, SETTINGS) as ctx:
+        assert known(ctx, LATER, "passed, gpa, withdrawn_on") == {
+            "101": (True, 4, None),
+            "102": (False, None, date(2022, 4, 3)),
+        }
+
+
+def test_only_listed_attributes_are_loaded_and_ages_come_in_bands(tmp_path):
+    lines = [
+        "a,M-22S1,19,Female,CANARY",
+        "b,M-22S1,35,FEMALE,CANARY",
+        "d,M-22S1,2001-02-03,,CANARY",
+    ]
+    write(tmp_path, "x.csv", *lines, header="USER_ID,COURSE_CODE,AGE,GENDER,ETHNICITY")
+    with ingested(tmp_path, SETTINGS + '[audit]\nattributes = ["age", "gender"]') as ctx:
+        assert rows(ctx, "SELECT student_id, value FROM protected_attributes ORDER BY ALL") == [
+            ("a", "FEMALE"),
+            ("a", "under 20"),
+            ("b", "35 and over"),
+            ("b", "FEMALE"),
+        ]
