@@ -1,2 +1,2 @@
 -- One row per course.
-SELECT course_id, module FROM courses
+SELECT course_id, module, end_date FROM courses

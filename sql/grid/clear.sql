@@ -1,4 +1,5 @@
--- Everything that the nightly stage publishes. What the grid command sampled for a course stays.
-DELETE FROM published.grid_results;
+-- What the nightly stage publishes as of $as_of. What the grid command found for a later date, or
+-- sampled for one course, stays.
+DELETE FROM published.grid_results WHERE as_of <= $as_of;
 DELETE FROM published.grid_choice;
 DELETE FROM published.grid_posteriors WHERE course_id IS NULL;

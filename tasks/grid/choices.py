@@ -59,8 +59,9 @@ def choice_for(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     made = choices(ctx, searches.versions(ctx.db), snapshots["as_of"].unique())
     made = made.select("module", "recipe", "threshold", as_of="day")
     pooled = made.filter(pl.col("module").is_null()).drop("module")
+    modules = ctx.db.query("engagement/modules").select("course_id", "module")
     return (
-        snapshots.join(ctx.db.query("engagement/modules"), "course_id", maintain_order="left")
+        snapshots.join(modules, "course_id", maintain_order="left")
         .join(pooled, "as_of", how="left", maintain_order="left")
         .update(made, on=["as_of", "module"])
     )

@@ -42,9 +42,8 @@ def update(ctx: Context, as_of: date) -> None:
 
 def _publish(ctx: Context, versions: pl.DataFrame, day: date) -> pl.DataFrame:
     searched = searches.in_force(versions, day)
-    ctx.db.execute("grid/clear")
-    cells = searches.cells(ctx, searched)
-    ctx.db.insert("published.grid_results", cells.sort("course_id", "recipe", "week", "threshold"))
+    ctx.db.execute("grid/clear", as_of=day)
+    ctx.db.execute("grid/publish_cells", cells=searches.cells(ctx, searched))
 
     made = choices(ctx, versions, [day]).drop("day")
     pools = {module: rows for (module,), rows in searched.group_by("module")} | {None: searched}

@@ -4,7 +4,7 @@ Fader and Hardie (2007), "Incorporating time-invariant covariates into the Paret
 models": a student with covariates z has α exp(−γ₁·z) for α and β exp(−γ₂·z) for β.
 """
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,7 @@ from stillhere.tasks.models.engagement.pareto_nbd import (
     ParetoNBD,
     parameters_at,
 )
+from stillhere.tasks.models.engagement.posterior import interval
 from stillhere.tasks.models.engagement.priors import Prior
 
 
@@ -63,6 +64,15 @@ class CovariateFit(Fit[ParetoNBD]):
     """`model` is that of the fitted students, in their order. `effects` applies to any others."""
 
     effects: CovariateParetoNBD
+
+    def parameter_intervals(self, level: float = 0.9) -> Array:
+        """Of the baseline's r, α, s and β, then the effects on activity, then those on leaving."""
+        assert isinstance(self.likelihood, _Likelihood)
+        points, weights, _ = self._draws
+        found = self.likelihood.effects_at(points)
+        baseline = np.column_stack(astuple(found.baseline))
+        draws = np.hstack([baseline, found.activity_effects, found.leaving_effects])
+        return interval(draws, weights, level)
 
 
 def _table(covariates: ArrayLike) -> Array:

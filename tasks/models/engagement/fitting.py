@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Generic, Literal, Protocol, TypeVar, get_args
 
 import numpy as np
@@ -100,24 +101,35 @@ class Fit(Generic[Model]):
 
     def p_alive_draws(self) -> tuple[Array, Array]:
         """Posterior draws of P(alive), a column for each fitted student, and the rows' weights."""
-        draws, weights = self._distinct_draws()
-        return draws[:, self.likelihood.histories.position], weights
+        _, weights, p_alive = self._draws
+        return p_alive[:, self.likelihood.histories.position], weights
 
     def p_alive_interval(self, level: float = 0.9) -> Array:
         """The low and the high end of each fitted student's central credible interval."""
-        ends = posterior.quantiles(*self._distinct_draws(), ((1 - level) / 2, (1 + level) / 2))
-        return ends[:, self.likelihood.histories.position]
+        _, weights, p_alive = self._draws
+        return posterior.interval(p_alive, weights, level)[:, self.likelihood.histories.position]
 
-    def _distinct_draws(self) -> tuple[Array, Array]:
-        """The sampler's draws, or else the envelope's, corrected by importance weights."""
+    def parameter_intervals(self, level: float = 0.9) -> Array:
+        """The same for the model's parameters, in their order."""
+        points, weights, _ = self._draws
+        parameters = vars(self.likelihood.model_at(points[:, None])).values()
+        return posterior.interval(np.hstack(list(parameters)), weights, level)
+
+    @cached_property
+    def _draws(self) -> tuple[Array, Array, Array]:
+        """Points, their weights, and P(alive) at each for every distinct history.
+
+        They are the sampler's, or else the envelope's, corrected by importance weights.
+        """
         if self.posterior is not None:
-            draws = self.likelihood.each(self.posterior.draws)[1]
-            return draws, np.full(len(draws), 1 / len(draws))
+            points = self.posterior.draws
+            return points, np.full(len(points), 1 / len(points)), self.likelihood.each(points)[1]
         envelope = self.likelihood.envelope(self.point, self.hessian, self.prior)
-        points, density = envelope.draw(posterior.even_cube(_FAST_DRAWS, len(envelope.order)))
-        values, draws = self.likelihood.each(points.clip(-LIMIT, LIMIT))
+        points, density = envelope.draw(posterior.even_cube(_FAST_DRAWS, len(self.point)))
+        points = points.clip(-LIMIT, LIMIT)
+        values, p_alive = self.likelihood.each(points)
         total = np.sum(values * self.likelihood.histories.rows[3], axis=1)
-        return draws, softmax(total + self.prior.log_kernel(points) - density)
+        return points, softmax(total + self.prior.log_kernel(points) - density), p_alive
 
 
 def estimate(

@@ -75,9 +75,11 @@ def modes(draws: Array) -> Array:
     return ordered[narrowest + span // 2, np.arange(draws.shape[1])]
 
 
-def quantiles(draws: Array, weights: Array, levels: tuple[float, ...]) -> Array:
-    """Quantiles of each column of `draws`, whose rows have `weights` that sum to 1."""
+def interval(draws: Array, weights: Array, level: float) -> Array:
+    """The central interval of each column of `draws`, whose rows have `weights` that sum to 1."""
+    if not 0 < level < 1:
+        raise ValueError(f"an interval's level must be between 0 and 1, not {level}")
     order = np.argsort(draws, axis=0)
     reached = np.cumsum(weights[order], axis=0)
-    places = np.array([np.sum(reached < level, axis=0) for level in levels])
+    places = np.array([np.sum(reached < (1 + side * level) / 2, axis=0) for side in (-1, 1)])
     return np.take_along_axis(draws, np.take_along_axis(order, places, axis=0), axis=0)

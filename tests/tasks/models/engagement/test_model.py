@@ -88,6 +88,8 @@ def test_covariate_effects_are_recovered_in_the_covariates_own_units():
     assert fit.converged
     np.testing.assert_allclose(fit.effects.activity_effects, [0.2, 0], atol=0.03)
     np.testing.assert_allclose(fit.effects.leaving_effects, [-0.3, 0], atol=0.1)
+    low, high = fit.parameter_intervals(0.99)[:, 4:]
+    assert np.all((low <= [0.2, 0, -0.3, 0]) & (high >= [0.2, 0, -0.3, 0]) & (high - low < 0.2))
     assert fit.log_likelihood > ParetoNBD.fit(x, t_x, 60).log_likelihood + 50
     assert fit.model.log_likelihood(x, t_x, 60).sum() == pytest.approx(fit.log_likelihood)
     assert fit.effects.given([[np.nan, 1]]).alpha == fit.effects.baseline.alpha
