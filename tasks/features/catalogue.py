@@ -32,7 +32,8 @@ TOPICS = (
     COURSE,
 )
 FEATURES = tuple(feature for topic in TOPICS for feature in topic.features)
-TOPIC_OF_FEATURE = np.repeat(np.arange(len(TOPICS)), [len(topic.features) for topic in TOPICS])
+COLUMN = {feature.name: column for column, feature in enumerate(FEATURES)}
+TOPIC_COLUMNS = [[COLUMN[feature.name] for feature in topic.features] for topic in TOPICS]
 
 
 def inputs(students: pl.DataFrame) -> NDArray[np.float64]:

@@ -1,6 +1,6 @@
 -- One row per version of the pass-or-fail forest that has scored a student.
 CREATE TABLE published.model_cards (
-    model_version VARCHAR NOT NULL, -- A digest of its training rows, its settings and the library that grew it.
+    model_version VARCHAR NOT NULL, -- A digest of its numbers, its training courses and its settings.
     as_of DATE NOT NULL, -- The day on which the last of its training results became known.
     progress DOUBLE NOT NULL, -- The point in a course for which it was trained, from 0 at the start to 1 at the end.
     training_courses VARCHAR[] NOT NULL, -- The finished courses that it learned from.

@@ -4,9 +4,10 @@ A forest alone follows a smooth trend in coarse steps, and learns each past cour
 regression takes the trend and the differences between courses, and the trees take the interactions.
 """
 
+import hashlib
 import io
 from dataclasses import dataclass, fields, replace
-from typing import Self
+from typing import Any, Self
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,7 +16,9 @@ from scipy.optimize import brentq
 from scipy.special import expit
 from sklearn.ensemble import ExtraTreesRegressor
 
-from stillhere.tasks.models.risk.logistic import Array, Grouping, fit_logistic
+from stillhere.tasks.models.risk.drift import Envelope
+from stillhere.tasks.models.risk.logistic import Array, Codes, Grouping, fit_logistic
+from stillhere.tasks.models.risk.metrics import Flags
 from stillhere.tasks.models.risk.trees import Trees
 
 Names = NDArray[np.str_]
@@ -46,10 +49,11 @@ class Examples(Cases):
     """Cases whose outcome is known. The weights of one student's rows in a course sum to 1."""
 
     course: Names
+    snapshot: Codes
     failed: Array
     weight: Array
 
-    def take(self, rows: NDArray[np.bool_]) -> Self:
+    def take(self, rows: Flags) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
@@ -67,6 +71,7 @@ class Forest:
     intercept: float
     slope: float
     trees: Trees
+    envelope: Envelope
 
     @classmethod
     def fit(cls, examples: Examples, signs: Array, *, trees: int, leaf: int, seed: int) -> Self:
@@ -75,11 +80,13 @@ class Forest:
         centre, spread = known.mean(axis=0).filled(0), known.std(axis=0).filled(0)
         # An input that never varied says nothing, whatever value it takes later.
         scale = np.where(spread > 1e-9, spread, np.inf)
-        inputs = np.nan_to_num((examples.inputs - centre) / scale).clip(-REACH, REACH)
+        standardised = (examples.inputs - centre) / scale
+        inputs = np.nan_to_num(standardised).clip(-REACH, REACH)
 
         modules, by_module = _grouping(examples.module, MODULE_SPREAD)
         seasons, by_season = _grouping(examples.season, SEASON_SPREAD)
-        groupings = [by_module, by_season, _grouping(examples.course, COURSE_SPREAD)[1]]
+        _, by_course = _grouping(examples.course, COURSE_SPREAD)
+        groupings = [by_module, by_season, by_course]
         trend = fit_logistic(
             inputs, examples.failed, examples.weight, signs, WEIGHT_SPREAD, groupings
         )
@@ -108,6 +115,7 @@ class Forest:
             trend.intercept,
             1.0,
             Trees.of(grown),
+            Envelope.around(standardised, examples.snapshot),
         )
 
     def calibrated(self, slope: float, examples: Examples) -> Self:
@@ -119,13 +127,13 @@ class Forest:
         )
         return replace(stretched, intercept=self.intercept + shift)
 
-    def standardised(self, inputs: Array) -> Array:
-        """Inputs in standard deviations from the training mean. A missing one stays NaN."""
-        return (inputs - self.centre) / self.scale
+    def drifted(self, cases: Cases, snapshot: Codes) -> Flags:
+        """For each snapshot and input, whether the class is unlike all that were trained on."""
+        return self.envelope.drifted(self._standardised(cases), snapshot)
 
     def explain(self, cases: Cases) -> tuple[Array, Array]:
-        """Each case's log-odds of failing, and what each input adds to those of a typical student."""
-        inputs = np.nan_to_num(self.standardised(cases.inputs)).clip(self.lowest, self.highest)
+        """Each case's log-odds of failing, and what each input adds to a typical student's."""
+        inputs = np.nan_to_num(self._standardised(cases)).clip(self.lowest, self.highest)
         contributions = self.slope * (inputs * self.weights + self.trees.contributions(inputs))
         typical = self.intercept + self.slope * (
             self.trees.baseline
@@ -137,11 +145,16 @@ class Forest:
     def log_odds(self, cases: Cases) -> Array:
         return self.explain(cases)[0]
 
+    def digest(self) -> str:
+        """The same for two forests only if they give the same scores."""
+        digest = hashlib.sha256()
+        for array in self._arrays().values():
+            digest.update(np.asarray(array).tobytes())
+        return digest.hexdigest()
+
     def to_bytes(self) -> bytes:
-        arrays = vars(self) | vars(self.trees)
-        del arrays["trees"]
         file = io.BytesIO()
-        np.savez(file, allow_pickle=False, **arrays)
+        np.savez(file, **self._arrays())
         return file.getvalue()
 
     @classmethod
@@ -150,12 +163,23 @@ class Forest:
         try:
             with np.load(io.BytesIO(stored), allow_pickle=False) as file:
                 arrays = {name: file[name][()] for name in file}
-            trees = Trees(**{field.name: arrays.pop(field.name) for field in fields(Trees)})
-            forest = cls(**arrays, trees=trees)
+            trees, envelope = (
+                part(**{field.name: arrays.pop(field.name) for field in fields(part)})
+                for part in (Trees, Envelope)
+            )
+            forest = cls(**arrays, trees=trees, envelope=envelope)
         except (BadZipFile, EOFError, KeyError, TypeError) as error:
             raise ValueError("these bytes are not a forest") from error
-        trees.check(len(forest.weights))
+        forest.trees.check(len(forest.weights))
         return forest
+
+    def _standardised(self, cases: Cases) -> Array:
+        return (cases.inputs - self.centre) / self.scale
+
+    def _arrays(self) -> dict[str, Any]:
+        arrays = vars(self) | vars(self.trees) | vars(self.envelope)
+        del arrays["trees"], arrays["envelope"]
+        return arrays
 
 
 def calibration_slope(log_odds: Array, failed: Array, weight: Array) -> float:

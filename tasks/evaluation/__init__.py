@@ -1,0 +1,1 @@
+"""How well the scores would have worked on past courses, and for whom."""

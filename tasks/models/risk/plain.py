@@ -1,0 +1,45 @@
+"""Ordinary random forests, as in the ACE-3 paper. They are for comparison, and score nobody."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+
+from stillhere.tasks.models.risk.logistic import Array
+from stillhere.tasks.models.risk.metrics import Flags, auroc
+
+ROWS_PER_TREE = 1500
+
+
+def plain_forest(inputs: Array, failed: Flags, seed: int, leaf: int = 1) -> RandomForestClassifier:
+    """scikit-learn's defaults, but for a limit on the rows that each tree draws."""
+    rows = min(len(failed), ROWS_PER_TREE)
+    forest = RandomForestClassifier(min_samples_leaf=leaf, max_samples=rows, random_state=seed)
+    return forest.fit(inputs, failed)
+
+
+def failure_votes(forest: RandomForestClassifier, inputs: Array) -> Array:
+    """The probability of failing, from a forest that may have seen only one outcome."""
+    return forest.predict_proba(inputs)[:, forest.classes_].sum(axis=1)
+
+
+def permutation_losses(
+    predict: Callable[[Array], Array],
+    inputs: Array,
+    failed: Flags,
+    groups: list[list[int]],
+    seed: int,
+) -> Array:
+    """The AUROC lost when each group of columns is shuffled among the rows.
+
+    Shuffling related columns together shows what they are worth when none can stand in for another,
+    which scikit-learn's permutation_importance cannot do.
+    """
+    order = np.random.default_rng(seed).permutation(len(inputs))
+    intact = auroc(predict(inputs), failed).value
+    losses = []
+    for columns in groups:
+        shuffled = inputs.copy()
+        shuffled[:, columns] = inputs[np.ix_(order, columns)]
+        losses.append(intact - auroc(predict(shuffled), failed).value)
+    return np.array(losses)
