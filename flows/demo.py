@@ -1,5 +1,6 @@
 """The demo: simulate a university, and run the nightly flow on its exports."""
 
+from datetime import timedelta
 from pathlib import Path
 
 import duckdb
@@ -13,6 +14,8 @@ from stillhere.tasks.simulation import AS_OF, DEMO, University
 from stillhere.tasks.simulation.demo_folder import write_demo
 
 STUDENTS_SHOWN = 10
+# The report's trends and the change since last week need some earlier dates.
+WEEKS_BACKFILLED = 3
 
 
 def demo(folder: Path, university: University = DEMO) -> None:
@@ -25,9 +28,12 @@ def demo(folder: Path, university: University = DEMO) -> None:
     )
 
     # Imported here so that a folder is refused before Prefect takes its time to start.
+    from stillhere.flows.backfill import backfill
     from stillhere.flows.nightly import nightly
 
-    record = nightly(truth.config.absolute(), AS_OF)
+    config, week = truth.config.absolute(), timedelta(weeks=1)
+    backfill(config, AS_OF - WEEKS_BACKFILLED * week, AS_OF - week, every=week.days)
+    record = nightly(config, AS_OF)
     settings = load_settings(truth.config)
     _print_most_at_risk(settings)
     print_summary(settings, record)
