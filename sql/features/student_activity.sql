@@ -8,12 +8,20 @@ WITH classes AS (
 dates AS (
     SELECT DISTINCT course_id, date FROM daily_activity SEMI JOIN classes USING (course_id)
 ),
+last_minutes AS (
+    SELECT DISTINCT course_id, as_of, due_on - days_left::INTEGER AS date, true AS is_last_minute
+    FROM classes
+    JOIN assessments USING (course_id)
+    CROSS JOIN range(4) AS countdown(days_left)
+    WHERE student_id IS NULL AND due_on <= as_of AND known_from <= as_of AND as_of < known_until
+),
 days AS (
     SELECT
         course_id,
         as_of,
         date,
         teaching_day IS NULL AS before_start,
+        is_last_minute,
         CASE WHEN teaching_day > 0 THEN duration - teaching_day END AS age,
         CASE WHEN age < 28 THEN 1 << age ELSE 0 END AS day_bit,
         CASE WHEN age < 7 * 62 THEN 1::BIGINT << (age // 7) ELSE 0 END AS week_bit,
@@ -22,6 +30,7 @@ days AS (
     FROM classes
     JOIN dates USING (course_id)
     LEFT JOIN course_days USING (course_id, date)
+    LEFT JOIN last_minutes USING (course_id, as_of, date)
     WHERE date <= as_of
 ),
 totals AS (
@@ -39,6 +48,7 @@ totals AS (
         sum(fast_weight * round(10 * ln(1 + clicks))::INTEGER) AS effort_fast,
         sum(slow_weight * round(10 * ln(1 + clicks))::INTEGER) AS effort_slow,
         sum(slow_weight::BIGINT * objects) AS objects_slow,
+        sum(slow_weight) FILTER (is_last_minute) AS last_minute_days_slow,
         max(objects) AS most_objects,
         sum(home_clicks) FILTER (NOT before_start) AS home_clicks,
         sum(content_clicks) FILTER (NOT before_start) AS content_clicks,

@@ -1,5 +1,5 @@
 -- One row per row of `students`: the registrar's record, and how their other courses have gone.
--- This course's own result is never read. DECIMAL keeps the means the same in any order.
+-- This course's own result is never read. Whole numbers and DECIMAL keep sums the same in any order.
 WITH known AS (
     SELECT people.as_of, enrolments.*, module, start_date, end_date
     FROM (SELECT DISTINCT student_id, as_of FROM students) AS people
@@ -7,16 +7,24 @@ WITH known AS (
     JOIN courses USING (course_id)
     WHERE known_from <= as_of AND as_of < known_until AND state IN ('enrolled', 'withdrawn')
 ),
+first_known AS (
+    SELECT course_id, student_id, min(known_from) AS known_on FROM enrolments GROUP BY ALL
+),
+class_marks AS (
+    SELECT course_id, as_of, student_id, assessment_id, round(1000 * least(greatest(score, 0), 1))::INTEGER AS per_mille
+    FROM (SELECT DISTINCT course_id, as_of FROM known)
+    JOIN marks USING (course_id)
+    JOIN first_known USING (course_id, student_id)
+    WHERE known_from <= as_of AND as_of < known_until AND known_on <= as_of AND score IS NOT NULL
+),
+usual_marks AS (
+    SELECT course_id, as_of, assessment_id, sum(per_mille) // count(*) AS usual FROM class_marks GROUP BY ALL
+),
 marked AS (
-    SELECT
-        course_id,
-        as_of,
-        student_id,
-        count(*) AS marks,
-        sum(least(greatest(score, 0), 1)::DECIMAL(7, 6)) AS total_score
-    FROM known
-    JOIN marks USING (course_id, student_id)
-    WHERE marks.known_from <= as_of AND as_of < marks.known_until AND score IS NOT NULL
+    SELECT course_id, as_of, student_id, count(*) AS marks, sum(per_mille - usual) AS total_gap
+    FROM class_marks
+    JOIN usual_marks USING (course_id, as_of, assessment_id)
+    SEMI JOIN known USING (course_id, as_of, student_id)
     GROUP BY ALL
 ),
 visited AS (
@@ -52,7 +60,7 @@ SELECT
     count(*) FILTER (
         other.state = 'withdrawn' AND other.end_date >= own.as_of AND other.withdrawn_on >= other.start_date
     )::INTEGER AS courses_left,
-    sum(other.total_score) / sum(other.marks) AS score_elsewhere,
+    sum(other.total_gap) / sum(other.marks) / 1000 AS gap_elsewhere,
     avg(coalesce(other.active_days, 0)) FILTER (other.is_taking AND other.has_account) AS active_days_elsewhere
 FROM students
 JOIN known AS own USING (course_id, as_of, student_id)

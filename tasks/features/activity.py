@@ -18,10 +18,10 @@ from stillhere.tasks.features.definition import (
 )
 
 # Nobody is judged on the days before they enrolled. One who came before then is judged from then.
-DAYS_ENROLLED = pl.max_horizontal(col("duration") - col("first_day"), col("frequency"))
-SILENT_DAYS = pl.min_horizontal(col("days_since_active"), DAYS_ENROLLED)
-ENROLLED_LATE = col("duration") > DAYS_ENROLLED
-WHOLE_COURSE = 10_000
+_DAYS_ENROLLED = pl.max_horizontal(col("duration") - col("first_day"), col("frequency"))
+_SILENT_DAYS = pl.min_horizontal(col("days_since_active"), _DAYS_ENROLLED)
+_ENROLLED_LATE = col("duration") > _DAYS_ENROLLED
+_WHOLE_COURSE = 10_000
 
 
 def _window(days: int) -> pl.Expr:
@@ -30,28 +30,28 @@ def _window(days: int) -> pl.Expr:
 
 def _share_enrolled(days: int) -> pl.Expr:
     """The share of the last so many teaching days for which the student has been enrolled."""
-    return (DAYS_ENROLLED / _window(days)).fill_nan(1).clip(1e-6, 1)
+    return (_DAYS_ENROLLED / _window(days)).fill_nan(1).clip(1e-6, 1)
 
 
-def _standing(column: str, days: int = WHOLE_COURSE) -> pl.Expr:
+def _standing(column: str, days: int = _WHOLE_COURSE) -> pl.Expr:
     """The standing of a total over some days, taking those before enrolment to be average."""
     share = _share_enrolled(days)
     return share * standing(col(column) / share) + (1 - share) / 2
 
 
-def _rate(column: str, days: int = WHOLE_COURSE) -> pl.Expr:
+def _rate(column: str, days: int = _WHOLE_COURSE) -> pl.Expr:
     """A total per day, taking the days before enrolment to be like the class's."""
     per_day = col(column) / _window(days).clip(1)
     return per_day + (1 - _share_enrolled(days)) * class_median(per_day)
 
 
-def _well_below_class(column: str, days: int = WHOLE_COURSE) -> pl.Expr:
-    return (_window(7) <= DAYS_ENROLLED) & (
+def _well_below_class(column: str, days: int = _WHOLE_COURSE) -> pl.Expr:
+    return (_window(7) <= _DAYS_ENROLLED) & (
         col(column) < 0.75 * _share_enrolled(days) * class_median(col(column))
     )
 
 
-def _against_class(column: str, statement: pl.Expr, days: int = WHOLE_COURSE) -> pl.Expr:
+def _against_class(column: str, statement: pl.Expr, days: int = _WHOLE_COURSE) -> pl.Expr:
     """Say a total beside the class's, or beside what the class does in as many days."""
     usual = class_median(col(column))
     return pl.when(_well_below_class(column, days)).then(
@@ -60,7 +60,7 @@ def _against_class(column: str, statement: pl.Expr, days: int = WHOLE_COURSE) ->
             pl.format(
                 "{} since enrolling {} ago; the class median for that long is {}",
                 statement,
-                counted(DAYS_ENROLLED, "day"),
+                counted(_DAYS_ENROLLED, "day"),
                 (usual * _share_enrolled(days)).ceil().cast(pl.Int64),
             )
         )
@@ -75,13 +75,14 @@ def _against_class(column: str, statement: pl.Expr, days: int = WHOLE_COURSE) ->
     )
 
 
-def _days_against_class(column: str, days: int = WHOLE_COURSE) -> pl.Expr:
+def _days_against_class(column: str, days: int = _WHOLE_COURSE) -> pl.Expr:
     return _against_class(column, counted(col(column), "active day"), days)
 
 
+RECENT_EFFORT = _standing("effort_fast", 14)
 _NEVER_CAME = col("frequency") == 0
 _CAME = class_share(~_NEVER_CAME)
-_USUAL_SILENCE = class_median(SILENT_DAYS)
+_USUAL_SILENCE = class_median(_SILENT_DAYS)
 
 RECENT_ACTIVITY = Topic(
     "Recent activity",
@@ -91,10 +92,10 @@ RECENT_ACTIVITY = Topic(
         Feature(
             "recency",
             "How late in the course they were last active",
-            1 - SILENT_DAYS / col("duration").clip(1),
+            1 - _SILENT_DAYS / col("duration").clip(1),
             -1,
         ),
-        Feature("silence", "Days since last active, against the class", standing(SILENT_DAYS), 1),
+        Feature("silence", "Days since last active, against the class", standing(_SILENT_DAYS), 1),
         Feature(
             "active_days_7d", "Active days in the last week", _standing("active_days_7d", 7), -1
         ),
@@ -110,6 +111,12 @@ RECENT_ACTIVITY = Topic(
             _standing("active_days_28d", 28),
             -1,
         ),
+        Feature(
+            "active_share_14d",
+            "Share of the last two weeks active",
+            _rate("active_days_14d", 14),
+            -1,
+        ),
         Feature("clicks_7d", "Clicks in the last week", _standing("clicks_7d", 7), -1),
         Feature("clicks_28d", "Clicks in the last four weeks", _standing("clicks_28d", 28), -1),
         Feature(
@@ -118,23 +125,23 @@ RECENT_ACTIVITY = Topic(
         Feature(
             "effort_fast",
             "Length of visits, the last few counting most",
-            _standing("effort_fast", 14),
+            RECENT_EFFORT,
             -1,
         ),
     ),
-    pl.when(_NEVER_CAME & (SILENT_DAYS >= 3) & (_CAME >= 0.5))
+    pl.when(_NEVER_CAME & (_SILENT_DAYS >= 3) & (_CAME >= 0.5))
     .then(
         pl.format(
             "No activity since {} {} ago; {} of the class has been active",
-            pl.when(ENROLLED_LATE).then(pl.lit("enrolling")).otherwise(pl.lit("the course began")),
-            counted(SILENT_DAYS, "day"),
+            pl.when(_ENROLLED_LATE).then(pl.lit("enrolling")).otherwise(pl.lit("the course began")),
+            counted(_SILENT_DAYS, "day"),
             percent(_CAME),
         )
     )
-    .when(SILENT_DAYS >= 1.5 * _USUAL_SILENCE + 4)
+    .when(_SILENT_DAYS >= 1.5 * _USUAL_SILENCE + 4)
     .then(
         pl.format(
-            "No activity for {} days; the class median is {}", SILENT_DAYS, whole(_USUAL_SILENCE)
+            "No activity for {} days; the class median is {}", _SILENT_DAYS, whole(_USUAL_SILENCE)
         )
     )
     .otherwise(
@@ -162,6 +169,12 @@ OVERALL_ACTIVITY = Topic(
             -1,
         ),
         Feature(
+            "last_minute_share",
+            "Share of activity that comes just before a deadline",
+            standing(col("last_minute_days_slow") / col("days_slow").replace(0, None)),
+            1,
+        ),
+        Feature(
             "days_before_start",
             "Active days before the course began",
             standing(pl.when(col("days_enrolled_early") > 0).then("days_before_start")),
@@ -169,7 +182,7 @@ OVERALL_ACTIVITY = Topic(
         ),
     ),
     # Of a student who never came, the reason for recent activity has said it all.
-    pl.when(~_NEVER_CAME & (DAYS_ENROLLED > 14)).then(_days_against_class("frequency")),
+    pl.when(~_NEVER_CAME & (_DAYS_ENROLLED > 14)).then(_days_against_class("frequency")),
 )
 
 MATERIAL = Topic(

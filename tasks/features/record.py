@@ -17,6 +17,7 @@ from stillhere.tasks.features.definition import (
 _FINISHED = col("courses_passed") + col("courses_failed")
 # The level of education that is the usual way into a university.
 _ENTRY_LEVEL = 2
+_QUALIFIED = class_share(col("education_level") >= _ENTRY_LEVEL)
 
 EARLIER_STUDY = Topic(
     "Earlier study",
@@ -72,7 +73,7 @@ OTHER_COURSES = Topic(
     "Other courses",
     (
         Feature("courses_left", "Other courses left this term", col("courses_left"), 1),
-        Feature("score_elsewhere", "Average mark in other courses", col("score_elsewhere"), -1),
+        Feature("gap_elsewhere", "Marks in other courses", col("gap_elsewhere"), -1),
         Feature(
             "active_days_elsewhere",
             "Recent activity in other courses",
@@ -88,12 +89,11 @@ OTHER_COURSES = Topic(
             percent(class_share(col("courses_left") == 0)),
         )
     )
-    .when(col("score_elsewhere") <= class_median(col("score_elsewhere")) - 0.03)
+    .when(col("gap_elsewhere") <= -0.03)
     .then(
         pl.format(
-            "Average mark of {} in other courses; the class median is {}",
-            percent(col("score_elsewhere")),
-            percent(class_median(col("score_elsewhere"))),
+            "Marks in other courses are {} points in 100 below those classes' averages",
+            whole(-100 * col("gap_elsewhere")),
         )
     )
     .when(
@@ -135,10 +135,10 @@ PRIOR_EDUCATION = Topic(
             -1,
         ),
     ),
-    pl.when(col("education_level") < _ENTRY_LEVEL).then(
+    pl.when((col("education_level") < _ENTRY_LEVEL) & (_QUALIFIED >= 0.5)).then(
         pl.format(
             "Began without the usual entry qualification, which {} of the class holds",
-            percent(class_share(col("education_level") >= _ENTRY_LEVEL)),
+            percent(_QUALIFIED),
         )
     ),
 )

@@ -11,7 +11,14 @@ from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 KEY = [*SNAPSHOT, "student_id"]
 _QUERIES = ("student_activity", "student_work", "student_record")
-_NONE_WITHOUT_WORK = ("work_due", "work_missed", "work_handed_in", "work_late", "work_carried_over")
+_NONE_WITHOUT_WORK = (
+    "work_due",
+    "work_missed",
+    "work_handed_in",
+    "work_ahead",
+    "work_late",
+    "work_carried_over",
+)
 _STUDENTS_PER_QUERY = 50_000
 
 

@@ -3,6 +3,7 @@
 import polars as pl
 from polars import col
 
+from stillhere.tasks.features.activity import RECENT_EFFORT
 from stillhere.tasks.features.definition import (
     Feature,
     Topic,
@@ -31,6 +32,18 @@ MISSED_WORK = Topic(
             "missed_uptake", "Missing a piece that most have handed in", col("missed_uptake"), 1
         ),
         Feature("work_behind", "Pieces of work behind the class", col("work_behind").log1p(), 1),
+        Feature(
+            "missed_and_quiet",
+            "Missing work while also quiet",
+            col("missed_share") * (1 - RECENT_EFFORT),
+            1,
+        ),
+        Feature(
+            "behind_and_gone",
+            "Behind with work and probably gone",
+            col("work_behind").log1p() * (1 - col("p_alive")),
+            1,
+        ),
     ),
     pl.when(col("work_missed") > 0)
     .then(
@@ -64,6 +77,15 @@ LATE_WORK = Topic(
             standing(col("mean_days_after_class")),
             1,
         ),
+        Feature(
+            "last_days_after_class",
+            "How long after classmates the latest work came in",
+            standing(col("last_days_after_class")),
+            1,
+        ),
+        Feature(
+            "work_ahead", "Work handed in ahead of its deadline", standing(col("work_ahead")), -1
+        ),
     ),
     pl.when(col("work_late") > class_median(col("work_late")))
     .then(
@@ -84,24 +106,27 @@ LATE_WORK = Topic(
 MARKS = Topic(
     "Marks",
     (
-        Feature("mean_score", "Average mark", col("mean_score"), -1),
-        Feature("lowest_score", "Lowest mark", col("lowest_score"), -1),
-        Feature("last_score", "Latest mark", col("last_score"), -1),
+        Feature("mean_gap", "Average mark, against the class", col("mean_gap"), -1),
         Feature(
-            "score_gap", "Average mark, less the class median", col("mean_score") - _USUAL_SCORE, -1
-        ),
-        Feature(
-            "weighted_gap",
-            "Weighted mark, less the class median",
-            col("weighted_score") - class_median(col("weighted_score")),
+            "weighted_standing",
+            "Place in the class on marked work",
+            col("weighted_standing"),
             -1,
         ),
-        Feature(
-            "weighted_standing", "Place in the class on marked work", col("weighted_standing"), -1
-        ),
+        Feature("weighted_gap", "Weighted mark, against the class", col("weighted_gap"), -1),
         Feature("last_standing", "Place in the class on the latest work", col("last_standing"), -1),
+        Feature("lowest_gap", "Lowest mark, against the class", col("lowest_gap"), -1),
+        Feature("last_gap", "Latest mark, against the class", col("last_gap"), -1),
+        Feature("total_gap", "All marks added up, against the class", col("total_gap"), -1),
+        Feature(
+            "points_gap",
+            "Points towards the course's mark, against the class",
+            col("points_gap"),
+            -1,
+        ),
+        Feature("shortfall", "Marks under half, where most did better", col("shortfall"), 1),
     ),
-    pl.when(col("mean_score") <= _USUAL_SCORE - 0.03)
+    pl.when((col("mean_gap") < 0) & (col("mean_score") <= _USUAL_SCORE - 0.03))
     .then(
         pl.format(
             "Average mark of {}; the class median is {}",
@@ -109,12 +134,16 @@ MARKS = Topic(
             percent(_USUAL_SCORE),
         )
     )
-    .when(col("last_score") <= class_median(col("last_score")) - 0.1)
+    .when(col("last_gap") <= -0.05)
     .then(
         pl.format(
-            "Latest mark of {}; the class median is {}",
-            percent(col("last_score")),
-            percent(class_median(col("last_score"))),
+            "Latest mark is {} points in 100 below the class median", whole(-100 * col("last_gap"))
+        )
+    )
+    .when(col("lowest_gap") <= -0.1)
+    .then(
+        pl.format(
+            "One mark is {} points in 100 below the class median", whole(-100 * col("lowest_gap"))
         )
     ),
 )

@@ -46,7 +46,9 @@ class Past:
     def known_by(cls, ctx: Context, as_of: date) -> Self | None:
         """None while no finished course has both activity and results."""
         finished = snapshots.finished(ctx.db, as_of).filter("has_results")
-        courses = _sample(finished.filter("has_activity"), ctx.settings.risk.max_training_students)
+        courses = sample_courses(
+            finished.filter("has_activity"), ctx.settings.risk.max_training_students
+        )
         if courses.is_empty():
             return None
         checkpoints = snapshots.checkpoints(ctx.db, courses["course_id"])
@@ -85,7 +87,7 @@ class Past:
             .join(ends, ENROLMENT, how="left")
             .with_columns(
                 weight=pl.when(state="enrolled").then("result_weight").otherwise(1)
-                / pl.len().over(ENROLMENT)
+                / col("week").n_unique().over("course_id")
             )
             .sort(*SNAPSHOT, "student_id")
         )
@@ -98,7 +100,7 @@ def known_outcomes(ctx: Context, courses: pl.DataFrame, as_of: date) -> pl.DataF
     return found.select(*ENROLMENT, "state", "withdrawn_on", "failed", "gpa")
 
 
-def _sample(courses: pl.DataFrame, students: int) -> pl.DataFrame:
+def sample_courses(courses: pl.DataFrame, students: int) -> pl.DataFrame:
     """Whole courses up to a number of students. A course's chance halves with each year of age."""
     if courses.is_empty():
         return courses

@@ -1,6 +1,5 @@
 """The forest's scores for students whom it has not seen, beside those of simpler methods."""
 
-import numpy as np
 import polars as pl
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
@@ -31,12 +30,12 @@ def paper_forest(rows: pl.DataFrame, seed: int) -> RandomForestClassifier:
 def side_by_side(
     students: pl.DataFrame,
     inputs: Array,
-    p_fail: Array | None,
+    p_fail: pl.Series,
     paper: RandomForestClassifier | None,
 ) -> pl.DataFrame:
     """The students with a column for each scorer. `days_since_active` and `p_alive` are theirs."""
     return students.with_columns(
-        forest=pl.lit(p_fail, pl.Float64),
+        forest=p_fail,
         cold_start=cold_start.explain(inputs)[0],
         paper_forest=pl.lit(
             None if paper is None else failure_votes(paper, paper_inputs(students)), pl.Float64
@@ -49,8 +48,8 @@ def held_out_scores(training: Training) -> pl.DataFrame:
     return pl.concat(
         side_by_side(
             training.rows.filter(fold.held_out),
-            training.examples.inputs[np.flatnonzero(fold.held_out)],
-            expit(fold.log_odds),
+            training.examples.inputs[fold.held_out],
+            pl.Series(expit(fold.log_odds)),
             paper_forest(training.rows.filter(fold.trained_on), training.seed),
         )
         for fold in training.folds

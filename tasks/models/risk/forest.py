@@ -46,7 +46,7 @@ class Cases:
 
 @dataclass(frozen=True)
 class Examples(Cases):
-    """Cases whose outcome is known. The weights of one student's rows in a course sum to 1."""
+    """Cases whose outcome is known. Someone seen in three weeks has a third of a weight in each."""
 
     course: Names
     snapshot: Codes

@@ -1,0 +1,99 @@
+"""Replay past courses, publish how well each scorer did, and say so."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import polars as pl
+
+from stillhere.flows.console import console, print_table
+from stillhere.flows.session import as_of_or_yesterday, session
+from stillhere.tasks.evaluation import results
+from stillhere.tasks.evaluation.replay import RULES_ONLY, Replay, replay
+from stillhere.tasks.outreach import trial
+from stillhere.tasks.risk.training import CROSS_VALIDATED, OUT_OF_TIME
+
+_VALIDATIONS = {
+    OUT_OF_TIME: "Each week was scored out of time, from the courses that had finished by then.",
+    CROSS_VALIDATED: "No earlier course could train a forest for these, so it is cross-validated "
+    "on their own students. This flatters it: expect less next term.",
+    RULES_ONLY: "There are too few passes or failures to train a forest, so only the rules are "
+    "compared.",
+}
+_SCORERS = {
+    "forest": "Forest",
+    "cold_start": "Cold-start rule",
+    "days_since_active": "Days since active",
+    "p_alive": "P(alive)",
+    "paper_forest": "Paper's forest",
+}
+_METRICS = {
+    "auroc": "AUROC",
+    "auroc_within_courses": "AUROC within courses",
+    "calibration_error": "Calibration error",
+    "precision_top_5": "Precision, riskiest 5%",
+    "recall_top_5": "Recall, riskiest 5%",
+    "precision_top_10": "Precision, riskiest 10%",
+    "recall_top_10": "Recall, riskiest 10%",
+    "precision_top_20": "Precision, riskiest 20%",
+    "recall_top_20": "Recall, riskiest 20%",
+    "share_flagged": "Share flagged",
+    "precision_flagged": "Precision, flagged",
+    "recall_flagged": "Recall, flagged",
+    "share_warned": "Withdrawals flagged first",
+    "days_of_warning": "Median days of warning",
+}
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    replay: Replay
+    metrics: pl.DataFrame
+    audit: pl.DataFrame
+    trial: pl.DataFrame
+
+
+def evaluate_past(config: Path, as_of: date | None, since: date) -> Evaluation:
+    with session(config, "evaluate") as ctx:
+        as_of = as_of_or_yesterday(ctx.settings, as_of)
+        replayed = replay(ctx, as_of, since)
+        found = results.publish(ctx, as_of, replayed)
+        effects = trial.evaluate(ctx, as_of)
+    return Evaluation(replayed, found["model_metrics"], found["fairness_audit"], effects)
+
+
+def print_evaluation(evaluation: Evaluation) -> None:
+    weekly = evaluation.replay.weekly
+    console.print(
+        f"Replayed {weekly['course_id'].n_unique():,} of {evaluation.replay.finished_courses:,} "
+        f"finished courses, with {weekly.n_unique(['course_id', 'student_id']):,} enrolments. "
+        f"{_VALIDATIONS[evaluation.replay.validation]}"
+    )
+    metrics = evaluation.metrics.with_columns(pl.col("scorer").replace(_SCORERS))
+    by_week = metrics.filter(metric="auroc").drop_nulls("week")
+    _print_figures("AUROC by week, with 95% intervals", by_week, ["week"], "scorer")
+    overall = metrics.filter(pl.col("week").is_null(), pl.col("metric").is_in(list(_METRICS)))
+    labelled = overall.sort(pl.col("metric").cast(pl.Enum(_METRICS)), maintain_order=True)
+    labelled = labelled.with_columns(pl.col("metric").replace(_METRICS))
+    _print_figures("Over all weeks", labelled, ["metric"], "scorer")
+    audit = evaluation.audit.rename({"group_name": "group"})
+    _print_figures("The forest's fairness", audit, ["attribute", "group"], "metric")
+    if not evaluation.trial.is_empty():
+        console.print()
+        print_table(evaluation.trial.columns, evaluation.trial.rows(), "The effect of being listed")
+    console.print("\nEvery figure is in the published tables, where model_version is 'replay'.")
+
+
+def _print_figures(title: str, figures: pl.DataFrame, down: list[str], across: str) -> None:
+    if figures.is_empty():
+        return
+    cells = [_figure(*estimate) for estimate in figures.select("value", "low", "high").rows()]
+    table = figures.with_columns(cell=pl.Series(cells)).pivot(across, index=down, values="cell")
+    headings = [column[0].upper() + column[1:].replace("_", " ") for column in table.columns]
+    console.print()
+    print_table(headings, table.rows(), title)
+
+
+def _figure(value: float, low: float | None, high: float | None) -> str:
+    text = f"{value:.0f}" if value > 1 else f"{value:.3f}"
+    return text if low is None else f"{text} ({low:.2f} to {high:.2f})"
