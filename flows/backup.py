@@ -1,10 +1,11 @@
 """Backing up the warehouse, and restoring it."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 
 from stillhere.flows.console import console, working
-from stillhere.flows.storage import confirm, record_and_publish, require_warehouse, sole_access
+from stillhere.flows.dates import utc_now
+from stillhere.flows.session import require_warehouse
+from stillhere.flows.storage import confirm, record_and_publish, sole_access
 from stillhere.tasks.care import backups
 from stillhere.tasks.settings import load_settings
 
@@ -13,7 +14,7 @@ def back_up(config: Path) -> Path:
     settings = load_settings(config)
     require_warehouse(settings)
     with sole_access(settings), working("backup"):
-        return backups.back_up(settings, datetime.now(UTC))
+        return backups.back_up(settings, utc_now())
 
 
 def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
@@ -26,7 +27,7 @@ def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
     )
     confirm("Put the warehouse and the published tables back as they were then?", yes=yes)
     with sole_access(settings), working("restore"):
-        replaced = backups.restore(settings, backup, datetime.now(UTC))
+        replaced = backups.restore(settings, backup, utc_now())
     if replaced:
         console.print(f"The warehouse that it replaced is kept as {replaced}.")
     record_and_publish(settings, "restore")

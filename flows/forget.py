@@ -5,7 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from stillhere.flows.console import console, print_table, working
-from stillhere.flows.storage import confirm, record_and_publish, require_warehouse, sole_access
+from stillhere.flows.session import require_warehouse
+from stillhere.flows.storage import confirm, record_and_publish, sole_access
 from stillhere.tasks import report
 from stillhere.tasks.care import backups, erasure, forgotten
 from stillhere.tasks.errors import SettingsError

@@ -5,8 +5,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from stillhere.flows.console import console, print_table, working
-from stillhere.flows.session import as_of_or_yesterday
-from stillhere.flows.storage import confirm, record_and_publish, require_warehouse, sole_access
+from stillhere.flows.dates import as_of_or_yesterday
+from stillhere.flows.session import require_warehouse
+from stillhere.flows.storage import confirm, record_and_publish, sole_access
 from stillhere.tasks import report
 from stillhere.tasks.care import contents, copies, retention
 from stillhere.tasks.errors import SettingsError

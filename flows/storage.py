@@ -5,8 +5,7 @@ from contextlib import contextmanager
 
 import typer
 
-from stillhere.flows.session import storage_faults, keep_files_private, open_run
-from stillhere.tasks.errors import StillhereError
+from stillhere.flows.session import keep_files_private, open_run, storage_faults
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse.lock import writer_lock
 
@@ -17,11 +16,6 @@ def sole_access(settings: Settings) -> Iterator[None]:
     keep_files_private()
     with storage_faults(settings), writer_lock(settings):
         yield
-
-
-def require_warehouse(settings: Settings) -> None:
-    if not settings.warehouse_file.exists():
-        raise StillhereError(f"{settings.root} has no warehouse yet; do `stillhere run` first.")
 
 
 def confirm(question: str, *, yes: bool) -> None:

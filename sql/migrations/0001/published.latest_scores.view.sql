@@ -32,6 +32,11 @@ dates AS (
                 AND scores.as_of BETWEEN last_scored.as_of - 13 AND last_scored.as_of - 7
         ) AS week_before
     FROM last_scored
+),
+
+-- Without this bound DuckDB reads every score that was ever published.
+recent AS NOT MATERIALIZED (
+    SELECT * FROM student_scores WHERE as_of >= (SELECT min(as_of) - 13 FROM last_scored)
 )
 
 SELECT
@@ -43,9 +48,9 @@ SELECT
     p_fail_change : scores.p_fail - earlier.p_fail, -- The week's change in p_fail.
     risk_rank_change : scores.risk_rank - earlier.risk_rank -- The week's change in risk_rank. Below 0 means more at risk.
 FROM dates
-INNER JOIN student_scores AS scores
+INNER JOIN recent AS scores
     ON scores.course_id = dates.course_id AND scores.as_of = dates.as_of
-LEFT JOIN student_scores AS earlier
+LEFT JOIN recent AS earlier
     ON earlier.course_id = dates.course_id
     AND earlier.as_of = dates.week_before
     AND earlier.student_id = scores.student_id;
