@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from pydantic import Field
 
+from stillhere.tasks.settings.source import Source
 from stillhere.tasks.sources.moodle.database import Database
 from stillhere.tasks.sources.moodle.server import Server
 from stillhere.tasks.sources.moodle.translation import translate
-from stillhere.tasks.sources.source import Source
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, ClassVar
 from pydantic import Field
 
 from stillhere.tasks.settings.section import ConfigPath
+from stillhere.tasks.settings.source import Source
 from stillhere.tasks.sources.moodle.export import Export
 from stillhere.tasks.sources.moodle.translation import translate
-from stillhere.tasks.sources.source import Source
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake

@@ -39,27 +39,29 @@ overrides AS (
 ),
 exceptions AS (
     SELECT 'assignment' AS kind, assignment AS activity, userid, extensionduedate AS due, set_at,
-        1 AS precedence, 0 AS place
+        NULL AS joined_at, 1 AS precedence, 0 AS place
     FROM moodle_assign_user_flags
     LEFT JOIN logged ON is_extension AND object_id = assignment AND subject_id = userid
     WHERE extensionduedate > 0
     UNION ALL
     SELECT overrides.kind, activity, coalesce(overrides.userid, members.userid), due,
-        greatest(set_at, nullif(timeadded, 0)), if(overrides.userid IS NULL, 3, 2), place
+        set_at, nullif(timeadded, 0), if(overrides.userid IS NULL, 3, 2), place
     FROM overrides
     LEFT JOIN moodle_groups_members AS members USING (groupid)
     LEFT JOIN logged ON NOT is_extension AND logged.kind = overrides.kind AND object_id = overrides.id
     WHERE due IS NOT NULL OR overrides.userid IS NULL
     UNION ALL
     -- A student whose exception was removed follows the class again.
-    SELECT kind, id, lms_user_id, NULL, NULL, 4, 0 FROM known JOIN activities USING (assessment_id)
+    SELECT kind, id, lms_user_id, NULL, NULL, NULL, 4, 0
+    FROM known JOIN activities USING (assessment_id)
 ),
 deadlines AS (
-    SELECT lms_course_id, assessment_id, NULL AS lms_user_id, kind, class_due AS due, edited AS own_time
+    SELECT lms_course_id, assessment_id, NULL AS lms_user_id, kind, class_due AS due,
+        edited AS own_time, edited AS likely_time
     FROM activities
     UNION ALL
     SELECT lms_course_id, assessment_id, userid, activities.kind, coalesce(due, class_due),
-        coalesce(set_at, edited)
+        greatest(set_at, joined_at), greatest(coalesce(set_at, edited), joined_at)
     FROM exceptions
     JOIN activities ON activities.kind = exceptions.kind AND id = activity
     WHERE userid IS NOT NULL
@@ -74,7 +76,7 @@ SELECT
     kind,
     nullif(due, 0) AS due_at,
     CASE
-        WHEN deadlines.assessment_id NOT IN (SELECT assessment_id FROM known) THEN own_time
+        WHEN deadlines.assessment_id NOT IN (SELECT assessment_id FROM known) THEN likely_time
         -- It was not there at the last read, so an older time is not the time of this change.
         ELSE greatest(if(own_time > $last_read, own_time, $newest), last_known + 1)
     END AS known_at

@@ -1,7 +1,7 @@
 -- One row per row of `log`, a part of logstore_standard_log. `part` is one row of facts about it.
 WITH parsed AS (
     SELECT
-        log.*,
+        log.* RENAME (problem AS ragged),
         part.*,
         cell_integer(id) AS event_id,
         cell_seconds(timecreated) AS occurred_at,
@@ -23,6 +23,7 @@ SELECT
     file,
     CASE WHEN has_ids THEN coalesce(event_id, row) ELSE row END AS row,
     CASE
+        WHEN ragged IS NOT NULL THEN ragged::VARCHAR
         WHEN event_id IS NULL THEN 'the id is not a whole number'
         WHEN occurred_at IS NULL THEN 'timecreated is neither Unix seconds nor an ISO date'
         WHEN is_user IS NOT TRUE THEN 'userid is not an id'

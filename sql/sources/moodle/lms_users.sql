@@ -1,8 +1,8 @@
 -- One row per account. Deleting one blanks its idnumber, and scrambles its username and address.
 SELECT
-    coalesce(id, userid) AS lms_user_id,
+    id AS lms_user_id,
     CASE
-        WHEN $by_id THEN lms_user_id
+        WHEN $by_id THEN id
         WHEN deleted IS DISTINCT FROM 1 THEN coalesce(idnumber, username, email, userid)
     END AS student_id,
     nullif(timecreated, 0) AS created_at,

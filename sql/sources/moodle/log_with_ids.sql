@@ -8,7 +8,7 @@ WITH keyed AS (
     FROM extract
 )
 SELECT * EXCLUDE (key) REPLACE (
-    (md5_number_lower(key || '|' || row_number() OVER (PARTITION BY key ORDER BY row)) >> 1)::BIGINT
-        AS id
+    (md5_number_lower(key || '|' || row_number() OVER equals) >> 1)::BIGINT AS id
 )
 FROM keyed
+WINDOW equals AS (PARTITION BY key ORDER BY dailyfrequency, origin, realuserid, anonymous)

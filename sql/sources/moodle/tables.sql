@@ -1,7 +1,7 @@
 -- What is read of Moodle's tables, under Moodle's names: nothing else is ever selected.
 -- An export must have the NOT NULL columns. A table that a site does not give stays empty.
 CREATE OR REPLACE TEMP TABLE moodle_user (
-    id VARCHAR, deleted BIGINT, timecreated BIGINT,
+    id VARCHAR NOT NULL, deleted BIGINT, timecreated BIGINT,
     idnumber VARCHAR, username VARCHAR, email VARCHAR, -- At most one is read: matching.user_field.
     userid VARCHAR -- The hashed id in an MDL_PROJ_USER extract.
 );

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from stillhere import sql
 from stillhere.tasks.errors import DataError
@@ -54,14 +55,13 @@ class Database:
         after = self._resume_after(table.name) if is_journal else 0
         while rows := self._fetch("page", name, columns, after, PAGE_ROWS):
             page = dict(zip(columns, map(pa.array, zip(*rows, strict=True)), strict=True))
-            blank = {column: pa.nulls(len(rows)) for column in table.columns}
-            reader(
-                name,
-                self._intake.db.connection.from_arrow(pa.table(blank | page | {"row": page["id"]})),
-            )
+            absent = {column: pa.nulls(len(rows)) for column in [*table.columns, "problem"]}
+            whole = pa.table(absent | page | {"row": page["id"]})
+            reader(name, self._intake.db.connection.from_arrow(whole))
             after = page["id"][-1].as_py()
             if is_journal:
-                self._intake.state[table.name] = [after, (page[JOURNALS[table.name]][-1].as_py())]
+                newest = pc.max(whole[JOURNALS[table.name]]).as_py()
+                self._intake.state[table.name] = [after, newest]
 
     def _columns(self, table: Table) -> list[str]:
         granted = self._granted[table.name]
@@ -70,7 +70,7 @@ class Database:
             f"The account in {self._server.url_env} cannot read {', '.join(missing)} in "
             f"{self.prefix}{table.name}; grant SELECT on each."
         )
-        if {*table.required, *VITAL}.intersection(missing):
+        if {*table.required, *VITAL, JOURNALS.get(table.name)}.intersection(missing):
             raise DataError(message)
         if missing:
             self._intake.report(Finding("moodle_columns_absent", "warning", message))

@@ -12,7 +12,13 @@ import duckdb
 from stillhere.tasks.errors import DataError
 from stillhere.tasks.sources.moodle import growth
 from stillhere.tasks.sources.moodle.site import LOG, Reader, Table
-from stillhere.tasks.sources.tabular import STREAMED_BYTES, SUFFIXES, reading, scan_table
+from stillhere.tasks.sources.tabular import (
+    STREAMED_BYTES,
+    SUFFIXES,
+    read_table,
+    reading,
+    scan_table,
+)
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -106,12 +112,19 @@ class Export:
         return copy
 
     def _scan(self, path: Path, table: Table) -> duckdb.DuckDBPyRelation:
+        # MDL_PROJ_USER may have USER_ID in place of id.
+        either_id = table.name == "user" and self._log_name != LOG.name
+        columns = ([], table.columns) if either_id else (table.required, table.optional)
         connection = self._intake.db.connection
-        # Counting lines keeps DuckDB to one thread, so a large file's rows go by their ids.
-        if path.stat().st_size < STREAMED_BYTES:
-            return scan_table(connection, path, table.required, table.optional)
-        rows = scan_table(connection, path, table.required, table.optional, numbered=False)
-        return rows.project("*, cell_integer(id) AS row")
+        if path.stat().st_size < STREAMED_BYTES and path.suffix.lower() != ".parquet":
+            rows = connection.from_arrow(read_table(path, *columns, keep_ragged=True).to_arrow())
+        else:
+            # Counting lines keeps DuckDB to one thread, so these rows go by their ids.
+            rows = scan_table(connection, path, *columns, numbered=False)
+            rows = rows.project("*, cell_integer(id) AS row, NULL::VARCHAR AS problem")
+        if either_id:
+            return rows.project("* REPLACE (coalesce(id::VARCHAR, userid::VARCHAR) AS id)")
+        return rows
 
 
 def _listed(folder: Path) -> list[Path]:

@@ -1,4 +1,4 @@
-"""Telling a file that has only grown from one that has changed, so that old rows are not re-read."""
+"""Telling a file that only grew from one that changed, so that old rows are not read again."""
 
 import re
 import shutil

@@ -28,9 +28,12 @@ QUERY_SECONDS = 600
 LOGIN = "refused the login; check the URL's user, password and database"
 GRANT = "refused a query; grant the account SELECT on Moodle's tables"
 # Faults that no retry will cure. PostgreSQL gives no code for a failed login, only words.
-MYSQL_REFUSALS = dict.fromkeys((1044, 1045, 1049, 1130, 1698), LOGIN) | dict.fromkeys(
-    (1142, 1143), GRANT
-)
+MYSQL_REFUSALS: dict[Any, str] = dict.fromkeys(
+    (1044, 1045, 1049, 1130, 1698), LOGIN
+) | dict.fromkeys((1142, 1143), GRANT)
+# PyMySQL calls nearly every error operational. These are for too many connections, a shutdown, a
+# lock, a killed or slow query, and a connection that failed or was lost.
+MYSQL_PASSING = {1040, 1053, 1203, 1205, 1213, 1226, 1317, 1927, 1969, 3024, 2003, 2006, 2013}
 POSTGRESQL_REFUSALS = {
     **dict.fromkeys(("authentication failed", "no password", "does not exist", "pg_hba"), LOGIN),
     "permission denied": GRANT,
@@ -120,18 +123,19 @@ class Server:
             ) from None
 
     def _refusal(self, error: Exception) -> str | None:
+        """What the server refused, or None if the fault may pass."""
         if self.dialect == "mysql":
             code = next(iter(error.args), None)
-            refusal = MYSQL_REFUSALS.get(code) if isinstance(code, int) else None
+            refusal = MYSQL_REFUSALS.get(code)
+            passing = code in MYSQL_PASSING or isinstance(error, self._driver.InterfaceError)
         else:
             code = getattr(error, "sqlstate", None)
             refusals = (say for words, say in POSTGRESQL_REFUSALS.items() if words in str(error))
             refusal = next(refusals, None)
-        if refusal or isinstance(
-            error, self._driver.OperationalError | self._driver.InterfaceError
-        ):
+            passing = isinstance(error, self._driver.OperationalError)
+        if refusal or passing:
             return refusal
-        return f"answered a query with the error {code}; check that its tables are Moodle's"
+        return f"answered a query with the error {code}; look that up in the server's manual"
 
     def _bad_url(self) -> SettingsError:
         return SettingsError(

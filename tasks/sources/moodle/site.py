@@ -34,7 +34,7 @@ ESSENTIAL = (LOG.name, "user")
 EXTRACT_ONLY = {LOG.name: "dailyfrequency", "user": "userid"}
 
 # Takes one part of a table: its name for messages, and its rows. These have the table's columns,
-# typed or as text, and `row`.
+# typed or as text, with `row` and any `problem` in splitting it into cells.
 Reader = Callable[[str, duckdb.DuckDBPyRelation], None]
 
 

@@ -52,7 +52,8 @@ class Copies:
         def copy(file: str, rows: duckdb.DuckDBPyRelation) -> None:
             bad = db.query("sources/moodle/bad_rows", parsed=_parsed(rows, columns))
             good = db.connection.table("part_rows").filter(ColumnExpression("problem").isnull())
-            db.insert(f"moodle_{name}", good.select(*columns["column_name"]))
+            copied = db.insert(f"moodle_{name}", good.select(*columns["column_name"]))
+            self._intake.file_rows[file] += copied + bad.height
             if not bad.is_empty():
                 self.with_bad_rows.add(name)
                 self._intake.add(staged_table, bad.with_columns(file=pl.lit(file)))
@@ -64,7 +65,7 @@ class Copies:
 
 def _parsed(rows: duckdb.DuckDBPyRelation, columns: pl.DataFrame) -> duckdb.DuckDBPyRelation:
     """The rows with each cell typed by a macro of cells.sql, and the first problem of each."""
-    values, problems = [], []
+    values, problems = [], [ColumnExpression("problem").cast("VARCHAR")]
     for _, name, data_type, required in columns.rows():
         cell = ColumnExpression(name)
         value = FunctionExpression(_macro(name, data_type), cell)

@@ -1,0 +1,242 @@
+"""Pulls from real PostgreSQL and MariaDB servers."""
+
+import re
+import socket
+import sys
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+import psycopg
+import pymysql
+import pytest
+
+from stillhere import sql
+from stillhere.tasks.errors import DataError, PassingError, SettingsError
+from stillhere.tasks.simulation import TINY, simulate
+from stillhere.tasks.sources.moodle import database
+from stillhere.tasks.sources.moodle import server as connections
+from stillhere.tasks.sources.moodle.server import Server
+from support.moodle import DATABASE, EXPORT, LOG, load, stored
+from support.project import counts, ingested, rows
+
+CLICKS = "SELECT sum(clicks) FROM daily_activity"
+MANUAL = Path(__file__).parents[4] / "docs" / "moodle.md"
+
+
+@pytest.fixture(params=["postgres", "mariadb"])
+def server(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def name(server, monkeypatch):
+    """An empty database, which MOODLE_URL names."""
+    name = server.new_database()
+    monkeypatch.setenv("MOODLE_URL", server.url(name))
+    monkeypatch.setattr(connections, "RETRY_WAITS", (0, 0, 0))
+    return name
+
+
+@pytest.fixture
+def pull(server, name, site, tmp_path):
+    """Load the site, pull it, and give the log rows read and all the clicks so far."""
+
+    def run(settings=""):
+        load(server, name, site.write(tmp_path / "export"))
+        with ingested(tmp_path, DATABASE + settings) as ctx:
+            return counts(ctx)["rows.events.read"], rows(ctx, CLICKS)[0][0]
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def university(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("university")
+    truth = simulate(folder, replace(TINY, late_share=0))
+    with ingested(folder) as ctx:
+        return truth.config, stored(ctx)
+
+
+def add_reader(server, name, user, password):
+    words = "IDENTIFIED BY" if server.scheme == "mysql" else "PASSWORD"
+    server.run(name, f"DROP USER IF EXISTS {user}", f"CREATE USER {user} {words} '{password}'")
+
+
+def test_the_simulated_university_gives_the_same_rows_as_its_export(
+    server, name, university, tmp_path
+):
+    config, exported = university
+    load(server, name, config.parent / "exports" / "moodle")
+    (tmp_path / "exports").symlink_to(config.parent / "exports")
+    settings = config.read_text().replace("moodle-tables", "moodle-db")
+    settings = settings.replace('path = "exports/moodle"', 'url_env = "MOODLE_URL"')
+    with ingested(tmp_path, settings) as ctx:
+        assert stored(ctx) == exported
+    assert exported["daily_activity"] and exported["marks"] and exported["submissions"]
+
+
+def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
+    server, name, shared, tmp_path, monkeypatch
+):
+    folder = shared / "data" / "moodle-site"
+    load(server, name, folder)
+    grants = re.findall(r"GRANT SELECT \(([^)]*)\)\s+ON (\w+) TO stillhere", MANUAL.read_text())
+    add_reader(server, name, "stillhere", "p@ss/wörd")
+    for columns, table in grants:
+        if not (folder / f"{table}.csv").exists():
+            server.run(name, f"CREATE TABLE {table} ({columns.replace(',', ' INT,')} INT)")
+        server.run(name, f"GRANT SELECT ({columns}) ON {table} TO stillhere")
+    monkeypatch.setenv("MOODLE_URL", server.url(name, "stillhere", "p%40ss%2Fw%C3%B6rd"))
+
+    queries, fetch = [], Server.fetch
+    monkeypatch.setattr(
+        Server, "fetch", lambda self, *args: queries.append(args[0]) or fetch(self, *args)
+    )
+    (tmp_path / "jade.csv").write_text("USER_ID,COURSE_CODE,GRADE\nS1,DTO-HT24,\n")
+    registrar = f'[sources.records]\nkind = "jade"\npath = "{tmp_path}/jade.csv"\n'
+    today = date(2026, 12, 1)
+    with ingested(tmp_path / "pulled", DATABASE + registrar, today) as ctx:
+        pulled = stored(ctx)
+        assert not counts(ctx, "moodle_")
+    with ingested(
+        tmp_path / "files", EXPORT.replace("export", str(folder)) + registrar, today
+    ) as ctx:
+        assert pulled == stored(ctx)
+
+    selects = re.findall(
+        r"SELECT (.*) FROM (\w+) WHERE id >", re.sub('["`]', "", "\n".join(queries))
+    )
+    asked, granted = (
+        {(table, column) for columns, table in pairs for column in re.findall(r"\w+", columns)}
+        for pairs in (selects, grants)
+    )
+    assert asked == granted
+
+
+def test_a_night_reads_the_new_rows_and_an_overlap_that_catches_late_ones(site, pull):
+    clicks = [site.log(11, f"03-04 10:{minute:02}") for minute in range(30)]
+    site.delete(LOG, id=clicks[-3]["id"])
+    assert pull("overlap_rows = 5") == (35, 29)
+
+    site.tables[LOG] = [*clicks[-10:], site.log(12, "03-05")]
+    assert pull("overlap_rows = 5") == (6, 31)
+
+
+def test_a_site_restored_from_a_backup_loses_no_click(site, pull):
+    clicks = [site.log(11, f"03-04 10:{minute:02}") for minute in range(30)]
+    pull("overlap_rows = 5")
+    del site.tables[LOG][-20:]
+    site.log(12, "03-05", id=clicks[10]["id"])
+    assert pull("overlap_rows = 5") == (1, 31)
+
+
+def test_a_pull_cut_off_halfway_neither_loses_nor_doubles(site, pull, server, name, monkeypatch):
+    for minute in range(30):
+        site.log(11, f"03-04 10:{minute:02}")
+    monkeypatch.setattr(database, "PAGE_ROWS", 10)
+    fetch = Server._fetch
+
+    def cut_off(times):
+        cuts = iter(range(times))
+
+        def fetch_after_a_kill(self, query, values):
+            if values == (20, 10) and LOG in query and next(cuts, None) is not None:
+                mysql = server.scheme == "mysql"
+                own_id = "SELECT connection_id()" if mysql else "SELECT pg_backend_pid()"
+                [(session,)] = fetch(self, own_id, ())
+                kill = (
+                    f"KILL {session}" if mysql else f"SELECT pg_terminate_backend({session}, 9000)"
+                )
+                server.run(name, kill)
+            return fetch(self, query, values)
+
+        monkeypatch.setattr(Server, "_fetch", fetch_after_a_kill)
+
+    cut_off(4)
+    with pytest.raises(PassingError, match="broke off"):
+        pull()
+    cut_off(3)
+    assert pull() == (36, 30)
+
+
+def test_queries_cannot_write(server, name):
+    server.run(name, "CREATE TABLE notes (id INT)")
+    reader = Server("MOODLE_URL")
+    with pytest.raises(DataError, match="answered a query with the error"):
+        reader.fetch("INSERT INTO notes VALUES (1)")
+    assert server.run(name, "SELECT count(*) FROM notes") == [(0,)]
+
+
+def test_the_logs_queries_use_moodles_indexes(server, name):
+    mysql = server.scheme == "mysql"
+    numbers = "seq_1_to_20000" if mysql else "generate_series(1, 20000) AS seq"
+    server.run(
+        name,
+        "CREATE TABLE events (id BIGINT PRIMARY KEY, timecreated BIGINT, userid BIGINT)",
+        "CREATE INDEX by_time ON events (timecreated)",
+        f"INSERT INTO events SELECT seq, seq, 1 FROM {numbers}",
+        "ANALYZE TABLE events" if mysql else "ANALYZE events",
+    )
+    for query, columns, values, index in [
+        ("page", "userid", (19_900, database.PAGE_ROWS), "PRIMARY" if mysql else "events_pkey"),
+        ("first_since", "timecreated", (19_900,), "by_time"),
+    ]:
+        text = sql.read(f"sources/moodle/remote/{query}").format(table="events", columns=columns)
+        plan = server.run(name, f"EXPLAIN\n{text % values}")
+        assert plan[0][3:6:2] == ("range", index) if mysql else index in str(plan)
+
+
+def test_a_missing_grant_or_prefix_is_named(site, pull, server, name, monkeypatch):
+    with pytest.raises(DataError, match=f"sees no table m_{LOG}"):
+        pull('prefix = "m_"')
+    for row in site.tables[LOG]:
+        del row["realuserid"]
+    with pytest.raises(DataError, match=f"cannot read realuserid in mdl_{LOG}"):
+        pull()
+
+
+def test_failures_to_connect_never_show_the_password(server, name, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        for url, kind, message in [
+            (server.url(name, password="CANARY"), DataError, "refused the login"),
+            (server.url("absent"), DataError, "refused the login"),
+            (replace(server, port=deaf.getsockname()[1]).url(name), PassingError, "not be reached"),
+        ]:
+            monkeypatch.setenv("MOODLE_URL", url)
+            with pytest.raises(kind, match=message) as raised:
+                Server("MOODLE_URL").fetch("SELECT 1")
+            assert raised.value.__context__ is None
+            assert not re.search(f"CANARY|{server.password}", str(raised.value))
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "",
+        "CANARY",
+        "sqlite://u:CANARY@host/moodle",
+        "postgresql://u:CAN@ARY@host/moodle",
+        "postgresql://u:CAN/ARY@host/moodle",
+        "postgresql://u:CANARY%zz@host/moodle",
+        "mysql://u:CAN#ARY@host/moodle",
+        "mysql://u:CANARY@host",
+        "mysql://u:CANARY@host/moodle?ssl=maybe",
+    ],
+)
+def test_a_bad_url_is_refused_before_any_connection(monkeypatch, url):
+    for driver in (psycopg, pymysql):
+        monkeypatch.setattr(driver, "connect", lambda **_: pytest.fail("It tried to connect."))
+    monkeypatch.setenv("MOODLE_URL", url)
+    with pytest.raises(SettingsError, match=r"^MOODLE_URL") as raised:
+        Server("MOODLE_URL").fetch("SELECT 1")
+    assert "ARY" not in str(raised.value)
+    assert raised.value.__suppress_context__ or raised.value.__context__ is None
+
+
+def test_a_missing_driver_names_the_install_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    monkeypatch.setenv("MOODLE_URL", "postgresql://u@host/moodle")
+    with pytest.raises(SettingsError, match=re.escape('pip install ".[postgres]"')):
+        Server("MOODLE_URL")

@@ -1,0 +1,184 @@
+"""Who is a student of which course, and when."""
+
+import pytest
+
+from support.moodle import COURSE, EXPORT, LOG, STUDENT_ROLE, TEACHER, TEACHER_ROLE, at
+from support.project import ingested, rows
+
+STATES = (
+    "SELECT student_id, strftime(known_from, '%m-%d'), state FROM enrolments "
+    "WHERE student_id != '11' ORDER BY ALL"
+)
+JOINED = ("12", "02-10", "enrolled")
+REGISTRAR = '[sources.records]\nkind = "jade"\npath = "jade.csv"\n'
+
+
+def register(folder, *lines):
+    (folder / "jade.csv").write_text("\n".join(["USER_ID,COURSE_CODE,GRADE", *lines]))
+
+
+def test_students_are_those_with_a_students_archetype_in_the_course(site, night):
+    site.add("role", id=9, archetype="student")
+    site.add("context", id=7, contextlevel=70, instanceid=COURSE)
+    for user in (13, 14, 15):
+        site.add_user(user)
+    site.enrol(13, "02-20", role=9)
+    site.enrol(14, "02-20", role=None)
+    site.add("role_assignments", roleid=STUDENT_ROLE, contextid=7, userid=14, timemodified=0)
+    site.assign_role(15, "02-20", STUDENT_ROLE)
+    assert night(STATES) == [JOINED, ("13", "02-20", "enrolled")]
+
+
+@pytest.mark.parametrize("nightly", [False, True])
+def test_the_past_is_rebuilt_from_the_log_as_nightly_reads_would_have_seen_it(site, night, nightly):
+    site.add_user(13)
+    site.add_user(14)
+    second = site.add_method(COURSE, enrol="cohort")["id"]
+    for change in [
+        lambda: (site.enrol(13, "02-20"), site.enrol(14, "02-20", role=TEACHER_ROLE)),
+        lambda: (
+            site.unenrol(12, "03-05 10:00"),
+            site.enrol(13, "03-05 11:00", role=None, enrolid=second),
+        ),
+        lambda: (site.unenrol(13, "03-10"), site.unenrol(14, "03-10")),
+        lambda: (site.enrol(12, "03-20"), site.unassign_role(13, "03-21", STUDENT_ROLE)),
+    ]:
+        change()
+        if nightly:
+            night()
+    assert night(STATES) == [
+        JOINED,
+        ("12", "03-05", "withdrawn"),
+        ("12", "03-20", "enrolled"),
+        ("13", "02-20", "enrolled"),
+        ("13", "03-21", "withdrawn"),
+    ]
+
+
+def test_enrolment_events_suffice_without_role_events(site, night):
+    site.unenrol(12, "03-05")
+    site.log(TEACHER, "03-06", r"\core\event\course_module_created")
+    site.unenrol(TEACHER, "03-07")
+    site.tables[LOG] = [row for row in site.tables[LOG] if "role_" not in row["eventname"]]
+    assert night(STATES) == [JOINED, ("12", "03-05", "withdrawn")]
+
+
+def test_a_suspension_and_its_lifting_are_both_kept(site, night):
+    enrolment = site.find("user_enrolments", userid=12)
+    enrolment.update(status=1, timemodified=at("03-05 10:00"))
+    assert night(STATES) == [JOINED, ("12", "03-05", "withdrawn")]
+    enrolment.update(status=0, timemodified=at("03-12 10:00"))
+    site.log(11, "03-14")
+    assert night(STATES) == [JOINED, ("12", "03-05", "withdrawn"), ("12", "03-12", "enrolled")]
+
+
+def test_an_end_date_takes_effect_only_once_it_has_come(site, night):
+    enrolment = site.find("user_enrolments", userid=12)
+    enrolment["timeend"] = at("03-05 10:00")
+    assert night(STATES) == [JOINED]
+    enrolment["timeend"] = at("03-20 10:00")
+    site.log(11, "03-10")
+    assert night(STATES) == [JOINED]
+    site.log(11, "03-25")
+    assert night(STATES) == [JOINED, ("12", "03-20", "withdrawn")]
+
+
+def test_a_backdated_end_does_not_change_the_past(site, night):
+    site.log(11, "03-10")
+    night()
+    site.find("user_enrolments", userid=12).update(timeend=at("03-01"), timemodified=at("03-11"))
+    assert night(STATES) == [JOINED, ("12", "03-11", "withdrawn")]
+
+
+def test_a_row_that_vanishes_with_no_event_is_dated_by_the_read(site, night):
+    night()
+    site.delete("user_enrolments", userid=12)
+    site.delete("role_assignments", userid=12)
+    site.log(11, "03-10 12:00")
+    assert night(STATES) == [JOINED, ("12", "03-10", "withdrawn")]
+
+
+def test_a_damaged_row_is_no_unenrolment(site, night):
+    night()
+    site.find("user_enrolments", userid=12)["timeend"] = "soon"
+    states, quarantine = night(STATES, "SELECT file, row FROM quarantine")
+    assert states == [JOINED]
+    assert quarantine == [("mdl_user_enrolments.csv", 4)]
+
+
+def test_tables_older_than_the_log_undo_nothing(site, night):
+    night()
+    stale = {name: list(site.tables[name]) for name in ("user_enrolments", "role_assignments")}
+    site.unenrol(12, "03-05")
+    site.tables.update(stale)
+    night()
+    site.log(11, "03-06")
+    assert night(STATES) == [JOINED, ("12", "03-05", "withdrawn")]
+
+
+def test_with_only_the_log_and_the_users_whoever_clicks_and_does_not_teach_is_a_student(
+    site, night
+):
+    site.log(12, "03-04")
+    site.log(TEACHER, "02-02", r"\core\event\course_module_created")
+    site.log(TEACHER, "03-04")
+    site.tables[LOG] = site.tables[LOG][-3:]
+    for table in set(site.tables) - {LOG, "user"}:
+        del site.tables[table]
+    calendar = f"[courses.{COURSE}]\nstart = 2024-02-19\nend = 2024-06-23"
+    assert night(STATES, settings=calendar) == [("12", "03-04", "enrolled")]
+
+
+def test_idnumbers_may_be_blank_repeated_or_blanked_by_deletion(site, night, tmp_path):
+    site.add_user(13, idnumber="")
+    site.add_user(14, idnumber="S12")
+    for user in (11, 12, 13, 14):
+        site.log(user, "03-04")
+    register(tmp_path, *(f"S{user},MATH101-24S1," for user in (11, 12, 13)))
+    queries = (
+        "SELECT student_id, clicks FROM daily_activity ORDER BY ALL",
+        "SELECT DISTINCT student_id FROM enrolments WHERE NOT has_account",
+    )
+    expected = [[("S11", 1), ("S12", 2)], [("S13",)]]
+    assert night(*queries, settings=REGISTRAR) == expected
+    site.find("user", id=11).update(idnumber="", deleted=1)
+    assert night(*queries, settings=REGISTRAR) == expected
+
+
+def test_a_deleted_users_scrambled_username_is_not_their_id(site, night, tmp_path):
+    site.log(11, "03-04")
+    site.find("user", id=11)["username"] = "abc11"
+    register(tmp_path, "abc11,MATH101-24S1,")
+    settings = REGISTRAR + '[matching]\nuser_field = "username"'
+    night(settings=settings)
+    site.find("user", id=11).update(username="x.1709500000", deleted=1)
+    assert night("SELECT student_id FROM daily_activity", settings=settings) == [("abc11",)]
+
+
+def test_courses_may_share_one_moodle_course(site, night, tmp_path):
+    site.add_course(3, "EMTH101-24S1")
+    link = site.add_method(COURSE, enrol="meta", customint1=3)["id"]
+    site.add_user(13)
+    site.enrol(13, "02-10", course=3)
+    site.enrol(13, "02-10", enrolid=link)
+    site.log(11, "03-04")
+    site.log(13, "03-04")
+    register(tmp_path, "S11,MATH101-24S1,", "S13,EMTH101-24S1,")
+    query = "SELECT course_id, student_id FROM daily_activity ORDER BY ALL"
+    assert night(query, settings=REGISTRAR) == [("EMTH101-24S1", "S13"), ("MATH101-24S1", "S11")]
+
+
+def test_a_course_with_no_end_is_reported_and_a_repeated_short_name_is_told_apart(site, tmp_path):
+    site.add_course(3, "OPEN", enddate=0)
+    site.add_course(4, "MATH101-24S1")
+    site.enrol(11, "02-10", course=3)
+    site.enrol(11, "02-10", course=4)
+    site.log(11, "03-04")
+    site.log(11, "03-04", courseid=4)
+    site.write(tmp_path / "export")
+    with ingested(tmp_path, EXPORT) as ctx:
+        assert rows(ctx, "SELECT count(DISTINCT course_id), max(clicks) FROM daily_activity") == [
+            (2, 1)
+        ]
+        assert rows(ctx, "FROM courses WHERE course_id = 'OPEN'") == []
+        assert any("OPEN" in f"{found.course_id} {found.message}" for found in ctx.findings)

@@ -1,0 +1,188 @@
+"""The ways in which a site's tables are exported."""
+
+import gzip
+from datetime import date
+
+import duckdb
+import polars as pl
+import pytest
+
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.sources import tabular
+from stillhere.tasks.sources.moodle import export, growth
+from support.moodle import COURSE, EXPORT, LOG, TEACHER, Site, at, stored
+from support.project import counts, ingested, rows
+
+LOG_FILE = f"mdl_{LOG}.csv"
+
+
+def busy_site():
+    site = Site()
+    site.add("quiz", course=COURSE, timeclose=at("03-22"), grade=10, timemodified=at("02-13"))
+    site.add("quiz_grades", quiz=1, userid=12, grade=7.5, timemodified=at("03-04"))
+    site.log(11, "03-04", origin="ws")
+    site.log(11, "03-04", realuserid=TEACHER)
+    site.log(11, "03-04", courseid=None)
+    site.unenrol(12, "03-05")
+    return site
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clean")
+    busy_site().write(folder / "export")
+    with ingested(folder, EXPORT) as ctx:
+        return stored(ctx)
+
+
+def as_a_spreadsheet(table, path):
+    text = table.select(reversed(table.columns)).rename(str.upper).write_csv(separator=";")
+    lines = ["Exported on Monday", "", *text.splitlines(), ""]
+    path.with_name(path.name.upper()).write_text("\r\n".join(lines), encoding="utf-16")
+
+
+def as_mysqls_client(table, path):
+    escaped = table.with_columns(pl.col(pl.String).str.replace_all("\\", "\\\\", literal=True))
+    text = escaped.write_csv(separator="\t", null_value="NULL")
+    path.with_name(path.stem.replace("mdl_", "m_") + ".tsv.gz").write_bytes(
+        gzip.compress(text.encode())
+    )
+
+
+def as_pandas_parquet(table, path):
+    table.to_pandas().to_parquet(path.with_suffix(".parquet"))
+
+
+def in_parts(table, path):
+    path.with_suffix("").mkdir()
+    table.head(2).write_parquet(path.with_suffix("") / "a.parquet")
+    table.slice(2).to_pandas().to_csv(path.with_suffix("") / "b.csv", index=False)
+    (path.with_suffix("") / "c.csv").touch()
+
+
+@pytest.mark.parametrize("save", [as_a_spreadsheet, as_mysqls_client, as_pandas_parquet, in_parts])
+def test_any_way_of_saving_gives_the_same_rows(clean, tmp_path, save):
+    for path in list(busy_site().write(tmp_path / "export").iterdir()):
+        table = pl.read_csv(path)
+        path.unlink()
+        save(table, path)
+    with ingested(tmp_path, EXPORT) as ctx:
+        assert stored(ctx) == clean
+
+
+def test_large_files_are_streamed_to_the_same_rows(clean, tmp_path, monkeypatch):
+    for module in (tabular, export):
+        monkeypatch.setattr(module, "STREAMED_BYTES", 0)
+    busy_site().write(tmp_path / "export")
+    with ingested(tmp_path, EXPORT) as ctx:
+        assert stored(ctx) == clean
+
+
+def test_a_few_broken_rows_do_not_stop_the_run(tmp_path):
+    site = Site(students=range(11, 70))
+    for user in (11, 12):
+        site.find("user_enrolments", userid=user)["status"] = "active"
+    with (site.write(tmp_path / "export") / LOG_FILE).open("a") as log:
+        log.write("121,CANARY")
+    with ingested(tmp_path, EXPORT) as ctx:
+        assert rows(
+            ctx, "SELECT * EXCLUDE (run_id, source, table_name) FROM quarantine ORDER BY ALL"
+        ) == [
+            (LOG_FILE, 122, "the row does not have the header's number of cells"),
+            ("mdl_user_enrolments.csv", 3, "status is not a number"),
+            ("mdl_user_enrolments.csv", 4, "status is not a number"),
+        ]
+
+
+def test_only_what_is_new_is_read(site, tmp_path):
+    def read():
+        site.write(tmp_path / "export")
+        with ingested(tmp_path, EXPORT) as ctx:
+            found = counts(ctx, "rows.")
+            total = rows(ctx, "SELECT count(*) FROM history.events")
+        assert total == [(len(site.tables[LOG]),)]
+        return {
+            name.split(".")[1]: count for name, count in found.items() if name.endswith(".read")
+        }
+
+    assert read()["events"] == 6
+    (tmp_path / "export" / LOG_FILE).touch()
+    assert read() == {}
+    site.log(11, "03-04")
+    grown = read()
+    assert grown["events"] == 1
+    assert "lms_users" not in grown
+    site.tables[LOG][0]["ip"] = "203.0.113.8"
+    site.log(11, "03-05")
+    assert read()["events"] == 8
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        b"id,timecreated\n1,17",
+        b"userid,timecreated\n1,17\n",
+        b"A title\nid,timecreated\n1,17\n",
+        "id,timecreated\n1,17\n".encode("utf-16-be"),
+    ],
+)
+def test_a_grown_file_is_read_whole_where_its_new_rows_cannot_stand_alone(tmp_path, old):
+    path = tmp_path / "log.csv"
+    path.write_bytes(old + b"00\n2,18\n")
+    assert growth.new_rows(path, len(old), tmp_path) is None
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda folder: (folder / LOG_FILE).unlink(), f"has no {LOG_FILE}"),
+        (lambda folder: (folder / "mdl_user.csv").unlink(), "has no mdl_user.csv"),
+        (
+            lambda folder: (folder / LOG_FILE).write_text("id,userid\n1,CANARY"),
+            "no column named courseid, timecreated",
+        ),
+        (lambda folder: (folder / "mdl_user.csv").write_text("name\nCANARY"), "mdl_user.csv.* id"),
+        (
+            lambda folder: (folder / "mdl_user.parquet").touch(),
+            "both mdl_user.csv and mdl_user.parquet",
+        ),
+        (lambda folder: (folder / f"old_{LOG}.csv").touch(), "choose one with the source's prefix"),
+        (
+            lambda folder: (folder / "mdl_quiz.csv.gz").write_text("CANARY"),
+            "mdl_quiz.csv.gz is damaged",
+        ),
+    ],
+)
+def test_a_faulty_export_gets_one_sentence(site, tmp_path, spoil, message):
+    spoil(site.write(tmp_path / "export"))
+    with pytest.raises(DataError, match=message) as raised, ingested(tmp_path, EXPORT):
+        pass
+    assert "CANARY" not in str(raised.value)
+
+
+def test_a_real_site_adds_up_and_leaves_nothing_personal(shared, tmp_path):
+    folder = shared / "data" / "moodle-site"
+    (tmp_path / "export").symlink_to(folder)
+    calendar = "".join(
+        f"[courses.{code}]\nstart = 2025-07-28\nend = 2025-10-31\n"
+        for code in ("DTO-HT24", "AIS-HT25")
+    )
+    expected = duckdb.sql(
+        f"""
+        SELECT shortname, log.userid::VARCHAR, count(*)
+        FROM '{folder}/{LOG_FILE}' AS log
+        JOIN '{folder}/mdl_course.csv' AS course ON course.id = courseid
+        JOIN '{folder}/mdl_context.csv' AS c ON c.contextlevel = 50 AND instanceid = courseid
+        JOIN '{folder}/mdl_role_assignments.csv' AS r ON r.contextid = c.id AND r.userid = log.userid
+        WHERE roleid = 5 AND origin = 'web' AND NOT regexp_matches(eventname, 'user_graded')
+        GROUP BY ALL ORDER BY ALL
+        """
+    ).fetchall()
+    with ingested(tmp_path, EXPORT + calendar, today=date(2026, 12, 1)) as ctx:
+        clicks = "SELECT course_id, student_id, sum(clicks) FROM daily_activity GROUP BY ALL ORDER BY ALL"
+        assert rows(ctx, clicks) == expected != []
+        assert sum(counts(ctx, "events.").values()) == 2505
+        tables = rows(ctx, "SELECT database_name, schema_name, table_name FROM duckdb_tables()")
+        everything = str([ctx.findings, *(rows(ctx, f"FROM {'.'.join(name)}") for name in tables)])
+    assert "CANARY" not in everything
+    assert "203.0.113.7" not in everything
