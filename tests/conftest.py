@@ -1,18 +1,34 @@
 import os
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
 
-from support.oulad import SETTINGS, write_oulad
+from support.command import stillhere
+from support.oulad import AS_OF, SETTINGS, write_oulad
 from support.project import ingested, opened
 from support.servers import mariadb, postgres  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
+# Prefect reads this on import. Each test process keeps its own state, away from the user's.
+_prefect_home = TemporaryDirectory(prefix="prefect-")
+os.environ["PREFECT_HOME"] = _prefect_home.name
+os.environ.pop("PREFECT_API_URL", None)
+
 SHARED = Path(os.environ.get("STILLHERE_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that a test could lack, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session")
@@ -62,3 +78,11 @@ def oulad(oulad_project, tmp_path_factory):
         shutil.copytree(oulad_project, tmp_path_factory.mktemp("oulad") / "project")
     ) as ctx:
         yield ctx
+
+
+@pytest.fixture(scope="session")
+def scored_project(tmp_path_factory, small_project):
+    """The small project after one night's run. Copy it before changing it."""
+    folder = shutil.copytree(small_project, tmp_path_factory.mktemp("scored") / "project")
+    stillhere(folder, "run", "--as-of", AS_OF)
+    return folder

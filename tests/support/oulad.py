@@ -117,3 +117,29 @@ def _course(random, number, students):
             }
         ),
     }
+
+
+def known_by(tables, last_day):
+    """The tables as they stood at the end of a day of 2014J, when earlier courses had ended."""
+    past, later = pl.col("code_presentation") != "2014J", pl.col("date_registration") > last_day
+    student = ["code_module", "code_presentation", "id_student"]
+    registered = tables["studentRegistration"].filter(past | ~later.fill_null(False))
+    work = tables["studentAssessment"].join(tables["assessments"], on="id_assessment")
+    wait = pl.when(pl.col("assessment_type") == "CMA").then(0).otherwise(14)
+    marked = pl.max_horizontal("date", "date_submitted") + wait <= last_day
+    return tables | {
+        "studentVle": tables["studentVle"].filter(past | (pl.col("date") <= last_day)),
+        "studentRegistration": registered.with_columns(
+            pl.when(past | (pl.col("date_unregistration") <= last_day)).then("date_unregistration")
+        ),
+        "studentInfo": tables["studentInfo"]
+        .join(registered, on=student, how="semi")
+        .with_columns(pl.when(past).then("final_result")),
+        "studentAssessment": work.filter(past | (pl.col("date_submitted") <= last_day))
+        .with_columns(pl.when(past | marked).then("score"))
+        .select(tables["studentAssessment"].columns),
+    }
+
+
+def load(folder):
+    return {file.stem: pl.read_parquet(file) for file in folder.glob("*.parquet")}

@@ -1,0 +1,83 @@
+"""Writes the manual's two reference pages from the descriptions in the code: `make docs`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.settings.calendar import Calendar
+from stillhere.tasks.settings.template import default_of, sections
+from stillhere.tasks.sources import KINDS, source_class
+from stillhere.tasks.warehouse import Warehouse
+
+FOLDER = Path(__file__).parent
+# Everything below this line of a page is rewritten.
+MARK = "<!-- The rest of this page is written by `make docs`. -->\n"
+COLUMNS = """
+SELECT table_name, column_name, data_type, comment FROM duckdb_columns()
+WHERE schema_name = 'published' ORDER BY table_name, column_index
+"""
+TABLES = """
+SELECT table_name, comment FROM duckdb_tables() WHERE schema_name = 'published'
+UNION ALL SELECT view_name, comment FROM duckdb_views() WHERE schema_name = 'published'
+ORDER BY table_name NOT LIKE '%_scores', table_name
+"""
+
+
+def _row(*cells: object) -> str:
+    return "| " + " | ".join(str(cell).replace("|", "\\|") for cell in cells) + " |"
+
+
+def _keys(model: type[BaseModel], skip: tuple[str, ...] = (), prefix: str = "") -> Iterator[str]:
+    if not prefix:
+        yield from [_row("Key", "Default", "Meaning"), _row(*["---"] * 3)]
+    for key, field in model.model_fields.items():
+        if key in skip:
+            continue
+        if isinstance(field.default, BaseModel):
+            yield _row(f"`{key}`", "", field.description)
+            yield from _keys(type(field.default), prefix=f"{key}.")
+        else:
+            default = default_of(field)
+            shown = "required" if field.is_required() else f"`{default}`" if default else ""
+            yield _row(f"`{prefix}{key}`", shown, field.description)
+
+
+def settings() -> Iterator[str]:
+    tables = ("sources", "terms", "courses", *dict(sections()))
+    yield from ["", "## At the top of the file", "", *_keys(Settings, tables)]
+    for kind in KINDS:
+        heading = f'## `[sources.NAME]` with `kind = "{kind}"`'
+        yield from ["", heading, "", *_keys(source_class(kind), ("kind",))]
+    yield from ["", "## `[terms.NAME]` and `[courses.ID]`", "", *_keys(Calendar)]
+    for name, section in sections():
+        yield from ["", f"## `[{name}]`", "", *_keys(section)]
+
+
+def data_dictionary() -> Iterator[str]:
+    with Warehouse.in_memory() as db:
+        tables, columns = (db.connection.sql(query).fetchall() for query in (TABLES, COLUMNS))
+    of_scores = {name: text for table, name, _, text in columns if table == "student_scores"}
+    for table, description in tables:
+        yield from ["", f"## `{table}`", "", description, ""]
+        yield from [_row("Column", "Type", "Meaning"), _row(*["---"] * 3)]
+        for owner, name, kind, text in columns:
+            if owner == table and (text or name not in of_scores):
+                yield _row(f"`{name}`", kind, text)
+
+
+def pages() -> dict[Path, str]:
+    made = {"settings.md": settings(), "data-dictionary.md": data_dictionary()}
+    return {
+        FOLDER / name: (FOLDER / name).read_text(encoding="utf-8").partition(MARK)[0]
+        + MARK
+        + "\n".join(lines)
+        + "\n"
+        for name, lines in made.items()
+    }
+
+
+if __name__ == "__main__":
+    for path, text in pages().items():
+        path.write_text(text, encoding="utf-8")

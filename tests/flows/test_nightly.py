@@ -1,0 +1,181 @@
+import json
+import os
+import shutil
+import subprocess
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+
+from stillhere.flows.nightly import nightly
+from stillhere.tasks.settings import load_settings
+from stillhere.tasks.warehouse.lock import writer_lock
+from support.command import STILLHERE, differing, query, results, stillhere
+from support.oulad import AS_OF, SETTINGS, known_by, load, save
+
+SCORES = "SELECT * EXCLUDE run_id FROM student_scores WHERE as_of = ? ORDER BY ALL"
+# Python tells an audit hook of every connection and name lookup, in child processes too.
+WATCH_SOCKETS = """
+import os, sys
+def note(event, arguments):
+    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
+        address = arguments[1][0] if event in ("socket.connect", "socket.sendto") else arguments[0]
+        with open(os.environ["SOCKET_LOG"], "a") as log:
+            print(address, file=log)
+sys.addaudithook(note)
+"""
+
+
+def project_on(folder, tables):
+    save(folder / "data", tables)
+    (folder / "stillhere.toml").write_text(SETTINGS.format(path="data"))
+    return folder
+
+
+def files_of(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.fixture
+def project(scored_project, tmp_path):
+    return shutil.copytree(scored_project, tmp_path / "project", symlinks=True)
+
+
+def test_a_second_run_gives_the_same_rows_and_reads_nothing(scored_project, project):
+    assert "Scored 217 students in 2 courses" in stillhere(project, "run", "--as-of", AS_OF).out
+    assert differing(results(project), results(scored_project)) == []
+    first, second = query(project, "FROM runs ORDER BY run_id").to_dicts()
+    assert (first["status"], second["students"]) == ("succeeded", 217)
+    assert first["model_versions"] == second["model_versions"] != []
+    assert json.loads(first["stage_seconds"]).keys() >= {"validate", "risk", "publish", "report"}
+    assert json.loads(second["watermarks"])["ou"].startswith("2015-01-20")
+    assert query(project, "FROM data_quality WHERE check_name LIKE 'rows.%'").is_empty()
+
+
+def test_deleting_the_future_from_real_data_changes_no_row(shared, tmp_path):
+    tables = load(shared / "data" / "oulad")
+    kept = pl.col("code_module").is_in(["AAA", "GGG"])
+    tables = {n: t.filter(kept) if "code_module" in t else t for n, t in tables.items()}
+    tables["studentAssessment"] = tables["studentAssessment"].join(
+        tables["assessments"], on="id_assessment", how="semi"
+    )
+    whole = project_on(tmp_path / "whole", tables)
+    then = project_on(tmp_path / "then", known_by(tables, 48))
+    for folder in (whole, then):
+        stillhere(folder, "run", "--as-of", AS_OF)
+    assert (
+        query(whole, SCORES, AS_OF).drop("last_active_date").null_count().sum_horizontal()[0] == 0
+    )
+    assert differing(results(whole), results(then)) == []
+
+
+def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
+    tables = load(small_data)
+    clicks = tables["studentVle"]
+    bad = pl.when(pl.int_range(pl.len()) < 9000).then(-1).otherwise("sum_click").alias("sum_click")
+    project_on(project, tables | {"studentVle": clicks.with_columns(bad)})
+    before = files_of(project / "warehouse") | files_of(project / "published")
+    done = stillhere(project, "run", "--as-of", AS_OF, status=1)
+    assert "bad_rows" in done.err
+    assert "9,000 bad rows" in done.err
+    assert files_of(project / "warehouse") | files_of(project / "published") == before
+    page = max((project / "runs").glob("*/data_docs/index.html")).read_text()
+    assert "In 9,000 of" in page
+    assert "http" not in page
+
+    stillhere(project, "accept", "bad_rows", "--as-of", AS_OF)
+    stillhere(project, "run", "--as-of", AS_OF)
+    assert query(project, "SELECT command, status FROM runs ORDER BY run_id").rows()[1:] == [
+        ("run", "failed"),
+        ("accept", "succeeded"),
+        ("run", "succeeded"),
+    ]
+
+
+def test_a_stopped_feed_holds_its_courses_and_the_date_is_redone(
+    small_data, scored_project, tmp_path
+):
+    tables = load(small_data)
+    stopped = tables | {"studentVle": known_by(tables, 45)["studentVle"]}
+    project_on(tmp_path, stopped)
+    (tmp_path / "other.csv").write_text(
+        "Time,Event name,Description\n"
+        + "".join(
+            f"\"{day}/11/14, 10:00\",Course viewed,The user with id '{user}' viewed the course.\n"
+            for day in range(13, 20)
+            for user in range(3, 6)
+        )
+    )
+    with (tmp_path / "stillhere.toml").open("a") as file:
+        file.write(
+            '[sources.other]\nkind = "moodle-logs"\npath = "other.csv"\ncourse_id = "OTHER"\n'
+        )
+        file.write("[courses.OTHER]\nstart = 2014-11-10\nend = 2014-12-20\n")
+
+    done = stillhere(tmp_path, "run", "--as-of", AS_OF, status=1)
+    assert "no event by anyone since 2014-11-15" in done.err
+    assert query(tmp_path, SCORES, AS_OF)["course_id"].unique().to_list() == ["OTHER"]
+    assert "2 running courses are held" in stillhere(tmp_path, "status", status=1).err
+
+    save(tmp_path / "data", tables)
+    stillhere(tmp_path, "run", "--as-of", AS_OF + timedelta(1))
+    columns = ["course_id", "student_id", "frequency", "recency", "clicks", "p_alive"]
+    redone = query(tmp_path, SCORES, AS_OF).filter(pl.col("course_id") != "OTHER")
+    assert redone.select(columns).equals(query(scored_project, SCORES, AS_OF).select(columns))
+
+
+def test_late_data_call_for_a_backfill(small_data, project):
+    tables = load(small_data)
+    late = tables["studentVle"].filter(code_presentation="2014J", date=40).head(1)
+    project_on(project, tables | {"studentVle": pl.concat([tables["studentVle"], late])})
+    stillhere(project, "run", "--as-of", AS_OF + timedelta(1))
+    command = f"stillhere backfill --from {AS_OF} --to {AS_OF}"
+    assert command in stillhere(project, "status", status=1).out
+    stillhere(project, *command.split()[1:])
+    assert "backfill --from" not in stillhere(project, "status", status=1).out
+
+
+def test_a_scheduled_run_makes_up_missed_nights_and_a_plain_one_does_not(project):
+    stillhere(project, "run", "--as-of", AS_OF + timedelta(2))
+    nightly(project / "stillhere.toml", AS_OF + timedelta(5), scheduled=True)
+    dates = query(project, "SELECT DISTINCT as_of FROM student_scores ORDER BY 1")["as_of"]
+    assert [(day - AS_OF).days for day in dates] == [0, 2, 3, 4, 5]
+
+
+def test_with_no_course_running_it_says_so_and_status_is_content(project):
+    assert "Last night has no good run" in stillhere(project, "status", status=1).err
+    assert "No course is running" in stillhere(project, "run").out
+    status = json.loads(stillhere(project, "status", "--json").out)
+    assert status["ok"]
+    assert abs((date.today() - date.fromisoformat(status["newest_as_of"])).days - 1) <= 1
+
+
+def test_a_second_writer_is_refused(project):
+    with writer_lock(load_settings(project / "stillhere.toml")):
+        assert "Another stillhere command" in stillhere(project, "run", status=1).err
+
+
+def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shared, tmp_path):
+    folder, hooks = tmp_path / "project", tmp_path / "hooks"
+    folder.mkdir()
+    hooks.mkdir()
+    (hooks / "sitecustomize.py").write_text(WATCH_SOCKETS)
+    (folder / "stillhere.toml").write_text(
+        f'timezone = "UTC"\n[sources.site]\nkind = "moodle-tables"\npath = "{shared}/data/moodle-site"\n'
+        "[courses.DTO-HT24]\nstart = 2025-08-01\nend = 2025-10-31\n"
+    )
+    environment = os.environ | {
+        "PREFECT_HOME": str(folder / "prefect"),
+        "PYTHONPATH": str(hooks),
+        "SOCKET_LOG": str(tmp_path / "sockets"),
+    }
+    command = [STILLHERE, "run", "--as-of", "2025-08-04"]
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "\x1b" not in done.stdout
+    assert query(folder, "SELECT sum(clicks) FROM student_scores").item() > 0
+    assert set((tmp_path / "sockets").read_text().split()) == {"127.0.0.1"}
+    written = files_of(folder)
+    assert folder / "prefect" / "prefect.db" in written
+    assert [p for p, data in written.items() if b"CANARY" in data or b"203.0.113.7" in data] == []
+    assert [p for p in written if p.stat().st_mode & 0o007 and p.suffix != ".toml"] == []
