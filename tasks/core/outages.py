@@ -23,27 +23,34 @@ MISSED_USERS = 10
 # For a source that has silent days in any case, and for an export made by hand.
 QUIET_GRACE_DAYS = 14
 EXPORT_GRACE_DAYS = 7
-# A log that starts with this many users at once has had its beginning cut off.
+# A log has lost its beginning if it starts with this many users at once, or with a serial number
+# in this range. Ids beyond it are digests.
 PURGED_USERS = 20
+PURGED_IDS = range(100, 2**40)
 
 SCHEMA = {"source": pl.String, "kind": pl.String, "first_day": pl.Date, "last_day": pl.Date}
 
 
 def find(ctx: Context) -> pl.DataFrame:
     rows = []
+    first_ids = dict(ctx.db.query("core/first_event_ids").rows())
     source_days = ctx.db.connection.table("source_days").pl().sort("source", "date")
     for (name,), days in source_days.group_by("source", maintain_order=True):
         source = ctx.settings.sources.get(name)
         users = dict(days.select("date", "users").rows())
-        found = outages(users, continuous=source.continuous if source else True)
+        continuous = source.continuous if source else True
+        found = outages(users, continuous=continuous, first_id=first_ids.get(name, 1))
         rows += [(name, *outage) for outage in found]
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
 
-def outages(users: dict[date, int], *, continuous: bool) -> Iterator[tuple[str, date, date]]:
+def outages(
+    users: dict[date, int], *, continuous: bool, first_id: int = 1
+) -> Iterator[tuple[str, date, date]]:
     """The kind, first day and last day of each outage, given the users seen on each day."""
     days = sorted(users)
-    if continuous and max(users[day] for day in days[:2]) >= PURGED_USERS:
+    starts_busy = max(users[day] for day in days[:2]) >= PURGED_USERS
+    if continuous and (starts_busy or first_id in PURGED_IDS):
         yield "purge", date.min, days[0] - DAY
     # Users on each day so far. Outages are left out, or one would excuse the next.
     usual: list[int] = []

@@ -161,7 +161,8 @@ def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shar
     hooks.mkdir()
     (hooks / "sitecustomize.py").write_text(WATCH_SOCKETS)
     (folder / "stillhere.toml").write_text(
-        f'timezone = "UTC"\n[sources.site]\nkind = "moodle-tables"\npath = "{shared}/data/moodle-site"\n'
+        'timezone = "UTC"\n[sources.site]\nkind = "moodle-tables"\n'
+        f'path = "{shared}/data/moodle-site"\n'
         "[courses.DTO-HT24]\nstart = 2025-08-01\nend = 2025-10-31\n"
     )
     environment = os.environ | {

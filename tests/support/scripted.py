@@ -19,7 +19,7 @@ REGISTRAR = '[sources.records]\nkind = "registrar"\n'
 TERM = f"[terms.24S1]\nstart = {START}\nend = {END}\n"
 
 _script = {}
-_ids = count(1)
+_ids = count(2**40)
 
 
 class Feed(Source):

@@ -64,6 +64,13 @@ def test_a_purge_before_the_first_read_is_not_silence_and_trains_nothing(tmp_pat
         assert finished(ctx.db, END)["has_activity"].to_list() == [False]
 
 
+def test_a_purge_of_a_small_site_shows_in_its_first_id():
+    def kinds(first_id):
+        return [kind for kind, *_ in outages({day(0): 2}, continuous=True, first_id=first_id)]
+
+    assert (kinds(1), kinds(50_000)) == ([], ["purge"])
+
+
 def test_a_small_site_may_be_silent_for_longer_than_a_large_one():
     assert gaps(dict.fromkeys(range(10), 200)) == [(day(10), date.max)]
     assert gaps(dict.fromkeys(range(10), 3)) == [(day(13), date.max)]

@@ -56,6 +56,15 @@ def test_too_many_bad_rows_leave_the_warehouse_byte_for_byte(tmp_path):
     assert not (file.parent / "scratch").exists()
 
 
+def test_a_column_with_no_value_at_all_is_bad_rows(tmp_path):
+    users = [{"lms_user_id": None, "student_id": "1"}] * 3
+    with (
+        pytest.raises(DataError, match="in 3, the user is missing"),
+        night(tmp_path, FEED + TERM, lms={"lms_users": users}),
+    ):
+        pass
+
+
 def test_ids_that_may_be_personal_are_refused_without_being_repeated(tmp_path):
     records = [record(f"canary{n}@example.org", 0) for n in range(5)]
     with (

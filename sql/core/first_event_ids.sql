@@ -1,0 +1,1 @@
+SELECT source, min(event_id) FROM history.events GROUP BY source
