@@ -7,7 +7,8 @@ from pathlib import Path
 import polars as pl
 
 from stillhere.flows.console import console, print_table
-from stillhere.flows.session import as_of_or_yesterday, session
+from stillhere.flows.dates import as_of_or_yesterday
+from stillhere.flows.session import session
 from stillhere.tasks.evaluation import results
 from stillhere.tasks.evaluation.replay import RULES_ONLY, Replay, replay
 from stillhere.tasks.outreach import trial

@@ -20,7 +20,7 @@ class RiskSettings(Section):
         "`stillhere evaluate`.",
     )
     trees: int = Field(100, ge=1, le=2000, description="Trees in the forest.")
-    min_leaf: int = Field(20, ge=1, description="The fewest training rows in a leaf of a tree.")
+    min_leaf: int = Field(60, ge=1, description="The fewest training rows in a leaf of a tree.")
     max_training_students: int = Field(
         20_000,
         ge=1000,
