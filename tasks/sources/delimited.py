@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
 import polars as pl
@@ -25,7 +26,8 @@ csv.field_size_limit(MAX_CELL_CHARACTERS)
 
 def encoding_of(data: bytes) -> str | None:
     """What a byte-order mark says, or else the first of these that fits every byte."""
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).original_encoding
+    # The library logs a warning about an empty text.
+    return UnicodeDammit(data.ljust(4), user_encodings=["utf-8", "windows-1252"]).original_encoding
 
 
 def layout(head: str, columns: Columns) -> tuple[str, Header]:
@@ -62,10 +64,11 @@ def read_delimited(path: Path, columns: Columns) -> pl.DataFrame:
 
 def _rows(
     reader: Iterator[list[str]], header: Header, places: Sequence[int], file: str
-) -> Iterator[list[object]]:
+) -> Iterator[tuple[object, ...]]:
     # A separator at the end of the header, or of a row, makes no column.
     width = max(place for place, cell in enumerate(header.cells, 1) if fold(cell))
     full, last, number = len(header.cells), header.cells[-1], header.row
+    pick = itemgetter(-2, -1, *places)
     try:
         for number, cells in enumerate(reader, header.row + 1):
             if number > MAX_ROWS:
@@ -73,11 +76,10 @@ def _rows(
             # Files that were pasted together repeat their header.
             if not any(map(str.strip, cells)) or (cells[-1] == last and _same(cells, header)):
                 continue
-            if len(cells) < width or any(map(str.strip, cells[full:])):
-                cells += [""] * width
-                yield [number, RAGGED, *(cells[place] for place in places)]
+            if len(cells) < width or (len(cells) > full and any(map(str.strip, cells[full:]))):
+                yield pick([*cells, *[""] * width, number, RAGGED])
             else:
-                yield [number, None, *(cells[place] for place in places)]
+                yield pick([*cells, number, None])
     except csv.Error:
         raise DataError(
             f"{file}, row {number + 1}: a quoted cell does not close, or a cell has over "

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
 from stillhere.tasks.errors import DataError
@@ -76,10 +77,12 @@ class Columns:
         where: dict[str, list[int]] = {}
         for place, cell in enumerate(cells[:MAX_COLUMNS]):
             where.setdefault(fold(cell[:200]), []).append(place)
-        found = {}
-        for name in self.names:
-            for spelling in self.spellings.get(name, [name]):
-                if places := where.get(fold(spelling)):
-                    found[name] = places
-                    break
-        return found
+        return {
+            name: where[found]
+            for name, spellings in self._folded.items()
+            if (found := next(filter(where.get, spellings), None))
+        }
+
+    @cached_property
+    def _folded(self) -> dict[str, list[str]]:
+        return {name: list(map(fold, self.spellings.get(name, [name]))) for name in self.names}

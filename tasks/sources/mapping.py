@@ -22,14 +22,14 @@ _NOTHING = ["null", "\\n", "na", "n/a", "#n/a", "nan", "nat", "none", "-", "--",
 
 
 class ColumnMapping(Section):
-    """Each field is a column, and holds its header in the user's file if that is not a usual one."""
+    """Each field is a column, and holds the user's header for it if that is not a usual one."""
 
     usual: ClassVar[dict[str, list[str]]]
 
     def read(
         self, path: Path, required: Sequence[str], unwanted: Sequence[str] = ()
     ) -> pl.DataFrame:
-        """A file's rows, with `row` and `problem`. A column that the settings name must be there."""
+        """A file's rows, with `row` and `problem`. A column named in the settings is required."""
         named = {name: header for name, header in self if header and name not in unwanted}
         taken = {fold(header) for _, header in self if header}
         spellings = {
@@ -39,9 +39,11 @@ class ColumnMapping(Section):
         needed = list(dict.fromkeys([*required, *named]))
         optional = [name for name, _ in self if name not in (*needed, *unwanted)]
         table = read_table(path, needed, optional, spellings=spellings, keep_ragged=True)
-        return table.with_columns(
-            pl.when(~pl.col(name).str.to_lowercase().is_in(_NOTHING)).then(name)
-            for name in (*needed, *optional)
+        cells = pl.col(*needed, *optional)
+        return (
+            table.with_columns(cells.str.normalize("NFKC"))
+            .with_columns(pl.when(~cells.str.to_lowercase().is_in(_NOTHING)).then(cells))
+            .filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
         )
 
     def _synonyms(self, header: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from functools import cache
 
 from babel import Locale, localedata
@@ -11,10 +12,9 @@ _SHORTEST_ABBREVIATION = 3
 
 def words(text: str) -> list[str]:
     """A text's words, in lower case and without accents."""
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(
-        r"[^\W\d_]+", "".join(c for c in letters if unicodedata.category(c)[0] != "M")
-    )
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+    # The marks that remain are vowels in scripts such as Devanagari.
+    return "".join(c if unicodedata.category(c)[0] in "LM" else " " for c in plain).split()
 
 
 def languages() -> list[str]:
@@ -27,10 +27,11 @@ def months_in(language: str) -> dict[str, int]:
 
     Servers abbreviate in their own ways (Sep, Sept), so the start of a name is enough.
     """
-    meanings: dict[str, set[int]] = {}
+    whole, starts = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
     for widths in Locale.parse(language).months.values():
         for month, name in (*widths["wide"].items(), *widths["abbreviated"].items()):
             for word in words(name):
-                for length in range(min(_SHORTEST_ABBREVIATION, len(word)), len(word) + 1):
-                    meanings.setdefault(word[:length], set()).add(month)
-    return {word: months.pop() for word, months in meanings.items() if len(months) == 1}
+                whole[word].add(month)
+                for length in range(_SHORTEST_ABBREVIATION, len(word)):
+                    starts[word[:length]].add(month)
+    return {word: months.pop() for word, months in (starts | whole).items() if len(months) == 1}

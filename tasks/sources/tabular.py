@@ -25,6 +25,8 @@ from stillhere.tasks.sources.workbook import read_workbook
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 # From this size, DuckDB's speed is worth its strictness about how a file is laid out.
 STREAMED_BYTES = 32_000_000
+# Characters of no width, which come along when text is pasted.
+_INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
 
 
 def find_table(folder: Path, *names: str) -> Path | None:
@@ -82,7 +84,7 @@ def read_table(
         table = readers.get(path.suffix.lower(), read_delimited)(path, columns)
     absent = [name for name in [*columns.names, "problem"] if name not in table.columns]
     table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in absent).select(
-        pl.col(columns.names).str.strip_chars().replace("", None),
+        pl.col(columns.names).str.replace_all(_INVISIBLE, "").str.strip_chars().replace("", None),
         pl.col("row").cast(pl.Int64),
         "problem",
     )
@@ -183,10 +185,12 @@ def _streamable_head(path: Path) -> str | None:
         return None
     with path.open("rb") as file:
         head = file.read(HEAD)
+        file.seek(max(path.stat().st_size - HEAD, 0))
+        tail = file.read()
     # The cut falls at a line's end, and after an even number of bytes for UTF-16's sake.
     end = max(head.rfind(b"\n"), head.rfind(b"\r"), 0)
     head = head[: end + end % 2]
-    plain = len(set(re.findall(b"\r\n|\r|\n", head.rstrip()))) == 1
+    plain = len(set(re.findall(b"\r\n|\r|\n", head.rstrip() + tail.lstrip()))) == 1
     return head.decode() if plain and encoding_of(head) == "utf-8" else None
 
 

@@ -24,7 +24,11 @@ def groups(rows: pl.DataFrame, attributes: Sequence[str]) -> pl.DataFrame:
         ),
         pl.when(years.is_null() & value.str.contains(_BAND)).then(value),
     )
-    label = pl.when(value.str.contains(_LABEL)).then(value).otherwise(pl.lit("other"))
+    label = (
+        pl.when(value.str.contains(_LABEL))
+        .then(value.str.strip_suffix("."))
+        .otherwise(pl.lit("other"))
+    )
     return (
         rows.sort("extract_date", "row")
         .unpivot(

@@ -34,11 +34,15 @@ def date_of_version(
     The setting dates the version that was there when it was made. Were it to date a file that
     has been overwritten since, later facts would seem to have been known all along.
     """
-    last = seen.get(name)
-    if setting and (not last or last["setting"] != setting.isoformat()):
-        return setting
-    # A file that was only renamed, or is read again with new settings, keeps its date.
-    for version in (last, *seen.values()):
-        if version and version["digest"] == digest and version["dates"]:
+    last, stated = seen.get(name), setting and setting.isoformat()
+    # A file that was only renamed, or is read again with other settings, keeps its date.
+    for version in filter(None, (last, *seen.values())):
+        if (
+            version["digest"] == digest
+            and version["dates"]
+            and stated in (None, version["setting"])
+        ):
             return date.fromisoformat(max(version["dates"]))
+    if setting and (not last or last["setting"] != stated):
+        return setting
     return today - timedelta(days=1)

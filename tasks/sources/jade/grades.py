@@ -14,7 +14,8 @@ POINTS = {
 _STATES = {
     "withdrawn": ["WD", "WITHDRAWN", "WITHDRAWAL", "WITHDREW", "DROPPED"],
     "refunded": ["WDFR", "REFUNDED", "CANCELLED"],
-    "unknown": ["ENROLLED", "ACTIVE", "CURRENT", "REGISTERED", "COMPLETED", "INPROGRESS"],
+    "unknown": ["ENROLLED", "ACTIVE", "CURRENT", "REGISTERED", "INPROGRESS"],
+    "over": ["COMPLETED", "COMPLETE"],
     "pass": ["PASS", "PASSED"],
     "fail": ["FAIL", "FAILED"],
 }
@@ -26,6 +27,8 @@ _GRADES = {
 STATES = {word: meaning for meaning, words in _STATES.items() for word in words}
 MEANINGS = STATES | {word: meaning for meaning, words in _GRADES.items() for word in words}
 
+# The columns that can tell a result, from the one with most say.
+_GRADED = ["result", "grade", "mark", "gpa"]
 # Only what looks like a code is quoted, and none if there are so many that they may be names.
 _CODE = r"^[A-Z]{1,3}[0-9]?[+*-]?$"
 _MOST_CODES = 12
@@ -33,11 +36,11 @@ _MOST_CODES = 12
 
 def code(text: pl.Expr) -> pl.Expr:
     """A grade without what varies in typing it."""
-    return text.str.to_uppercase().str.replace_all(r"[\s_]", "").str.replace_all("[−–—‐]", "-")
+    return text.str.to_uppercase().str.replace_all(r"[\s_]|\.$", "").str.replace_all("[−–—‐]", "-")
 
 
 def number(text: pl.Expr) -> pl.Expr:
-    digits = code(text).str.extract(r"^([+-]?[0-9]*[.,]?[0-9]+)%?$")
+    digits = code(text).str.extract(r"^([+-]?[0-9]*[.,]?[0-9]+(E[+-]?[0-9]{1,2})?)%?$")
     return digits.str.replace(",", ".").cast(pl.Float64)
 
 
@@ -46,7 +49,7 @@ def outcomes(
 ) -> pl.DataFrame:
     """Add state and passed, and make numbers of gpa and mark.
 
-    Three more columns are for `findings`: unknown, unjudged and disputed.
+    Of the other columns that it adds, three are for `findings`: unknown, unjudged and disputed.
     """
     own = dict(
         pl.DataFrame(list(grades.items()), {"a": pl.String, "b": pl.String}, orient="row")
@@ -54,51 +57,63 @@ def outcomes(
         .rows()
     )
     mapped = {grade: MEANINGS[word] for grade, word in own.items()}
-    status = _look_up("status", STATES | mapped)
-    columns = ["result", "grade", "mark", "gpa"]
-    result, grade, *others = (_look_up(name, MEANINGS | mapped) for name in columns)
-    said = [result, grade, *others, status]
+    meanings = pl.DataFrame(
+        [_each(rows[name], _look_up(MEANINGS | mapped)) for name in _GRADED]
+        + [_each(rows["status"], _look_up(STATES | mapped))]
+    )
+    numbers = pl.DataFrame([_each(rows[name], number(pl.first())) for name in _GRADED])
+    points = code(pl.first()).replace(own).replace_strict(POINTS, default=None)
     unknown = pl.coalesce(
-        pl.when(meaning.is_null() & number(pl.col(name)).is_null()).then(name)
-        for name, meaning in zip(columns, said, strict=False)
+        pl.when(meanings[name].is_null() & numbers[name].is_null()).then(name) for name in _GRADED
     )
-    mark = pl.coalesce(number(pl.col(name)) for name in ("mark", "grade", "result"))
-    gpa = number(pl.col("gpa"))
+    result, grade, mark, gpa = (pl.col(name) for name in _GRADED)
+    incomplete = _any_is("unknown", grade, mark, gpa)
+    said = meanings.select(
+        by_word=pl.when(~incomplete).then(pl.coalesce(_passes(pl.all()))),
+        pending=incomplete | _any_is("unknown", result),
+        refunded=_any_is("refunded", pl.all()),
+        withdrawn=_any_is("withdrawn", pl.all()),
+        disputed=_passes(result) != _passes(grade),
+    )
+    rows = rows.hstack(said).with_columns(
+        unknown=unknown,
+        mark=numbers.select(pl.coalesce(mark, grade, result)).to_series(),
+        gpa=numbers["gpa"],
+        points=_each(rows["grade"], points),
+        odd_status=pl.when(meanings["status"].is_null()).then("status"),
+    )
+    return _conclude(rows, pass_mark, pass_gpa)
 
+
+def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> pl.DataFrame:
     # A word outranks a number, and a number beside an incomplete or unknown grade is no result.
-    by_word = pl.coalesce(_passes(meaning) for meaning in said)
-    open_to_numbers = by_word.is_null() & unknown.is_null() & pl.coalesce(grade, *others).is_null()
-    by_number = pl.coalesce(
-        _real(pl.when(open_to_numbers).then(mark)) >= pl.lit(pass_mark, pl.Float64),
-        _real(pl.when(open_to_numbers).then(gpa)) >= pass_gpa,
+    by_number = pl.col("by_word").is_null() & pl.col("unknown").is_null() & ~pl.col("pending")
+    rows = rows.with_columns(
+        passed=pl.coalesce(
+            "by_word",
+            _once_marked(pl.when(by_number).then("mark")) >= pl.lit(pass_mark, pl.Float64),
+            _once_marked(pl.when(by_number).then("gpa")) >= pass_gpa,
+        )
     )
-    passed = pl.coalesce(by_word, by_number)
-    state = (
-        pl.when(_any(said, "refunded"))
-        .then(pl.lit("refunded"))
-        .when(_any(said, "withdrawn"))
-        .then(pl.lit("withdrawn"))
-        # Someone who passed came back after the date on their row.
-        .when(pl.col("withdrawn_on").is_not_null() & passed.ne_missing(True))
-        .then(pl.lit("withdrawn"))
-        .otherwise(pl.lit("enrolled"))
-    )
-    points = code(pl.col("grade")).replace(own).replace_strict(POINTS, default=None)
-    stayed = state == "enrolled"
+    passed = pl.col("passed")
+    # Someone who passed came back after the date on their row.
+    left = pl.col("withdrawn") | (pl.col("withdrawn_on").is_not_null() & passed.ne_missing(True))
+    stayed = ~left & ~pl.col("refunded")
     has_result = stayed & passed.is_not_null()
-    undecided = stayed & passed.is_null()
     return rows.with_columns(
-        state=state,
+        state=pl.when("refunded")
+        .then(pl.lit("refunded"))
+        .when(left)
+        .then(pl.lit("withdrawn"))
+        .otherwise(pl.lit("enrolled")),
         passed=pl.when(stayed).then(passed),
         withdrawn_on=pl.when(~stayed).then("withdrawn_on"),
         result_on=pl.when(has_result).then("result_on"),
-        gpa=pl.when(has_result).then(pl.coalesce(gpa, points)),
-        mark=pl.when(has_result).then(mark),
-        unknown=pl.when(undecided).then(
-            pl.coalesce(unknown, pl.when(status.is_null()).then("status"))
-        ),
-        unjudged=undecided & open_to_numbers & (mark != 0),
-        disputed=stayed & (_passes(result) != _passes(grade)),
+        gpa=pl.when(has_result).then(pl.coalesce("gpa", "points")),
+        mark=pl.when(has_result).then("mark"),
+        unknown=pl.when(stayed).then(pl.coalesce("unknown", "odd_status")),
+        unjudged=stayed & passed.is_null() & by_number & (pl.col("mark") != 0),
+        disputed=stayed & pl.col("disputed"),
     )
 
 
@@ -113,7 +128,7 @@ def findings(rows: pl.DataFrame, file: str) -> list[Finding]:
     odd = {
         "unknown_grades": (
             unknown,
-            f"a grade or status that is not known{quoted}, and so no outcome. Map it in the "
+            f"a grade or status that is not known{quoted}, which gives no outcome. Map it in the "
             f'source\'s settings, as in grades = {{ "{[*codes, "ABS"][0]}" = "fail" }}',
         ),
         "marks_without_pass_mark": (
@@ -137,18 +152,25 @@ def findings(rows: pl.DataFrame, file: str) -> list[Finding]:
     ]
 
 
-def _look_up(column: str, meanings: Mapping[str, str]) -> pl.Expr:
-    return code(pl.col(column)).replace_strict(meanings, default=None)
+def _each(texts: pl.Series, reading: pl.Expr) -> pl.Series:
+    """A column read one distinct value at a time, of which there are few."""
+    distinct = texts.drop_nulls().unique()
+    read = distinct.to_frame().select(reading).to_series()
+    return texts.replace_strict(distinct, read, default=None, return_dtype=read.dtype)
+
+
+def _look_up(meanings: Mapping[str, str]) -> pl.Expr:
+    return code(pl.first()).replace_strict(meanings, default=None, return_dtype=pl.String)
 
 
 def _passes(meaning: pl.Expr) -> pl.Expr:
-    return meaning.replace_strict({"pass": True, "fail": False}, default=None)
+    return pl.when(meaning.is_in(["pass", "fail"])).then(meaning == "pass")
 
 
-def _any(meanings: list[pl.Expr], wanted: str) -> pl.Expr:
+def _any_is(wanted: str, *meanings: pl.Expr) -> pl.Expr:
     return pl.any_horizontal(meaning.eq_missing(wanted) for meaning in meanings)
 
 
-def _real(value: pl.Expr) -> pl.Expr:
+def _once_marked(value: pl.Expr) -> pl.Expr:
     """A class with nothing but zeros has not been marked yet."""
     return pl.when((value != 0).any().over("extract_date", "course_id")).then(value)

@@ -1,12 +1,17 @@
 """Who did what in each row of the report. No name or description goes further than this."""
 
+import tomllib
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.mapping import ROUNDED, is_rounded, plain_id
-from stillhere.tasks.sources.moodle_logs.vocabulary import EVENTS, KINDS
+
+_VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+_EVENTS, _KINDS = _VOCABULARY["events"], _VOCABULARY["kinds"]
 
 _USER = r"(?:[Tt]he )?[Uu]ser (?:with )?(?:the )?(?:id|ID)?:? ?'?(-?\d+)'?"
 # Typed text comes late in a description, so what decides a row is matched from its start.
@@ -36,15 +41,14 @@ def interpret(rows: pl.DataFrame, by_pseudonym: bool) -> pl.DataFrame:
         .then(text.str.extract(_SUBJECT))
         .otherwise(text.str.extract(_AGENT))
     )
-    titles = {title: event.name for event in EVENTS for title in event.titles}
     rows = rows.with_columns(
         actor=actor,
         event_name=pl.coalesce(
             *(
-                pl.when(deed.str.contains(f"^(?:{event.deed})")).then(pl.lit(event.name))
-                for event in EVENTS
+                pl.when(deed.str.contains(f"^(?:{event['deed']})")).then(pl.lit(short_name))
+                for short_name, event in _EVENTS.items()
             ),
-            _look_up(rows["event_name"], titles),
+            _by_title(rows["event_name"], _EVENTS),
             pl.lit("other"),
         ),
     )
@@ -94,24 +98,23 @@ def _has_a_longer_name(shown: pl.Expr, user: pl.Expr) -> pl.Expr:
 
 def _kind(components: pl.Series) -> pl.Expr:
     module = pl.col("deed").str.extract(r"the '?(\w+)'? (?:activity )?with (?:the )?course module")
-    titles = {title: kind for kind, (_, titles) in KINDS.items() for title in titles}
     return pl.coalesce(
         pl.when(pl.col("event_name") == "course_viewed").then(pl.lit("home")),
         *(
-            pl.when(module.str.contains(f"^(?:{modules})$")).then(pl.lit(kind))
-            for kind, (modules, _) in KINDS.items()
+            pl.when(module.is_in(kind["modules"])).then(pl.lit(name))
+            for name, kind in _KINDS.items()
         ),
-        _look_up(components, titles),
+        _by_title(components, _KINDS),
         pl.when(pl.col("event_name") == "course_module_viewed").then(pl.lit("content")),
         pl.lit("other"),
     )
 
 
-def _look_up(titles: pl.Series, meanings: Mapping[str, str]) -> pl.Series:
-    folded = {fold(title): meaning for title, meaning in meanings.items()}
+def _by_title(titles: pl.Series, entries: Mapping[str, Any]) -> pl.Series:
+    folded = {fold(title): name for name, entry in entries.items() for title in entry["titles"]}
     found = {title: folded.get(fold(title)) for title in titles.drop_nulls().unique()}
     return titles.replace_strict(found, default=None, return_dtype=pl.String)
 
 
 def _done_by(by: str) -> list[str]:
-    return [event.name for event in EVENTS if event.by == by]
+    return [name for name, event in _EVENTS.items() if event["by"] == by]

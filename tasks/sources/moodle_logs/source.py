@@ -109,6 +109,7 @@ class MoodleLogsSource(Source):
         unseen = intake.db.query(
             "sources/logs_report_events", report=events, source=intake.name, timezone=zone
         )
+        intake.file_rows[name] = events.height
         intake.exclude("in another download", events.height - unseen.height)
         intake.add("events", unseen)
         courses = events.filter(pl.col("problem").is_null()).select("lms_course_id").drop_nulls()
@@ -135,6 +136,6 @@ class MoodleLogsSource(Source):
         if len(ids) > 1:
             raise DataError(
                 f"With {name}, source {intake.name} has views of Moodle's courses {ids[0]} and "
-                f"{ids[1]} and no Course column; give each course a download and a source of its own."
+                f"{ids[1]} and no Course column; give each course its own download and source."
             )
         seen[self.course_id] = ids

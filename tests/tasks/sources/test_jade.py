@@ -1,10 +1,11 @@
 """A registrar's extracts, from the file to the core tables."""
 
-from datetime import date
+from datetime import date, datetime
 
 import polars as pl
 import pytest
 
+from stillhere.tasks.core import funnel
 from stillhere.tasks.errors import DataError, SettingsError
 from stillhere.tasks.features.cohort import outcomes
 from support.project import counts, ingested, rows
@@ -81,7 +82,7 @@ def test_words_outrank_numbers_and_a_withdrawal_outranks_both(tmp_path):
         line("points", gpa="1"),
         line("no_points", gpa="0"),
         line("result", result="Fail"),
-        line("incomplete", "I", "0"),
+        line("incomplete", "I", "0", "Fail"),
         line("unknown", "ZZ", "0"),
         line("left", "WD", "0", "Fail", withdrawn="2022-04-01"),
         line("dated", withdrawn="2022-04-01"),
@@ -155,9 +156,20 @@ def test_in_a_first_extract_each_fact_is_known_on_its_own_date(tmp_path):
 @pytest.mark.parametrize("nights", [["12"], ["1", "2"], ["2", "1"]])
 def test_a_later_extract_corrects_without_changing_what_was_known(tmp_path, nights):
     extracts = {
-        "1": ("2022-03-10.csv", line("backdated"), line("undated"), line("gone"), line("mended", "WD", withdrawn="2022-03-01")),
-        "2": ("2022-04-10.csv", line("backdated", "WD", withdrawn="2022-03-15"), line("undated", "WD"), line("mended")),
-    }  # fmt: skip
+        "1": (
+            "2022-03-10.csv",
+            line("backdated"),
+            line("undated"),
+            line("gone"),
+            line("mended", "WD", withdrawn="2022-03-01"),
+        ),
+        "2": (
+            "2022-04-10.csv",
+            line("backdated", "WD", withdrawn="2022-03-15"),
+            line("undated", "WD"),
+            line("mended"),
+        ),
+    }
     for night in nights:
         for extract in night:
             write(tmp_path, *extracts[extract], *classmates())
@@ -350,3 +362,49 @@ def test_only_listed_attributes_are_loaded_and_ages_come_in_bands(tmp_path):
             ("b", "35 and over"),
             ("b", "FEMALE"),
         ]
+
+
+def write_moodle(folder, students, *events):
+    """A site on which student n has the account 100 + n. An event is name, student and day."""
+    log = [
+        f"{id},\\core\\event\\{name},{100 + student},{100 + student},{student},5,"
+        f"{datetime.fromisoformat(f'{day}T00:00Z').timestamp():.0f}"
+        for id, (name, student, day) in enumerate(events, 1)
+    ]
+    tables = {
+        "user": ["id,idnumber", *(f"{100 + student},{student}" for student in students)],
+        "course": ["id,shortname", f"5,{COURSE}"],
+        "logstore_standard_log": [
+            "id,eventname,userid,relateduserid,objectid,courseid,timecreated",
+            *log,
+        ],
+    }
+    for table, lines in tables.items():
+        (folder / f"mdl_{table}.csv").write_text("\n".join(lines))
+    return '[sources.lms]\nkind = "moodle-tables"\npath = "."'
+
+
+def test_an_undated_withdrawal_takes_the_date_of_moodles_unenrolment(tmp_path):
+    events = (
+        ("user_enrolment_created", 1, "2022-02-01"),
+        ("user_enrolment_deleted", 1, "2022-04-05"),
+    )
+    moodle = write_moodle(tmp_path, [1, 2], *events)
+    write(tmp_path, "2022-08-01.csv", line(1, "WD"), line(2, "WD"))
+    with ingested(tmp_path, SETTINGS + moodle) as ctx:
+        assert known(ctx, LATER, "withdrawn_on") == {"1": date(2022, 4, 5), "2": None}
+        funnel.report(ctx, LATER)
+        assert counts(ctx)["undated_withdrawals"] == 1
+
+
+def test_the_funnel_of_a_course_like_the_papers(tmp_path):
+    clicks = [("course_viewed", student, "2022-02-17") for student in range(1, 544)]
+    moodle = write_moodle(tmp_path, range(1, 567), *clicks)
+    twice = [
+        line(1, "WDFR", course=f"{COURSE} (D)"),
+        line(570, "WDFR"),
+        line(570, "WDFR", course=f"{COURSE} (D)"),
+    ]
+    write(tmp_path, "2022-08-01.csv", *(line(student, "B") for student in range(1, 570)), *twice)
+    with ingested(tmp_path, SETTINGS + moodle) as ctx:
+        assert funnel.report(ctx, LATER).select(*funnel.STEPS).rows() == [(572, 570, 569, 566, 543)]

@@ -133,9 +133,13 @@ def test_downloads_in_other_languages_and_formats_never_double_a_click(tmp_path)
 def test_any_series_of_downloads_counts_each_row_once(tmp_path_factory, clicks, downloads):
     folder = tmp_path_factory.mktemp("series")
     entries = [
-        Entry(NOON + timedelta(seconds=second), user, f"viewed the 'page' activity with course module id '{page}'.")
+        Entry(
+            NOON + timedelta(seconds=second),
+            user,
+            f"viewed the 'page' activity with course module id '{page}'.",
+        )
         for second, user, page in sorted(clicks)
-    ]  # fmt: skip
+    ]
     for number, (length, seconds) in enumerate(downloads):
         clock = "%d/%m/%y, %H:%M" + ":%S" * seconds
         write_report(folder / f"logs/{number}.csv", entries[:length], clock)
@@ -169,11 +173,15 @@ def test_days_are_right_across_daylight_saving_and_the_downloaders_zone(tmp_path
         (["3/04/24, 09:05"], 'date_order = "month-first"', ["2024-03-04"]),
         (["24/03/05 09:05", "24/03/28 09:05"], "", ["2024-03-05", "2024-03-28"]),
         (["28 déc., 19:31", "29 févr., 08:00"], "", ["2023-12-28", "2024-02-29"]),
-        (["20 Apr, 19:31", "9 Nov, 10:00", "6 Apr, 00:47"], "", ["2023-04-20", "2023-11-09", "2024-04-06"]),
+        (
+            ["20 Apr, 19:31", "9 Nov, 10:00", "6 Apr, 00:47"],
+            "",
+            ["2023-04-20", "2023-11-09", "2024-04-06"],
+        ),
         (["5 kwi 24, 10:00"], "", ["2024-04-05"]),
         (["5 lip 24, 10:00"], 'language = "hr"', ["2024-06-05"]),
     ],
-)  # fmt: skip
+)
 def test_dates_are_settled_by_the_file_and_the_course(tmp_path, times, setting, expected):
     write_report(tmp_path / "logs/a.csv", [Entry(time) for time in times])
     assert days(tmp_path, SETTINGS + setting) == expected
@@ -187,11 +195,16 @@ def test_dates_are_settled_by_the_file_and_the_course(tmp_path, times, setting, 
         ([Entry("6 May, 00:47")], SETTINGS.replace("s.ALGO2", "s.X"), SettingsError, "no year"),
         ([Entry(NOON, "", "")], SETTINGS, DataError, "no user ids.*student_id"),
         ([Entry(NOON)], SETTINGS.replace("course_id", "#"), SettingsError, "set course_id"),
-        ([Entry(NOON), Entry(NOON, deed="viewed the course with id '6'.")], SETTINGS, DataError, "courses 5 and 6"),
+        (
+            [Entry(NOON), Entry(NOON, deed="viewed the course with id '6'.")],
+            SETTINGS,
+            DataError,
+            "courses 5 and 6",
+        ),
         ([Entry(NOON)] * 2, SETTINGS + PSEUDONYMS, DataError, "may be a name"),
         ([Entry(NOON)], SETTINGS + 'language = "Polish"', SettingsError, "two letters"),
     ],
-)  # fmt: skip
+)
 def test_a_mistake_is_named(tmp_path, entries, toml, error, words):
     write_report(tmp_path / "logs/a.csv", entries)
     with pytest.raises(error, match=words) as caught, ingested(tmp_path, toml):

@@ -1,0 +1,192 @@
+"""The reader of tables in files."""
+
+import csv
+import io
+import zipfile
+
+import duckdb
+import polars as pl
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.sources import delimited, tabular, workbook
+from stillhere.tasks.sources.tabular import find_files, find_table, read_table, reading, scan_table
+
+CELLS = st.text('ab0é€ ,;\t|"\n', max_size=6)
+TABLES = st.lists(st.tuples(st.from_regex(r"[0-9]{1,4}", fullmatch=True), CELLS, CELLS), max_size=6)
+
+
+def save(path, content):
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def read(path):
+    return read_table(path, ["id"], ["note"]).rows()
+
+
+def scan(path):
+    with reading(path), duckdb.connect(config={"threads": 1}) as connection:
+        return scan_table(connection, path, ["id"], ["note"]).fetchall()
+
+
+@pytest.fixture(params=[read, scan])
+def reader(request, monkeypatch):
+    monkeypatch.setattr(tabular, "STREAMED_BYTES", 0)
+    return request.param
+
+
+@given(
+    table=TABLES,
+    separator=st.sampled_from(",;\t|"),
+    ending=st.sampled_from(["\n", "\r\n", "\r"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    title=st.sampled_from([[], ['"Maths" results, 2024; id'], ["sep=;", ""]]),
+    order=st.permutations(range(3)),
+    spell=st.sampled_from([str.lower, str.upper, " {} ".format]),
+    gaps=st.booleans(),
+)
+def test_however_a_table_is_saved_it_reads_the_same(
+    tmp_path_factory, table, separator, ending, encoding, title, order, spell, gaps
+):
+    text = io.StringIO()
+    text.writelines(line + ending for line in title)
+    writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=csv.QUOTE_ALL)
+    for row in [[spell(name) for name in ("id", "note", "other")], *table]:
+        writer.writerow(row[place] for place in order)
+        text.write(gaps * (separator * 2 + ending))
+    path = save(tmp_path_factory.getbasetemp() / "saved.csv", text.getvalue().encode(encoding))
+    assert read(path) == [
+        (key, note.strip() or None, len(title) + 1 + number * (1 + gaps))
+        for number, (key, note, _) in enumerate(table, 1)
+    ]
+
+
+@given(
+    content=st.binary(max_size=40) | st.text('id,;"\r\n 1', max_size=40),
+    suffix=st.sampled_from(tabular.SUFFIXES),
+)
+def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, content, suffix):
+    path = save(tmp_path_factory.getbasetemp() / f"any{suffix}", content)
+    try:
+        assert read_table(path, ["id"]).columns == ["id", "row"]
+    except DataError as error:
+        assert path.name in str(error)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,note\n007,b−\n",
+        '\ufeff"ID";"Note"\r\n007;b−',
+        "note,id,\nb−,007,\n,,\n\n",
+        "id,note\r007,b−\n\r\n",
+        "\ufeffid\tnote\n007\tb−\n".encode("utf-16-be"),
+    ],
+)
+def test_both_readers_agree(tmp_path, reader, content):
+    assert reader(save(tmp_path / "a[1].csv", content)) == [("007", "b−", 2)]
+
+
+def test_a_title_with_another_line_ending_loses_no_row(tmp_path, reader):
+    path = save(tmp_path / "a.csv", "Title\n\nid,note\r\n1,a\r\n2,b\r\n")
+    assert reader(path) == [("1", "a", 4), ("2", "b", 5)]
+
+
+def test_a_wrapped_header_and_a_repeated_one(tmp_path):
+    path = save(tmp_path / "a.csv", '"Student\nID",x\n1,a\n\ufeffStudent ID,x\n2,b\n')
+    assert read_table(path, ["student_id"]).rows() == [("1", 2), ("2", 4)]
+
+
+@pytest.mark.parametrize("row", ["CANARY", "2,CANARY,more", '2,"CANARY', '2,"CANARY\n3,"b"'])
+@pytest.mark.parametrize("after", ["", "\n4,c\n"])
+def test_a_ragged_or_cut_off_row_is_refused_and_not_quoted(tmp_path, reader, row, after):
+    with pytest.raises(DataError, match=r"a\.csv, row 3") as caught:
+        reader(save(tmp_path / "a.csv", f"id,note\n1,a\n{row}{after}"))
+    assert "CANARY" not in str(caught.value)
+    assert caught.value.__cause__ is None
+
+
+def test_a_ragged_row_can_be_kept_for_quarantine(tmp_path):
+    table = read_table(save(tmp_path / "a.csv", "id,note\n1\n2,b\n"), ["id"], keep_ragged=True)
+    assert table.rows() == [("1", 2, delimited.RAGGED), ("2", 3, None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("a.csv", "", "is empty"),
+        ("a.csv", "CANARY,note\n1,2\n", "has no column named id"),
+        ("a.csv", "id,note,ID\n1,2,3\n", "columns 1 and 3"),
+        ("a.csv", "id" + ",x" * 2_000 + "\n", "over 2,000 columns"),
+        ("a.xls", b"\xd0\xcf\x11\xe0\0\0", "not CSV, xlsx or Parquet"),
+        ("a.xlsx", "id\nCANARY\n", "not an xlsx workbook"),
+        ("a.parquet", "id\nCANARY\n", "damaged"),
+    ],
+)
+def test_a_file_that_cannot_be_used_is_named(tmp_path, reader, name, content, words):
+    with pytest.raises(DataError, match=f"{name}.*{words}") as caught:
+        reader(save(tmp_path / name, content))
+    assert "CANARY" not in str(caught.value)
+
+
+def write_sheets(path, *sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for cells in sheets:
+            sheet = book.add_worksheet()
+            for place, value in cells.items():
+                sheet.write(place, value)
+    return path
+
+
+def test_a_workbook_is_read_from_the_sheet_with_the_table(tmp_path):
+    table = {"B1": "Title", "B3": "Note", "C3": "ID", "C4": "007", "B6": 1.5, "C6": 12345678901}
+    path = write_sheets(tmp_path / "a.xlsx", {}, {"A1": "Read me"}, table)
+    assert read(path) == [("007", None, 4), ("12345678901", "1.5", 6)]
+    with pytest.raises(DataError, match="several sheets"):
+        read(write_sheets(path, table, table))
+
+
+def test_parquet_ids_stay_whole_numbers(tmp_path):
+    pl.DataFrame({"ID": [7.0, float("nan")], "note": [" a", "b"]}).write_parquet(
+        tmp_path / "a.parquet"
+    )
+    assert read(tmp_path / "a.parquet") == [("7", "a", 1), (None, "b", 2)]
+
+
+def test_a_stray_cell_in_a_far_corner_is_refused_before_it_takes_the_memory(tmp_path):
+    with pytest.raises(DataError, match="spans over"):
+        read(write_sheets(tmp_path / "a.xlsx", {"A1": "id", "XFD1048576": 1}))
+
+
+def test_the_limits_on_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(delimited, "MAX_ROWS", 3)
+    with pytest.raises(DataError, match="over 3 rows"):
+        read(save(tmp_path / "a.csv", "id\n1\n2\n3\n"))
+    monkeypatch.setattr(workbook, "MAX_FILE_BYTES", 10_000)
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/sharedStrings.xml", " " * 20_000)
+    with pytest.raises(DataError, match="unpacks to over"):
+        read(tmp_path / "a.xlsx")
+    monkeypatch.setattr(tabular, "MAX_FILE_BYTES", 5)
+    with pytest.raises(DataError, match="over 5 bytes"):
+        read(tmp_path / "a.csv")
+
+
+def test_finding_files(tmp_path):
+    folder = tmp_path / "term [1]"
+    folder.mkdir()
+    marks, users, _, _ = (
+        save(folder / name, "id") for name in ("Marks.CSV", "user.xlsx", "~$user.xlsx", ".x.csv")
+    )
+    assert find_files(folder) == find_files(folder / "*") == [marks, users]
+    assert find_table(folder, "absent", "marks") == marks
+    assert find_table(folder, "absent") is None
+    with pytest.raises(DataError, match="no file at"):
+        find_files(folder / "nowhere" / "*.csv")
+    save(folder / "user.csv", "id")
+    with pytest.raises(DataError, match=r"both user\.csv and user\.xlsx"):
+        find_table(folder, "user")
