@@ -7,10 +7,12 @@ import polars as pl
 
 from stillhere.flows import steps
 from stillhere.flows.console import console, print_table
-from stillhere.flows.session import as_of_or_yesterday, open_run
-from stillhere.tasks import grid, scores
+from stillhere.flows.dates import as_of_or_yesterday
+from stillhere.flows.session import open_run
+from stillhere.tasks import grid
 from stillhere.tasks.grid.course import Examination, examine
 from stillhere.tasks.models.engagement.grid import MEASURES
+from stillhere.tasks.runs import ledger
 from stillhere.tasks.settings import load_settings
 from stillhere.tasks.settings.engagement import GridSettings
 
@@ -28,7 +30,7 @@ def search(config: Path, course_id: str | None, as_of: date | None) -> None:
         ctx = run.ctx
         steps.ingest(run, as_of)
         with ctx.db.transaction():
-            scores.drop_outdated_cache(ctx)
+            ledger.drop_outdated_cache(ctx)
             if course_id is None:
                 run.step("grid", grid.update, ctx, as_of)
                 found = ctx.db.query("grid/published_choices")

@@ -34,14 +34,21 @@ def quantities(fit: Fit[ParetoNBD], recipe: Recipe) -> list[dict[str, Any]]:
     models = fit.likelihood.model_at(fit.posterior.draws[:, None])
     histories = fit.likelihood.histories.rows[:3]
     nearest = np.abs(fit.model.p_alive(*histories) - _EXAMPLES[:, None]).argmin(axis=1)
-    examples = histories[:, np.unique(nearest)]
-    parameters, events = asdict(models), recipe.replace("_", " ")
-    names = [(name, None) for name in parameters] + [
-        ("p_alive", f"{events}: {x:.0f}; quiet days: {T - t_x:.1f} of {T:.0f}")
-        for x, t_x, T in examples.T
-    ]
-    draws = np.hstack([*parameters.values(), models.p_alive(*examples)])
+    examples = {_in_words(recipe, *histories[:, each]): histories[:, each] for each in nearest}
+    parameters = asdict(models)
+    names = [(name, None) for name in parameters] + [("p_alive", words) for words in examples]
+    draws = np.hstack(
+        [*parameters.values(), *(models.p_alive(*each) for each in examples.values())]
+    )
     return [
         {"quantity": quantity, "example": example, **summary}
         for (quantity, example), summary in zip(names, summaries(draws), strict=True)
     ]
+
+
+def _in_words(recipe: Recipe, x: float, t_x: float, T: float) -> str:
+    """Silence is given as a share, since a day on the class's clock is not a calendar day."""
+    if not x:
+        return "No active day"
+    events = f"{x:,.0f} {'click' if recipe == 'clicks' else 'active day'}{'' if x == 1 else 's'}"
+    return f"{events}, and quiet for the last {1 - t_x / T:.0%} of the time"

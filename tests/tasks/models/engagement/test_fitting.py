@@ -46,8 +46,8 @@ def test_neither_the_unit_of_time_nor_the_order_of_students_matters():
 
 def test_intervals_cover_the_true_p_alive_nine_times_in_ten():
     covered = []
-    for seed in range(120):
-        x, t_x, _ = TRUTH.simulate(np.full(100, 49), seed)
+    for seed in range(100):
+        x, t_x, _ = TRUTH.simulate(np.full(300, 49), seed)
         low, high = ParetoNBD.fit(x, t_x, 49).p_alive_interval()
         truth = TRUTH.p_alive(x, t_x, 49)
         covered.append(np.mean((low <= truth) & (truth <= high)))
