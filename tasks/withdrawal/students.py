@@ -17,8 +17,8 @@ from stillhere.tasks.warehouse import cache
 from stillhere.tasks.withdrawal.covariates import COVARIATES
 
 HORIZON = 28
-# Each finished course is seen at these points of its term. More of them predict no better.
-_SEEN_AT = (0.1, 0.3, 0.5, 0.7)
+# Each finished course is seen at these points of its term.
+_SEEN_AT = (0.1, 0.3, 0.5, 0.65, 0.85)
 # The newest courses are the most like tonight's, and this many students settle the weights.
 _MOST_STUDENTS = 20_000
 _KEY = ["course_id", "student_id"]
