@@ -20,7 +20,7 @@ ReportDateOption = Annotated[
 def report(as_of: ReportDateOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Write the HTML report and the outreach CSV from the published tables."""
     from stillhere.flows.console import console, working
-    from stillhere.flows.session import as_of_or_yesterday
+    from stillhere.flows.dates import as_of_or_yesterday
     from stillhere.tasks.report import write
     from stillhere.tasks.settings import load_settings
 

@@ -1,4 +1,4 @@
--- One row per day of the finished courses with most withdrawals. Pooled curves are a last resort.
+-- One row per day of the finished courses with most withdrawals, taking one course of a module.
 WITH last_fits AS (
     FROM withdrawal_summary
     WHERE as_of <= $as_of AND finished
@@ -6,14 +6,16 @@ WITH last_fits AS (
 ),
 
 shown AS (
+    SELECT course_id, as_of, if(fitted_to = 'course', course_id, course_id || ' (pooled)') AS label
     FROM last_fits
+    INNER JOIN courses USING (course_id)
     WHERE fitted_to IS NOT NULL
-    QUALIFY (fitted_to = 'course') = bool_or(fitted_to = 'course') OVER ()
+    QUALIFY row_number() OVER (PARTITION BY module ORDER BY withdrawals DESC, course_id) = 1
     ORDER BY withdrawals DESC, course_id
     LIMIT $courses
 )
 
-SELECT course_id, day, hazard, survival
+SELECT label, day, hazard, survival
 FROM dropout_curves
-SEMI JOIN shown USING (course_id, as_of)
-ORDER BY course_id, day;
+INNER JOIN shown USING (course_id, as_of)
+ORDER BY label, day;

@@ -14,6 +14,7 @@ SELECT
     start_date,
     end_date,
     break_days,
+    coalesce(list_min(break_days) <= $as_of, false) AS has_break,
     ($as_of - start_date) // 7 + 1 AS week,
     (end_date - start_date) // 7 + 1 AS weeks,
     summaries.as_of AS curve_date,

@@ -1,7 +1,7 @@
 -- One row per scored course and week. Weeks are counted back from the scores' date, so that the
 -- latest is a whole one and does not look like a slump. Only the first may be short.
 WITH weeks AS (
-    SELECT course_id, scored_on, unnest(range((scored_on - start_date) // 7 + 1)) AS weeks_ago
+    SELECT *, unnest(range((scored_on - start_date) // 7 + 1)) AS weeks_ago
     FROM scored
 ),
 
@@ -20,6 +20,8 @@ activity AS (
 SELECT
     course_id,
     scored_on - 7 * weeks_ago::INTEGER AS week_end,
+    len([day FOR day IN break_days IF (scored_on - day) BETWEEN 7 * weeks_ago AND 7 * weeks_ago + 6]) > 3
+        AS is_break,
     coalesce(clicks, 0) AS clicks,
     coalesce(students, 0) AS students
 FROM weeks

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import polars as pl
 
-Scale = Literal["number", "count", "percent", "log", "date", "category"]
+Scale = Literal["number", "count", "percent", "date", "category"]
 # A band and whiskers span low to high. Cells are a heat map of value.
 Mark = Literal["line", "step", "band", "bars", "points", "whiskers", "cells", "star"]
 # Each tone has a colour, a dash and a marker of its own, so that none relies on colour alone.

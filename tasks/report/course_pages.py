@@ -22,7 +22,7 @@ def write(
     root: Path,
     assets: list[Path],
 ) -> None:
-    scored = courses.select("course_id", "start_date", "scored_on").drop_nulls()
+    scored = courses.select("course_id", "start_date", "break_days", "scored_on").drop_nulls()
     weeks = _by_course(published.rows("weekly_activity", scored=scored))
     curves = _by_course(published.rows("curves"))
     forecasts = _by_course(published.rows("forecasts"))
@@ -54,21 +54,22 @@ def _by_course(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
 def _activity_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
     if not weeks["clicks"].sum():
         return
-    week = Axis("Week ending", "date")
-    yield Chart(
-        "Active students each week",
-        "Students with at least one click, including any who have since withdrawn.",
-        week,
-        Axis("Students", "count", start=0),
-        [layer("bars", "Active students", weeks, x="week_end", y="students")],
-    )
-    yield Chart(
-        "Clicks each week",
-        "All clicks by students. The first week may be a short one.",
-        week,
-        Axis("Clicks", "count", start=0),
-        [layer("bars", "Clicks", weeks, x="week_end", y="clicks")],
-    )
+    teaching, breaks = weeks.filter(~weeks["is_break"]), weeks.filter(weeks["is_break"])
+    views = [
+        ("Active students", "students", "Those with a click, including any who have since left."),
+        ("Clicks", "clicks", "All clicks by students. The first week may be a short one."),
+    ]
+    for name, column, caption in views:
+        yield Chart(
+            f"{name} each week",
+            caption,
+            Axis("Week ending", "date"),
+            Axis(name, "count", start=0),
+            [
+                layer("bars", "Teaching week", teaching, x="week_end", y=column),
+                layer("bars", "Break", breaks, "second", x="week_end", y=column),
+            ],
+        )
 
 
 def _forecast_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
@@ -119,13 +120,15 @@ def _forecast_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
 def _curve_charts(days: pl.DataFrame) -> Iterator[Chart]:
     if days.is_empty():
         return
+    past, future = days.filter(~days["is_forecast"]), days.filter(days["is_forecast"])
     yield Chart(
         "Share of the class still enrolled",
-        "Survival. Beyond the observed line, the curve is a forecast.",
+        "The survival curve, so far and to the end of the course.",
         Axis("Date", "date"),
         Axis("Still enrolled", "percent"),
         [
-            layer("line", "Fitted curve", days, x="date", y="survival"),
+            layer("line", "Fitted", past, x="date", y="survival"),
+            layer("line", "Forecast", future, "third", x="date", y="survival"),
             layer("band", "90% range", days, x="date", low="survival_low", high="survival_high"),
             layer("step", "Observed (Kaplan-Meier)", days, "second", x="date", y="kaplan_meier"),
         ],
@@ -136,7 +139,8 @@ def _curve_charts(days: pl.DataFrame) -> Iterator[Chart]:
         Axis("Date", "date"),
         Axis("Leaving per day", "percent", start=0),
         [
-            layer("line", "Fitted curve", days, x="date", y="hazard"),
+            layer("line", "Fitted", past, x="date", y="hazard"),
+            layer("line", "Forecast", future, "third", x="date", y="hazard"),
             layer("band", "90% range", days, x="date", low="hazard_low", high="hazard_high"),
             layer("points", "Observed, by week", days, "second", x="date", y="observed_hazard"),
         ],

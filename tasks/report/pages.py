@@ -55,7 +55,7 @@ def change(difference: float | None) -> str:
     if difference is None:
         return ""
     points = round(100 * difference)
-    return f"▲ up {points}" if points > 0 else f"▼ down {-points}" if points else "no change"
+    return f"{'▲' if points > 0 else '▼'} {counted(abs(points), 'point')}" if points else "steady"
 
 
 def number(value: float | None, places: int = 0) -> str:

@@ -8,7 +8,7 @@ import polars.selectors as cs
 # Excel would run these as formulas.
 _FORMULA = r"^[=+\-@\t\r\n＝＋－＠]"
 # It would turn these into a number or a date: 00123, sixteen digits, 12E5, 3-4, MAR21, 22-JAN.
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)"
 _CONVERTED = (
     rf"(?i)^(0\d+|\d{{12,}}|\d+e[+-]?\d+|\d+([-/.,:]\d+)+|{_MONTH}[-/ ]?\d+|\d+[-/ ]?{_MONTH})$"
 )

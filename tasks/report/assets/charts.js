@@ -45,7 +45,7 @@
 
   function range(chart, role) {
     const { scale, start, end } = chart[role];
-    if (scale !== "category") return new Bokeh.DataRange1d({ start: start ?? NaN, end: end ?? NaN, range_padding: 0.05 });
+    if (scale !== "category") return new Bokeh.DataRange1d({ start: start ?? NaN, end: end ?? NaN, range_padding: chart.value || role === "x" ? 0.03 : 0.1 });
     const factors = [...new Set(chart.layers.flatMap((layer) => layer.columns[role].map(String)))];
     return new Bokeh.FactorRange({ factors: role === "y" ? factors.reverse() : factors });
   }
@@ -84,7 +84,7 @@
       line: () => plot.line({ x, y, ...stroke }),
       step: () => plot.step({ x, y, mode: "after", ...stroke, line_dash: [], line_width: 1.3 }),
       band: () => plot.varea({ x, y1: low, y2: high, fill_color: colour, fill_alpha: 0.16, ...shared }),
-      points: () => plot.scatter({ x, y, marker, size: layer.columns.x.length > 100 ? 3 : 7, color: colour, alpha: layer.columns.x.length > 100 ? 0.35 : 1, ...shared }),
+      points: () => plot.scatter({ x, y, marker, size: 7, color: colour, ...shared }),
       whiskers: () => {
         const ends = sideways(chart) ? { x0: low, x1: high, y0: y, y1: y } : { x0: x, x1: x, y0: low, y1: high };
         return plot.segment({ ...ends, line_color: "#1d2730", line_width: 1.2, ...shared });
@@ -126,23 +126,43 @@
     });
     if (scale === "percent") axis.formatter = new Bokeh.NumeralTickFormatter({ format: "0.[00]%" });
     if (scale === "count") axis.setv({ formatter: new Bokeh.NumeralTickFormatter({ format: "0,0" }), ticker: new Bokeh.BasicTicker({ min_interval: 1 }) });
-    if (scale === "log") axis.formatter = new Bokeh.NumeralTickFormatter({ format: "0,0.[0000]" });
-    if (scale === "date") axis.formatter = new Bokeh.DatetimeTickFormatter({ hours: "%e %b", days: "%e %b", months: "%b %Y", context: null });
+    if (scale === "date") axis.formatter = new Bokeh.DatetimeTickFormatter({ hours: "%e %b", days: "%e %b", months: "%e %b", context: null });
   }
 
-  function plotOf(chart) {
-    const type = ({ scale }) => ({ date: "datetime", log: "log" })[scale] ?? "auto";
+  // Each bar is a week, so ticks go on the bars' own dates, ending with the last.
+  function tickBars(axis, chart) {
+    const weeks = [...new Set(chart.layers.flatMap((layer) => layer.columns.x))].sort().reverse();
+    const ticks = weeks.filter((_, i) => i % Math.ceil(weeks.length / 5) === 0).map(Date.parse);
+    axis.ticker = new Bokeh.FixedTicker({ ticks });
+  }
+
+  // Long names would leave no room for their bars, and ticks would run together.
+  function fitNarrow(plot, chart) {
+    if (!plot.x_range.factors) {
+      plot.xaxes[0].ticker.desired_num_ticks = sideways(chart) && !chart.value ? 2 : 4;
+      plot.xaxes[0].major_label_policy = new Bokeh.NoOverlap();
+    }
+    if (sideways(chart)) {
+      const wrapped = (name) => name.replace(/^(?=.{24})(.{1,23}) /, "$1\n");
+      plot.yaxes[0].major_label_overrides = new Map(plot.y_range.factors.map((name) => [name, wrapped(name)]));
+    }
+  }
+
+  function plotOf(chart, isNarrow) {
+    const type = ({ scale }) => (scale === "date" ? "datetime" : "auto");
     const [xRange, yRange] = [range(chart, "x"), range(chart, "y")];
     const grid = chart.x.scale === "category" && chart.y.scale === "category";
     const plot = Bokeh.Plotting.figure({
       x_range: xRange, y_range: yRange, x_axis_type: type(chart.x), y_axis_type: type(chart.y),
-      height: yRange.factors ? Math.max(160, 22 * yRange.factors.length + (grid ? 130 : 60)) : 250,
+      height: yRange.factors ? Math.max(250, (isNarrow && !chart.value ? 30 : 22) * yRange.factors.length + (grid ? 150 : 60)) : 250,
       sizing_mode: "stretch_width", tools: [], toolbar_location: null, outline_line_color: null,
       min_border_right: 18, context_menu: null,
     });
     styleAxis(plot.xaxes[0], chart.x);
     styleAxis(plot.yaxes[0], chart.y);
-    if (grid) plot.xaxes[0].major_label_orientation = 0.9;
+    if (isNarrow) fitNarrow(plot, chart);
+    if (xRange.factors?.join("").length > 36) plot.xaxes[0].major_label_orientation = 0.9;
+    if (chart.x.scale === "date" && chart.layers[0].mark === "bars") tickBars(plot.xaxes[0], chart);
     plot.xgrid.grid_line_color = sideways(chart) ? "#e9edf0" : null;
     plot.ygrid.grid_line_color = sideways(chart) || chart.value ? null : "#e9edf0";
     const drawn = chart.layers.map((layer) => [layer, addMark(plot, chart, layer)]);
@@ -168,19 +188,13 @@
       items.push(element("li", {}, `${chart.value.label}: ${inWords(low, chart.value)}`, ramp, inWords(high, chart.value)));
     }
     const named = chart.layers.filter(({ label, mark }) => label && mark !== "cells");
-    for (const { mark, tone, label } of named.length > 1 || chart.value ? named : []) {
+    for (const { mark, tone, label } of named.length === 1 && named[0].mark === "bars" ? [] : named) {
       const key = element("i", { className: `key ${mark} ${tone}` });
       key.style.color = TONES[tone].colour;
-      if (mark === "line") key.style.backgroundImage = dashes(TONES[tone].dash);
+      if (mark === "line") key.innerHTML = `<svg><path d="M0 1.5H40" stroke-dasharray="${TONES[tone].dash}"/></svg>`;
       items.push(element("li", {}, key, label));
     }
     return element("ul", { className: "legend" }, ...items);
-  }
-
-  function dashes(lengths) {
-    let at = 0;
-    const stops = (lengths.length ? lengths : [9]).map((length, i) => `${i % 2 ? "transparent" : "currentColor"} ${at}px ${(at += length)}px`);
-    return `repeating-linear-gradient(to right, ${stops})`;
   }
 
   function numbersTable(chart) {
@@ -201,14 +215,14 @@
     const [frame, details] = [figure.querySelector(".plot"), figure.querySelector("details")];
     frame.before(legend(chart));
     details.addEventListener("toggle", () => details.lastElementChild.append(numbersTable(chart)), { once: true });
-    const view = await Bokeh.Plotting.show(plotOf(chart), frame);
+    const view = await Bokeh.Plotting.show(plotOf(chart, frame.clientWidth < 420), frame);
     // A live plot keeps its width on screen, so paper gets a picture that can shrink to fit.
     addEventListener("beforeprint", () => figure.querySelector(".picture").replaceChildren(view.export().canvas));
     figure.dataset.drawn = "";
   }
 
   addEventListener("load", async () => {
-    Bokeh.set_log_level("error");
+    Bokeh.logger.set_level("warn");
     for (const figure of document.querySelectorAll("figure.chart")) {
       // Yield between charts, so that the table answers at once.
       await new Promise((resolve) => setTimeout(resolve));

@@ -97,6 +97,11 @@
       more.hidden = found <= limit;
     }
 
+    function showAll() {
+      limit = Infinity;
+      show();
+    }
+
     headers.forEach((header, column) =>
       header.querySelector("button")?.addEventListener("click", () => {
         const order = { ascending: "descending", descending: "ascending" }[header.getAttribute("aria-sort")] ?? header.dataset.first;
@@ -109,11 +114,12 @@
     search.addEventListener("input", show);
     more.addEventListener("click", () => {
       const next = body.querySelectorAll("tr:not([hidden])").length;
-      limit = Infinity;
-      show();
+      showAll();
       // The button has gone, so the keyboard carries on from the first new row.
       Object.assign(body.querySelectorAll("tr:not([hidden])")[next], { tabIndex: -1 }).focus();
     });
+    // A printed list with its end missing would leave students uncontacted.
+    if ("printAll" in listing.dataset) addEventListener("beforeprint", showAll);
     search.value = query.get(listing.id) ?? "";
     show();
   }

@@ -7,7 +7,7 @@ import polars as pl
 from stillhere.tasks.report.charts import TONES, Axis, Chart, layer
 
 SCORERS = {
-    "forest": "stillhere's forest",
+    "forest": "stillhere's model",
     "cold_start": "Activity and missed work",
     "days_since_active": "Days since last active",
     "p_alive": "P(alive) alone",
@@ -37,7 +37,11 @@ _IMPORTANCE = {
         "Its small forest, with any audited age, gender and ethnicity. It scores nobody.",
         _IMPURITY,
     ),
-    "paper_permutation": ("The paper's experiment, by shuffling", "The same forest.", _LOST),
+    "paper_permutation": (
+        "The paper's experiment, by shuffling",
+        "The same small forest, with each measure shuffled in turn.",
+        _LOST,
+    ),
 }
 
 

@@ -10,16 +10,19 @@ from stillhere.tasks.report.pages import between, percent
 
 RECIPES = {"active_days": "active days", "clicks": "clicks"}
 BINS = 15
+# A parameter whose interval spans more than this is drawn on a log scale.
+WIDE_RATIO = 10
 _PARAMETERS = {
-    "r": "r: how alike students' rates of activity are",
-    "alpha": "α: the scale of those rates",
-    "s": "s: how alike their rates of leaving are",
-    "beta": "β: the scale of those rates",
+    "r": "r: shape of activity rates",
+    "alpha": "α: scale of activity rates",
+    "s": "s: shape of leaving rates",
+    "beta": "β: scale of leaving rates",
 }
 _BY_WEEK = {
     "recall": "Recall",
     "share_flagged": "Share of the class flagged",
     "auroc": "AUROC",
+    "top_recall": "Recall, flagging a fixed share",
 }
 _WEEK = Axis("Teaching week (T)", "count")
 
@@ -40,8 +43,8 @@ def search(cells: pl.DataFrame, choices: pl.DataFrame) -> Iterator[Chart]:
                 f"Heat map, counting {words}",
                 "Recall is the share of failing students who were flagged."
                 if by_paper
-                else "Darker cells catch more failing students, with more of the course left to "
-                "help them in.",
+                else "Darker cells catch more failing students than chance would, with more of the "
+                "course left to help them in.",
                 _WEEK,
                 Axis("Threshold in clicks (X)", "category"),
                 [
@@ -70,20 +73,25 @@ def search(cells: pl.DataFrame, choices: pl.DataFrame) -> Iterator[Chart]:
 
 def posteriors(quantities: pl.DataFrame) -> Iterator[Chart]:
     for row in quantities.iter_rows(named=True):
+        draws = np.array(row["draws"])
         if row["quantity"] in _PARAMETERS:
-            title, axis = _PARAMETERS[row["quantity"]], Axis("")
+            title, axis = _PARAMETERS[row["quantity"]], Axis("Value")
+            if row["high"] > WIDE_RATIO * row["low"]:
+                draws, axis = np.log10(draws), Axis("Value, as a power of ten")
             mode, low, high = (f"{float(f'{row[end]:.3g}'):,g}" for end in ("mode", "low", "high"))
             caption = f"Most likely {mode}; 90% range {low} to {high}."
         else:
-            title, axis = "One student's P(alive)", Axis("", "percent")
+            title, axis = "One student's P(alive)", Axis("P(alive)", "percent")
             span = between(row["low"], row["high"])
-            caption = f"{row['example'].rstrip('.')}. Most likely {percent(row['mode'])}"
+            caption = (
+                f"{row['example'].capitalize().rstrip('.')}. Most likely {percent(row['mode'])}"
+            )
             caption += f"; 90% range {span}." if span else "."
-        draws = Axis("Share of draws", "percent", start=0)
-        yield Chart(title, caption, axis, draws, [_histogram(row["draws"])])
+        share = Axis("Share of draws", "percent", start=0)
+        yield Chart(title, caption, axis, share, [_histogram(draws)])
 
 
-def _histogram(draws: list[float]) -> Layer:
+def _histogram(draws: np.ndarray) -> Layer:
     # One far draw from a long tail would squeeze the rest into a single bar.
     low, high = np.quantile(draws, [0.01, 0.99])
     counts, edges = np.histogram(draws, BINS, range=(low, max(high, low + 1e-3)))

@@ -52,7 +52,7 @@ def correlations(pairs: pl.DataFrame) -> Iterator[Chart]:
 
 
 def hazards(days: pl.DataFrame) -> Iterator[Chart]:
-    courses = days.partition_by("course_id")
+    courses = days.partition_by("label")
     views = [
         ("Hazard shapes", "hazard", Axis("Leaving per day", "percent", start=0)),
         ("Share still enrolled", "survival", Axis("Still enrolled", "percent")),
@@ -60,11 +60,11 @@ def hazards(days: pl.DataFrame) -> Iterator[Chart]:
     for title, column, axis in views if courses else []:
         yield Chart(
             title,
-            "The fitted curves of the finished courses with most withdrawals.",
+            "Finished courses with most withdrawals. A pooled curve also draws on other courses.",
             Axis("Day of the course", "count"),
             axis,
             [
-                layer("line", rows["course_id"][0], rows, tone, x="day", y=column)
+                layer("line", rows["label"][0], rows, tone, x="day", y=column)
                 for rows, tone in zip(courses, TONES, strict=False)
             ],
         )

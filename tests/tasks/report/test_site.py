@@ -77,7 +77,7 @@ def test_a_row_shows_its_strip_trend_change_and_reasons(site, visit):
     assert row.locator("[data-strip]").get_attribute("data-strip") == "1" + "0" * 30 + "2b04"
     assert row.locator("[data-trend]").get_attribute("data-trend") == "7 52 47 57,0 4 4 14"
     assert row.get_by_role("img", name="Active on 3 of the last 35 days").is_visible()
-    for words in ("On the list", "96%", "▲ up 48", "4–14%", "Quiet in SMALL"):
+    for words in ("On the list", "96%", "▲ 48 points", "4–14%", "Quiet in SMALL"):
         assert words in row.inner_text()
     assert "no Moodle account" in page.locator(".listing tbody tr").last.inner_text()
 
