@@ -14,7 +14,7 @@ from stillhere.tasks.features.courses import Course, each_course
 from stillhere.tasks.findings import Finding
 from stillhere.tasks.grid.choices import choice_for
 from stillhere.tasks.models.engagement.classes import fit_classes
-from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
+from stillhere.tasks.models.engagement.pareto_nbd import WEAK_PRIOR, ParetoNBD
 from stillhere.tasks.models.engagement.recipes import Recipe
 from stillhere.tasks.warehouse import cache
 
@@ -85,21 +85,20 @@ def _score_course(lent: Lenders, course: Course, nights: list[_Night]) -> pl.Dat
         forecasts.append((course.planned_days_after(day, _DAYS_AHEAD), activity.mean_day_length))
     sizes = [len(roster) for roster in rosters]
     ahead, day_length = np.repeat(forecasts, sizes, axis=0).T
-    p_engaged = np.full(sum(sizes), np.nan)
     try:
-        fits = fit_classes(classes, priors)
-        model = ParetoNBD(*np.repeat(fits.parameters, sizes, axis=0).T)
-        expected = model.expected_count(ahead * day_length, *np.hstack(classes))
-        if chosen:
-            has_choice = np.repeat([night.recipe is not None for night in nights], sizes)
-            p_engaged[has_choice] = fit_classes(chosen).p_alive()
+        fits = fit_classes(classes + chosen, priors + [WEAK_PRIOR] * len(chosen))
+        model = ParetoNBD(*np.repeat(fits.parameters[: len(nights)], sizes, axis=0).T)
     except (ArithmeticError, ValueError):
         return pl.DataFrame(schema=_SCHEMA)
+    expected = model.expected_count(ahead * day_length, *np.hstack(classes))
+    p_alive, at_choice = np.split(fits.p_alive(), [sum(sizes)])
+    p_engaged = np.full(sum(sizes), np.nan)
+    p_engaged[np.repeat([night.recipe is not None for night in nights], sizes)] = at_choice
     columns = [
         [course.course_id] * sum(sizes),
         np.repeat(np.array([night.as_of for night in nights], "datetime64[D]"), sizes),
         np.concatenate(rosters).tolist(),
-        fits.p_alive(),
+        p_alive,
         np.minimum(expected, ahead),
         p_engaged,
     ]

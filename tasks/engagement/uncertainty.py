@@ -1,7 +1,7 @@
 """The interval around each P(alive), and the record of the fit behind it."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import date
 from functools import partial
 from typing import Any
@@ -41,7 +41,7 @@ _PER_STUDENT = ["student_id", "p_alive_low", "p_alive_high"]
 
 def intervals(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     """p_alive_low and p_alive_high for each row of `score`. Also writes the fits to course_fits."""
-    scores = score(replace(ctx, findings=[]), snapshots).select(*KEY, "p_alive")
+    scores = score(ctx, snapshots).select(*KEY, "p_alive")
     keys = cache.digests(ctx.db, scores.select(cache.SNAPSHOT).unique())
     keys = keys.rename({"world_digest": "digest"})
     fits = cache.cached(ctx.db, "engagement_fits", keys, partial(_fit_all, ctx))

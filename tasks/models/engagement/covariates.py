@@ -9,12 +9,15 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stillhere.tasks.models.engagement import quadrature
 from stillhere.tasks.models.engagement.fitting import Fit, Likelihood, Method, Optimiser, estimate
 from stillhere.tasks.models.engagement.histories import Array, Histories, checked
+from stillhere.tasks.models.engagement.newton import Derivatives
 from stillhere.tasks.models.engagement.pareto_nbd import (
     WEAK_PRIOR,
     ParetoLikelihood,
     ParetoNBD,
+    in_coordinates,
     parameters_at,
 )
 from stillhere.tasks.models.engagement.posterior import interval
@@ -37,9 +40,12 @@ class CovariateParetoNBD:
     def given(self, covariates: ArrayLike) -> ParetoNBD:
         """The model of these students, one to a row. A missing value counts as average."""
         z, base = np.nan_to_num(_table(covariates) - self.centre), self.baseline
-        alpha = base.alpha * np.exp(-np.sum(z * self.activity_effects, axis=-1))
-        beta = base.beta * np.exp(-np.sum(z * self.leaving_effects, axis=-1))
-        return ParetoNBD(base.r, alpha, base.s, beta)
+        # Effects that run away under maximum likelihood must still give a finite model.
+        activity, leaving = (
+            np.exp(np.sum(z * effects, axis=-1).clip(-100, 100))
+            for effects in (self.activity_effects, self.leaving_effects)
+        )
+        return ParetoNBD(base.r, base.alpha / activity, base.s, base.beta / leaving)
 
     @staticmethod
     def fit(
@@ -109,6 +115,22 @@ class _Likelihood(Likelihood[ParetoNBD]):
 
     def model_at(self, points: Array) -> ParetoNBD:
         return self.effects_at(points).given(self._covariates)
+
+    def derivatives(self, points: Array) -> Derivatives:
+        """Each student is a class of one, whose log α and log β move with the effects."""
+        z = np.nan_to_num(self._covariates - self._centre) / self._scale
+        students, count = z.shape
+        moves = np.repeat(np.eye(4, points.shape[1])[None], students, axis=0)
+        moves[:, 1, 4 : 4 + count] = moves[:, 3, 4 + count :] = -z
+        first, sums = np.arange(students), []
+        for point in points:
+            parameters = np.column_stack(np.broadcast_arrays(*astuple(self.model_at(point))))
+            value, gradient, hessian = quadrature.each_class(
+                parameters, first, first + 1, self.histories.rows, True
+            )
+            curvature = np.tensordot(moves, hessian @ moves, axes=([0, 1], [0, 1]))
+            sums.append((value.sum(), np.tensordot(gradient, moves), curvature))
+        return in_coordinates(points, *map(np.array, zip(*sums, strict=True)))
 
     def starts(self) -> Array:
         plain = ParetoLikelihood(self.histories).starts()

@@ -27,6 +27,7 @@ class EngagementModel(ABC):
             value = np.asarray(getattr(self, field.name), dtype=float)
             if not ((value > 0) & (value < np.inf)).all():
                 raise ValueError(f"{field.name} must be a positive number")
+            object.__setattr__(self, field.name, value if value.ndim else float(value))
 
     @abstractmethod
     def evaluate(self, x: Array, t_x: Array, T: Array) -> tuple[Array, Array]:

@@ -25,8 +25,6 @@ WEAK_PRIOR = Prior(mean=np.array([2.0, 0.5, -2.0, 0.0]), sd=np.array([4.0, 1.5, 
 # Where some students never came, a second peak can have them all leave at the very start.
 START_OFFSETS = np.array([[0.0, 0, 0, 0], [0, 0, -1, -7]])
 
-_LINEAR = np.array([[0.0, 1, 0, 0], [-1, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
-
 
 @dataclass(frozen=True)
 class ParetoNBD(EngagementModel):
@@ -85,9 +83,22 @@ def standard_errors(fit: Fit[ParetoNBD]) -> Array:
     return np.array(astuple(fit.model)) * np.sqrt(of_logarithms.diagonal())
 
 
+def in_coordinates(points: Array, value: Array, gradient: Array, hessian: Array) -> Derivatives:
+    """Derivatives in the logarithms of (r, α, s, β), carried over by the chain rule.
+
+    Any further variables, such as the effects of covariates, are their own coordinates.
+    """
+    jacobian = _jacobian(points)
+    bend = jacobian[:, 2, 3]
+    hessian = jacobian.swapaxes(1, 2) @ hessian @ jacobian
+    hessian[:, 3, 3] += gradient[:, 2] * bend * (bend - expit(points[:, 3]))
+    return Derivatives(value, (gradient[:, None] @ jacobian)[:, 0], hessian)
+
+
 def _jacobian(points: Array) -> Array:
     """How the logarithms of (r, α, s, β) move with the coordinates. Only s bends."""
-    jacobian = np.repeat(_LINEAR[None], len(points), axis=0)
+    jacobian = np.repeat(np.eye(points.shape[1])[None], len(points), axis=0)
+    jacobian[:, :2, :2] = [[0, 1], [-1, 1]]
     jacobian[:, 2, 3] = expit(-points[:, 3]) / np.logaddexp(0, -points[:, 3])
     return jacobian
 
@@ -124,12 +135,7 @@ class ParetoLikelihood(Likelihood[ParetoNBD]):
 
     def derivatives(self, points: Array, classes: Index | None = None) -> Derivatives:
         classes = np.zeros(len(points), np.int64) if classes is None else classes
-        value, gradient, hessian = self._sums(points, classes, derivatives=True)
-        jacobian = _jacobian(points)
-        bend = jacobian[:, 2, 3]
-        hessian = jacobian.swapaxes(1, 2) @ hessian @ jacobian
-        hessian[:, 3, 3] += gradient[:, 2] * bend * (bend - expit(points[:, 3]))
-        return Derivatives(value, (gradient[:, None] @ jacobian)[:, 0], hessian)
+        return in_coordinates(points, *self._sums(points, classes, derivatives=True))
 
     def _sums(self, points: Array, classes: Index, derivatives: bool) -> tuple[Array, Array, Array]:
         parameters, edges = parameters_at(points, self._horizons[classes]), self.histories.edges

@@ -81,7 +81,7 @@ def test_a_course_that_cannot_be_fitted_is_reported_and_the_others_are_scored(sm
     monkeypatch.setattr(scores, "fit_classes", fails_once)
     scored = set(engagement.intervals(small, running(small.db, AS_OF))["course_id"])
     assert set(tonight(small)["course_id"]) == scored
-    (finding,) = small.findings
+    (finding,) = set(small.findings)
     assert {finding.course_id} == {"AAA-2014J", "BBB-2014J"} - scored
 
 

@@ -5,6 +5,7 @@ import pytest
 from scipy.special import betaln
 
 from stillhere.tasks.models import BetaGeoBB, BetaGeoNBD, CovariateParetoNBD, ParetoNBD
+from stillhere.tasks.models.engagement.newton import by_differences
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -88,6 +89,10 @@ def test_covariate_effects_are_recovered_in_the_covariates_own_units():
     assert fit.converged
     np.testing.assert_allclose(fit.effects.activity_effects, [0.2, 0], atol=0.03)
     np.testing.assert_allclose(fit.effects.leaving_effects, [-0.3, 0], atol=0.1)
+    away = fit.point[None] + 0.2
+    rough = by_differences(fit.likelihood.values, away)
+    for exact, approximate in zip(fit.likelihood.derivatives(away), rough, strict=True):
+        np.testing.assert_allclose(exact, approximate, rtol=1e-4, atol=0.01)
     low, high = fit.parameter_intervals(0.99)[:, 4:]
     assert np.all((low <= [0.2, 0, -0.3, 0]) & (high >= [0.2, 0, -0.3, 0]) & (high - low < 0.2))
     assert fit.log_likelihood > ParetoNBD.fit(x, t_x, 60).log_likelihood + 50

@@ -56,4 +56,7 @@ def test_students_are_not_called_gone_when_the_whole_class_goes_quiet():
 def test_any_class_gives_histories_that_can_be_fitted(daily, recipe, threshold, first_day):
     x, t_x, T = activity(daily, min(first_day, daily.shape[1])).histories(recipe, threshold)
     assert np.all((t_x >= 0) & (t_x <= T) & (daily.shape[1] >= T))
-    assert ParetoNBD.fit(x, t_x, T).converged
+    fit = ParetoNBD.fit(x, t_x, T)
+    low, high = fit.p_alive_interval()
+    assert fit.converged
+    assert np.all((low >= 0) & (low <= high) & (high <= 1))
