@@ -89,3 +89,17 @@ def in_parquet(root):
             )
             for table in (root / "published" / "parquet").iterdir()
         }
+
+
+def results(root):
+    """The published rows, less all that tells one run from another."""
+    with duckdb.connect(root / "published" / "stillhere.duckdb", read_only=True) as connection:
+        tables = {name for (name,) in connection.execute("SHOW TABLES").fetchall()}
+        return {
+            name: bag(
+                connection.execute(
+                    f"SELECT COLUMNS(lambda c: c <> 'run_id') FROM {name}"
+                ).fetchall()
+            )
+            for name in tables - {"runs", "data_quality"}
+        }

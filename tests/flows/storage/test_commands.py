@@ -1,0 +1,200 @@
+"""backup, restore, forget and prune, as a user types them."""
+
+import shutil
+import stat
+from datetime import timedelta
+
+import duckdb
+import pytest
+from typer.testing import CliRunner
+
+from stillhere.flows.cli import app
+from stillhere.tasks.errors import SettingsError, StillhereError
+from stillhere.tasks.settings import load_settings
+from stillhere.tasks.simulation import AS_OF
+from stillhere.tasks.warehouse.lock import writer_lock
+from support.faults import killed_at, on_small_disk, python
+from support.nights import run_night
+from support.published import in_duckdb, in_parquet, results
+
+MAIN = "from stillhere.flows.cli import main; main()"
+WRITTEN = ("warehouse", "published", "reports", "runs", "backups")
+
+
+def stillhere(folder, *arguments, answer=None):
+    arguments = [*map(str, arguments), "--config", str(folder / "stillhere.toml")]
+    return CliRunner().invoke(app, arguments, input=answer, catch_exceptions=False)
+
+
+def ask(file, query, *parameters):
+    with duckdb.connect(file, read_only=True) as connection:
+        return connection.execute(query, parameters).fetchall()
+
+
+def written_files(folder):
+    return [path for name in WRITTEN for path in (folder / name).rglob("*") if path.is_file()]
+
+
+def traces(folder, student_id):
+    """The folders in which the id is found, in the bytes or, as they may be compressed, the rows."""
+
+    def content(file):
+        if file.suffix == ".parquet":
+            return repr(duckdb.read_parquet(str(file)).fetchall()).encode()
+        if file.suffix == ".duckdb":
+            with duckdb.connect(file, read_only=True) as connection:
+                tables = connection.execute("SELECT schema_name, table_name FROM duckdb_tables()")
+                return repr(
+                    [
+                        connection.execute(
+                            f"FROM {schema}.{name} AS t WHERE contains(t::VARCHAR, ?)", [student_id]
+                        ).fetchone()
+                        for schema, name in tables.fetchall()
+                    ]
+                ).encode()
+        return b""
+
+    return {
+        file.relative_to(folder).parts[0]
+        for file in written_files(folder)
+        if student_id.encode() in file.read_bytes() + content(file)
+    }
+
+
+def listed_student(folder):
+    query = "SELECT student_id FROM outreach_list ORDER BY as_of DESC, position LIMIT 1"
+    return ask(folder / "published/stillhere.duckdb", query)[0][0]
+
+
+def test_a_backup_restores_a_lost_project_and_the_next_run_goes_on(before_the_run, undisturbed):
+    folder = before_the_run
+    old = results(folder)
+    backup = stillhere(folder, "backup").output.strip()
+    for name in ("warehouse", "published"):
+        shutil.rmtree(folder / name)
+    stillhere(folder, "restore", backup, "--yes")
+    assert results(folder) == old
+    run_night(folder, AS_OF)
+    assert results(folder) == results(undisturbed[0])
+    assert not [file for file in written_files(folder) if file.stat().st_mode & stat.S_IRWXO]
+
+
+def test_restore_asks_first_and_keeps_what_it_replaces_even_if_damaged(after_the_run):
+    folder, warehouse = after_the_run, after_the_run / "warehouse/stillhere.duckdb"
+    before = results(folder)
+    stillhere(folder, "backup")
+    [backup] = (folder / "backups").iterdir()
+    warehouse.write_text("damaged")
+    warehouse.with_suffix(".duckdb.wal").write_text("its journal")
+    assert stillhere(folder, "restore", backup.name, answer="n\n").exit_code == 1
+    assert warehouse.read_text() == "damaged"
+    stillhere(folder, "restore", backup.name, answer="y\n")
+    assert results(folder) == before
+    kept = sorted((folder / "backups").glob("*-replaced.*"))
+    assert [file.read_text() for file in kept] == ["damaged", "its journal"]
+
+
+def test_restore_refuses_what_it_cannot_use_and_changes_nothing(after_the_run):
+    folder, warehouse = after_the_run, after_the_run / "warehouse/stillhere.duckdb"
+    before = warehouse.read_bytes()
+    newer = shutil.copy(warehouse, folder / "newer.duckdb")
+    with duckdb.connect(newer) as connection:
+        connection.execute("INSERT INTO schema_version VALUES (9999)")
+    (folder / "cut.duckdb").write_bytes(before[: len(before) // 2])
+    (folder / "rotten.duckdb").write_bytes(before[:12288] + before[12288:].replace(b"web", b"wet"))
+    for file, complaint in [
+        (newer, "written by a newer stillhere"),
+        (folder / "published/stillhere.duckdb", "is not a backup"),
+        (folder / "stillhere.toml", "cannot be opened"),
+        (folder / "cut.duckdb", "cannot be opened|is sound"),
+        (folder / "rotten.duckdb", "cannot be opened|is sound"),
+        ("absent.duckdb", "There is no backup"),
+    ]:
+        with pytest.raises(StillhereError, match=complaint):
+            stillhere(folder, "restore", file, "--yes")
+        assert warehouse.read_bytes() == before
+
+
+def test_a_backup_that_fills_the_disk_leaves_no_file(after_the_run):
+    folder = after_the_run
+    done = on_small_disk(folder, 300, python(MAIN, "backup", "--config", folder / "stillhere.toml"))
+    assert (done.returncode, done.stderr[:15]) == (1, "Could not write")
+    assert list((folder / "backups").iterdir()) == []
+
+
+@pytest.mark.parametrize("command", [["backup"], ["forget", "1", "--yes"]])
+def test_a_second_writer_is_refused(after_the_run, command):
+    with (
+        writer_lock(load_settings(after_the_run / "stillhere.toml")),
+        pytest.raises(StillhereError, match="Another stillhere command"),
+    ):
+        stillhere(after_the_run, *command)
+
+
+def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(after_the_run):
+    folder, student = after_the_run, listed_student(after_the_run)
+    elsewhere = shutil.copy(stillhere(folder, "backup").output.strip(), folder / "off-site.duckdb")
+    (folder / "warehouse/scratch").mkdir()
+    (folder / "warehouse/scratch/left by a killed run").write_text(student)
+    before = in_duckdb(folder)
+    reports = sorted((folder / "reports").glob("*/index.html"))
+
+    refused = stillhere(folder, "forget", student, answer="n\n")
+    assert refused.exit_code == 1
+    assert all(
+        place in refused.output for place in ("history.events", "student_scores", "backups/")
+    )
+    assert traces(folder, student) == {"warehouse", "published", "reports", "backups"}
+
+    assert stillhere(folder, "forget", student, "--yes").exit_code == 0
+    assert traces(folder, student) == set()
+    after = in_duckdb(folder)
+    assert after == in_parquet(folder)
+    for table in ("student_scores", "daily_activity", "outreach_list"):
+        assert set(after[table]) == {row for row in before[table] if f"'{student}'" not in row}
+    assert sorted((folder / "reports").glob("*/index.html")) == reports
+
+    # The worst case: the warehouse is lost, and the only backup was made before.
+    shutil.rmtree(folder / "warehouse")
+    stillhere(folder, "restore", elsewhere, "--yes")
+    assert traces(folder, student) == set()
+    (folder / "exports").rename(folder / "moved")
+    config = folder / "stillhere.toml"
+    config.write_text(config.read_text().replace('"exports/', '"moved/'))
+    run_night(folder, AS_OF)
+    assert traces(folder, student) == set()
+
+
+def test_a_killed_forget_is_finished_by_running_it_again(after_the_run):
+    folder, student = after_the_run, listed_student(after_the_run)
+    stillhere(folder, "backup")
+    arguments = ["forget", student, "--yes", "--config", folder / "stillhere.toml"]
+    killed_at("os.rename", "Z.duckdb.partial", MAIN, *arguments)
+    assert "forgotten before" in stillhere(folder, *arguments[:3]).output
+    assert traces(folder, student) == set()
+
+
+def test_forgetting_an_unknown_id_is_an_error(after_the_run):
+    with pytest.raises(SettingsError, match="No student has that id"):
+        stillhere(after_the_run, "forget", "' OR true --", "--yes")
+    assert not (after_the_run / "backups").exists()
+
+
+def test_prune_shows_the_courses_and_then_deletes_them(after_the_run, monkeypatch):
+    folder, published = after_the_run, after_the_run / "published/stillhere.duckdb"
+    with pytest.raises(SettingsError, match="Retention is off"):
+        stillhere(folder, "prune", "--yes")
+    monkeypatch.setattr("stillhere.flows.dates.today", lambda _: AS_OF + timedelta(1))
+    [(oldest, end)] = ask(published, "SELECT course_id, end_date FROM courses ORDER BY 2 LIMIT 1")
+    with (folder / "stillhere.toml").open("a") as config:
+        config.write(f"\n[retention]\nkeep_days = {(AS_OF - end).days - 1}\n")
+    ended = "SELECT min(end_date) FROM daily_activity JOIN courses USING (course_id)"
+    scores = results(folder)["student_scores"]
+
+    assert oldest in stillhere(folder, "prune", answer="n\n").output
+    assert ask(published, ended) == [(end,)]
+    stillhere(folder, "prune", "--yes")
+    assert ask(published, ended) > [(end,)]
+    assert results(folder)["student_scores"] == scores
+    assert "nothing to delete" in stillhere(folder, "prune").output
+    assert run_night(folder, AS_OF).status == "succeeded"

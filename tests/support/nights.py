@@ -1,0 +1,56 @@
+"""The real nightly flow without Prefect's server, and a program that kills it at each stage."""
+
+import os
+import shutil
+import signal
+import sys
+import traceback
+from datetime import date
+from pathlib import Path
+from unittest.mock import patch
+
+from stillhere.flows import nightly
+from stillhere.tasks.ingest import load
+
+# Not a step of the flow, but the moment before the new rows are committed.
+MID_LOAD = "mid-load"
+
+
+def run_night(folder, as_of, runner=lambda _, work: work()):
+    with patch.multiple(nightly, as_task=runner, conclude=lambda record: record):
+        return nightly.nightly.fn(Path(folder, "stillhere.toml"), date.fromisoformat(str(as_of)))
+
+
+def kill_at_each(folder, as_of, *stages):
+    """Run once per stage, dying as it ends, and copy published/ to after/STAGE each time."""
+    # Imported once here, not again in every child.
+    import great_expectations  # noqa: F401
+
+    for stage in stages:
+        if child := os.fork():
+            assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL, stage
+            shutil.copytree(
+                Path(folder, "published"), Path(folder, "after", stage, "published"), symlinks=True
+            )
+        else:
+            _run_until(folder, as_of, stage)
+
+
+def _run_until(folder, as_of, fatal_stage):
+    def runner(stage, work):
+        result = work()
+        if stage == fatal_stage:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return result
+
+    build = load.build
+    try:
+        with patch.object(load, "build", lambda *given: runner(MID_LOAD, lambda: build(*given))):
+            run_night(folder, as_of, runner)
+    except BaseException:
+        traceback.print_exc()
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    kill_at_each(*sys.argv[1:])
