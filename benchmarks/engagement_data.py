@@ -1,9 +1,10 @@
 """The data of the engagement benchmarks, read through the pipeline's own sources."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -51,9 +52,9 @@ def courses(ctx: Context) -> dict[str, Course]:
     return {course.course_id: course for course in load(ctx.db, course_ids, date.max)}
 
 
-def print_markdown(columns: list[str], rows: list[list[str]]) -> None:
-    for row in (columns, ["---"] * len(columns), *rows):
-        print("|", " | ".join(row), "|")
+def print_markdown(columns: list[str], rows: Iterable[list[str]]) -> None:
+    for row in chain([columns, ["---"] * len(columns)], rows):
+        print("|", " | ".join(row), "|", flush=True)
     print()
 
 

@@ -6,7 +6,7 @@ pymc-marketing's NUTS, which takes many minutes; its DEMetropolisZ is timed in a
 
 import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import numpy as np
@@ -91,20 +91,19 @@ def posterior(histories: np.ndarray, method: str, draws: int) -> list[str]:
     )
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--nuts", action="store_true")
-    with_nuts, cdnow = parser.parse_args().nuts, data.cdnow()
-    rows = [
-        one_fit("CDNOW fit", cdnow, "lifetimes", repeats=7),
-        one_fit("CDNOW fit", cdnow, "pymc-marketing", method="map"),
-        real_clicks(),
-        papers_grid(),
-        posterior(cdnow, "demz", draws=2500),
-        *([posterior(cdnow, "mcmc", draws=200)] if with_nuts else []),
-    ]
-    data.print_markdown(["Job", "stillhere", "Peer", "Its time", "Ratio", "Check"], rows)
+def rows(with_nuts: bool) -> Iterator[list[str]]:
+    cdnow = data.cdnow()
+    yield one_fit("CDNOW fit", cdnow, "lifetimes", repeats=7)
+    yield one_fit("CDNOW fit", cdnow, "pymc-marketing", method="map")
+    yield real_clicks()
+    yield papers_grid()
+    yield posterior(cdnow, "demz", draws=2500)
+    if with_nuts:
+        yield posterior(cdnow, "mcmc", draws=200)
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--nuts", action="store_true")
+    columns = ["Job", "stillhere", "Peer", "Its time", "Ratio", "Check"]
+    data.print_markdown(columns, rows(parser.parse_args().nuts))

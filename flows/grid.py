@@ -26,6 +26,7 @@ def search(config: Path, course_id: str | None, as_of: date | None) -> None:
     """Ingest, search, publish, and show what was found."""
     settings = load_settings(config)
     as_of = as_of_or_yesterday(settings, as_of)
+    found: Examination | pl.DataFrame
     with open_run(settings, "grid", as_of) as run:
         ctx = run.ctx
         steps.ingest(run, as_of)

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.courses import Course, each_course
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.classes import borrowed_prior, fit_classes
-from stillhere.tasks.models.engagement.histories import Array
 from stillhere.tasks.models.engagement.priors import Prior
 from stillhere.tasks.warehouse import cache
 

@@ -11,7 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.models.engagement.histories import Array, Index
+from stillhere.tasks.models.arrays import Array, Index, Mask
 from stillhere.tasks.models.engagement.recipes import ClassActivity
 from stillhere.tasks.warehouse import Warehouse
 
@@ -30,12 +30,12 @@ class Roster(NamedTuple):
     known_from: Index
     known_until: Index
     enrolled_on: Index
-    enrolled: NDArray[np.bool_]
+    enrolled: Mask
     failed: Array
 
     def on(self, day: int) -> "Roster":
         in_force = (self.known_from <= day) & (day < self.known_until)
-        return Roster(*(column[in_force] for column in self))
+        return Roster._make(column[in_force] for column in self)
 
 
 @dataclass(frozen=True)

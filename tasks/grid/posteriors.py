@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.fitting import Fit
-from stillhere.tasks.models.engagement.histories import Array
 from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
 from stillhere.tasks.models.engagement.posterior import modes
 from stillhere.tasks.models.engagement.recipes import Recipe

@@ -11,7 +11,7 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.features.courses import Course, each_course
 from stillhere.tasks.grid import posteriors, searches
 from stillhere.tasks.grid.choices import choices, digest_of
-from stillhere.tasks.models.engagement.histories import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
 from stillhere.tasks.models.engagement.recipes import Recipe
 from stillhere.tasks.seeds import seed_for
@@ -72,7 +72,8 @@ def _publish(ctx: Context, versions: pl.DataFrame, day: date) -> pl.DataFrame:
 
 def _sample_all(ctx: Context, chosen: pl.DataFrame) -> pl.DataFrame:
     """Each course belongs to one of the `chosen` at most."""
-    rows, jobs = chosen.to_dicts(), {}
+    rows = chosen.to_dicts()
+    jobs: dict[str, tuple[Recipe, int, int]] = {}
     for row in rows:
         rng = np.random.default_rng(seed_for(row["module"], row["as_of"]))
         row["course_ids"] = rng.permutation(row["course_ids"])[:_MOST_COURSES].tolist()

@@ -4,10 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri
 
-Array = NDArray[np.float64]
+from stillhere.tasks.models.arrays import Array
 
 # dynesty aborts on NaN, so a point the model cannot evaluate gets a hopeless finite value.
 _HOPELESS = -1e100

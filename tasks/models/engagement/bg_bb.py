@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaln, expit
 
+from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.engagement.fitting import Likelihood
-from stillhere.tasks.models.engagement.histories import Array, Histories, require
+from stillhere.tasks.models.engagement.histories import Histories, require
 from stillhere.tasks.models.engagement.model import EngagementModel, Parameter
 from stillhere.tasks.models.engagement.priors import Prior
 
@@ -50,7 +51,7 @@ class BetaGeoBB(EngagementModel):
             days = days + here * np.clip(t - ahead, 0, 1)
         return days * (self.alpha + x) / (self.alpha + self.beta + T)
 
-    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Mask]:
         _require_days(0 * T, 0 * T, T)
         chance = rng.beta(self.alpha, self.beta, T.shape)
         stay = rng.geometric(rng.beta(self.gamma, self.delta, T.shape).clip(min=1e-12)) - 1

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betainc, betaln, expit, gammaln
 
+from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.engagement.fitting import Likelihood
-from stillhere.tasks.models.engagement.histories import Array, Histories
+from stillhere.tasks.models.engagement.histories import Histories
 from stillhere.tasks.models.engagement.model import EngagementModel, Parameter
 from stillhere.tasks.models.engagement.priors import Prior
 
@@ -45,7 +46,7 @@ class BetaGeoNBD(EngagementModel):
             total = total + term
         return total
 
-    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Mask]:
         in_time = rng.poisson(rng.gamma(self.r, 1 / self.alpha, T.shape) * T)
         until_leaving = rng.geometric(rng.beta(self.a, self.b, T.shape).clip(min=1e-12)) - 1
         x = np.minimum(in_time, until_leaving).astype(float)

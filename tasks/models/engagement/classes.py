@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from stillhere.tasks.models.arrays import Array, Index, Mask
 from stillhere.tasks.models.engagement import newton
 from stillhere.tasks.models.engagement.fitting import with_prior
-from stillhere.tasks.models.engagement.histories import Array, Histories, Index
+from stillhere.tasks.models.engagement.histories import Histories
 from stillhere.tasks.models.engagement.pareto_nbd import (
     START_OFFSETS,
     WEAK_PRIOR,
@@ -35,7 +35,7 @@ class ClassFits:
     found: newton.Derivatives
 
     @property
-    def converged(self) -> NDArray[np.bool_]:
+    def converged(self) -> Mask:
         return newton.at_peak(self.found)
 
     @property
@@ -76,9 +76,7 @@ def fit_classes(
     return ClassFits(likelihood.histories, parameters, points - guesses, found)
 
 
-def borrowed_prior(
-    parameters: Array, variances: Array, same_module: NDArray[np.bool_], horizon: float
-) -> Prior:
+def borrowed_prior(parameters: Array, variances: Array, same_module: Mask, horizon: float) -> Prior:
     """The prior for a class watched for `horizon`, given the fits of finished courses.
 
     A normal hierarchy: all courses say where this module may lie, and its own offerings refine

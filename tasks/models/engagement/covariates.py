@@ -9,9 +9,10 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement import quadrature
 from stillhere.tasks.models.engagement.fitting import Fit, Likelihood, Method, Optimiser, estimate
-from stillhere.tasks.models.engagement.histories import Array, Histories, checked
+from stillhere.tasks.models.engagement.histories import Histories, checked
 from stillhere.tasks.models.engagement.newton import Derivatives
 from stillhere.tasks.models.engagement.pareto_nbd import (
     WEAK_PRIOR,

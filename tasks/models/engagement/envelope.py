@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaln, softmax, stdtrit
 
+from stillhere.tasks.models.arrays import Array, Index
 from stillhere.tasks.models.engagement import newton
-from stillhere.tasks.models.engagement.histories import Array, Index
 from stillhere.tasks.models.engagement.priors import Prior
 
 # Both make the tails heavier than the posterior's, so that no importance weight can be huge.
@@ -66,8 +66,8 @@ class Envelope:
         edges, middles = np.interp(places, numbers, knots), (places[1:] + places[:-1]) / 2
         blend = np.maximum(0, 1 - np.abs(middles[:, None] - numbers))
         shares = softmax(_TEMPER * (blend @ heights)) * np.diff(edges)
-        roots = np.tensordot(blend, roots, axes=1)
-        return cls(order, edges, shares / shares.sum(), blend @ centres, roots)
+        blended = np.einsum("sk,kij->sij", blend, roots)
+        return cls(order, edges, shares / shares.sum(), blend @ centres, blended)
 
     def draw(self, cube: Array) -> tuple[Array, Array]:
         """The points that rows of uniform numbers map to, and the log-density at each."""

@@ -8,9 +8,10 @@ from typing import Generic, Literal, Protocol, TypeVar, get_args
 import numpy as np
 from scipy.special import softmax
 
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement import newton, posterior
 from stillhere.tasks.models.engagement.envelope import Envelope
-from stillhere.tasks.models.engagement.histories import Array, Histories
+from stillhere.tasks.models.engagement.histories import Histories
 from stillhere.tasks.models.engagement.newton import LIMIT, Derivatives
 from stillhere.tasks.models.engagement.priors import Prior
 from stillhere.tasks.models.sampling import Posterior

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from stillhere.tasks.models.arrays import Array, Index, Mask
 from stillhere.tasks.models.engagement.classes import fit_classes
-from stillhere.tasks.models.engagement.histories import Array, Index
 from stillhere.tasks.models.engagement.recipes import ClassActivity, Recipe
 
 Rule = Literal["early_recall", "paper"]
@@ -78,7 +78,7 @@ def search(
     return {name: np.concatenate([part[name] for part in parts]) for name in names}
 
 
-def judge(p_alive: Array, failed: NDArray[np.bool_], share: float) -> dict[str, Array]:
+def judge(p_alive: Array, failed: Mask, share: float) -> dict[str, Array]:
     """How well each row of `p_alive` finds the students who `failed`.
 
     The plain measures flag P(alive) under one half, and the top ones flag the lowest `share`.

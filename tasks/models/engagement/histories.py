@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array = NDArray[np.float64]
-Index = NDArray[np.int64]
+from stillhere.tasks.models.arrays import Array, Index, Mask
 
 
 def checked(x: ArrayLike, t_x: ArrayLike, T: ArrayLike) -> Array:
@@ -17,7 +16,7 @@ def checked(x: ArrayLike, t_x: ArrayLike, T: ArrayLike) -> Array:
     return rows
 
 
-def require(possible: NDArray[np.bool_], rows: Array, rule: str) -> None:
+def require(possible: Mask, rows: Array, rule: str) -> None:
     """Name the first of `rows` that is not `possible`, and the `rule` that it breaks."""
     if not possible.all():
         row = int(np.argmin(possible))

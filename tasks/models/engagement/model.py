@@ -7,8 +7,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.engagement.fitting import Fit, Likelihood, Method, Optimiser, estimate
-from stillhere.tasks.models.engagement.histories import Array, Histories, checked
+from stillhere.tasks.models.engagement.histories import Histories, checked
 from stillhere.tasks.models.engagement.priors import Prior
 
 Parameter = float | Array
@@ -38,7 +39,7 @@ class EngagementModel(ABC):
         """The expected events in (T, T + t] of a student who is still here at T."""
 
     @abstractmethod
-    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Mask]:
         """x, t_x and whether each student is still here at T."""
 
     @classmethod
@@ -68,7 +69,7 @@ class EngagementModel(ABC):
         watched = np.subtract.outer(np.asarray(times, float), np.atleast_1d(joined)).clip(min=0)
         return self.expected_count(watched, 0, 0, 0).sum(axis=-1)
 
-    def simulate(self, T: ArrayLike, seed: int) -> tuple[Array, Array, Array]:
+    def simulate(self, T: ArrayLike, seed: int) -> tuple[Array, Array, Mask]:
         """One student for each element of `T`: x, t_x and whether they are truly still here."""
         return self._draw(np.atleast_1d(checked(0, 0, T)[2]), np.random.default_rng(seed))
 

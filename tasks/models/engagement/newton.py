@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from stillhere.tasks.models.engagement.histories import Array, Index
+from stillhere.tasks.models.arrays import Array, Index, Mask
 
 # Every coordinate is a logarithm or a log-odds. Where the likelihood has no maximum, this wall
 # stops the search while the parameters are still finite and the likelihood is still accurate.
@@ -83,7 +82,7 @@ def _step(points: Array, gradient: Array, hessian: Array, radius: Array) -> Arra
     return (axes * length[:, None]).sum(axis=2) * free
 
 
-def at_peak(found: Derivatives, tolerance: float = 1e-3) -> NDArray[np.bool_]:
+def at_peak(found: Derivatives, tolerance: float = 1e-3) -> Mask:
     """Whether each point is within `tolerance` of a true maximum, not on a ridge or a plateau.
 
     Where parameters run off to infinity the gain vanishes too, but Newton's step stays long.

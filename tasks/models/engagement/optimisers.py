@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.optimize import differential_evolution, minimize
 
-from stillhere.tasks.models.engagement.histories import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.newton import LIMIT, Derivatives
 
 _MOST_RESTARTS = 20

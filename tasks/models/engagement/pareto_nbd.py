@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, exprel
 
+from stillhere.tasks.models.arrays import Array, Index, Mask
 from stillhere.tasks.models.engagement import quadrature
 from stillhere.tasks.models.engagement.fitting import Fit, Likelihood
-from stillhere.tasks.models.engagement.histories import Array, Histories, Index
+from stillhere.tasks.models.engagement.histories import Histories
 from stillhere.tasks.models.engagement.model import EngagementModel, Parameter
 from stillhere.tasks.models.engagement.newton import Derivatives, covariance
 from stillhere.tasks.models.engagement.priors import Prior
@@ -47,7 +48,7 @@ class ParetoNBD(EngagementModel):
         time_here = (self.beta + T) * stretch * exprel((1 - self.s) * stretch)
         return (self.r + x) / (self.alpha + T) * time_here
 
-    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Array]:
+    def _draw(self, T: Array, rng: np.random.Generator) -> tuple[Array, Array, Mask]:
         rate = rng.gamma(self.r, 1 / self.alpha, T.shape)
         with np.errstate(over="ignore"):
             lifetime = self.beta * np.expm1(rng.standard_exponential(T.shape) / self.s)

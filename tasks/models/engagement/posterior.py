@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 
 from stillhere.tasks.models import sampling
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.envelope import Envelope
-from stillhere.tasks.models.engagement.histories import Array
 
 LogDensity = Callable[[Array], Array]
 

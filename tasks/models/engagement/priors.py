@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stillhere.tasks.models.engagement.histories import Array
+from stillhere.tasks.models.arrays import Array
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,9 @@ import math
 
 import numpy as np
 from numpy.polynomial.legendre import leggauss
-from numpy.typing import NDArray
 
+from stillhere.tasks.models.arrays import Array, Index
 from stillhere.tasks.models.compiled import compiled
-
-Array = NDArray[np.float64]
-Index = NDArray[np.int64]
 
 # A panel's difficulty is its width times the integrand's log-slope, plus a charge for curvature.
 _MOST_DIFFICULTY = 34.0

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from stillhere.tasks.models.engagement.histories import Array, Index
+from stillhere.tasks.models.arrays import Array, Index, Mask
 
 Recipe = Literal["active_days", "clicks"]
 
@@ -55,7 +55,7 @@ class ClassActivity:
         found = self._active_days(active) if recipe == "active_days" else self._clicks(active)
         return np.array(np.broadcast_arrays(*found), dtype=float)
 
-    def _active_days(self, active: NDArray[np.bool_]) -> tuple[Array, Array, Array]:
+    def _active_days(self, active: Mask) -> tuple[Array, Array, Array]:
         """x counts active days. Time runs on the class's clock, from when each student joined."""
         clock = np.append(0, np.cumsum(self.day_lengths))
         before_first_visit = self.duration - _last_day(self.daily[:, ::-1] > 0)
@@ -63,7 +63,7 @@ class ClassActivity:
         recency = np.maximum(clock[_last_day(active)] - joined, 0)
         return np.count_nonzero(active, axis=-1), recency, clock[-1] - joined
 
-    def _clicks(self, active: NDArray[np.bool_]) -> tuple[Array, Array, Array]:
+    def _clicks(self, active: Mask) -> tuple[Array, Array, Array]:
         """The ACE-3 paper's recipe: x counts every click, and the threshold sets only t_x.
 
         A student with no day above it has their latest busiest day for t_x (its figure 9), and one
@@ -76,7 +76,7 @@ class ClassActivity:
         return np.maximum(self.total, 1) * begun, recency, np.array(self.duration, dtype=float)
 
 
-def _last_day(marked: NDArray[np.bool_]) -> Index:
+def _last_day(marked: Mask) -> Index:
     """The number of days up to and including the last one marked, or 0."""
     days = np.arange(1, marked.shape[-1] + 1, dtype=np.int16)
     return np.max(marked * days, axis=-1, initial=0)

@@ -66,6 +66,12 @@ def test_a_student_who_never_came_can_be_doubted(model):
     assert model.p_alive(0, 0, 49) < 0.2
 
 
+def test_the_bg_nbd_gives_the_estimates_of_lifetimes_modified_fitter_on_cdnow(shared):
+    rows = np.genfromtxt(shared / "data/cdnow/summary.csv", delimiter=",", names=True)
+    model = BetaGeoNBD.fit(rows["x"], rows["t_x"], rows["T"], "mle").model
+    np.testing.assert_allclose(list(vars(model).values()), [0.525, 6.183, 0.891, 1.614], atol=1e-3)
+
+
 def test_the_bg_bb_follows_equation_5_of_its_paper():
     a, b, g, d, x, t_x, n = 1.204, 0.750, 0.657, 2.783, 2, 3, 6
     terms = [betaln(a + x, b + n - x) + betaln(g, d + n)] + [
