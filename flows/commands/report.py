@@ -21,10 +21,12 @@ def report(as_of: ReportDateOption = None, config: ConfigOption = DEFAULT_CONFIG
     """Write the HTML report and the outreach CSV from the published tables."""
     from stillhere.flows.console import console, working
     from stillhere.flows.dates import as_of_or_yesterday
+    from stillhere.flows.session import keep_files_private
     from stillhere.tasks.report import write
     from stillhere.tasks.settings import load_settings
 
     settings = load_settings(config)
+    keep_files_private()
     with working("Writing the report"):
         page = write(settings, as_of and as_of_or_yesterday(settings, as_of))
     console.print(str(page))

@@ -59,7 +59,7 @@ def read(path: Path) -> pl.DataFrame:
 def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     """Add each student's adviser, caseload and its capacity, keeping the order.
 
-    The closest row wins: one for the student in their riskiest course, then one for the student,
+    The closest row wins: one for the student in their riskiest course, then any for the student,
     then one for that course. Students with no row share a caseload of their own.
     """
     settings = ctx.settings.outreach
@@ -83,6 +83,9 @@ def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
         "an earlier row puts this student or course in another caseload; keep one",
     )
     caseload_of = {(row[0], row[1]): row[2] for row in rows.select(*WHO, "caseload").iter_rows()}
+    # Where all of a student's rows name other courses, the first of them is still their adviser.
+    for (student, _), caseload in list(caseload_of.items()):
+        caseload_of.setdefault((student, None), caseload)
     caseloads = [
         caseload_of.get((student, course))
         or caseload_of.get((student, None))

@@ -44,6 +44,7 @@ def summarise(courses: pl.DataFrame, students: pl.DataFrame) -> pl.DataFrame:
         students=pl.len(),
         scored=(pl.col("status") == "scored").sum(),
         listed=pl.col("listed").sum(),
+        has_change=pl.col("risk_change").is_not_null().any(),
         fail_share=pl.mean("p_fail"),
         failing=total(pl.col("p_fail")),
         gone=total(pl.col("p_alive") < 0.5),

@@ -1,5 +1,5 @@
 -- One row per weekly list and student chosen for it while a trial ran, whether listed or held out.
--- It is not published, so that advisers cannot tell who was held out.
+-- It is not published, since a list of the held-out would invite someone to contact them.
 CREATE TABLE trial_entries (
     trial_name VARCHAR NOT NULL, -- The trial.
     as_of DATE NOT NULL, -- The list's date.

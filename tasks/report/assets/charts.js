@@ -136,19 +136,14 @@
     axis.ticker = new Bokeh.FixedTicker({ ticks });
   }
 
-  // Long names would leave no room for their bars, and ticks would run together.
-  function fitNarrow(plot, chart) {
-    if (!plot.x_range.factors) {
-      plot.xaxes[0].ticker.desired_num_ticks = sideways(chart) && !chart.value ? 2 : 4;
-      plot.xaxes[0].major_label_policy = new Bokeh.NoOverlap();
-    }
-    if (sideways(chart)) {
-      const wrapped = (name) => name.replace(/^(?=.{24})(.{1,23}) /, "$1\n");
-      plot.yaxes[0].major_label_overrides = new Map(plot.y_range.factors.map((name) => [name, wrapped(name)]));
-    }
+  // On a phone, a long name on one line would leave no room for its bar.
+  function wrapNames(chart) {
+    const wrapped = (name) => String(name).replace(/^(?=.{25})(.{1,24}) /, "$1\n");
+    chart.layers.forEach(({ columns }) => (columns.y = columns.y.map(wrapped)));
   }
 
   function plotOf(chart, isNarrow) {
+    if (isNarrow && sideways(chart)) wrapNames(chart);
     const type = ({ scale }) => (scale === "date" ? "datetime" : "auto");
     const [xRange, yRange] = [range(chart, "x"), range(chart, "y")];
     const grid = chart.x.scale === "category" && chart.y.scale === "category";
@@ -160,7 +155,10 @@
     });
     styleAxis(plot.xaxes[0], chart.x);
     styleAxis(plot.yaxes[0], chart.y);
-    if (isNarrow) fitNarrow(plot, chart);
+    if (isNarrow && !xRange.factors) {
+      plot.xaxes[0].ticker.desired_num_ticks = sideways(chart) && !chart.value ? 2 : 4;
+      plot.xaxes[0].major_label_policy = new Bokeh.NoOverlap();
+    }
     if (xRange.factors?.join("").length > 36) plot.xaxes[0].major_label_orientation = 0.9;
     if (chart.x.scale === "date" && chart.layers[0].mark === "bars") tickBars(plot.xaxes[0], chart);
     plot.xgrid.grid_line_color = sideways(chart) ? "#e9edf0" : null;

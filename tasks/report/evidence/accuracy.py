@@ -14,8 +14,8 @@ SCORERS = {
     "paper_forest": "The paper's forest",
 }
 FEATURES_SHOWN = 12
-_LOST = Axis("AUROC lost when shuffled")
-_IMPURITY = Axis("Share of the fall in impurity", "percent", start=0)
+_LOST = Axis("AUROC lost")
+_IMPURITY = Axis("Share of impurity", "percent", start=0)
 _IMPORTANCE = {
     "topic_permutation": (
         "By topic",

@@ -27,7 +27,7 @@ def test_each_course_has_its_own_places(tmp_path, caseload):
 
 
 def test_a_row_for_a_student_wins_over_one_for_their_course(tmp_path):
-    caseload = "adviser,student_id,course_id,capacity\nab1,,B,1\ncd2,3,,2\nCD2,007,,\ncd2,008,,\n"
+    caseload = "adviser,student_id,course_id,capacity\nab1,,B,1\ncd2,3,,2\nCD2,007,A,\ncd2,008,,\n"
     ctx = issue(tmp_path, caseload, "caseload_capacity = 1")
     assert listed(ctx, SUNDAY, "student_id, adviser") == [
         ("001", "ab1"),

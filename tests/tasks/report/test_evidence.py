@@ -77,7 +77,7 @@ def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx,
     (day,) = report.kept_dates(ctx.settings)
     ctx.db.connection.execute(
         "INSERT INTO published.model_metrics SELECT 'replay', unnest([$day, $next]), "
-        "'cross-validated', 'forest', unnest([NULL, NULL]), 'auroc', unnest([0.71, 0.99]), NULL, NULL, 90",
+        "'cross-validated', 'forest', NULL, 'auroc', unnest([0.71, 0.99]), NULL, NULL, 90",
         {"day": day, "next": day + timedelta(days=1)},
     )
     for group, students in [("Nine", 9), ("Ten", 10)]:
@@ -99,3 +99,4 @@ def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx,
         assert words in text
     assert ">0.99<" not in text
     assert "Nine" not in text
+    assert not any(path.stat().st_mode & 0o007 for path in [site, *site.rglob("*")])

@@ -2,6 +2,7 @@ import csv
 import shutil
 from datetime import timedelta
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -190,6 +191,21 @@ def test_old_scores_and_data_problems_are_on_the_front_page(tmp_path):
     assert "scores are 2 days old" in (front.parent / "courses/SMALL/index.html").read_text()
     assert "scores are 3 days old" in report.write(ctx.settings, after(3)).read_text()
     assert "No course is running" in report.write(ctx.settings, END + timedelta(1)).read_text()
+
+
+def test_a_reader_of_an_older_published_file_does_not_make_the_report_stale(tmp_path):
+    ctx = university(tmp_path, SMALL)
+    night(ctx, SUNDAY, SMALL)
+    with duckdb.connect(tmp_path / "published/stillhere.duckdb", read_only=True):
+        night(ctx, after(7), SMALL)
+        assert report.write(ctx.settings).parent.name == str(after(7))
+
+
+def test_a_printed_list_is_whole(site, visit):
+    page = visit(site / "index.html")
+    assert page.locator("#list tbody tr:visible").count() == 10
+    page.pdf()
+    assert page.locator("#list tbody tr:visible").count() == 30
 
 
 def test_a_report_that_cannot_be_made_says_why(tmp_path):
