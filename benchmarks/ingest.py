@@ -32,6 +32,7 @@ START = 1_708_254_000  # Midnight on 19 February 2024 in Auckland.
 DAYS = 120
 TODAY = date(2024, 6, 20)
 SETTINGS = 'timezone = "Pacific/Auckland"\n[sources.lms]\nkind = "moodle-tables"\npath = "."\n'
+QUIET = "SET enable_progress_bar = false"
 # Each student takes four courses.
 SEATS = "(SELECT range AS id, 10 + id // 4 AS userid, 2 + id % 751 AS course FROM range(80000))"
 TABLES = {
@@ -48,7 +49,8 @@ WITH drawn AS (
     SELECT range + 1 AS id, (hash(range) % 80000)::INT AS seat, (hash(range, 1) % 100)::INT AS dice,
         2 + seat % 751 AS course, 50 * course + (hash(range, 2) % 50)::INT AS page,
         ['core', 'mod_resource', 'mod_quiz', 'mod_forum', 'mod_assign'][1 + dice % 5] AS component,
-        ['course', 'course_module', 'attempt', 'discussion', 'submission_status'][1 + dice % 5] AS target
+        ['course', 'course_module', 'attempt', 'discussion', 'submission_status'][1 + dice % 5]
+            AS target
     FROM range($first, $last)
 )
 SELECT
@@ -59,7 +61,8 @@ SELECT
     if(component = 'core', course, page) AS contextinstanceid, 10 + seat // 4 AS userid,
     if(dice < 10, 0, course) AS courseid, if(dice % 5 = 2, userid, NULL) AS relateduserid,
     0 AS anonymous, if(dice % 5 = 2, '{{"quizid":"' || page || '","page":"0"}}', 'null') AS other,
-    {START} + (id - 1) * {DAYS} * 86400 // $rows AS timecreated, if(dice > 89, 'ws', 'web') AS origin,
+    {START} + (id - 1) * {DAYS} * 86400 // $rows AS timecreated,
+    if(dice > 89, 'ws', 'web') AS origin,
     '192.0.2.' || seat % 250 AS ip, if(dice = 50, 2, NULL) AS realuserid
 FROM drawn
 """
@@ -70,6 +73,7 @@ Step = tuple[str, float, float, float]
 
 def write_site(folder: Path, rows: int) -> list[Step]:
     (folder / "stillhere.toml").write_text(SETTINGS)
+    duckdb.execute(QUIET)
     for name, query in TABLES.items():
         duckdb.sql(query).write_csv(str(folder / f"mdl_{name}.csv"))
     for first, last, name in [(0, rows, LOG), (rows, rows + rows // DAYS, "next_day")]:
@@ -93,6 +97,7 @@ def bare_load(folder: Path) -> list[Step]:
         timed("DuckDB's bare load", steps),
         duckdb.connect(folder / "bare.duckdb", config=config) as db,
     ):
+        db.execute(QUIET)
         db.execute("CREATE TABLE log AS FROM read_csv(?)", [str(folder / LOG)])
     (folder / "bare.duckdb").unlink()
     return steps

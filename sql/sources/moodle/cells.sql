@@ -11,7 +11,9 @@ CREATE OR REPLACE TEMP MACRO cell_id(cell) AS
 
 CREATE OR REPLACE TEMP MACRO cell_integer(cell) AS TRY_CAST(cell AS BIGINT);
 
-CREATE OR REPLACE TEMP MACRO cell_number(cell) AS TRY_CAST(cell_text(cell) AS DOUBLE);
+-- A comma is a decimal mark, unless three digits follow, which leaves it in doubt.
+CREATE OR REPLACE TEMP MACRO cell_number(cell) AS
+    TRY_CAST(regexp_replace(cell_text(cell), ',(\d\d?|\d{4,})$', '.\1') AS DOUBLE);
 
 -- Moodle stores Unix seconds. An extract may have them as ISO dates, local unless they say.
 CREATE OR REPLACE TEMP MACRO cell_seconds(cell) AS coalesce(

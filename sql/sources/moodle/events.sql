@@ -15,8 +15,8 @@ WITH parsed AS (
         coalesce(cell_integer(anonymous), TRY_CAST(anonymous AS BOOLEAN)::BIGINT) AS is_anonymous,
         cell_integer(dailyfrequency) AS total,
         -- \mod_quiz\event\attempt_viewed. A tool that escapes backslashes leaves the parts alone.
-        parse_filename(eventname::VARCHAR, 'backslash') AS short_name,
-        split_part(ltrim(eventname::VARCHAR, '\'), '\', 1) AS component
+        eventname::VARCHAR AS full_name,
+        parse_filename(full_name, 'backslash') AS short_name
     FROM log, part
 )
 SELECT
@@ -41,12 +41,13 @@ SELECT
     CASE WHEN regexp_full_match(short_name, '[a-z0-9_]+') THEN short_name END AS event_name,
     CASE
         WHEN short_name = 'course_viewed' THEN 'home'
-        WHEN component = 'mod_quiz' THEN 'quiz'
-        WHEN component IN ('mod_assign', 'mod_workshop') OR starts_with(component, 'assignsubmission_')
-            THEN 'assignment'
-        WHEN component IN ('mod_forum', 'mod_chat', 'mod_wiki', 'mod_glossary', 'mod_data')
-            THEN 'forum'
-        WHEN starts_with(component, 'mod_') OR starts_with(component, 'booktool_') THEN 'content'
+        WHEN contains(full_name, 'mod_quiz\') THEN 'quiz'
+        WHEN contains(full_name, 'mod_assign\') OR contains(full_name, 'assignsubmission_')
+            OR contains(full_name, 'mod_workshop\') THEN 'assignment'
+        WHEN contains(full_name, 'mod_forum\') OR contains(full_name, 'mod_chat\')
+            OR contains(full_name, 'mod_wiki\') OR contains(full_name, 'mod_glossary\')
+            OR contains(full_name, 'mod_data\') THEN 'forum'
+        WHEN contains(full_name, 'mod_') OR contains(full_name, 'booktool_') THEN 'content'
         ELSE 'other'
     END AS kind,
     -- Level 70 is an activity, and 50 a course.

@@ -110,6 +110,8 @@ class Server:
             if self.dialect == "postgresql":
                 options = self._driver.conninfo.conninfo_to_dict(self._url)
                 options |= {"prepare_threshold": None, "client_encoding": "utf8"}
+                # Otherwise a network that has gone dead is noticed only after two hours.
+                options.setdefault("keepalives_idle", CONNECT_SECONDS)
             else:
                 options = _mysql_options(url)
         except (ValueError, self._driver.ProgrammingError):
