@@ -61,7 +61,11 @@ deadlines AS (
     FROM activities
     UNION ALL
     SELECT lms_course_id, assessment_id, userid, activities.kind, coalesce(due, class_due),
-        greatest(set_at, joined_at), greatest(coalesce(set_at, edited), joined_at)
+        greatest(set_at, joined_at),
+        -- With no event, it is taken to be known only from when it starts to matter.
+        greatest(
+            coalesce(set_at, greatest(edited, least(nullif(class_due, 0), nullif(due, 0)))), joined_at
+        )
     FROM exceptions
     JOIN activities ON activities.kind = exceptions.kind AND id = activity
     WHERE userid IS NOT NULL
@@ -85,3 +89,4 @@ LEFT JOIN known
     ON known.assessment_id = deadlines.assessment_id
     AND known.lms_user_id IS NOT DISTINCT FROM deadlines.lms_user_id
 WHERE lms_course_id != '1' AND (known.assessment_id IS NULL OR last_due IS DISTINCT FROM due_at)
+    AND (deadlines.lms_user_id IS NULL OR known_at <= $newest OR known.assessment_id IS NOT NULL)

@@ -1,6 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
-from support.moodle import EXPORT, Site
+from stillhere.tasks.ingest import gate
+from stillhere.tasks.simulation import TINY, simulate
+from support.moodle import EXPORT, Site, stored
 from support.project import ingested, rows
 
 
@@ -10,7 +14,23 @@ def site():
 
 
 @pytest.fixture
-def night(site, tmp_path):
+def quick_gate(monkeypatch):
+    """Skip the generic expectations, which cost more than all the rest on a few rows. The
+    simulated university and the real site go through them."""
+    monkeypatch.setattr(gate, "judge", lambda staged: None)
+
+
+@pytest.fixture(scope="session")
+def university(tmp_path_factory):
+    """A simulated university's truth, and what its export leaves in the warehouse."""
+    folder = tmp_path_factory.mktemp("university")
+    truth = simulate(folder, replace(TINY, late_share=0))
+    with ingested(folder) as ctx:
+        return truth, stored(ctx)
+
+
+@pytest.fixture
+def night(site, tmp_path, quick_gate):
     """Export the site, ingest it, and give the rows of each query."""
 
     def run(*queries, settings=""):

@@ -13,12 +13,13 @@ import pytest
 
 from stillhere import sql
 from stillhere.tasks.errors import DataError, PassingError, SettingsError
-from stillhere.tasks.simulation import TINY, simulate
 from stillhere.tasks.sources.moodle import database
 from stillhere.tasks.sources.moodle import server as connections
 from stillhere.tasks.sources.moodle.server import Server
 from support.moodle import DATABASE, EXPORT, LOG, load, stored
 from support.project import counts, ingested, rows
+
+pytestmark = pytest.mark.usefixtures("quick_gate")
 
 CLICKS = "SELECT sum(clicks) FROM daily_activity"
 MANUAL = Path(__file__).parents[4] / "docs" / "moodle.md"
@@ -50,14 +51,6 @@ def pull(server, name, site, tmp_path):
     return run
 
 
-@pytest.fixture(scope="module")
-def university(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("university")
-    truth = simulate(folder, replace(TINY, late_share=0))
-    with ingested(folder) as ctx:
-        return truth.config, stored(ctx)
-
-
 def add_reader(server, name, user, password):
     words = "IDENTIFIED BY" if server.scheme == "mysql" else "PASSWORD"
     server.run(name, f"DROP USER IF EXISTS {user}", f"CREATE USER {user} {words} '{password}'")
@@ -66,7 +59,8 @@ def add_reader(server, name, user, password):
 def test_the_simulated_university_gives_the_same_rows_as_its_export(
     server, name, university, tmp_path
 ):
-    config, exported = university
+    truth, exported = university
+    config = truth.config
     load(server, name, config.parent / "exports" / "moodle")
     (tmp_path / "exports").symlink_to(config.parent / "exports")
     settings = config.read_text().replace("moodle-tables", "moodle-db")

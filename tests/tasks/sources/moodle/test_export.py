@@ -36,7 +36,11 @@ def clean(tmp_path_factory):
 
 
 def as_a_spreadsheet(table, path):
-    text = table.select(reversed(table.columns)).rename(str.upper).write_csv(separator=";")
+    text = (
+        table.select(reversed(table.columns))
+        .rename(str.upper)
+        .write_csv(separator=";", decimal_comma=True)
+    )
     lines = ["Exported on Monday", "", *text.splitlines(), ""]
     path.with_name(path.name.upper()).write_text("\r\n".join(lines), encoding="utf-16")
 
@@ -61,7 +65,7 @@ def in_parts(table, path):
 
 
 @pytest.mark.parametrize("save", [as_a_spreadsheet, as_mysqls_client, as_pandas_parquet, in_parts])
-def test_any_way_of_saving_gives_the_same_rows(clean, tmp_path, save):
+def test_any_way_of_saving_gives_the_same_rows(clean, tmp_path, quick_gate, save):
     for path in list(busy_site().write(tmp_path / "export").iterdir()):
         table = pl.read_csv(path)
         path.unlink()
@@ -70,7 +74,7 @@ def test_any_way_of_saving_gives_the_same_rows(clean, tmp_path, save):
         assert stored(ctx) == clean
 
 
-def test_large_files_are_streamed_to_the_same_rows(clean, tmp_path, monkeypatch):
+def test_large_files_are_streamed_to_the_same_rows(clean, tmp_path, quick_gate, monkeypatch):
     for module in (tabular, export):
         monkeypatch.setattr(module, "STREAMED_BYTES", 0)
     busy_site().write(tmp_path / "export")
@@ -88,13 +92,13 @@ def test_a_few_broken_rows_do_not_stop_the_run(tmp_path):
         assert rows(
             ctx, "SELECT * EXCLUDE (run_id, source, table_name) FROM quarantine ORDER BY ALL"
         ) == [
-            (LOG_FILE, 122, "the row does not have the header's number of cells"),
+            (LOG_FILE, 121, "the row does not have the header's number of cells"),
             ("mdl_user_enrolments.csv", 3, "status is not a number"),
             ("mdl_user_enrolments.csv", 4, "status is not a number"),
         ]
 
 
-def test_only_what_is_new_is_read(site, tmp_path):
+def test_only_what_is_new_is_read(site, tmp_path, quick_gate):
     def read():
         site.write(tmp_path / "export")
         with ingested(tmp_path, EXPORT) as ctx:
@@ -173,13 +177,14 @@ def test_a_real_site_adds_up_and_leaves_nothing_personal(shared, tmp_path):
         FROM '{folder}/{LOG_FILE}' AS log
         JOIN '{folder}/mdl_course.csv' AS course ON course.id = courseid
         JOIN '{folder}/mdl_context.csv' AS c ON c.contextlevel = 50 AND instanceid = courseid
-        JOIN '{folder}/mdl_role_assignments.csv' AS r ON r.contextid = c.id AND r.userid = log.userid
+        JOIN '{folder}/mdl_role_assignments.csv' AS r
+            ON r.contextid = c.id AND r.userid = log.userid
         WHERE roleid = 5 AND origin = 'web' AND NOT regexp_matches(eventname, 'user_graded')
         GROUP BY ALL ORDER BY ALL
         """
     ).fetchall()
     with ingested(tmp_path, EXPORT + calendar, today=date(2026, 12, 1)) as ctx:
-        clicks = "SELECT course_id, student_id, sum(clicks) FROM daily_activity GROUP BY ALL ORDER BY ALL"
+        clicks = "SELECT course_id, student_id, clicks FROM daily_activity ORDER BY ALL"
         assert rows(ctx, clicks) == expected != []
         assert sum(counts(ctx, "events.").values()) == 2505
         tables = rows(ctx, "SELECT database_name, schema_name, table_name FROM duckdb_tables()")

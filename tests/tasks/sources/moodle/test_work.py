@@ -1,14 +1,22 @@
 """Deadlines, submissions and marks, each from the day that it became known."""
 
+from dataclasses import replace
+from datetime import date
+
 import pytest
 
-from support.moodle import COURSE, TEACHER, at
+from stillhere.tasks.simulation import TINY, simulate
+from support.moodle import COURSE, TEACHER, at, stored
+from support.project import ingested
 
 DEADLINES = (
     "SELECT assessment_id, student_id, strftime(known_from, '%m-%d'), strftime(due_on, '%m-%d') "
     "FROM assessments ORDER BY 1, 2 NULLS FIRST, 3"
 )
-SUBMISSIONS = "SELECT assessment_id, student_id, strftime(submitted_on, '%m-%d') FROM submissions ORDER BY ALL"
+SUBMISSIONS = (
+    "SELECT assessment_id, student_id, strftime(submitted_on, '%m-%d') "
+    "FROM submissions ORDER BY ALL"
+)
 MARKS = (
     "SELECT assessment_id, student_id, strftime(known_from, '%m-%d'), score FROM marks ORDER BY ALL"
 )
@@ -78,12 +86,13 @@ def test_an_extension_beats_a_users_override_which_beats_a_groups(site, night):
     site.add("assign_user_flags", assignment=1, userid=11, extensionduedate=at("03-19"))
     site.add("assign_user_flags", assignment=1, userid=12, extensionduedate=0)
     site.log(TEACHER, "03-16", r"\mod_assign\event\extension_granted", objectid=1, relateduserid=11)
+    site.log(11, "03-23")
 
     assert [row for row in night(DEADLINES) if row[1]] == [
         ("assign:1", "11", "03-16", "03-19"),
         ("assign:1", "12", "03-02", "03-20"),
-        ("assign:1", "13", "02-12", "03-24"),
-        *[("quiz:1", user, "02-13", "03-25") for user in ("11", "12", "13")],
+        ("assign:1", "13", "03-15", "03-24"),
+        *[("quiz:1", user, "03-22", "03-25") for user in ("11", "12", "13")],
     ]
 
 
@@ -164,3 +173,20 @@ def test_without_the_gradebook_the_activities_give_the_marks(site, night):
     site.add("assign_grades", assignment=1, userid=12, grade=-1, timemodified=at("03-20"))
     site.add("quiz_grades", quiz=1, userid=12, grade=7, timemodified=at("03-21"))
     assert night(MARKS) == [("assign:1", "11", "03-20", 0.5), ("quiz:1", "12", "03-21", 0.7)]
+
+
+def test_a_later_export_says_the_same_of_an_earlier_date(university, tmp_path, quick_gate):
+    day = date(2024, 3, 24)
+    simulate(tmp_path, replace(TINY, late_share=0), as_of=day)
+    with ingested(tmp_path) as ctx:
+        then = stored(ctx)
+
+    def known(tables):
+        return [
+            {row[:4] + row[5:] for row in tables["assessments"] if row[3] <= day},
+            {row[:4] + row[5:] for row in tables["marks"] if row[3] <= day},
+            {row for row in tables["submissions"] if row[3] <= day},
+        ]
+
+    assert all(known(then))
+    assert known(university[1]) == known(then)
