@@ -6,7 +6,7 @@ WITH candidates AS (
 ),
 -- Grouping by the id alone is far cheaper, and usually finds nothing.
 repeated_ids AS (
-    SELECT event_id FROM staged.events GROUP BY event_id HAVING count(*) > 1
+    SELECT event_id FROM staged.events WHERE $may_repeat GROUP BY event_id HAVING count(*) > 1
 )
 SELECT row_id
 FROM candidates

@@ -11,7 +11,10 @@ from stillhere.tasks.errors import SettingsError
 from stillhere.tasks.findings import Finding
 from stillhere.tasks.ingest import ids
 from stillhere.tasks.ingest.staging import Staging
+from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.state import recall, remember
+
+MAX_SERIAL_SPAN = 2**29
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def store(staged: Staging) -> Arrivals:
             db.execute("history/drop_source", source=name)
 
     vanished = db.query("ingest/vanished")
-    new_events = db.query("history/events", **db.query("history/event_span").row(0, named=True))
+    new_events = _store_events(db)
     for table in sorted(set(read["table_name"]) - {"events"}):
         db.execute(f"history/{table}")
     db.execute("history/drop_unlisted_attributes", listed=ctx.settings.audit.attributes)
@@ -58,6 +61,14 @@ def store(staged: Staging) -> Arrivals:
     _account_for(staged, read, dict(new_events.select("source", "rows").rows()))
     earliest = dict(new_events.select("source", "earliest").rows())
     return Arrivals(not read.is_empty(), earliest, vanished)
+
+
+def _store_events(db: Warehouse) -> pl.DataFrame:
+    earliest, latest, low, high = db.query("history/event_span").row(0)
+    # A bit per serial number shows that none repeats, where grouping millions would spill to disk.
+    is_serial = low is not None and high - low < MAX_SERIAL_SPAN
+    may_repeat = not is_serial or db.query("history/repeated_ids", low=low, high=high).item() > 0
+    return db.query("history/events", earliest=earliest, latest=latest, may_repeat=may_repeat)
 
 
 def _follow_settings(ctx: Context) -> None:

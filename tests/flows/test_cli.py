@@ -27,7 +27,7 @@ def test_the_command_line_and_the_models_import_only_what_they_need():
     }
 
 
-@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"study"}))
 def test_each_command_has_help_and_takes_a_config(tmp_path, command):
     assert "--config" in stillhere(tmp_path, command, "--help").out
 

@@ -49,7 +49,7 @@ def results(folder):
     """Every published table but the runs' own and the outreach lists, without run ids."""
     tables = query(folder, "SHOW TABLES")["name"]
     return {
-        table: query(folder, f"SELECT COLUMNS(c -> c <> 'run_id') FROM {table} ORDER BY ALL")
+        table: query(folder, f"SELECT COLUMNS(lambda c: c <> 'run_id') FROM {table} ORDER BY ALL")
         for table in tables
         if table not in RUN_TABLES and not table.startswith("outreach")
     }

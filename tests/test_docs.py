@@ -1,0 +1,113 @@
+"""The manual's commands, settings, queries and code, run against a small simulated university."""
+
+import re
+import runpy
+import shlex
+import shutil
+import sys
+import tomllib
+from contextlib import chdir
+from pathlib import Path
+
+import pytest
+import typer
+
+from stillhere.flows.cli import app
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.simulation import AS_OF, TINY, simulate
+from stillhere.tasks.sources import KINDS
+from support.command import query, stillhere
+from support.project import ingested, rows
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+COMMANDS = typer.main.get_command(app).commands
+
+
+def blocks(language):
+    return [
+        pytest.param(text, id=f"{page.stem}-{number}")
+        for page in PAGES
+        for number, text in enumerate(
+            re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+        )
+    ]
+
+
+@pytest.fixture(scope="module")
+def university(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("university")
+    simulate(folder, TINY)
+    stillhere(folder, "run", "--as-of", AS_OF)
+    return folder
+
+
+@pytest.mark.parametrize("text", blocks("sql"))
+def test_queries(university, text):
+    assert not query(university, text).is_empty()
+
+
+@pytest.mark.parametrize("text", blocks("toml"))
+def test_settings(university, text):
+    table = tomllib.loads((university / "stillhere.toml").read_text()) | tomllib.loads(text)
+    settings = Settings.model_validate(table, context={"root": university})
+    assert settings.model_fields_set >= tomllib.loads(text).keys()
+
+
+@pytest.mark.parametrize("text", blocks("python"))
+def test_code(university, text):
+    names = {}
+    with chdir(university):
+        exec(text, names)
+    assert names.keys() - {"__builtins__"}
+
+
+@pytest.mark.parametrize("text", blocks("sh"))
+def test_commands(university, tmp_path, text):
+    folder = shutil.copytree(university, tmp_path / "copy", symlinks=True)
+    for line in filter(None, (shlex.split(line, comments=True) for line in text.splitlines())):
+        if line[0] == "make":
+            assert f"\n{line[1]}:" in (ROOT / "Makefile").read_text()
+        else:
+            assert line[0] == "stillhere"
+            assert stillhere(folder, *line[1:]).out
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_what_a_page_names_in_passing_exists(page):
+    text = page.read_text()
+    for command, rest in re.findall(r"`stillhere ([a-z]+)([^`]*)`", text):
+        options = {name for option in COMMANDS[command].params for name in option.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= options | {"--help"}
+    for module in re.findall(r"python -m ((?:benchmarks|examples)\.\w+)", text):
+        assert (ROOT / f"{module.replace('.', '/')}.py").exists()
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        linked = page.parent / (target or page.name)
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", line).replace(" ", "-") for line in headings}
+
+
+def test_the_generated_pages_are_current():
+    pages = runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]()
+    assert [page.name for page, text in pages.items() if page.read_text() != text] == [], (
+        "make docs"
+    )
+
+
+def test_the_guides_source_needs_one_file_and_one_registration(tmp_path, monkeypatch):
+    guide = (ROOT / "docs" / "architecture.md").read_text().split("## Add a source")[1]
+    (tmp_path / "door_swipes.py").write_text(guide.split("```python\n")[1].split("```")[0])
+    monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
+    monkeypatch.setitem(KINDS, "door-swipes", "door_swipes:DoorSwipes")
+    (tmp_path / "swipes.csv").write_text(
+        "id,course,student,time\n1,LAB,007,1709294400\n2,LAB,007,1709298000\n3,LAB,8,soon\n"
+    )
+    settings = (
+        '[sources.doors]\nkind = "door-swipes"\npath = "swipes.csv"\n'
+        "[courses.LAB]\nstart = 2024-02-19\nend = 2024-06-01\n"
+    )
+    with ingested(tmp_path, settings) as ctx:
+        assert rows(ctx, "SELECT student_id, clicks FROM daily_activity") == [("007", 2)]
+        assert rows(ctx, "SELECT row, reason FROM quarantine") == [(4, "the time is missing")]
