@@ -147,14 +147,15 @@ def _parts(text: str, order: Order, months: dict[str, int]) -> Parts:
     elif order == "year-first" and len(numbers[-1]) == 4:
         return _UNREADABLE
     # The last, as a weekday comes first and may look like a month: mar. 5 déc.
-    named = [str(months[word]) for word in words(text) if word in months][-1:]
+    spelled = words(text) if len(numbers) < 3 else []
+    named = [str(months[word]) for word in spelled if word in months][-1:]
     year = None
     if len(numbers) == 3 or (named and len(numbers) == 2):
         year = numbers.pop(0 if order == "year-first" else -1)
     if len(numbers) == 2:
         month, day = numbers[::-1] if order == "day-first" else numbers
     elif named:
-        month, day = *named, *numbers
+        month, day = named[0], numbers[0]
     else:
         return _UNREADABLE
     if year is None:

@@ -37,7 +37,7 @@ def layout(head: str, columns: Columns) -> tuple[str, Header]:
     lines = list(io.StringIO(head.removeprefix("\ufeff").rstrip(), newline=None))
     headers = {
         separator: columns.header(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        for separator in SEPARATORS
+        for separator in [each for each in SEPARATORS if each in head] or [","]
     }
     return max(headers.items(), key=lambda pair: (columns.fit(pair[1]), len(pair[1].cells)))
 

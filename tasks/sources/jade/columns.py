@@ -63,25 +63,27 @@ class JadeColumns(ColumnMapping):
         "region": ["region"],
     }
 
-    student_id: str | None = Field(None, description="The student's id.")
-    course_id: str | None = Field(None, description="The course's code.")
+    student_id: str | None = Field(default=None, description="The student's id.")
+    course_id: str | None = Field(default=None, description="The course's code.")
     term: str | None = Field(
-        None, description="The term, where the code lacks it. A hyphen joins the two."
+        default=None, description="The term, where the code lacks it. A hyphen joins the two."
     )
-    grade: str | None = Field(None, description="The letter grade.")
-    gpa: str | None = Field(None, description="The grade points earned in this course.")
-    result: str | None = Field(None, description="Pass or fail.")
-    mark: str | None = Field(None, description="The final mark, as a number.")
-    status: str | None = Field(None, description="Enrolled, withdrawn or refunded.")
-    enrolled_on: str | None = Field(None, description="The date of enrolment.")
-    withdrawn_on: str | None = Field(None, description="The date of withdrawal.")
-    result_on: str | None = Field(None, description="The date of the result.")
-    extract_date: str | None = Field(None, description="The date of the extract.")
-    previous_attempts: str | None = Field(None, description="Earlier attempts at the module.")
-    credits: str | None = Field(None, description="The student's whole study load.")
-    age: str | None = Field(None, description="Age in years, or its band. For the audit.")
-    gender: str | None = Field(None, description="For the audit.")
-    ethnicity: str | None = Field(None, description="For the audit.")
-    disability: str | None = Field(None, description="For the audit.")
-    deprivation: str | None = Field(None, description="For the audit.")
-    region: str | None = Field(None, description="For the audit.")
+    grade: str | None = Field(default=None, description="The letter grade.")
+    gpa: str | None = Field(default=None, description="The grade points earned in this course.")
+    result: str | None = Field(default=None, description="Pass or fail.")
+    mark: str | None = Field(default=None, description="The final mark, as a number.")
+    status: str | None = Field(default=None, description="Enrolled, withdrawn or refunded.")
+    enrolled_on: str | None = Field(default=None, description="The date of enrolment.")
+    withdrawn_on: str | None = Field(default=None, description="The date of withdrawal.")
+    result_on: str | None = Field(default=None, description="The date of the result.")
+    extract_date: str | None = Field(default=None, description="The date of the extract.")
+    previous_attempts: str | None = Field(
+        default=None, description="Earlier attempts at the module."
+    )
+    credits: str | None = Field(default=None, description="The student's whole study load.")
+    age: str | None = Field(default=None, description="Age in years, or its band. For the audit.")
+    gender: str | None = Field(default=None, description="For the audit.")
+    ethnicity: str | None = Field(default=None, description="For the audit.")
+    disability: str | None = Field(default=None, description="For the audit.")
+    deprivation: str | None = Field(default=None, description="For the audit.")
+    region: str | None = Field(default=None, description="For the audit.")

@@ -1,6 +1,7 @@
 """The date of an extract that has no column for it."""
 
 import re
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import Any
 
@@ -21,8 +22,12 @@ _DATE = re.compile(
 
 def date_in_name(name: str, order: Order | None) -> date | None:
     """The last date in a file's name."""
-    found = pl.Series(_DATE.findall(name), dtype=pl.String)
-    days = parse_dates(found, f"The name of {name}", order).drop_nulls()
+    found = _DATE.findall(name)
+    if not found:
+        return None
+    with suppress(ValueError):
+        return date.fromisoformat(found[-1])
+    days = parse_dates(pl.Series(found), f"The name of {name}", order).drop_nulls()
     return days[-1] if len(days) else None
 
 
@@ -46,3 +51,18 @@ def date_of_version(
     if setting and (not last or last["setting"] != stated):
         return setting
     return today - timedelta(days=1)
+
+
+def keep_up(
+    unchanged: dict[str, Any], changes: list[tuple[dict[str, Any] | None, dict[str, Any]]]
+) -> dict[str, Any]:
+    """An undated file that holds part of a course moves on when the file with the rest changes.
+
+    Otherwise its students would be missing from the new extract.
+    """
+    courses = set(unchanged["undated_courses"])
+    for before, now in changes:
+        together = before and before["dates"] == unchanged["dates"]
+        if together and not courses.isdisjoint(now["undated_courses"]):
+            return unchanged | {"dates": now["dates"]}
+    return unchanged

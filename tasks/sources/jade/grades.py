@@ -57,12 +57,23 @@ def outcomes(
         .rows()
     )
     mapped = {grade: MEANINGS[word] for grade, word in own.items()}
-    meanings = pl.DataFrame(
-        [_each(rows[name], _look_up(MEANINGS | mapped)) for name in _GRADED]
-        + [_each(rows["status"], _look_up(STATES | mapped))]
+    # There are few distinct texts, so each is read once.
+    texts = pl.concat(rows.select(*_GRADED, "status").get_columns()).drop_nulls().unique()
+    word = code(pl.first())
+    read = texts.to_frame().select(
+        meaning=word.replace_strict(MEANINGS | mapped, default=None),
+        state=word.replace_strict(STATES | mapped, default=None),
+        number=number(pl.first()),
+        points=word.replace(own).replace_strict(POINTS, default=None),
     )
-    numbers = pl.DataFrame([_each(rows[name], number(pl.first())) for name in _GRADED])
-    points = code(pl.first()).replace(own).replace_strict(POINTS, default=None)
+
+    def look_up(columns: pl.Expr, what: str) -> pl.Expr:
+        return columns.replace_strict(
+            texts, read[what], default=None, return_dtype=read[what].dtype
+        )
+
+    meanings = rows.select(look_up(pl.col(_GRADED), "meaning"), look_up(pl.col("status"), "state"))
+    numbers = rows.select(look_up(pl.col(_GRADED), "number"))
     unknown = pl.coalesce(
         pl.when(meanings[name].is_null() & numbers[name].is_null()).then(name) for name in _GRADED
     )
@@ -79,7 +90,7 @@ def outcomes(
         unknown=unknown,
         mark=numbers.select(pl.coalesce(mark, grade, result)).to_series(),
         gpa=numbers["gpa"],
-        points=_each(rows["grade"], points),
+        points=look_up(grade, "points"),
         odd_status=pl.when(meanings["status"].is_null()).then("status"),
     )
     return _conclude(rows, pass_mark, pass_gpa)
@@ -117,50 +128,43 @@ def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> p
     )
 
 
-def findings(rows: pl.DataFrame, file: str) -> list[Finding]:
-    """What was odd about the grades in the rows that `outcomes` returned."""
+def findings(rows: pl.DataFrame, file: str) -> dict[str, Finding]:
+    """What was odd about the grades in the rows that `outcomes` returned, by fault."""
     unknown = rows.drop_nulls("unknown")
     values = unknown["unknown"].unique().sort()
     codes = (
         values.filter(values.str.contains(_CODE)).to_list() if len(values) <= _MOST_CODES else []
     )
     quoted = f" ({', '.join(codes)})" if codes else ""
+    example = [*codes, "ABS"][0]
     odd = {
         "unknown_grades": (
             unknown,
-            f"a grade or status that is not known{quoted}, which gives no outcome. Map it in the "
-            f'source\'s settings, as in grades = {{ "{[*codes, "ABS"][0]}" = "fail" }}',
+            f"an unknown grade or status{quoted}",
+            f'It gives no outcome until it is mapped, as in grades = {{ "{example}" = "fail" }}.',
         ),
         "marks_without_pass_mark": (
             rows.filter("unjudged"),
-            "a mark and no outcome. Set the source's pass_mark",
+            "a mark and no outcome",
+            "Set the source's pass_mark.",
         ),
         "grade_against_result": (
             rows.filter("disputed"),
-            "a grade and a result that disagree. The result stands",
+            "a grade and a result that disagree",
+            "The result stands.",
         ),
     }
-    return [
-        Finding(
+    return {
+        fault: Finding(
             check,
             "warning",
-            f"{file}: {len(found):,} of its rows, from row {found['row'][0]}, have {fault}.",
+            f"{file} has {fault} in {len(found):,} of its rows, first at row "
+            f"{found['row'][0]}. {advice}",
             rows=len(found),
         )
-        for check, (found, fault) in odd.items()
+        for check, (found, fault, advice) in odd.items()
         if len(found)
-    ]
-
-
-def _each(texts: pl.Series, reading: pl.Expr) -> pl.Series:
-    """A column read one distinct value at a time, of which there are few."""
-    distinct = texts.drop_nulls().unique()
-    read = distinct.to_frame().select(reading).to_series()
-    return texts.replace_strict(distinct, read, default=None, return_dtype=read.dtype)
-
-
-def _look_up(meanings: Mapping[str, str]) -> pl.Expr:
-    return code(pl.first()).replace_strict(meanings, default=None, return_dtype=pl.String)
+    }
 
 
 def _passes(meaning: pl.Expr) -> pl.Expr:

@@ -35,23 +35,27 @@ class JadeSource(Source):
     continuous: ClassVar[bool] = False
 
     path: ConfigPath = Field(description="A CSV, xlsx or Parquet file, a folder or a glob.")
-    course_id: str | None = Field(None, description="The course, for a file with no column for it.")
-    columns: JadeColumns = Field(JadeColumns(), description="Headers that differ from Jade's.")
+    course_id: str | None = Field(
+        default=None, description="The course, for a file with no column for it."
+    )
+    columns: JadeColumns = Field(
+        default=JadeColumns(), description="Headers that differ from Jade's."
+    )
     grades: dict[str, str] = Field(
-        {},
+        default={},
         description="What other grades mean: pass, fail, withdrawn, refunded, unknown, or one of "
         "Jade's grades.",
     )
     pass_mark: float | None = Field(
-        None, allow_inf_nan=False, description="The lowest mark that passes, for numeric marks."
+        default=None, allow_inf_nan=False, description="The lowest numeric mark that passes."
     )
     pass_gpa: float = Field(
-        1,
+        default=1,
         allow_inf_nan=False,
         description="The fewest grade points that pass, for a row with nothing else.",
     )
     extract_date: Day | None = Field(
-        None, description="The date of a file that has none in a column or in its name."
+        default=None, description="The date of a file that has none in a column or in its name."
     )
     date_order: DateOrder = None
 
@@ -70,11 +74,18 @@ class JadeSource(Source):
         files = {short_name(path, self.path): path for path in find_files(self.path)}
         seen = dict(intake.state)
         changed = [name for name, path in files.items() if intake.changed(path) or name not in seen]
+        # Successive extracts repeat their oddities, and the last word on each is enough.
+        oddities: dict[str, Finding] = {}
         for name in changed:
-            intake.state[name] = self._read_file(intake, files[name], name, seen)
+            oddities |= grades.findings(self._read_file(intake, files[name], name, seen), name)
+        for finding in oddities.values():
+            intake.report(finding)
         # Files of one date make up one extract, which is replaced whole.
         dates = {day for name in changed for day in intake.state[name]["dates"]}
         for name in sorted(files.keys() - changed):
+            seen[name] = dating.keep_up(
+                seen[name], [(seen.get(c), intake.state[c]) for c in changed]
+            )
             if dates.intersection(seen[name]["dates"]):
                 self._read_file(intake, files[name], name, seen)
         for one, other, day in intake.db.query("sources/rival_extracts", source=intake.name).rows():
@@ -85,8 +96,8 @@ class JadeSource(Source):
 
     def _read_file(
         self, intake: "Intake", path: Path, name: str, seen: dict[str, Any]
-    ) -> dict[str, Any]:
-        """Stage a file, and return what must be remembered of it."""
+    ) -> pl.DataFrame:
+        """Stage a file, remember this version of it, and return its good rows."""
         audited = intake.settings.audit.attributes
         required = ["student_id"] if self.course_id else ["student_id", "course_id"]
         unwanted = [each for each in get_args(Attribute) if each not in audited]
@@ -98,11 +109,10 @@ class JadeSource(Source):
         )
 
         digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-        day = (
-            rows.select(pl.max("extract_date")).item()
-            or dating.date_in_name(name, self.date_order)
-            or dating.date_of_version(name, digest, seen, self.extract_date, intake.today)
+        stated = rows.select(pl.max("extract_date")).item() or dating.date_in_name(
+            name, self.date_order
         )
+        day = stated or dating.date_of_version(name, digest, seen, self.extract_date, intake.today)
         rows = rows.with_columns(pl.col("extract_date").fill_null(day))
         rows = grades.outcomes(rows, self.grades, self.pass_mark, self.pass_gpa)
         good = rows.filter(pl.col("problem").is_null())
@@ -110,19 +120,19 @@ class JadeSource(Source):
         intake.add("records", rows.select(_STAGED))
         if audited:
             intake.add("attributes", attributes.groups(good, sorted(set(audited))))
-        return {
+        intake.state[name] = {
             "digest": digest,
             "dates": rows["extract_date"].unique().sort().cast(pl.String).to_list(),
+            "undated_courses": [] if stated else sorted(set(good["course_id"].drop_nulls())),
             "setting": self.extract_date and self.extract_date.isoformat(),
         }
+        return good
 
     def _report(self, intake: "Intake", good: pl.DataFrame, name: str, day: date) -> None:
         if good["unjudged"].sum() > max(good["passed"].count(), good.height / 2):
             raise SettingsError(
                 f"{name} has marks and no grades; set pass_mark under [sources.{intake.name}]."
             )
-        for finding in grades.findings(good, name):
-            intake.report(finding)
         intake.report(
             Finding(
                 "extract",

@@ -19,16 +19,18 @@ class LogColumns(ColumnMapping):
         "origin": ["Origin", "Origine"],
     }
 
-    time: str | None = Field(None, description="Time.")
-    course_id: str | None = Field(None, description="Course, in a site-wide download.")
+    time: str | None = Field(default=None, description="Time.")
+    course_id: str | None = Field(default=None, description="Course, in a site-wide download.")
     student_id: str | None = Field(
-        None, description="A column of ids or pseudonyms, to use in place of Description's ids."
+        default=None,
+        description="A column of ids or pseudonyms, to use in place of Description's ids.",
     )
     user: str | None = Field(
-        None, description="User full name. It only shows when staff had logged in as someone."
+        default=None,
+        description="User full name. It only shows when staff had logged in as someone.",
     )
-    affected_user: str | None = Field(None, description="Affected user.")
-    component: str | None = Field(None, description="Component.")
-    event_name: str | None = Field(None, description="Event name.")
-    description: str | None = Field(None, description="Description.")
-    origin: str | None = Field(None, description="Origin.")
+    affected_user: str | None = Field(default=None, description="Affected user.")
+    component: str | None = Field(default=None, description="Component.")
+    event_name: str | None = Field(default=None, description="Event name.")
+    description: str | None = Field(default=None, description="Description.")
+    origin: str | None = Field(default=None, description="Origin.")

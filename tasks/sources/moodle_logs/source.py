@@ -30,17 +30,20 @@ class MoodleLogsSource(Source):
     continuous: ClassVar[bool] = False
 
     path: ConfigPath = Field(description="A CSV or xlsx download, a folder or a glob.")
-    course_id: str | None = Field(None, description="The course, unless the download is site-wide.")
+    course_id: str | None = Field(
+        default=None, description="The course, unless the download is site-wide."
+    )
     columns: LogColumns = Field(
-        LogColumns(), description="Headers that are not Moodle's English or French ones."
+        default=LogColumns(), description="Headers that are not Moodle's English or French ones."
     )
     date_order: DateOrder = None
     language: str | None = Field(
-        None,
+        default=None,
         description="The language of the months' names, such as pl, if they leave it in doubt.",
     )
     timezone: str | None = Field(
-        None, description="The time zone of whoever downloads, if it is not the university's."
+        default=None,
+        description="The time zone of whoever downloads, if it is not the university's.",
     )
 
     @field_validator("language")

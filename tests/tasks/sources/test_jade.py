@@ -4,11 +4,14 @@ from datetime import date, datetime
 
 import polars as pl
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from stillhere.tasks.core import funnel
 from stillhere.tasks.errors import DataError, SettingsError
 from stillhere.tasks.features.cohort import outcomes
-from support.project import counts, ingested, rows
+from stillhere.tasks.ingest.staging import staging
+from support.project import TODAY, counts, ingested, opened, rows
 
 COURSE = "MATH101-22S1"
 HEADER = "USER_ID,COURSE_CODE,GRADE,GPAVALUE,GRADERESULT,ENROLMENT_DATE,WITHDRAWAL_DATE"
@@ -239,6 +242,16 @@ def test_an_extract_speaks_only_for_its_courses_and_may_come_in_parts(tmp_path):
         assert known(ctx, LATER) == dict.fromkeys(["a", "b", "other"], "enrolled")
 
 
+def test_an_undated_part_still_stands_when_only_the_other_is_overwritten(tmp_path):
+    write(tmp_path, "campus.csv", line("a"), *classmates())
+    write(tmp_path, "distance.csv", line("b", course=f"{COURSE} (D)"))
+    with ingested(tmp_path, SETTINGS, today=date(2022, 3, 11)):
+        pass
+    write(tmp_path, "campus.csv", line("a", "WD"), *classmates())
+    with ingested(tmp_path, today=date(2022, 4, 11)) as ctx:
+        assert known(ctx, LATER) == {"a": "withdrawn", "b": "enrolled"}
+
+
 def test_two_versions_with_one_date_are_refused(tmp_path):
     write(tmp_path, "new.csv", line("a", "WD"), *classmates())
     write(tmp_path, "old.csv", line("a"), *classmates())
@@ -283,9 +296,8 @@ def test_bad_rows_are_quarantined_and_their_students_have_not_vanished(tmp_path)
 def test_only_an_unknown_grade_that_looks_like_a_code_is_quoted(tmp_path):
     write(tmp_path, "2022-08-01.csv", line("a", "ABS"), line("b", "see CANARY"), line("d", "Ann"))
     with ingested(tmp_path, SETTINGS) as ctx:
-        assert (
-            "3 of its rows, from row 2, have a grade or status that is not known (ABS)"
-            in message(ctx, "unknown_grades")
+        assert "an unknown grade or status (ABS) in 3 of its rows, first at row 2" in message(
+            ctx, "unknown_grades"
         )
         assert set(known(ctx, LATER, "passed").values()) == {None}
 
@@ -298,11 +310,11 @@ def test_a_mapping_serves_another_registrar(tmp_path):
         "010;MATH101;22S1;;Off",
     ]
     write(tmp_path, "2022-08-01.csv", *lines, header="Numéro;Unit;Period;Grade;Status")
-    settings = SETTINGS + (
+    toml = SETTINGS + (
         'columns = { student_id = "numero", course_id = "Unit", term = "Period", mark = "Grade" }\n'
         'grades = { HD = "A+", Off = "withdrawn" }\n'
     )
-    with ingested(tmp_path, settings + "pass_mark = 10") as ctx:
+    with ingested(tmp_path, toml + "pass_mark = 10") as ctx:
         assert known(ctx, LATER, "course_id, state, passed, mark") == {
             "007": (COURSE, "enrolled", True, 12.5),
             "008": (COURSE, "enrolled", False, 9),
@@ -373,6 +385,8 @@ def write_moodle(folder, students, *events):
     ]
     tables = {
         "user": ["id,idnumber", *(f"{100 + student},{student}" for student in students)],
+        "enrol": ["id,enrol,courseid,status", "1,manual,5,0"],
+        "user_enrolments": ["id,enrolid,userid,status,timecreated", "2,1,102,0,1643673600"],
         "course": ["id,shortname", f"5,{COURSE}"],
         "logstore_standard_log": [
             "id,eventname,userid,relateduserid,objectid,courseid,timecreated",
@@ -408,3 +422,35 @@ def test_the_funnel_of_a_course_like_the_papers(tmp_path):
     write(tmp_path, "2022-08-01.csv", *(line(student, "B") for student in range(1, 570)), *twice)
     with ingested(tmp_path, SETTINGS + moodle) as ctx:
         assert funnel.report(ctx, LATER).select(*funnel.STEPS).rows() == [(572, 570, 569, 566, 543)]
+
+
+@settings(max_examples=15)
+@given(
+    students=st.lists(
+        st.tuples(st.sampled_from(["A+", "C-", "D", "I", "WD"]), st.integers(13, 28))
+    ),
+    style=st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%y", "%d-%b-%Y", "%Y%m%d"]),
+    separator=st.sampled_from(",;\t"),
+    spell=st.sampled_from([str, str.lower, " {} ".format]),
+    nothing=st.sampled_from(["", "NULL", "-", "0000-00-00"]),
+)
+def test_however_an_extract_is_typed_its_records_are_the_same(
+    tmp_path_factory, students, style, separator, spell, nothing
+):
+    table, expected = [["COURSE_CODE", "USER_ID", "GRADE", "WITHDRAWAL_DATE"]], []
+    for number, (grade, day) in enumerate(students):
+        left = date(2022, 3, day) if grade == "WD" else None
+        table.append(
+            [f"{COURSE} (D)", f"0{number}", grade, left.strftime(style) if left else nothing]
+        )
+        expected.append(
+            (COURSE, f"0{number}", {"A+": True, "C-": True, "D": False}.get(grade), left, None)
+        )
+    header, *lines = (separator.join(map(spell, row)) for row in table)
+    folder = tmp_path_factory.getbasetemp() / "typed"
+    write(folder, "a.csv", *lines, header=header)
+    (folder / "stillhere.toml").write_text(SETTINGS)
+    with opened(folder) as ctx, staging(ctx, TODAY, folder / "scratch") as staged:
+        staged.read("records")
+        columns = "course_id, student_id, passed, withdrawn_on, problem"
+        assert rows(ctx, f"SELECT {columns} FROM staged.records ORDER BY row") == expected
