@@ -3,6 +3,9 @@
 -- has passed and a third of the class has handed it in or, with no deadline, once two thirds have.
 -- Work from before a student enrolled is not theirs to miss.
 -- Courses mark on habits of their own, so a gap is a mark less the class's median for that piece.
+-- Marks that spread far more than students differ, such as all or nothing, are mostly noise, and
+-- their gaps shrink to the share that is not. Marks for practice, which is work with no weight
+-- beside other coursework that has some, are left out.
 -- Shares are DECIMAL, whose sums do not change with the order in which threads finish.
 WITH deadlines AS (
     SELECT as_of, assessments.*
@@ -16,10 +19,17 @@ handed AS (
     JOIN submissions USING (course_id, student_id)
     WHERE submitted_on <= as_of
 ),
+practice AS (
+    SELECT course_id, as_of, assessment_id
+    FROM deadlines
+    WHERE student_id IS NULL AND kind <> 'exam'
+    QUALIFY weight = 0 AND max(weight) OVER (PARTITION BY course_id, as_of) > 0
+),
 marked AS (
     SELECT course_id, as_of, student_id, assessment_id, least(greatest(score, 0), 1)::DECIMAL(7, 6) AS score
     FROM students
     JOIN marks USING (course_id, student_id)
+    ANTI JOIN practice USING (course_id, as_of, assessment_id)
     WHERE known_from <= as_of AND as_of < known_until AND score IS NOT NULL
 ),
 ranked AS (
@@ -49,6 +59,7 @@ pieces AS (
         (count(*) FILTER (handed_in) / any_value(class_size))::DECIMAL(7, 6) AS uptake,
         quantile_disc(submitted_day, 0.5) AS usual_day,
         quantile_disc(score, 0.5) AS usual_score,
+        least(1, 0.25 ** 2 / greatest(avg(score * score) - avg(score) ** 2, 1e-6))::DECIMAL(4, 3) AS reliability,
         row_number() OVER (
             PARTITION BY course_id, as_of
             ORDER BY coalesce(class_due_on - as_of, usual_day), assessment_id
@@ -69,9 +80,9 @@ judged AS (
         uptake,
         score,
         standing,
-        usual_score,
         carried_over,
-        score - usual_score AS gap,
+        (reliability * (score - usual_score))::DECIMAL(7, 6) AS gap,
+        reliability * greatest(least(usual_score, 0.5) - score, 0) AS shortfall,
         handed_in IS TRUE AS is_done,
         CASE WHEN own.kind IS NULL THEN class_due_on ELSE own.due_on END AS deadline,
         (own.kind IS NOT NULL AND (deadline <= as_of) IS NOT TRUE) AS has_extension,
@@ -113,6 +124,6 @@ SELECT
     arg_max(gap, position)::DOUBLE AS last_gap,
     coalesce(sum(gap * weight) / nullif(sum(weight) FILTER (gap IS NOT NULL), 0), mean_gap) AS weighted_gap,
     sum(gap * weight) / 100 AS points_gap,
-    avg(greatest(least(usual_score, 0.5) - score, 0)) FILTER (score IS NOT NULL) AS shortfall
+    avg(shortfall) FILTER (score IS NOT NULL) AS shortfall
 FROM judged
 GROUP BY course_id, as_of, student_id

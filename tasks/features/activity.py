@@ -22,6 +22,7 @@ _DAYS_ENROLLED = pl.max_horizontal(col("duration") - col("first_day"), col("freq
 _SILENT_DAYS = pl.min_horizontal(col("days_since_active"), _DAYS_ENROLLED)
 _ENROLLED_LATE = col("duration") > _DAYS_ENROLLED
 _WHOLE_COURSE = 10_000
+_DAY = pl.when("has_paused").then(pl.lit("teaching day")).otherwise(pl.lit("day"))
 
 
 def _window(days: int) -> pl.Expr:
@@ -45,38 +46,21 @@ def _rate(column: str, days: int = _WHOLE_COURSE) -> pl.Expr:
     return per_day + (1 - _share_enrolled(days)) * class_median(per_day)
 
 
-def _well_below_class(column: str, days: int = _WHOLE_COURSE) -> pl.Expr:
-    return (_window(7) <= _DAYS_ENROLLED) & (
-        col(column) < 0.75 * _share_enrolled(days) * class_median(col(column))
+def _against_class(column: str, noun: str, days: int = _WHOLE_COURSE) -> pl.Expr:
+    """Say a total that is well below what the class does in as many days as the student has had."""
+    share = _share_enrolled(days)
+    usual = (share * class_median(col(column))).round()
+    period = (
+        pl.when(share < 1)
+        .then(pl.lit("since enrolling; the class median for that long"))
+        .when(col("duration") <= days)
+        .then(pl.lit("so far; the class median"))
+        .otherwise(pl.format("in the last {}; the class median", counted(pl.lit(days), _DAY)))
     )
-
-
-def _against_class(column: str, statement: pl.Expr, days: int = _WHOLE_COURSE) -> pl.Expr:
-    """Say a total beside the class's, or beside what the class does in as many days."""
-    usual = class_median(col(column))
-    return pl.when(_well_below_class(column, days)).then(
-        pl.when(_share_enrolled(days) < 1)
-        .then(
-            pl.format(
-                "{} since enrolling {} ago; the class median for that long is {}",
-                statement,
-                counted(_DAYS_ENROLLED, "day"),
-                (usual * _share_enrolled(days)).ceil().cast(pl.Int64),
-            )
-        )
-        .otherwise(
-            pl.format(
-                "{} in the last {}; the class median is {}",
-                statement,
-                counted(_window(days), "day"),
-                whole(usual),
-            )
-        )
+    had_time = _window(7) <= _DAYS_ENROLLED
+    return pl.when(had_time & (col(column) < 0.75 * usual)).then(
+        pl.format("{} {} is {}", counted(col(column), noun), period, whole(usual))
     )
-
-
-def _days_against_class(column: str, days: int = _WHOLE_COURSE) -> pl.Expr:
-    return _against_class(column, counted(col(column), "active day"), days)
 
 
 RECENT_EFFORT = _standing("effort_fast", 14)
@@ -132,22 +116,23 @@ RECENT_ACTIVITY = Topic(
     pl.when(_NEVER_CAME & (_SILENT_DAYS >= 3) & (_CAME >= 0.5))
     .then(
         pl.format(
-            "No activity since {} {} ago; {} of the class has been active",
+            "No activity since {}; {} of the class has been active",
             pl.when(_ENROLLED_LATE).then(pl.lit("enrolling")).otherwise(pl.lit("the course began")),
-            counted(_SILENT_DAYS, "day"),
             percent(_CAME),
         )
     )
     .when(_SILENT_DAYS >= 1.5 * _USUAL_SILENCE + 4)
     .then(
         pl.format(
-            "No activity for {} days; the class median is {}", _SILENT_DAYS, whole(_USUAL_SILENCE)
+            "No activity for {}; the class median is {}",
+            counted(_SILENT_DAYS, _DAY),
+            whole(_USUAL_SILENCE),
         )
     )
     .otherwise(
         pl.coalesce(
-            _days_against_class("active_days_14d", 14),
-            _against_class("clicks_28d", counted(col("clicks_28d"), "click"), 28),
+            _against_class("active_days_14d", "active day", 14),
+            _against_class("clicks_28d", "click", 28),
         )
     ),
 )
@@ -182,7 +167,7 @@ OVERALL_ACTIVITY = Topic(
         ),
     ),
     # Of a student who never came, the reason for recent activity has said it all.
-    pl.when(~_NEVER_CAME & (_DAYS_ENROLLED > 14)).then(_days_against_class("frequency")),
+    pl.when(~_NEVER_CAME & (_DAYS_ENROLLED > 14)).then(_against_class("frequency", "active day")),
 )
 
 MATERIAL = Topic(
@@ -206,10 +191,7 @@ MATERIAL = Topic(
         ),
     ),
     pl.when(~_NEVER_CAME).then(
-        _against_class(
-            "content_days",
-            pl.format("Opened teaching material on {}", counted(col("content_days"), "day")),
-        )
+        pl.format("Opened teaching material on {}", _against_class("content_days", "day"))
     ),
 )
 
@@ -219,7 +201,5 @@ FORUMS = Topic(
         Feature("forum_days_slow", "Days spent in forums", _standing("forum_days_slow", 56), -1),
         Feature("forum_clicks", "Clicks in forums", _standing("forum_clicks"), -1),
     ),
-    pl.when(~_NEVER_CAME).then(
-        _against_class("forum_clicks", counted(col("forum_clicks"), "forum click"))
-    ),
+    pl.when(~_NEVER_CAME).then(_against_class("forum_clicks", "forum click")),
 )

@@ -53,7 +53,8 @@ def percent(share: pl.Expr) -> pl.Expr:
     return pl.format("{}%", whole(100 * share))
 
 
-def counted(number: pl.Expr, noun: str) -> pl.Expr:
+def counted(number: pl.Expr, noun: str | pl.Expr) -> pl.Expr:
     """Such as "1 day" or "12 days"."""
     ending = pl.when(whole(number) == 1).then(pl.lit("")).otherwise(pl.lit("s"))
-    return pl.format("{} {}{}", whole(number), pl.lit(noun), ending)
+    word = pl.lit(noun) if isinstance(noun, str) else noun
+    return pl.format("{} {}{}", whole(number), word, ending)

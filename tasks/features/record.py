@@ -45,7 +45,7 @@ EARLIER_STUDY = Topic(
     pl.when(col("previous_attempts") > 0)
     .then(
         pl.format(
-            "{} at this module; {} of the class is on a first attempt",
+            "{} at this module; {} of the class is new to it",
             counted(col("previous_attempts"), "earlier attempt"),
             percent(class_share(col("previous_attempts") == 0)),
         )
@@ -61,10 +61,9 @@ EARLIER_STUDY = Topic(
     .when(col("courses_failed") > class_median(col("courses_failed")))
     .then(
         pl.format(
-            "Did not pass {} of {}; the class median is {}",
-            "courses_failed",
-            counted(_FINISHED, "earlier course"),
-            whole(class_median(col("courses_failed"))),
+            "Did not pass {}; {} of the class has failed none",
+            counted(col("courses_failed"), "earlier course"),
+            percent(class_share(col("courses_failed") == 0)),
         )
     ),
 )
@@ -84,7 +83,7 @@ OTHER_COURSES = Topic(
     pl.when(col("courses_left") > 0)
     .then(
         pl.format(
-            "Has withdrawn from {} this term; {} of the class has left none",
+            "Left {} this term; {} of the class has left none",
             counted(col("courses_left"), "other course"),
             percent(class_share(col("courses_left") == 0)),
         )
@@ -102,7 +101,7 @@ OTHER_COURSES = Topic(
     )
     .then(
         pl.format(
-            "{} in the last 14 in each of their other courses, on average; the class median is {}",
+            "Quiet in other courses: {} of 14; the class median is {}",
             counted(col("active_days_elsewhere"), "active day"),
             whole(class_median(col("active_days_elsewhere"))),
         )
@@ -137,7 +136,7 @@ PRIOR_EDUCATION = Topic(
     ),
     pl.when((col("education_level") < _ENTRY_LEVEL) & (_QUALIFIED >= 0.5)).then(
         pl.format(
-            "Began without the usual entry qualification, which {} of the class holds",
+            "Lacks the usual entry qualification, which {} of the class has",
             percent(_QUALIFIED),
         )
     ),

@@ -16,6 +16,7 @@ from stillhere.tasks.features.definition import (
 )
 
 _MISSED_NONE = class_share(col("work_missed") == 0)
+_USUAL_LOWEST = class_median(col("lowest_score"))
 _USUAL_SCORE = class_median(col("mean_score"))
 
 MISSED_WORK = Topic(
@@ -48,18 +49,14 @@ MISSED_WORK = Topic(
     pl.when(col("work_missed") > 0)
     .then(
         pl.format(
-            "Has not handed in {} of {} of work due; {} of the class is up to date",
+            "Missed {} of {} of work; {} of the class missed none",
             "work_missed",
             counted(col("work_due"), "piece"),
             percent(_MISSED_NONE),
         )
     )
     .when(col("missed_uptake") >= 0.25)
-    .then(
-        pl.format(
-            "Has not yet handed in work that {} of the class has", percent(col("missed_uptake"))
-        )
-    ),
+    .then(pl.format("Yet to hand in work that {} of the class has", percent(col("missed_uptake")))),
 )
 
 LATE_WORK = Topic(
@@ -134,16 +131,12 @@ MARKS = Topic(
             percent(_USUAL_SCORE),
         )
     )
-    .when(col("last_gap") <= -0.05)
+    .when((col("lowest_gap") < 0) & (col("lowest_score") <= _USUAL_LOWEST - 0.05))
     .then(
         pl.format(
-            "Latest mark is {} points in 100 below the class median", whole(-100 * col("last_gap"))
-        )
-    )
-    .when(col("lowest_gap") <= -0.1)
-    .then(
-        pl.format(
-            "One mark is {} points in 100 below the class median", whole(-100 * col("lowest_gap"))
+            "Lowest mark of {}; the class median is {}",
+            percent(col("lowest_score")),
+            percent(_USUAL_LOWEST),
         )
     ),
 )
