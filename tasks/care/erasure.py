@@ -45,7 +45,7 @@ def erase(path: Path, ids: pl.DataFrame) -> None:
 
 def remove_loose_files(settings: Settings) -> None:
     """Delete the reports, and what killed commands left half written. Hold the writer's lock."""
-    unfinished = ["scratch", "*.tmp", f"*{copies.PARTIAL}*"]
+    unfinished = ["scratch", "*.duckdb*.tmp", f"*{copies.PARTIAL}*"]
     for folder, patterns in [
         (settings.reports_dir, ["????-??-??", ".work"]),
         (settings.warehouse_dir, unfinished),

@@ -1,5 +1,5 @@
 """Bringing published/, and PostgreSQL if it is set, in line with the warehouse."""
 
-from stillhere.tasks.publish.targets import publish
+from stillhere.tasks.publish.targets import check, publish
 
-__all__ = ["publish"]
+__all__ = ["check", "publish"]

@@ -40,7 +40,7 @@ def sync(
     db: Warehouse, tables: dict[Table, Digests], settings: PublishSettings, erasures: int
 ) -> None:
     # The driver's messages can quote a row or a part of the address, so none is passed on.
-    with _connect(settings) as connection:
+    with connect(settings) as connection:
         try:
             with connection.transaction():
                 _write(db, tables, connection, settings.postgres_schema)
@@ -55,7 +55,7 @@ def sync(
             ) from None
 
 
-def _connect(settings: PublishSettings) -> psycopg.Connection:
+def connect(settings: PublishSettings) -> psycopg.Connection:
     variable = settings.postgres_url_env
     wrong_address = SettingsError(
         f"Set the environment variable {variable}, which [publish] names, to an address like "
@@ -74,8 +74,8 @@ def _connect(settings: PublishSettings) -> psycopg.Connection:
     except psycopg.OperationalError:
         raise PassingError(
             f"Could not log in to the PostgreSQL server in {variable}. Check that it is up, and "
-            "the address's host, database, user and password. published/ is up to date, and "
-            "PostgreSQL catches up at the next run."
+            "the address's host, database, user and password. It catches up at the first "
+            "run that reaches it."
         ) from None
 
 
@@ -139,8 +139,8 @@ def _define(connection: psycopg.Connection, table: Table, *, exists: bool) -> No
         if table.day_column and not exists:
             day = quote(table.day_column)
             connection.execute(f"CREATE INDEX ON {name} ({day})")
-            if "course_id" in table.column_names:
-                connection.execute(f"CREATE INDEX ON {name} (course_id, {day})")
+            if {"course_id", "student_id"} <= set(table.column_names):
+                connection.execute(f"CREATE INDEX ON {name} (course_id, {day}, student_id)")
     for subject, comment in table.comments.items():
         connection.execute(f"COMMENT ON {subject} IS {Literal(comment).as_string(connection)}")
 

@@ -1,6 +1,7 @@
 """The warehouse's schema ``published`` is the truth, and each target is made to match it."""
 
-from importlib.util import find_spec
+from importlib import import_module
+from types import ModuleType
 
 from stillhere.tasks.errors import SettingsError
 from stillhere.tasks.publish import files
@@ -18,11 +19,20 @@ def publish(db: Warehouse, settings: Settings) -> None:
     erasures = db.query("publish/erasures").item()
     files.sync(db, tables, settings.published_dir, erasures)
     if settings.publish.postgres_url_env:
-        if not find_spec("psycopg"):
-            raise SettingsError(
-                "Writing to PostgreSQL needs its driver. In stillhere's folder, run: "
-                "pip install '.[postgres]'"
-            )
-        from stillhere.tasks.publish import postgres
+        _postgres().sync(db, tables, settings.publish, erasures)
 
-        postgres.sync(db, tables, settings.publish, erasures)
+
+def check(settings: Settings) -> None:
+    """Raise the error that a run would, if it could not log in to PostgreSQL."""
+    if settings.publish.postgres_url_env:
+        _postgres().connect(settings.publish).close()
+
+
+def _postgres() -> ModuleType:
+    try:
+        return import_module("stillhere.tasks.publish.postgres")
+    except ImportError:
+        raise SettingsError(
+            "publish.postgres_url_env needs the driver psycopg; "
+            'run `pip install ".[postgres]"` in your clone of stillhere.'
+        ) from None

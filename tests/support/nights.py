@@ -5,13 +5,16 @@ import shutil
 import signal
 import sys
 import traceback
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
 from stillhere.flows import nightly
 from stillhere.tasks.ingest import load
+from stillhere.tasks.simulation import AS_OF
 
+# In mid-week, when a run has little to train.
+TONIGHT = AS_OF - timedelta(3)
 # Not a step of the flow, but the moment before the new rows are committed.
 MID_LOAD = "mid-load"
 

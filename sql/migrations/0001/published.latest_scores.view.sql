@@ -23,7 +23,7 @@ last_scored AS (
     INNER JOIN latest_run ON courses.end_date >= latest_run.as_of
 ),
 
-dates AS (
+dates AS MATERIALIZED (
     SELECT
         last_scored.*,
         (

@@ -3,31 +3,31 @@ from datetime import timedelta
 
 import pytest
 
-from stillhere.tasks.simulation import AS_OF, TINY, simulate
-from support.nights import run_night
+from stillhere.tasks.simulation import TINY, simulate
+from support.nights import TONIGHT, run_night
 
 
 @pytest.fixture(scope="session")
-def week_old(tmp_path_factory):
-    """A simulated university that was last run a week before AS_OF. Its exports are up to AS_OF."""
-    folder = tmp_path_factory.mktemp("week_old")
-    earlier = AS_OF - timedelta(7)
+def day_old(tmp_path_factory):
+    """A simulated university that was last run the night before TONIGHT, with new exports."""
+    folder = tmp_path_factory.mktemp("day_old")
+    earlier = TONIGHT - timedelta(1)
     simulate(folder, TINY, earlier)
     run_night(folder, earlier)
-    simulate(folder, TINY, AS_OF)
+    simulate(folder, TINY, TONIGHT)
     return folder
 
 
 @pytest.fixture(scope="session")
-def undisturbed(week_old, tmp_path_factory):
-    """The same after a run for AS_OF, and that run's record."""
-    folder = shutil.copytree(week_old, tmp_path_factory.mktemp("undisturbed") / "u", symlinks=True)
-    return folder, run_night(folder, AS_OF)
+def undisturbed(day_old, tmp_path_factory):
+    """The same after a run for TONIGHT, and that run's record."""
+    folder = shutil.copytree(day_old, tmp_path_factory.mktemp("undisturbed") / "u", symlinks=True)
+    return folder, run_night(folder, TONIGHT)
 
 
 @pytest.fixture
-def before_the_run(week_old, tmp_path):
-    return shutil.copytree(week_old, tmp_path / "university", symlinks=True)
+def before_the_run(day_old, tmp_path):
+    return shutil.copytree(day_old, tmp_path / "university", symlinks=True)
 
 
 @pytest.fixture

@@ -11,10 +11,9 @@ from typer.testing import CliRunner
 from stillhere.flows.cli import app
 from stillhere.tasks.errors import SettingsError, StillhereError
 from stillhere.tasks.settings import load_settings
-from stillhere.tasks.simulation import AS_OF
 from stillhere.tasks.warehouse.lock import writer_lock
 from support.faults import killed_at, on_small_disk, python
-from support.nights import run_night
+from support.nights import TONIGHT, run_night
 from support.published import in_duckdb, in_parquet, results
 
 MAIN = "from stillhere.flows.cli import main; main()"
@@ -36,7 +35,7 @@ def written_files(folder):
 
 
 def traces(folder, student_id):
-    """The folders in which the id is found, in the bytes or, as they may be compressed, the rows."""
+    """The folders that have the id in their bytes or, as those may be compressed, their rows."""
 
     def content(file):
         if file.suffix == ".parquet":
@@ -74,7 +73,7 @@ def test_a_backup_restores_a_lost_project_and_the_next_run_goes_on(before_the_ru
         shutil.rmtree(folder / name)
     stillhere(folder, "restore", backup, "--yes")
     assert results(folder) == old
-    run_night(folder, AS_OF)
+    run_night(folder, TONIGHT)
     assert results(folder) == results(undisturbed[0])
     assert not [file for file in written_files(folder) if file.stat().st_mode & stat.S_IRWXO]
 
@@ -161,7 +160,7 @@ def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(a
     (folder / "exports").rename(folder / "moved")
     config = folder / "stillhere.toml"
     config.write_text(config.read_text().replace('"exports/', '"moved/'))
-    run_night(folder, AS_OF)
+    run_night(folder, TONIGHT)
     assert traces(folder, student) == set()
 
 
@@ -184,10 +183,10 @@ def test_prune_shows_the_courses_and_then_deletes_them(after_the_run, monkeypatc
     folder, published = after_the_run, after_the_run / "published/stillhere.duckdb"
     with pytest.raises(SettingsError, match="Retention is off"):
         stillhere(folder, "prune", "--yes")
-    monkeypatch.setattr("stillhere.flows.dates.today", lambda _: AS_OF + timedelta(1))
+    monkeypatch.setattr("stillhere.flows.dates.today", lambda _: TONIGHT + timedelta(1))
     [(oldest, end)] = ask(published, "SELECT course_id, end_date FROM courses ORDER BY 2 LIMIT 1")
     with (folder / "stillhere.toml").open("a") as config:
-        config.write(f"\n[retention]\nkeep_days = {(AS_OF - end).days - 1}\n")
+        config.write(f"\n[retention]\nkeep_days = {(TONIGHT - end).days - 1}\n")
     ended = "SELECT min(end_date) FROM daily_activity JOIN courses USING (course_id)"
     scores = results(folder)["student_scores"]
 
@@ -197,4 +196,4 @@ def test_prune_shows_the_courses_and_then_deletes_them(after_the_run, monkeypatc
     assert ask(published, ended) > [(end,)]
     assert results(folder)["student_scores"] == scores
     assert "nothing to delete" in stillhere(folder, "prune").output
-    assert run_night(folder, AS_OF).status == "succeeded"
+    assert run_night(folder, TONIGHT).status == "succeeded"

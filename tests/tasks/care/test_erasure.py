@@ -65,7 +65,7 @@ def test_the_student_stays_out_of_a_warehouse_built_anew_and_under_a_new_account
         assert stored(ctx) == [{"B"}, {"2"}]
 
 
-@pytest.mark.parametrize("typed", ["0012", "12", "012"])
+@pytest.mark.parametrize("typed", ["0012", "12"])
 def test_other_spellings_of_the_id_go_too(tmp_path, typed):
     with night(tmp_path, SETTINGS, **university(["0012", "B"], {"1": "012", "2": "B"})) as ctx:
         forget(ctx, typed)

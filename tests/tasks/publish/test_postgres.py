@@ -1,11 +1,12 @@
 import json
+import sys
 from types import SimpleNamespace
 
 import psycopg
 import pytest
 
 from stillhere.tasks.errors import PassingError, SettingsError, StillhereError
-from stillhere.tasks.publish import publish
+from stillhere.tasks.publish import check, publish
 from stillhere.tasks.publish.tables import published_tables
 from support.published import add_night, bag, in_duckdb, in_warehouse, project
 
@@ -167,6 +168,13 @@ def test_a_bad_address_is_never_quoted(postgres, tmp_path, monkeypatch, password
     monkeypatch.setenv("DASHBOARD_URL", url)
     ctx = project(tmp_path, SETTINGS)
     with pytest.raises(error, match="DASHBOARD_URL") as refusal:
-        publish(ctx.db, ctx.settings)
+        check(ctx.settings)
     assert "CANARY" not in str(refusal.value)
     assert refusal.value.__cause__ is None
+
+
+def test_a_missing_driver_names_the_extra(tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "psycopg", None)
+    monkeypatch.delitem(sys.modules, "stillhere.tasks.publish.postgres", raising=False)
+    with pytest.raises(SettingsError, match=r"\.\[postgres\]"):
+        check(project(tmp_path, SETTINGS).settings)
