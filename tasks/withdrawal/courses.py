@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival.sample import Sample
 from stillhere.tasks.warehouse import Warehouse
 
@@ -112,9 +112,18 @@ class History:
         pool = self._finished.get(("module", course.module))
         return pool.members if pool else []
 
+    def lacking(self, course: Course) -> str:
+        """In plain words, why a finished course has no peers or a running one no lenders."""
+        if self._mostly_undated or (course.finished and not course.dated):
+            return "the registrar's withdrawals mostly have no date"
+        if not course.finished:
+            return f"fewer than {FEWEST} dated withdrawals are known from finished courses"
+        if course.spells.size:
+            return f"fewer than {FEWEST} dated withdrawals are known"
+        return "no student was enrolled after day 0"
+
     @cached_property
-    def lacks_dates(self) -> bool:
-        """Whether the registrar's withdrawals mostly come without dates."""
+    def _mostly_undated(self) -> bool:
         return sum(c.undated - c.withdrawals - c.never_started for c in self.courses.values()) > 0
 
 

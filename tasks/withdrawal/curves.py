@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival import bayes
 from stillhere.tasks.models.survival.comparison import compare
 from stillhere.tasks.models.survival.eww import EWW
@@ -29,30 +30,17 @@ class _Job(NamedTuple):
     with_rivals: bool
 
 
+@dataclass(frozen=True, eq=False)
 class PoolFit:
-    """A pool's fitted curve, read on the calendar of any course."""
+    """A pool's fits by model, and any draws from EWW's posterior."""
 
-    def __init__(self, pool: Pool, fits: dict[str, Fit], draws: EWW | None) -> None:
-        self.pool, self.fits = pool, fits
-        self._draws = draws
-        self._hazards: dict[int, Array] = {}
+    pool: Pool
+    fits: dict[str, Fit]
+    draws: EWW | None
 
     def hazards(self, course: Course) -> Array:
-        """The rise in cumulative hazard on each of the course's days.
-
-        Row 0 is the fit, and any further rows are draws from the posterior.
-        """
-        if course.last_day not in self._hazards:
-            times = np.linspace(0, self.pool.last_day, course.last_day + 1)
-            fit = self.fits["eww"]
-            # Outside its data, so flexible a curve can do anything.
-            times = times.clip(fit.sample.onset, fit.sample.horizon)
-            models = [fit.model, *([self._draws] if self._draws else [])]
-            cumulative = np.vstack([model.cumulative_hazard(times) for model in models])
-            self._hazards[course.last_day] = np.diff(cumulative, prepend=cumulative[:, :1]).clip(
-                min=0
-            )
-        return self._hazards[course.last_day]
+        """The rise in cumulative hazard on each of a course's days: the fit's, then each draw's."""
+        return _daily_hazards(self, course.last_day)
 
 
 @dataclass(frozen=True)
@@ -63,6 +51,8 @@ class Curve:
     past: PoolFit | None
     borrowed: PoolFit | None
     level: Level | None
+    # Why a finished course has no curve, or a running one no forecast.
+    gap: str | None
 
     @property
     def source(self) -> PoolFit | None:
@@ -107,12 +97,25 @@ def fit_curves(ctx: Context, history: History, course_ids: list[str], as_of: dat
     for course, past, lender in zip(courses, peers, lenders, strict=True):
         borrowed = fitted.get(lender)
         level = _level(course, history.earlier_offerings(course), borrowed) if borrowed else None
-        curves.append(Curve(course, fitted.get(past), borrowed, level))
+        gap = None if (past if course.finished else lender) else history.lacking(course)
+        curves.append(Curve(course, fitted.get(past), borrowed, level, gap))
     return curves
 
 
 def by_week(daily: Array) -> Array:
     return np.bincount(np.arange(daily.size) // WEEK, daily)
+
+
+# A term's pool serves hundreds of courses of the same length.
+@lru_cache(maxsize=8)
+def _daily_hazards(source: PoolFit, last_day: int) -> Array:
+    fit = source.fits["eww"]
+    # Outside its data, so flexible a curve can do anything.
+    times = np.linspace(0, source.pool.last_day, last_day + 1)
+    times = times.clip(fit.sample.onset, fit.sample.horizon)
+    models = [fit.model, source.draws] if source.draws else [fit.model]
+    cumulative = np.vstack([model.cumulative_hazard(times) for model in models])
+    return np.diff(cumulative, prepend=cumulative[:, :1]).clip(min=0)
 
 
 def _fit_batch(jobs: list[_Job]) -> list[tuple[dict[str, Fit], EWW | None]]:

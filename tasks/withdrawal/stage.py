@@ -13,9 +13,7 @@ from stillhere.tasks.withdrawal.curves import fit_curves
 from stillhere.tasks.withdrawal.students import HORIZON, p_withdraw
 from stillhere.tasks.withdrawal.tables import tables
 
-_OUTCOME = pl.Schema(
-    {"course_id": pl.String, "as_of": pl.Date, "level": pl.Float64, "note": pl.String}
-)
+_GAPS = {"course_id": pl.String, "as_of": pl.Date, "reason": pl.String}
 
 
 def forecast(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
@@ -28,9 +26,9 @@ def forecast(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
         "withdrawal/fit_dates", as_of=as_of, running=students.select("course_id").unique()
     )
     keys = cache.digests(db, due.select(cache.SNAPSHOT).unique()).rename({"world_digest": "digest"})
-    outcomes = cache.cached(db, "withdrawal_fits", keys, partial(_publish, ctx))
+    gaps = cache.cached(db, "withdrawal_fits", keys, partial(_publish, ctx))
     weekly = due.filter("running").select(cache.SNAPSHOT)
-    _explain_gaps(ctx, as_of, outcomes.join(weekly, on=cache.SNAPSHOT))
+    _explain(ctx, as_of, gaps.join(weekly, on=cache.SNAPSHOT))
     db.replace(
         "published.course_fits",
         db.query("withdrawal/standing_fits", as_of=as_of, fits=weekly),
@@ -41,24 +39,23 @@ def forecast(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
 
 
 def _publish(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
-    """Fit and write each snapshot from what its own date knew, and say how it turned out."""
-    outcomes = [_OUTCOME.to_frame()]
+    """Fit and write each snapshot from what its own date knew. Say why any has no forecast."""
+    gaps = []
     dates = snapshots.select(cache.SNAPSHOT).sort("as_of", "course_id").partition_by("as_of")
     for scope in ctx.progress(dates, "Fitting dropout curves"):
         as_of = scope["as_of"][0]
         history = History(ctx.db, as_of)
         curves = fit_curves(ctx, history, scope["course_id"].to_list(), as_of)
-        found = tables(curves, as_of, history.lacks_dates)
-        for name, rows in found.items():
+        for name, rows in tables(curves, as_of).items():
             ours = scope.with_columns(model=pl.lit("eww")) if name == "course_fits" else scope
             ctx.db.replace(f"published.{name}", rows, ours)
-        outcomes.append(found["withdrawal_summary"].select(_OUTCOME.names()).cast(_OUTCOME))
-    return pl.concat(outcomes)
+        gaps += [(curve.course.course_id, as_of, curve.gap) for curve in curves if curve.gap]
+    return pl.DataFrame(gaps, _GAPS, orient="row")
 
 
-def _explain_gaps(ctx: Context, as_of: date, outcomes: pl.DataFrame) -> None:
-    gaps = outcomes.filter(pl.col("level").is_null())
-    reasons = gaps.group_by(reason=pl.col("note").str.extract(r"There is no \w+: (.*)")).len()
-    for reason, courses in reasons.sort("reason").iter_rows():
-        message = f"p_withdraw_28d and the withdrawal forecast are NULL in {courses} course(s): "
-        ctx.report(Finding("withdrawal.forecast", "info", message + reason, as_of=as_of))
+def _explain(ctx: Context, as_of: date, gaps: pl.DataFrame) -> None:
+    for reason, courses in gaps.group_by("reason").len().sort("reason").iter_rows():
+        message = (
+            f"p_withdraw_28d and the withdrawal forecast are NULL in {courses} course(s): {reason}."
+        )
+        ctx.report(Finding("withdrawal.forecast", "info", message, as_of=as_of))

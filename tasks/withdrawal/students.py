@@ -11,7 +11,7 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.features import cohort, snapshots
 from stillhere.tasks.features.students import student_features
 from stillhere.tasks.findings import Finding
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival import relative_risk
 from stillhere.tasks.warehouse import cache
 from stillhere.tasks.withdrawal.covariates import COVARIATES

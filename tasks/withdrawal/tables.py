@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival.level import INTERVAL
 from stillhere.tasks.seeds import seed_for
-from stillhere.tasks.withdrawal.courses import ENOUGH, FEWEST, Course
+from stillhere.tasks.withdrawal.courses import ENOUGH, Course
 from stillhere.tasks.withdrawal.curves import WEEK, Curve, PoolFit, by_week
 
 _PEAK_WEEKS = 3
@@ -22,27 +22,38 @@ _FORECAST_FIGURES = (
 )
 
 
-def tables(curves: list[Curve], as_of: date, lacks_dates: bool) -> dict[str, pl.DataFrame]:
+def tables(curves: list[Curve], as_of: date) -> dict[str, pl.DataFrame]:
     """The rows of each table, by its name."""
     days, weeks, summaries, fits, models = [], [], [], [], []
     for curve in curves:
         key = {"as_of": as_of, "course_id": curve.course.course_id}
-        note, columns = _note(curve, lacks_dates), _days(curve)
-        days.append(pl.DataFrame(key | columns))
+        note, columns = _note(curve), _days(curve)
+        days.append((curve.course.course_id, columns))
         summaries.append(key | _summary(curve, columns) | {"note": note})
         if curve.source:
             fits.append(key | _fit(curve.source, curve.course) | {"note": note})
         if not curve.course.finished:
-            weeks.append(pl.DataFrame(key | _weeks(curve, as_of)))
+            weeks.append((curve.course.course_id, _weeks(curve, as_of)))
         elif curve.past:
             models += [key | row for row in _models(curve.past, curve.course)]
     return {
-        "dropout_curves": pl.concat(days).fill_nan(None),
-        "withdrawal_forecast": pl.concat(weeks or [pl.DataFrame()]).fill_nan(None),
+        "dropout_curves": _stacked(days, as_of),
+        "withdrawal_forecast": _stacked(weeks, as_of),
         "withdrawal_summary": pl.DataFrame(summaries, infer_schema_length=None),
         "withdrawal_models": pl.DataFrame(models, infer_schema_length=None),
         "course_fits": pl.DataFrame(fits, infer_schema_length=None),
     }
+
+
+def _stacked(parts: list[tuple[str, dict[str, Any]]], as_of: date) -> pl.DataFrame:
+    """One frame from each course's columns; a frame per course would cost more than its fit."""
+    if not parts:
+        return pl.DataFrame()
+    course_ids, columns = zip(*parts, strict=True)
+    stacked = {name: np.concatenate([part[name] for part in columns]) for name in columns[0]}
+    rows = [len(next(iter(part.values()))) for part in columns]
+    frame = pl.DataFrame(stacked | {"course_id": np.repeat(course_ids, rows)}, nan_to_null=True)
+    return frame.with_columns(as_of=as_of)
 
 
 def _days(curve: Curve) -> dict[str, Any]:
@@ -65,7 +76,7 @@ def _days(curve: Curve) -> dict[str, Any]:
 
 def _banded(name: str, rows: Array) -> dict[str, Array]:
     """Row 0 with the interval of the others, widened to hold it: a maximum can sit off-centre."""
-    low, high = np.quantile(rows[1:], INTERVAL, axis=0)
+    low, high = np.sort(rows[1:], axis=0)[[int(q * (len(rows) - 1)) for q in INTERVAL]]
     return {
         name: rows[0],
         f"{name}_low": np.minimum(low, rows[0]),
@@ -152,9 +163,8 @@ def _models(source: PoolFit, course: Course) -> Iterator[dict[str, Any]]:
         }
 
 
-def _note(curve: Curve, lacks_dates: bool) -> str | None:
-    course, past, borrowed = curve.course, curve.past, curve.borrowed
-    missing = "curve" if course.finished else "forecast"
+def _note(curve: Curve) -> str | None:
+    past, borrowed = curve.past, curve.borrowed
     sentences = []
     if past and past.pool.scope != "course":
         sentences.append(
@@ -167,16 +177,7 @@ def _note(curve: Curve, lacks_dates: bool) -> str | None:
             f"{borrowed.pool.scope}'s finished courses ({borrowed.pool.withdrawals} withdrawals) "
             "and scaled to this one."
         )
-    elif not (past and course.finished):
-        sentences.append(f"There is no {missing}: {_why_not(course, lacks_dates)}.")
+    if curve.gap:
+        missing = "curve" if curve.course.finished else "forecast"
+        sentences.append(f"There is no {missing}: {curve.gap}.")
     return " ".join(sentences) or None
-
-
-def _why_not(course: Course, lacks_dates: bool) -> str:
-    if lacks_dates or (course.finished and not course.dated):
-        return "the registrar's withdrawals mostly have no date"
-    if not course.finished:
-        return f"fewer than {FEWEST} dated withdrawals are known from finished courses"
-    if course.spells.size:
-        return f"fewer than {FEWEST} dated withdrawals are known"
-    return "no student was enrolled after day 0"

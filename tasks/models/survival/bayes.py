@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stillhere.tasks.models import sampling
-from stillhere.tasks.models.sampling import Array, Posterior
+from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.sampling import Posterior
 from stillhere.tasks.models.survival.fitting import Bounds, D, Fit, Space, highest
 from stillhere.tasks.models.survival.sample import Sample
 

@@ -9,8 +9,8 @@ from typing import ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.newton import by_differences
-from stillhere.tasks.models.sampling import Array
 from stillhere.tasks.models.survival import bayes, fitting
 from stillhere.tasks.models.survival.newton import Derivatives
 from stillhere.tasks.models.survival.sample import Sample

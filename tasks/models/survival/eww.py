@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival.distribution import Parameter
 from stillhere.tasks.models.survival.exponentiated import Exponentiated, g
 from stillhere.tasks.models.survival.kernel import NEGLIGIBLE

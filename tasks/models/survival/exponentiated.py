@@ -10,7 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival import kernel
 from stillhere.tasks.models.survival.distribution import Distribution, Parameter
 from stillhere.tasks.models.survival.kernel import NEGLIGIBLE

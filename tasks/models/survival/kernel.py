@@ -14,8 +14,8 @@ import math
 
 import numpy as np
 
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.compiled import compiled
-from stillhere.tasks.models.sampling import Array
 from stillhere.tasks.models.survival.newton import Derivatives
 
 # exp(-37) is below the precision of a double.

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 from scipy.special import gammaln, xlogy
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 
 # Coefficients of variation between modules, between a module's offerings, and between weeks.
 # These and the next line's are the best weekly predictors on OULAD before 2014J, rounded, except

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.compiled import compiled
-from stillhere.tasks.models.sampling import Array
 
 Derivatives = tuple[float, Array, Array]
 

@@ -8,7 +8,7 @@ weights compare classmates only, and carry over between courses whose rates diff
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 
 # The prior's standard deviation for a weight, per standard deviation of its covariate.
 PRIOR_SPREAD = 0.1

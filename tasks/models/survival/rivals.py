@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival.distribution import Distribution, Parameter
 from stillhere.tasks.models.survival.exponentiated import Exponentiated
 

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 
 
 @dataclass(frozen=True)

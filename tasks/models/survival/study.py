@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from stillhere.tasks.models.sampling import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival import bayes
 from stillhere.tasks.models.survival.eww import EWW
 from stillhere.tasks.models.survival.fitting import Bounds, maximise
