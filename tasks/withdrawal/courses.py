@@ -51,9 +51,8 @@ class Course:
         """Students at risk, and withdrawals, on each day from day 0 to `day`."""
         entry, exit_day, withdrew, students = self.spells.T
         arrived, gone = (np.bincount(d + 1, students, self.day + 2) for d in (entry, exit_day))
-        return (arrived - gone).cumsum()[:-1], np.bincount(
-            exit_day, withdrew * students, self.day + 1
-        )
+        withdrawals = np.bincount(exit_day, withdrew * students, self.day + 1)
+        return (arrived - gone).cumsum(dtype=float)[:-1], withdrawals.astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +85,10 @@ class History:
     """All that was known on one date of when students withdraw."""
 
     def __init__(self, db: Warehouse, as_of: date) -> None:
-        self.courses = {
-            row["course_id"]: Course(
-                **row | {"spells": np.array(row["spells"], int).reshape(-1, 4)}
-            )
-            for row in db.query("withdrawal/courses", as_of=as_of).iter_rows(named=True)
-        }
+        self.courses: dict[str, Course] = {}
+        for row in db.query("withdrawal/courses", as_of=as_of).iter_rows(named=True):
+            spells = np.array(row.pop("spells"), int).reshape(-1, 4)
+            self.courses[row["course_id"]] = Course(**row, spells=spells)
         dated = [course for course in self.courses.values() if course.dated and course.spells.size]
         self._started = _pools(dated)
         self._finished = _pools([course for course in dated if course.finished])

@@ -103,7 +103,7 @@ def fit_curves(ctx: Context, history: History, course_ids: list[str], as_of: dat
 
 
 def by_week(daily: Array) -> Array:
-    return np.bincount(np.arange(daily.size) // WEEK, daily)
+    return np.add.reduceat(daily, np.arange(0, daily.size, WEEK))
 
 
 # A term's pool serves hundreds of courses of the same length.

@@ -18,6 +18,8 @@ from stillhere.tasks.models.survival.sample import Sample
 SHAPE_PRIOR = (0.01, 10.0)
 RATE_PRIOR = (0.01, 100.0)
 _NUDGE = 1e-6
+_LONGEST_STEP = 0.5
+_FURTHEST_BELOW_PEAK = 20.0
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ def metropolis(
     return _walk(space, top, (~family.signed()).astype(float), seed, chains, steps)
 
 
-def around(fit: Fit[D], *, seed: int, chains: int = 8, steps: int = 1_500) -> BayesFit[D]:
+def around(fit: Fit[D], *, seed: int) -> BayesFit[D]:
     """A short run for a credible band, with a prior flat in the logarithms of the parameters.
 
     The paper's priors exclude the ridge on which real courses lie; this one covers all that the
@@ -73,7 +75,7 @@ def around(fit: Fit[D], *, seed: int, chains: int = 8, steps: int = 1_500) -> Ba
     """
     space = Space(type(fit.model), fit.sample, None)
     top = space.point(np.array(list(fit.model.parameters.values()))).clip(space.low, space.high)
-    return _walk(space, top, np.zeros(top.size), seed, chains, steps)
+    return _walk(space, top, np.zeros(top.size), seed, chains=8, steps=1_500)
 
 
 def nested(
@@ -116,15 +118,16 @@ def _walk(
         density = family.log_likelihoods(inside, sample) + inside @ tilt
         return np.where((inside == points).all(axis=1), density, -np.inf)
 
+    # The first proposals follow the curvature at the top, carried into the walk's coordinates.
     nudges = _NUDGE * np.eye(top.size + 1, top.size, k=-1)
     centre, *nudged = family.straighten(top + nudges, quantiles, back=False)
     jacobian = (np.array(nudged) - centre).T / _NUDGE
-    covariance = jacobian @ space.covariance(top, floor=4.0) @ jacobian.T
+    covariance = jacobian @ space.covariance(top, floor=_LONGEST_STEP**-2) @ jacobian.T
     covariance += 1e-9 * np.trace(covariance) * np.eye(top.size)
+    # R-hat needs chains that start apart; any that cannot be placed start at the top.
     scatter = np.random.default_rng(seed).multivariate_normal(centre, covariance, 50 * chains)
-    plausible = scatter[
-        log_density(scatter) > family.log_likelihoods(top[None], sample) + top @ tilt - 20
-    ]
+    peak = family.log_likelihoods(top[None], sample) + top @ tilt
+    plausible = scatter[log_density(scatter) > peak - _FURTHEST_BELOW_PEAK]
     starts = np.vstack([plausible, np.tile(centre, (chains, 1))])[:chains]
     walk = sampling.metropolis(
         log_density,

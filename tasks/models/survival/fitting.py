@@ -154,6 +154,7 @@ def _starts(family: type[Distribution], sample: Sample) -> Array:
     middle = sample.median_among_leavers() or sample.horizon
     gone = np.clip(1 - sample.kaplan_meier(middle), 0.5 / sample.size, 0.9)
     shapes = np.array(family.starts)
-    rates = family(*shapes.T, 1.0).ppf(gone) * sample.horizon / middle
+    unit_rate = np.column_stack([shapes, np.ones(len(shapes))])
+    rates = family(*unit_rate.T).ppf(gone) * sample.horizon / middle
     parameters = np.column_stack([shapes, rates])
     return np.where(family.signed(), parameters, np.log(parameters))
