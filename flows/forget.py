@@ -24,10 +24,10 @@ def forget_student(config: Path, student_id: str, *, yes: bool) -> None:
     with sole_access(settings), working("forget"):
         ids = _identify(settings, student_id)
         forgotten.add(settings.backups_dir, ids)
-        report_dates = report.kept_dates(settings)
-        erasure.remove_loose_files(settings)
         for path in [settings.warehouse_file, *backups.kept(settings)]:
             erasure.erase(path, ids)
+        report_dates = report.kept_dates(settings)
+        erasure.remove_loose_files(settings)
     record_and_publish(settings, "forget")
     with working("reports"):
         for day in report_dates:
