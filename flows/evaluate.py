@@ -74,7 +74,7 @@ def print_evaluation(evaluation: Evaluation) -> None:
     by_week = metrics.filter(metric="auroc").drop_nulls("week")
     _print_figures("AUROC by week, with 95% intervals", by_week, ["week"], "scorer")
     overall = metrics.filter(pl.col("week").is_null(), pl.col("metric").is_in(list(_METRICS)))
-    labelled = overall.sort(pl.col("metric").cast(pl.Enum(_METRICS)), maintain_order=True)
+    labelled = overall.sort(pl.col("metric").cast(pl.Enum(list(_METRICS))), maintain_order=True)
     labelled = labelled.with_columns(pl.col("metric").replace(_METRICS))
     _print_figures("Over all weeks", labelled, ["metric"], "scorer")
     audit = evaluation.audit.rename({"group_name": "group"})

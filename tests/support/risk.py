@@ -1,0 +1,29 @@
+"""Scoring a date without the rest of the night."""
+
+from stillhere.tasks import risk
+from stillhere.tasks.features import snapshots
+from stillhere.tasks.features.students import student_features
+from stillhere.tasks.settings.risk import RiskSettings
+from support.oulad import AS_OF, SETTINGS, save
+from support.project import ingested
+
+FEW_TREES = "[risk]\ntrees = 5\n[audit]\nattributes = ['age', 'gender']\n"
+
+
+def with_risk(ctx, **settings):
+    ctx.settings = ctx.settings.model_copy(update={"risk": RiskSettings(**settings)})
+    return ctx
+
+
+def project_of(folder, tables):
+    """A Context on some tables in OULAD's layout."""
+    save(folder / "data", tables)
+    return ingested(folder, SETTINGS.format(path="data") + FEW_TREES)
+
+
+def tonight(ctx, as_of=AS_OF):
+    return student_features(ctx, snapshots.running(ctx.db, as_of))
+
+
+def scores(ctx, as_of=AS_OF):
+    return risk.score(ctx, as_of, tonight(ctx, as_of))
