@@ -56,7 +56,7 @@ def real_clicks() -> list[str]:
 def papers_grid() -> list[str]:
     """The paper's 17 weeks by 20 thresholds, on a simulated course of its size and shape."""
     with data.demo(declare_breaks=False) as ctx:
-        course = data.courses(ctx)["MATH101-23S2"]
+        course = data.courses(ctx)["MATH101-23S1"]
     final, levels = course.roster.on(1000), np.arange(3, 99, 5)
     outcome = np.full(len(course.clicks), np.nan)
     outcome[final.student] = final.failed

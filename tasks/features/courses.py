@@ -18,7 +18,7 @@ from stillhere.tasks.warehouse import Warehouse
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-_COURSES_IN_MEMORY = 400
+_COURSES_IN_MEMORY = 256
 _BATCHES = 16
 
 

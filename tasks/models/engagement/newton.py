@@ -12,7 +12,7 @@ from stillhere.tasks.models.arrays import Array, Index, Mask
 LIMIT = 16.0
 
 _MOST_STEPS = 200
-_FIRST_RADIUS, _LARGEST_RADIUS = 1.5, 4.0
+_FIRST_RADIUS, _LARGEST_RADIUS = 0.75, 4.0
 _STEP = 1e-3
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stillhere.tasks.models.arrays import Array, Index, Mask
+from stillhere.tasks.models.arrays import Array, Index
 
 Recipe = Literal["active_days", "clicks"]
 
@@ -51,32 +51,37 @@ class ClassActivity:
 
     def histories(self, recipe: Recipe, threshold: ArrayLike = 0) -> Array:
         """x, t_x and T by student, and before that by threshold if there are several."""
-        active = self.daily > np.asarray(threshold)[..., None, None]
-        found = self._active_days(active) if recipe == "active_days" else self._clicks(active)
+        levels = np.asarray(threshold)
+        found = self._active_days(levels) if recipe == "active_days" else self._clicks(levels)
         return np.array(np.broadcast_arrays(*found), dtype=float)
 
-    def _active_days(self, active: Mask) -> tuple[Array, Array, Array]:
+    def _active_days(self, levels: Index) -> tuple[Index, Array, Array]:
         """x counts active days. Time runs on the class's clock, from when each student joined."""
         clock = np.append(0, np.cumsum(self.day_lengths))
-        before_first_visit = self.duration - _last_day(self.daily[:, ::-1] > 0)
+        before_first_visit = np.sum(np.cumsum(self.daily, axis=1) == 0, axis=1)
         joined = clock[np.minimum(self.first_day, before_first_visit)]
-        recency = np.maximum(clock[_last_day(active)] - joined, 0)
-        return np.count_nonzero(active, axis=-1), recency, clock[-1] - joined
+        recency = np.maximum(clock[_days_above(self._best_to_come, levels)] - joined, 0)
+        return _days_above(self.daily, levels), recency, clock[-1] - joined
 
-    def _clicks(self, active: Mask) -> tuple[Array, Array, Array]:
+    def _clicks(self, levels: Index) -> tuple[Array, Array, Array]:
         """The ACE-3 paper's recipe: x counts every click, and the threshold sets only t_x.
 
         A student with no day above it has their latest busiest day for t_x (its figure 9), and one
         who never came is given one click on the first day.
         """
-        busiest = _last_day(self.daily == self.daily.max(axis=1, keepdims=True, initial=1))
-        last = _last_day(active)
-        begun = float(self.duration > 0)
+        best, begun = self._best_to_come, float(self.duration > 0)
+        busiest = np.sum((best == best[:, :1]) & (best > 0), axis=1)
+        last = _days_above(best, levels)
         recency = np.where(last > 0, last, np.maximum(busiest, begun))
         return np.maximum(self.total, 1) * begun, recency, np.array(self.duration, dtype=float)
 
+    @cached_property
+    def _best_to_come(self) -> Index:
+        """The most clicks on each day or any later one: above X up to the last active day."""
+        return np.maximum.accumulate(self.daily[:, ::-1], axis=1)[:, ::-1].copy()
 
-def _last_day(marked: Mask) -> Index:
-    """The number of days up to and including the last one marked, or 0."""
-    days = np.arange(1, marked.shape[-1] + 1, dtype=np.int16)
-    return np.max(marked * days, axis=-1, initial=0)
+
+def _days_above(daily: Index, levels: Index) -> Index:
+    """By level and student, one level at a time so that a large class needs little memory."""
+    counts = [np.sum(daily > level, axis=1) for level in levels.flat]
+    return np.reshape(counts, (*levels.shape, len(daily)))
