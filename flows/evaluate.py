@@ -58,7 +58,7 @@ def evaluate_past(config: Path, as_of: date | None, since: date) -> Evaluation:
     with session(config, "evaluate") as ctx:
         as_of = as_of_or_yesterday(ctx.settings, as_of)
         replayed = replay(ctx, as_of, since)
-        found = results.publish(ctx, as_of, replayed)
+        found = results.publish(ctx, replayed)
         effects = trial.evaluate(ctx, as_of)
     return Evaluation(replayed, found["model_metrics"], found["fairness_audit"], effects)
 

@@ -34,6 +34,7 @@ class Replay:
     # One row per week and student who was enrolled in it, with their scores and their outcome.
     weekly: pl.DataFrame
     finished_courses: int
+    known_on: date
 
 
 def replay(ctx: Context, as_of: date, since: date = date.min) -> Replay:
@@ -60,7 +61,8 @@ def replay(ctx: Context, as_of: date, since: date = date.min) -> Replay:
     if scored.is_empty():
         validation, scored = RULES_ONLY, nightly
     weekly = scored.join(weeks, SNAPSHOT).sort(*SNAPSHOT, "student_id")
-    return Replay(validation, weekly, len(finished))
+    known_on = ctx.db.query("risk/results_known", finished=finished, as_of=as_of)["known_on"][0]
+    return Replay(validation, weekly, len(finished), known_on)
 
 
 def _as_nightly(ctx: Context, weeks: pl.DataFrame) -> Iterator[pl.DataFrame]:

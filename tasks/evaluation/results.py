@@ -1,7 +1,5 @@
 """What a replay shows, week by week and as a whole."""
 
-from datetime import date
-
 import polars as pl
 
 from stillhere.tasks.context import Context
@@ -13,7 +11,7 @@ from stillhere.tasks.seeds import seed_for
 VERSION = "replay"
 
 
-def publish(ctx: Context, as_of: date, replay: Replay) -> dict[str, pl.DataFrame]:
+def publish(ctx: Context, replay: Replay) -> dict[str, pl.DataFrame]:
     """Measure a replay, and publish and return the rows of each table."""
     threshold = ctx.settings.risk.flag_probability
     once = _one_week_each(replay.weekly)
@@ -23,7 +21,7 @@ def publish(ctx: Context, as_of: date, replay: Replay) -> dict[str, pl.DataFrame
     ]
     metrics = [compare(once, threshold), warnings(replay.weekly, threshold), *by_week]
     found = tables.of_test(ctx, replay.validation, pl.concat(metrics, how="diagonal"), once)
-    tables.publish(ctx, VERSION, as_of, found)
+    tables.publish(ctx, VERSION, replay.known_on, found)
     return found
 
 

@@ -36,7 +36,7 @@ def side_by_side(
     """The students with a column for each scorer. `days_since_active` and `p_alive` are theirs."""
     return students.with_columns(
         forest=p_fail,
-        cold_start=cold_start.explain(inputs)[0],
+        cold_start=cold_start.explain(students, inputs)[0],
         paper_forest=pl.lit(
             None if paper is None else failure_votes(paper, paper_inputs(students)), pl.Float64
         ),

@@ -62,7 +62,8 @@ def predict(classes: pl.DataFrame, cases: Cases, model: Model | None) -> pl.Data
         log_odds, contributions = model.forest.explain(cases)
         risk_score, least = expit(log_odds), _LEAST_LOG_ODDS
     else:
-        (risk_score, contributions), least = cold_start.explain(cases.inputs), _LEAST_RULE_SCORE
+        risk_score, contributions = cold_start.explain(classes, cases.inputs)
+        least = _LEAST_RULE_SCORE
     classes = classes.with_columns(risk_score=risk_score)
     scored = classes.with_columns(
         p_fail=pl.col("risk_score") if model else None,

@@ -46,8 +46,8 @@ def test_a_replay_gives_the_nightly_scores_and_the_command_publishes_them(tmp_pa
 
     week = evaluation.replay.weekly.filter(week=12)
     with opened(tmp_path) as ctx:
-        published = rows(ctx, "SELECT count(*) FROM published.model_metrics")
-        assert published == [(len(evaluation.metrics),)]
+        published = rows(ctx, "SELECT as_of, count(*) FROM published.model_metrics GROUP BY 1")
+        assert published == [(date(2014, 5, 23), len(evaluation.metrics))]
         assert scores(ctx, week["as_of"][0])["p_fail"].to_list() == week["forest"].to_list()
 
 
@@ -61,7 +61,7 @@ def test_shuffled_outcomes_cannot_be_foreseen(tmp_path, presentations):
         date_unregistration=pl.lit(None, pl.Int64)
     )
     with project_of(tmp_path, tables) as ctx:
-        metrics = results.publish(ctx, LATER, replay(ctx, LATER))["model_metrics"]
+        metrics = results.publish(ctx, replay(ctx, LATER))["model_metrics"]
     assert [auroc(metrics, "forest", week) for week in (4, 12)] == pytest.approx(
         [0.5] * 2, abs=0.05
     )
@@ -71,7 +71,7 @@ def test_one_course_is_cross_validated_and_a_tiny_one_gets_only_rules(tmp_path, 
     tables = write_oulad(tmp_path / "data", students=200, modules=["AAA"], presentations=["2013J"])
     with project_of(tmp_path, tables) as ctx:
         too_few = replay(with_risk(ctx, min_outcomes=150), LATER)
-        metrics = results.publish(ctx, LATER, too_few)["model_metrics"]
+        metrics = results.publish(ctx, too_few)["model_metrics"]
     assert set(metrics["validation"]) == {"rules only"}
     assert set(metrics["scorer"]) == {"cold_start", "days_since_active", "p_alive"}
 

@@ -128,6 +128,11 @@ def test_with_no_history_or_too_little_the_rule_ranks(small, as_of, least):
     assert beats_silence(small, scored, as_of)
 
 
+def test_with_no_work_due_the_rule_still_uses_its_whole_scale(small):
+    rows(small, "DELETE FROM assessments")
+    assert 0.8 < scores(small, FIRST_TERM)["risk_score"].max() <= 1
+
+
 def test_logs_alone_are_enough(small):
     rows(small, "DELETE FROM assessments; DELETE FROM submissions; DELETE FROM marks")
     rows(small, "UPDATE enrolments SET credits = NULL, education_level = NULL")
