@@ -118,7 +118,7 @@ def _forecast_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
 
 
 def _curve_charts(days: pl.DataFrame) -> Iterator[Chart]:
-    if days.is_empty():
+    if not (days["hazard"].sum() or days["observed_hazard"].sum()):
         return
     past, future = days.filter(~days["is_forecast"]), days.filter(days["is_forecast"])
     yield Chart(

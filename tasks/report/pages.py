@@ -1,6 +1,6 @@
 """Turning templates into pages, and the ways in which figures are worded on them."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import cache
 from importlib.metadata import distribution
@@ -97,6 +97,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
+    wordings: list[Callable[..., Any]]
     wordings = [percent, between, change, number, counted, day, full_day, series, sort_key]
     environment.filters |= {wording.__name__: wording for wording in wordings}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}

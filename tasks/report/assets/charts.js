@@ -20,7 +20,12 @@
   const field = (name) => ({ field: name });
   const numbers = new Intl.NumberFormat("en-GB", { maximumSignificantDigits: 3 });
   const counts = new Intl.NumberFormat("en-GB", { maximumFractionDigits: 1 });
-  const dates = new Intl.DateTimeFormat("en-GB", { day: "numeric", month: "short", year: "numeric", timeZone: "UTC" });
+  const dates = new Intl.DateTimeFormat("en-GB", {
+    day: "numeric",
+    month: "short",
+    year: "numeric",
+    timeZone: "UTC",
+  });
 
   function inWords(value, axis) {
     if (axis.scale === "category") return String(value);
@@ -45,13 +50,20 @@
 
   function range(chart, role) {
     const { scale, start, end } = chart[role];
-    if (scale !== "category") return new Bokeh.DataRange1d({ start: start ?? NaN, end: end ?? NaN, range_padding: chart.value || role === "x" ? 0.03 : 0.1 });
+    if (scale !== "category")
+      return new Bokeh.DataRange1d({
+        start: start ?? NaN,
+        end: end ?? NaN,
+        range_padding: chart.value || role === "x" ? 0.03 : 0.1,
+      });
     const factors = [...new Set(chart.layers.flatMap((layer) => layer.columns[role].map(String)))];
     return new Bokeh.FactorRange({ factors: role === "y" ? factors.reverse() : factors });
   }
 
   function source(chart, layer) {
-    const data = { reading: readings(chart, layer).map((pair) => pair.join(": ")) };
+    const data = {
+      reading: readings(chart, layer).map(([place, size]) => `${layer.label}, ${place}: ${size}`),
+    };
     for (const [role, values] of Object.entries(layer.columns)) {
       const convert = { date: Date.parse, category: String }[axisOf(chart, role).scale] ?? Number;
       data[role] = values.map((value) => convert(value));
@@ -78,29 +90,49 @@
     const { colour, dash, marker } = TONES[layer.tone];
     const shared = { source: source(chart, layer) };
     const [x, y, low, high] = ["x", "y", "low", "high"].map(field);
-    const stroke = { line_color: colour, line_width: layer.tone === "guide" ? 1 : 2.2, line_dash: dash, ...shared };
-    const cell = () => ({ x, y, width: pitch(chart.x, layer.columns.x), height: pitch(chart.y, layer.columns.y), ...shared });
+    const stroke = {
+      line_color: colour,
+      line_width: layer.tone === "guide" ? 1 : 2.2,
+      line_dash: dash,
+      ...shared,
+    };
+    const cell = () => ({
+      x,
+      y,
+      width: pitch(chart.x, layer.columns.x),
+      height: pitch(chart.y, layer.columns.y),
+      ...shared,
+    });
     const marks = {
       line: () => plot.line({ x, y, ...stroke }),
       step: () => plot.step({ x, y, mode: "after", ...stroke, line_dash: [], line_width: 1.3 }),
       band: () => plot.varea({ x, y1: low, y2: high, fill_color: colour, fill_alpha: 0.16, ...shared }),
       points: () => plot.scatter({ x, y, marker, size: 7, color: colour, ...shared }),
       whiskers: () => {
-        const ends = sideways(chart) ? { x0: low, x1: high, y0: y, y1: y } : { x0: x, x1: x, y0: low, y1: high };
+        const ends = sideways(chart)
+          ? { x0: low, x1: high, y0: y, y1: y }
+          : { x0: x, x1: x, y0: low, y1: high };
         return plot.segment({ ...ends, line_color: "#1d2730", line_width: 1.2, ...shared });
       },
       bars: () => {
         const fill = { fill_color: colour, fill_alpha: 0.8, line_color: null, ...shared };
-        if (layer.tone !== "main") Object.assign(fill, { hatch_pattern: "/", hatch_color: "white", hatch_scale: 8 });
+        if (layer.tone !== "main")
+          Object.assign(fill, { hatch_pattern: "/", hatch_color: "white", hatch_scale: 8 });
         return sideways(chart)
           ? plot.hbar({ y, right: x, height: 0.7, ...fill })
           : plot.vbar({ x, top: y, width: 0.8 * pitch(chart.x, layer.columns.x), ...fill });
       },
       cells: () => {
         const transform = new Bokeh.LinearColorMapper(shades(chart));
-        return plot.rect({ ...cell(), fill_color: { field: "value", transform }, line_color: "white", line_width: 0.5 });
+        return plot.rect({
+          ...cell(),
+          fill_color: { field: "value", transform },
+          line_color: "white",
+          line_width: 0.5,
+        });
       },
-      star: () => plot.scatter({ x, y, marker: "star", size: 15, fill_color: "white", line_color: "black", ...shared }),
+      star: () =>
+        plot.scatter({ x, y, marker: "star", size: 15, fill_color: "white", line_color: "black", ...shared }),
     };
     return marks[layer.mark]();
   }
@@ -109,24 +141,56 @@
     const labelled = source(chart, layer);
     const { low, high, palette } = shades(chart);
     const depth = (value) => (palette === DIVERGING ? Math.abs(value) / high : (value - low) / (high - low));
-    labelled.set("text", layer.columns.value.map((value) => value.toFixed(1).replace("-0.0", "0.0").replace("-", "−")));
-    labelled.set("ink", layer.columns.value.map((value) => (depth(value) >= 0.75 ? "white" : "black")));
+    labelled.set(
+      "text",
+      layer.columns.value.map((value) => value.toFixed(1).replace("-0.0", "0.0").replace("-", "−")),
+    );
+    labelled.set(
+      "ink",
+      layer.columns.value.map((value) => (depth(value) >= 0.75 ? "white" : "black")),
+    );
     plot.text({
-      x: field("x"), y: field("y"), text: field("text"), text_color: field("ink"), source: labelled,
-      text_align: "center", text_baseline: "middle", text_font: FONT, text_font_size: "10px",
+      x: field("x"),
+      y: field("y"),
+      text: field("text"),
+      text_color: field("ink"),
+      source: labelled,
+      text_align: "center",
+      text_baseline: "middle",
+      text_font: FONT,
+      text_font_size: "10px",
     });
   }
 
   function styleAxis(axis, { label, scale }) {
     axis.setv({
-      axis_label: label || null, axis_label_text_font: FONT, axis_label_text_font_style: "normal",
-      axis_label_text_font_size: "12px", axis_label_text_color: INK, axis_line_color: "#c5ccd3",
-      major_label_text_font: FONT, major_label_text_font_size: "11px", major_label_text_color: INK,
-      major_tick_line_color: "#c5ccd3", minor_tick_line_color: null, major_tick_in: 0,
+      axis_label: label || null,
+      axis_label_text_font: FONT,
+      axis_label_text_font_style: "normal",
+      axis_label_text_font_size: "12px",
+      axis_label_text_color: INK,
+      axis_line_color: "#c5ccd3",
+      major_label_text_font: FONT,
+      major_label_text_font_size: "11px",
+      major_label_text_color: INK,
+      major_tick_line_color: "#c5ccd3",
+      minor_tick_line_color: null,
+      major_tick_in: 0,
     });
+    if (scale === "number") axis.formatter = new Bokeh.BasicTickFormatter({ use_scientific: false });
     if (scale === "percent") axis.formatter = new Bokeh.NumeralTickFormatter({ format: "0.[00]%" });
-    if (scale === "count") axis.setv({ formatter: new Bokeh.NumeralTickFormatter({ format: "0,0" }), ticker: new Bokeh.BasicTicker({ min_interval: 1 }) });
-    if (scale === "date") axis.formatter = new Bokeh.DatetimeTickFormatter({ hours: "%e %b", days: "%e %b", months: "%e %b", context: null });
+    if (scale === "count")
+      axis.setv({
+        formatter: new Bokeh.NumeralTickFormatter({ format: "0,0" }),
+        ticker: new Bokeh.BasicTicker({ min_interval: 1 }),
+      });
+    if (scale === "date")
+      axis.formatter = new Bokeh.DatetimeTickFormatter({
+        hours: "%e %b",
+        days: "%e %b",
+        months: "%e %b",
+        context: null,
+      });
   }
 
   // Each bar is a week, so ticks go on the bars' own dates, ending with the last.
@@ -148,10 +212,19 @@
     const [xRange, yRange] = [range(chart, "x"), range(chart, "y")];
     const grid = chart.x.scale === "category" && chart.y.scale === "category";
     const plot = Bokeh.Plotting.figure({
-      x_range: xRange, y_range: yRange, x_axis_type: type(chart.x), y_axis_type: type(chart.y),
-      height: yRange.factors ? Math.max(250, (isNarrow && !chart.value ? 30 : 22) * yRange.factors.length + (grid ? 150 : 60)) : 250,
-      sizing_mode: "stretch_width", tools: [], toolbar_location: null, outline_line_color: null,
-      min_border_right: 18, context_menu: null,
+      x_range: xRange,
+      y_range: yRange,
+      x_axis_type: type(chart.x),
+      y_axis_type: type(chart.y),
+      height: yRange.factors
+        ? Math.max(250, (isNarrow && !chart.value ? 30 : 22) * yRange.factors.length + (grid ? 150 : 60))
+        : 250,
+      sizing_mode: "stretch_width",
+      tools: [],
+      toolbar_location: null,
+      outline_line_color: null,
+      min_border_right: 18,
+      context_menu: null,
     });
     styleAxis(plot.xaxes[0], chart.x);
     styleAxis(plot.yaxes[0], chart.y);
@@ -165,7 +238,9 @@
     plot.ygrid.grid_line_color = sideways(chart) || chart.value ? null : "#e9edf0";
     const drawn = chart.layers.map((layer) => [layer, addMark(plot, chart, layer)]);
     if (grid) addCellValues(plot, chart, chart.layers[0]);
-    const renderers = drawn.filter(([{ mark }]) => ["line", "bars", "points", "cells"].includes(mark)).map(([, drawing]) => drawing);
+    const renderers = drawn
+      .filter(([{ mark }]) => ["line", "bars", "points", "cells"].includes(mark))
+      .map(([, drawing]) => drawing);
     plot.add_tools(new Bokeh.HoverTool({ tooltips: "@reading", renderers }));
     return plot;
   }
@@ -183,13 +258,22 @@
       const { low, high, palette } = shades(chart);
       const ramp = element("i", { className: "ramp" });
       ramp.style.background = `linear-gradient(to right, ${palette})`;
-      items.push(element("li", {}, `${chart.value.label}: ${inWords(low, chart.value)}`, ramp, inWords(high, chart.value)));
+      items.push(
+        element(
+          "li",
+          {},
+          `${chart.value.label}: ${inWords(low, chart.value)}`,
+          ramp,
+          inWords(high, chart.value),
+        ),
+      );
     }
     const named = chart.layers.filter(({ label, mark }) => label && mark !== "cells");
     for (const { mark, tone, label } of named.length === 1 && named[0].mark === "bars" ? [] : named) {
       const key = element("i", { className: `key ${mark} ${tone}` });
       key.style.color = TONES[tone].colour;
-      if (mark === "line") key.innerHTML = `<svg><path d="M0 1.5H40" stroke-dasharray="${TONES[tone].dash}"/></svg>`;
+      if (mark === "line")
+        key.innerHTML = `<svg><path d="M0 1.5H40" stroke-dasharray="${TONES[tone].dash}"/></svg>`;
       items.push(element("li", {}, key, label));
     }
     return element("ul", { className: "legend" }, ...items);
@@ -199,12 +283,19 @@
     const layers = chart.layers.filter(({ label, tone }) => label && tone !== "guide");
     const columns = layers.map((layer) => new Map(readings(chart, layer)));
     const places = [...new Set(columns.flatMap((column) => [...column.keys()]))];
-    const corner = chart.value ? `${chart.x.label}, ${chart.y.label}` : (sideways(chart) ? chart.y : chart.x).label;
+    const corner = chart.value
+      ? `${chart.x.label}, ${chart.y.label}`
+      : (sideways(chart) ? chart.y : chart.x).label;
     const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
     return element(
-      "table", {},
+      "table",
+      {},
       element("thead", {}, row("th", [corner, ...layers.map(({ label }) => label)])),
-      element("tbody", {}, ...places.map((place) => row("td", [place, ...columns.map((column) => column.get(place) ?? "")]))),
+      element(
+        "tbody",
+        {},
+        ...places.map((place) => row("td", [place, ...columns.map((column) => column.get(place) ?? "")])),
+      ),
     );
   }
 
@@ -212,10 +303,14 @@
     const chart = JSON.parse(figure.querySelector("script").textContent);
     const [frame, details] = [figure.querySelector(".plot"), figure.querySelector("details")];
     frame.before(legend(chart));
-    details.addEventListener("toggle", () => details.lastElementChild.append(numbersTable(chart)), { once: true });
+    details.addEventListener("toggle", () => details.lastElementChild.append(numbersTable(chart)), {
+      once: true,
+    });
     const view = await Bokeh.Plotting.show(plotOf(chart, frame.clientWidth < 420), frame);
     // A live plot keeps its width on screen, so paper gets a picture that can shrink to fit.
-    addEventListener("beforeprint", () => figure.querySelector(".picture").replaceChildren(view.export().canvas));
+    addEventListener("beforeprint", () =>
+      figure.querySelector(".picture").replaceChildren(view.export().canvas),
+    );
     figure.dataset.drawn = "";
   }
 

@@ -10,7 +10,12 @@
       Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
       return made;
     };
-    const picture = make("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none", role: "img", "aria-label": label });
+    const picture = make("svg", {
+      viewBox: `0 0 ${width} ${height}`,
+      preserveAspectRatio: "none",
+      role: "img",
+      "aria-label": label,
+    });
     picture.append(...Object.entries(paths).map(([name, d]) => make("path", { class: name, d })));
     return picture;
   }
@@ -62,11 +67,16 @@
       if (a === "" || b === "") return (a === "") - (b === "");
       return sign * (typeof a === "number" ? a - b : collator.compare(a, b));
     };
-    return rows.map((row) => [key(row.cells[column]), row]).sort(([a], [b]) => compare(a, b)).map(([, row]) => row);
+    return rows
+      .map((row) => [key(row.cells[column]), row])
+      .sort(([a], [b]) => compare(a, b))
+      .map(([, row]) => row);
   }
 
   function enliven(listing) {
-    const [search, status, more, body] = ["input", "[role=status]", ".more", "tbody"].map((part) => listing.querySelector(part));
+    const [search, status, more, body] = ["input", "[role=status]", ".more", "tbody"].map((part) =>
+      listing.querySelector(part),
+    );
     const headers = [...listing.querySelectorAll("thead th")];
     const labels = headers.map((header) => header.dataset.label);
     const original = [...body.rows];
@@ -77,7 +87,13 @@
     function wordsOf(row) {
       if (!words.has(row)) {
         const cells = [...row.cells].filter((cell) => cell.dataset.v === undefined);
-        words.set(row, cells.map((cell) => cell.textContent).join(" ").toLowerCase());
+        words.set(
+          row,
+          cells
+            .map((cell) => cell.textContent)
+            .join(" ")
+            .toLowerCase(),
+        );
       }
       return words.get(row);
     }
@@ -92,7 +108,9 @@
         if (!row.hidden) decorate(row, labels);
       }
       const total = found.toLocaleString("en");
-      status.textContent = found ? `Showing ${Math.min(found, limit).toLocaleString("en")} of ${total}` : "Nothing matches";
+      status.textContent = found
+        ? `Showing ${Math.min(found, limit).toLocaleString("en")} of ${total}`
+        : "Nothing matches";
       more.textContent = `Show all ${total}`;
       more.hidden = found <= limit;
     }
@@ -104,7 +122,9 @@
 
     headers.forEach((header, column) =>
       header.querySelector("button")?.addEventListener("click", () => {
-        const order = { ascending: "descending", descending: "ascending" }[header.getAttribute("aria-sort")] ?? header.dataset.first;
+        const order =
+          { ascending: "descending", descending: "ascending" }[header.getAttribute("aria-sort")] ??
+          header.dataset.first;
         headers.forEach((other) => other.removeAttribute("aria-sort"));
         header.setAttribute("aria-sort", order);
         body.append(...sorted(original, column, order === "ascending" ? 1 : -1));
@@ -129,7 +149,10 @@
 
   // A course's folder may have been shared alone, so it leads back only for those who came from there.
   if (query.has("from")) {
-    const back = Object.assign(document.createElement("a"), { href: "../../index.html", textContent: "← All courses" });
+    const back = Object.assign(document.createElement("a"), {
+      href: "../../index.html",
+      textContent: "← All courses",
+    });
     document.querySelector("nav").prepend(back);
   }
 })();

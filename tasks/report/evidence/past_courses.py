@@ -16,7 +16,6 @@ _FAILURE_BY = {
 def results(groups: pl.DataFrame) -> Iterator[Chart]:
     for dimension, words in _CLICKS_BY.items():
         if not (rows := groups.filter(dimension=dimension)).is_empty():
-            middle_half = {"low": "clicks_low", "high": "clicks_high"}
             yield Chart(
                 f"Clicks against {words}",
                 "Clicks so far, by how the student went on to do.",
@@ -24,7 +23,14 @@ def results(groups: pl.DataFrame) -> Iterator[Chart]:
                 Axis("Clicks", "count", start=0),
                 [
                     layer("points", "Median", rows, x="group_name", y="clicks_median"),
-                    layer("whiskers", "Middle half", rows, x="group_name", **middle_half),
+                    layer(
+                        "whiskers",
+                        "Middle half",
+                        rows,
+                        x="group_name",
+                        low="clicks_low",
+                        high="clicks_high",
+                    ),
                 ],
             )
     for dimension, (title, label) in _FAILURE_BY.items():
@@ -40,13 +46,21 @@ def results(groups: pl.DataFrame) -> Iterator[Chart]:
 
 def correlations(pairs: pl.DataFrame) -> Iterator[Chart]:
     if not pairs.is_empty():
-        columns = {"x": "first_label", "y": "second_label", "value": "correlation"}
         yield Chart(
             "Correlations",
             "Spearman's: 1 if two measures rise together, and −1 if one falls as the other rises.",
             Axis("", "category"),
             Axis("", "category"),
-            [layer("cells", "Correlation", pairs, **columns)],
+            [
+                layer(
+                    "cells",
+                    "Correlation",
+                    pairs,
+                    x="first_label",
+                    y="second_label",
+                    value="correlation",
+                )
+            ],
             value=Axis("Correlation", start=-1, end=1),
         )
 
