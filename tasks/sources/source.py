@@ -1,3 +1,0 @@
-from stillhere.tasks.settings.source import Source
-
-__all__ = ["Source"]
