@@ -12,7 +12,7 @@ import polars as pl
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.dates import today
 from stillhere.flows.summary import problem_lines
-from stillhere.tasks import outreach
+from stillhere.tasks import outreach, publish
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness, funnel
 from stillhere.tasks.errors import DataError, PassingError
@@ -94,6 +94,7 @@ def show(result: Rehearsal) -> None:
 
 def _ingest(ctx: Context, as_of: date, scratch: Path) -> pl.DataFrame:
     outreach.check(ctx.settings)
+    publish.check(ctx.settings)
     with staging(ctx, today(ctx.settings), scratch) as staged:
         for name in ctx.settings.sources:
             staged.read(name)

@@ -14,7 +14,7 @@ import duckdb
 
 from stillhere.flows.cluster import mapper
 from stillhere.flows.console import working
-from stillhere.flows.dates import as_of_or_yesterday, today, utc_now  # noqa: F401
+from stillhere.flows.dates import utc_now
 from stillhere.tasks.context import Context
 from stillhere.tasks.errors import StillhereError
 from stillhere.tasks.findings import Finding
