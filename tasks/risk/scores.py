@@ -38,7 +38,7 @@ def score(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     scored = [pl.DataFrame(schema=_SCHEMA)]
     past = None if students.is_empty() else Past.known_by(ctx, as_of)
     for stage, classes in by_stage(students, past).items():
-        model = past and model_for(ctx, past, stage)
+        model = model_for(ctx, past, stage) if past else None
         cases = cases_of(classes)
         scored.append(predict(classes, cases, model))
         if model:

@@ -45,4 +45,4 @@ def _class_means(inputs: Array, classes: Codes) -> tuple[Array, Array]:
         np.column_stack([np.bincount(classes, column) for column in values.T])
         for values in (np.nan_to_num(inputs), ~np.isnan(inputs))
     )
-    return totals / counts.clip(min=1), counts
+    return totals / counts.clip(min=1), counts.astype(float)

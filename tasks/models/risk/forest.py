@@ -163,10 +163,8 @@ class Forest:
         try:
             with np.load(io.BytesIO(stored), allow_pickle=False) as file:
                 arrays = {name: file[name][()] for name in file}
-            trees, envelope = (
-                part(**{field.name: arrays.pop(field.name) for field in fields(part)})
-                for part in (Trees, Envelope)
-            )
+            trees = Trees(*(arrays.pop(field.name) for field in fields(Trees)))
+            envelope = Envelope(*(arrays.pop(field.name) for field in fields(Envelope)))
             forest = cls(**arrays, trees=trees, envelope=envelope)
         except (BadZipFile, EOFError, KeyError, TypeError) as error:
             raise ValueError("these bytes are not a forest") from error

@@ -40,6 +40,6 @@ def permutation_losses(
     losses = []
     for columns in groups:
         shuffled = inputs.copy()
-        shuffled[:, columns] = inputs[np.ix_(order, columns)]
+        shuffled[:, columns] = inputs[:, columns][order]
         losses.append(intact - auroc(predict(shuffled), failed).value)
     return np.array(losses)
