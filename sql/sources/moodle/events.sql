@@ -66,7 +66,8 @@ SELECT
     END AS object_id,
     CASE WHEN problem IS NULL THEN coalesce(total, 1) END AS clicks,
     CASE
-        WHEN origin::VARCHAR IN ('web', 'ws', 'cli', 'restore') THEN origin::VARCHAR
+        WHEN origin::VARCHAR = 'web' THEN 'web'
+        WHEN lower(origin::VARCHAR) IN ('web', 'ws', 'cli', 'restore') THEN lower(origin::VARCHAR)
         WHEN cell_text(origin) IS NULL THEN 'web'
         ELSE 'other'
     END AS origin,

@@ -180,5 +180,8 @@ undated AS (
 SELECT course AS lms_course_id, account AS lms_user_id, moment AS changed_at, enrolled
 FROM (FROM dated UNION ALL FROM undated)
 WHERE course != '1'
-    -- The log alone may name only some of a class, and the rest would never be scored.
-    AND (EXISTS (FROM enrolments_held) OR EXISTS (FROM roles_held) OR EXISTS (FROM known))
+    -- The log alone may name only some of a class. With no registrar, the rest would not be scored.
+    AND (
+        $has_registrar
+        OR EXISTS (FROM enrolments_held) OR EXISTS (FROM roles_held) OR EXISTS (FROM known)
+    )

@@ -28,9 +28,10 @@ QUERY_SECONDS = 600
 LOGIN = "refused the login; check the URL's user, password and database"
 GRANT = "refused a query; grant the account SELECT on Moodle's tables"
 # Faults that no retry will cure. PostgreSQL gives no code for a failed login, only words.
-MYSQL_REFUSALS: dict[Any, str] = dict.fromkeys(
-    (1044, 1045, 1049, 1130, 1698), LOGIN
-) | dict.fromkeys((1142, 1143), GRANT)
+MYSQL_REFUSALS: dict[Any, str] = {
+    **dict.fromkeys((1044, 1045, 1049, 1130, 1698), LOGIN),
+    **dict.fromkeys((1142, 1143), GRANT),
+}
 # PyMySQL calls nearly every error operational. These are for too many connections, a shutdown, a
 # lock, a killed or slow query, and a connection that failed or was lost.
 MYSQL_PASSING = {1040, 1053, 1203, 1205, 1213, 1226, 1317, 1927, 1969, 3024, 2003, 2006, 2013}

@@ -58,6 +58,7 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
             f"sources/moodle/{step.staged_table}",
             source=intake.name,
             given=given,
+            has_registrar=intake.has_registrar,
             by_id=not intake.has_registrar or intake.settings.matching.user_field == "id",
             # Only a fresh and sound roster shows, by a row's absence, that a student has left.
             whole=not changed.isdisjoint(ROSTER) and copies.with_bad_rows.isdisjoint(ROSTER),

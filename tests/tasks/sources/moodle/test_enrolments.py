@@ -129,6 +129,15 @@ def test_with_only_the_log_and_the_users_whoever_clicks_and_does_not_teach_is_a_
     assert night(STATES, settings=calendar) == [("12", "03-04", "enrolled")]
 
 
+def test_the_log_alone_dates_a_registrars_undated_withdrawal(site, night, tmp_path):
+    site.unenrol(12, "03-05")
+    for table in set(site.tables) - {LOG, "user", "course"}:
+        del site.tables[table]
+    register(tmp_path, "S11,MATH101-24S1,A", "S12,MATH101-24S1,WD")
+    query = "SELECT student_id, strftime(withdrawn_on, '%m-%d') FROM enrolments WHERE NOT passed"
+    assert night(query, settings=REGISTRAR) == [("S12", "03-05")]
+
+
 def test_idnumbers_may_be_blank_repeated_or_blanked_by_deletion(site, night, tmp_path):
     site.add_user(13, idnumber="")
     site.add_user(14, idnumber="S12")

@@ -15,7 +15,7 @@ def test_only_a_students_own_doings_in_their_course_count(site, tmp_path):
     site.add_course(3, "STAT101-24S1")
     when = "03-04 10:00"
     site.log(11, when)
-    site.log(11, when, origin="ws")
+    site.log(11, when, origin="WS")
     site.log(11, when, realuserid=TEACHER)
     site.log(11, when, origin="cli")
     site.log(11, when, origin="restore")
