@@ -1,14 +1,27 @@
 """The command line."""
 
-import pkgutil
 import sys
-from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from stillhere.flows import commands
+from stillhere.flows.commands.accept import accept
+from stillhere.flows.commands.backfill import backfill
+from stillhere.flows.commands.backup import backup
+from stillhere.flows.commands.check import check
+from stillhere.flows.commands.demo import demo
+from stillhere.flows.commands.evaluate import evaluate
+from stillhere.flows.commands.forget import forget
+from stillhere.flows.commands.grid import grid
+from stillhere.flows.commands.init import init
+from stillhere.flows.commands.prune import prune
+from stillhere.flows.commands.report import report
+from stillhere.flows.commands.restore import restore
+from stillhere.flows.commands.run import run
+from stillhere.flows.commands.serve import serve
+from stillhere.flows.commands.status import status
+from stillhere.flows.commands.study import study
 from stillhere.tasks.errors import StillhereError
 
 app = typer.Typer(
@@ -19,9 +32,13 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for module in pkgutil.iter_modules(commands.__path__):
-    if module.name != "options":
-        app.command()(getattr(import_module(f"{commands.__name__}.{module.name}"), module.name))
+for command in (
+    *(demo, init, check),
+    *(run, backfill, serve, status, accept),
+    *(report, evaluate, grid, study),
+    *(backup, restore, forget, prune),
+):
+    app.command()(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -83,7 +83,8 @@ def open_run(
 ) -> Iterator[Run]:
     """Be the one writer. However the block ends, the journal and the Data Docs say how."""
     keep_files_private()
-    with writer_lock(settings, PATIENT_SECONDS if patient else None):
+    # The inner guard gives the record a fault's sentence; this one covers writing the record.
+    with storage_faults(settings), writer_lock(settings, PATIENT_SECONDS if patient else None):
         started = utc_now()
         record = RunRecord(
             run_id=f"{started:%Y%m%dT%H%M%S%f}"[:-3] + f"-{secrets.token_hex(2)}",

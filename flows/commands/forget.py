@@ -2,12 +2,12 @@ from typing import Annotated
 
 import typer
 
-from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption
+from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption, YesOption
 
 
 def forget(
     student_id: Annotated[str, typer.Argument(help="The student's id, as it is published.")],
-    yes: Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")] = False,
+    yes: YesOption = False,
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
     """Erase one student and keep them out of later runs. It first shows what it will delete."""

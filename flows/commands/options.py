@@ -28,3 +28,4 @@ AsOfOption = Annotated[
     ),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for a program to read.")]
+YesOption = Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")]

@@ -1,12 +1,8 @@
-from typing import Annotated
-
-import typer
-
-from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption
+from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption, YesOption
 
 
 def prune(
-    yes: Annotated[bool, typer.Option("--yes", help="Go ahead without asking.")] = False,
+    yes: YesOption = False,
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
     """Delete the students' rows of courses past retention. It first shows what it will delete."""
