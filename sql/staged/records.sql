@@ -4,6 +4,7 @@
 CREATE TABLE staged.records (
     source VARCHAR, file VARCHAR, row BIGINT, problem VARCHAR,
     extract_date DATE,
+    is_revision BOOLEAN DEFAULT false, -- New content under a date already used: a later extract, not a re-read.
     course_id VARCHAR, -- Without its campus or distance suffix.
     student_id VARCHAR,
     state VARCHAR, -- enrolled, withdrawn or refunded.

@@ -27,6 +27,11 @@ class Source(Section):
 
     kind: str = Field(description="The kind of source.")
 
+    @property
+    def has_moodle_ids(self) -> bool:
+        """Whether it names users by Moodle's ids, which another source's accounts can translate."""
+        return False
+
     @abstractmethod
     def read(self, intake: "Intake") -> None:
         """Add to the intake whatever is new. The tables are described in sql/staged."""
