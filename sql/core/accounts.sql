@@ -55,7 +55,8 @@ SELECT
     CASE
         WHEN source IN (SELECT source FROM course_links WHERE NOT has_registrar) THEN student_id
         WHEN source IN (SELECT source FROM history.lms_users) THEN registered_id
-        ELSE coalesce(registered_id, translated_id)
+        WHEN list_contains($with_moodle_ids::VARCHAR[], source) AND EXISTS (FROM translated) THEN translated_id
+        ELSE registered_id
     END AS known_id,
     created_on
 FROM matched

@@ -1,6 +1,6 @@
 -- Fills course_days from the frames `calendars` and `breaks`, and courses with it.
 -- A day is a gap when one of the course's sources was down and no other has an event that day.
-CREATE OR REPLACE TEMP TABLE gap_days AS
+CREATE OR REPLACE TEMP TABLE uncovered_days AS
 WITH down AS (
     SELECT
         course_id,
@@ -20,7 +20,7 @@ covered AS (
     SEMI JOIN down USING (course_id)
     JOIN source_days USING (source)
 )
-SELECT course_id, date, bool_and(kind = 'purge') AS is_purged
+SELECT course_id, date, bool_and(kind <> 'gap') AS is_purged, bool_or(kind <> 'late start') AS stops_clock
 FROM down
 ANTI JOIN covered USING (course_id, date)
 GROUP BY course_id, date;
@@ -30,7 +30,7 @@ INSERT INTO courses
 SELECT
     course_id, module, term, start_date, end_date,
     course_id IN (SELECT course_id FROM course_links),
-    course_id NOT IN (SELECT course_id FROM gap_days WHERE is_purged)
+    course_id NOT IN (SELECT course_id FROM uncovered_days WHERE is_purged)
         AND epoch(start_date) >= coalesce((SELECT max(events_before) FROM pruned_courses), 0)
 FROM calendars
 ORDER BY course_id;
@@ -50,9 +50,9 @@ flagged AS (
         EXISTS (
             FROM breaks WHERE breaks.course_id = days.course_id AND date BETWEEN first_day AND last_day
         ) AS is_break,
-        is_purged IS NOT NULL AS is_gap
+        coalesce(stops_clock, false) AS is_gap
     FROM days
-    LEFT JOIN gap_days USING (course_id, date)
+    LEFT JOIN uncovered_days USING (course_id, date)
 )
 SELECT *, count_if(NOT is_break) OVER so_far, count_if(NOT is_break AND NOT is_gap) OVER so_far
 FROM flagged

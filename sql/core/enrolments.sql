@@ -1,28 +1,37 @@
 -- Fills enrolments: from the registrar's extracts, or else from the activity source.
 DELETE FROM enrolments;
 
+-- Accounts are joined in a statement of their own: by source alone, every one meets every course.
+CREATE OR REPLACE TEMP TABLE account_changes AS
+SELECT
+    source, lms_course_id, student_id, local_date(changed_at) AS date,
+    arg_max(enrolled, 2 * changed_at + enrolled::INTEGER) AS enrolled
+FROM history.lms_enrolments
+JOIN accounts USING (source, lms_user_id)
+GROUP BY source, lms_course_id, lms_user_id, student_id, date;
+
 CREATE OR REPLACE TEMP TABLE lms_changes AS
-WITH by_lms_course AS (
-    SELECT
-        source, lms_course_id, lms_user_id, local_date(changed_at) AS date,
-        arg_max(enrolled, (changed_at, enrolled)) AS enrolled
-    FROM history.lms_enrolments
-    GROUP BY ALL
-)
 SELECT course_id, student_id, has_registrar, date, bool_or(enrolled) AS enrolled
-FROM by_lms_course
+FROM account_changes
 JOIN course_links USING (source, lms_course_id)
 JOIN courses USING (course_id)
-JOIN accounts USING (source, lms_user_id)
 -- Clearing a course out at its end is housekeeping, not withdrawal.
 WHERE if(enrolled, date <= end_date AND NOT has_registrar, date < end_date) AND NOT is_shared
 GROUP BY ALL;
+
+CREATE OR REPLACE TEMP TABLE registered_accounts AS
+SELECT course_id, student_id, source, created_on
+FROM (SELECT DISTINCT course_id, student_id FROM history.records)
+JOIN accounts USING (student_id);
 
 -- The registrar. In a course's first extract a fact is known on its own date; a change in a later
 -- one is known no earlier than that extract.
 INSERT INTO enrolments
 WITH first_extracts AS (
-    SELECT course_id, min(extract_date) AS first_extract FROM history.extracts GROUP BY course_id
+    SELECT course_id, min(extract_date) AS first_extract, min(made_on) AS first_made_on
+    FROM history.extracts
+    ANTI JOIN (FROM course_links WHERE NOT has_registrar) USING (course_id)
+    GROUP BY course_id
 ),
 statements AS (
     SELECT DISTINCT ON (course_id, student_id, extract_date) *
@@ -63,9 +72,8 @@ unenrolments AS (
 ),
 with_accounts AS (
     SELECT course_id, student_id, min(coalesce(created_on, DATE '0001-01-01')) AS account_from
-    FROM (SELECT DISTINCT course_id, student_id FROM standing)
-    JOIN (SELECT DISTINCT course_id, source FROM course_links) USING (course_id)
-    JOIN accounts USING (source, student_id)
+    FROM registered_accounts
+    SEMI JOIN course_links USING (course_id, source)
     GROUP BY ALL
 ),
 -- Where no source lists its accounts, a student who never came is silent, not missing: unless
@@ -84,7 +92,7 @@ dated AS (
         *,
         coalesce(enrolled_on, if(first_listed = first_extract, start_date, first_listed)) AS joined_on,
         greatest(valid_from, joined_on) AS joined_known,
-        greatest(valid_from, coalesce(result_on, least(end_date + $results_lag_days::INTEGER, extract_date))) AS result_known,
+        greatest(valid_from, coalesce(result_on, least(end_date + $results_lag_days::INTEGER, first_made_on))) AS result_known,
         CASE WHEN state IN ('withdrawn', 'refunded') THEN coalesce(
             withdrawn_on, least(unenrolled_on, if(shown_since > first_extract, shown_since, NULL))
         ) END AS left_on,
@@ -134,19 +142,28 @@ ORDER BY course_id, student_id, known_from;
 
 -- No registrar: the activity source's own enrolments or, lacking those too, whoever clicks.
 INSERT INTO enrolments BY NAME
-WITH clickers AS (
+WITH without_rolls AS (
+    FROM course_links
+    JOIN courses USING (course_id)
+    WHERE NOT has_registrar AND course_id NOT IN (
+        SELECT course_id FROM course_links SEMI JOIN history.lms_enrolments USING (source)
+    )
+),
+visitors AS (
     SELECT
-        course_id, student_id, start_date,
+        course_id, source, lms_user_id, start_date,
         min(date) FILTER (date >= start_date - 28) AS first_click,
         min(date) FILTER (staff_only) AS staff_from
     FROM lms_days
-    JOIN course_links USING (source, lms_course_id)
-    JOIN courses USING (course_id)
+    JOIN without_rolls USING (source, lms_course_id)
+    WHERE exclusion IS NULL AND date <= end_date
+    GROUP BY ALL
+),
+clickers AS (
+    SELECT course_id, student_id, start_date, min(first_click) AS first_click, min(staff_from) AS staff_from
+    FROM visitors
     JOIN accounts USING (source, lms_user_id)
-    WHERE NOT has_registrar AND exclusion IS NULL AND date <= end_date AND course_id NOT IN (
-        SELECT course_id FROM course_links WHERE source IN (SELECT source FROM history.lms_enrolments)
-    )
-    GROUP BY course_id, student_id, start_date
+    GROUP BY ALL
 ),
 changes AS (
     SELECT course_id, student_id, date, if(enrolled, 'enrolled', 'withdrawn') AS state, date AS since

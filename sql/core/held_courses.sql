@@ -3,8 +3,8 @@
 WITH recent AS (
     SELECT source, first_day, last_day, max(date) AS since
     FROM outages
-    JOIN source_days USING (source)
-    WHERE kind = 'gap' AND date < first_day AND first_day <= $as_of
+    LEFT JOIN source_days USING (source)
+    WHERE kind = 'gap' AND coalesce(date < first_day, true) AND first_day <= $as_of
         AND last_day >= $as_of::DATE - $wait_days::INTEGER
     GROUP BY ALL
 )

@@ -4,4 +4,4 @@ SELECT course_id, source, lms_course_id, start_date
 FROM course_links
 JOIN courses USING (course_id)
 SEMI JOIN history.assessments USING (source, lms_course_id)
-QUALIFY priority = min(priority) OVER (PARTITION BY course_id)
+QUALIFY rank() OVER (PARTITION BY course_id ORDER BY priority, source) = 1

@@ -1,8 +1,16 @@
 -- Stores new extracts as their differences from the extract before.
 -- An extract may arrive out of order, or replace one of the same date. So every extract from the
 -- earliest new one on is laid out in full, and the differences are taken again.
+
+-- A course's first extract speaks for its whole past, so one revised the same day steps aside.
+CREATE OR REPLACE TEMP TABLE revised AS
+FROM (SELECT source, course_id, min(extract_date) AS extract_date FROM history.extracts GROUP BY ALL)
+SEMI JOIN (FROM staged.records WHERE is_revision) USING (source, course_id, extract_date);
+UPDATE history.extracts SET extract_date = extract_date - 1 WHERE (source, course_id, extract_date) IN (FROM revised);
+UPDATE history.records SET extract_date = extract_date - 1 WHERE (source, course_id, extract_date) IN (FROM revised);
+
 CREATE OR REPLACE TEMP TABLE new_extracts AS
-SELECT source, course_id, extract_date, count(*) AS rows
+SELECT source, course_id, extract_date, extract_date AS made_on, count(*) AS rows
 FROM staged.records
 WHERE course_id IS NOT NULL AND extract_date IS NOT NULL
 GROUP BY ALL

@@ -51,7 +51,8 @@ def _rebuild(
     _refill(ctx, "outages", outages.find(ctx))
     _refill(ctx, "course_links", catalogue.links)
     db.execute("core/course_days", calendars=catalogue.calendars, breaks=catalogue.breaks)
-    db.execute("core/accounts")
+    with_moodle_ids = [name for name, source in settings.sources.items() if source.has_moodle_ids]
+    db.execute("core/accounts", with_moodle_ids=with_moodle_ids)
     db.execute("core/enrolments", results_lag_days=settings.results_lag_days)
     db.execute("core/members")
 

@@ -58,10 +58,14 @@ def read_crosswalk(settings: Settings) -> list[tuple[str, str]]:
 
 def catalogue(ctx: Context, crosswalk: list[tuple[str, str]]) -> Catalogue:
     settings = ctx.settings
-    priority = _priorities(settings)
+    # A source that has left the settings comes last.
+    priority = defaultdict(lambda: 100, {name: s.priority for name, s in settings.sources.items()})
     lms_courses = [LmsCourse(*row) for row in ctx.db.query("core/lms_courses").rows()]
     lms_courses.sort(key=lambda course: (priority[course.source], course.source))
     registered = ctx.db.query("core/registrar_courses")
+    if not settings.has_registrar:
+        # A registrar that has left the settings no longer says who is enrolled.
+        registered = registered.filter(pl.col("source").is_in([c.source for c in lms_courses]))
     homes = _match(settings, registered["course_id"].to_list(), lms_courses, crosswalk)
     with_registrar = set(homes)
     if not settings.has_registrar:
@@ -95,14 +99,6 @@ def catalogue(ctx: Context, crosswalk: list[tuple[str, str]]) -> Catalogue:
         pl.DataFrame(calendars, CALENDARS, orient="row"),
         pl.DataFrame(breaks, BREAKS, orient="row"),
     )
-
-
-def _priorities(settings: Settings) -> dict[str, int]:
-    """Sources by kind, then as they stand in the settings. One that was taken out comes last."""
-    names = sorted(settings.sources, key=lambda name: settings.sources[name].priority)
-    priorities = defaultdict[str, int](lambda: max(priorities.values(), default=0) + 1)
-    priorities.update({name: rank for rank, name in enumerate(names)})
-    return priorities
 
 
 def _match(
@@ -167,10 +163,16 @@ def _calendar(ctx: Context, course_id: str, own: list[LmsCourse]) -> Calendar | 
 
 
 def _report_unused_calendars(ctx: Context, course_ids: list[str]) -> None:
-    """A misspelt course would otherwise lose its breaks without a word."""
-    known = {course_id.upper() for course_id in course_ids}
-    for name in ctx.settings.courses:
-        if known and name.upper() not in known:
-            hint = suggestion(name, sorted(course_ids), most=5)
-            message = f"[courses.{name}] names no course in the sources; {hint}"
-            ctx.report(Finding("unknown_course", "warning", message))
+    """A misspelt course or term would otherwise lose its breaks without a word."""
+    settings = ctx.settings
+    terms = {settings.matching.module_and_term(course_id)[1] for course_id in course_ids} - {None}
+    for what, declared, known in [
+        ("course", settings.courses, sorted(course_ids)),
+        ("term", settings.terms, sorted(map(str, terms))),
+    ]:
+        unused = {name.upper() for name in declared} - {name.upper() for name in known}
+        for name in declared:
+            if course_ids and name.upper() in unused:
+                hint = suggestion(name, known, 5) if known else "see course_pattern in [matching]."
+                message = f"[{what}s.{name}] names no {what} in the sources so far; {hint}"
+                ctx.report(Finding(f"unknown_{what}", "warning", message))

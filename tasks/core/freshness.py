@@ -17,7 +17,7 @@ def held_courses(ctx: Context, as_of: date, course_ids: list[str]) -> set[str]:
     for source, since, until, courses in ctx.db.query(
         "core/held_courses", as_of=as_of, wait_days=wait_days, course_ids=course_ids
     ).rows():
-        fault = f"has had no event by anyone since {since}"
+        fault = f"has had no event by anyone {f'since {since}' if since else 'at all'}"
         if until:
             fault = f"has no event by anyone between {since} and {until}"
         status: Status = "accepted" if is_accepted(ctx.db, CHECK, source, as_of) else "held"

@@ -1,86 +1,87 @@
 """Telling a feed that has stopped from a site that is quiet.
 
 Only silence from everyone counts, since one course's volume halves on one day in seven. Each
-silence is judged by the days before it, so later data never changes the verdict on a day.
+silence is judged by the days before it, so later events never change the verdict on a feed's day.
 """
 
-import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
-from itertools import pairwise
+from itertools import accumulate, count
+from statistics import median_low
 
-import numpy as np
 import polars as pl
 
 from stillhere.tasks.context import Context
+from stillhere.tasks.warehouse.state import recall
 
-DAY = timedelta(days=1)
-WINDOW_DAYS = 28
-LEAST_DAYS = 3
-# Even at the pace of its slowest days, a live source would have seen this many users by now.
-# The chance of none is then about e^-10.
+DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
+SATURDAY = 5
+USUAL_WEEKS = 4
+PACE_DAYS = 3
+# A live source would have seen this many users by now. The chance of none is about e^-10.
 MISSED_USERS = 10
-# For a source that has silent days in any case, and for an export made by hand.
-QUIET_GRACE_DAYS = 14
-EXPORT_GRACE_DAYS = 7
-# A log has lost its beginning if it starts with this many users at once, or with a serial number
-# in this range. Ids beyond it are digests.
+# An export made by hand is often a few days old, and that is no fault.
+EXPORT_GRACE = WEEK
+# A log that starts with this many users at once has had its beginning cut off.
 PURGED_USERS = 20
-PURGED_IDS = range(100, 2**40)
+# One that starts with a serial number in this range may have. Ids beyond it are digests.
+LATE_IDS = range(100, 2**40)
 
 SCHEMA = {"source": pl.String, "kind": pl.String, "first_day": pl.Date, "last_day": pl.Date}
+Span = tuple[date, date]
 
 
 def find(ctx: Context) -> pl.DataFrame:
     rows = []
-    first_ids = dict(ctx.db.query("core/first_event_ids").rows())
-    source_days = ctx.db.connection.table("source_days").pl().sort("source", "date")
-    for (name,), days in source_days.group_by("source", maintain_order=True):
-        source = ctx.settings.sources.get(name)
-        users = dict(days.select("date", "users").rows())
-        continuous = source.continuous if source else True
-        found = outages(users, continuous=continuous, first_id=first_ids.get(name, 1))
+    for name, days, users, first_id, downloads in ctx.db.query("core/source_coverage").rows():
+        # A source that has left the settings is still judged as what it was.
+        is_feed = recall(ctx.db, f"source:{name}", {}).get("continuous", True)
+        spans = None if is_feed else [(span["first"], span["last"]) for span in downloads or ()]
+        found = outages(dict(zip(days or (), users or (), strict=True)), first_id, spans)
         rows += [(name, *outage) for outage in found]
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
 
 def outages(
-    users: dict[date, int], *, continuous: bool, first_id: int = 1
+    users: dict[date, int], first_id: int = 1, downloads: Sequence[Span] | None = None
 ) -> Iterator[tuple[str, date, date]]:
-    """The kind, first day and last day of each outage, given the users seen on each day."""
+    """The kind, first day and last day of each outage, given the users seen on each day.
+
+    `downloads` are the spans of a source that is exported by hand. Each covers all of its days.
+    """
     days = sorted(users)
-    starts_busy = max(users[day] for day in days[:2]) >= PURGED_USERS
-    if continuous and (starts_busy or first_id in PURGED_IDS):
+    if not days:
+        yield "gap", date.min, date.max
+        return
+    if max(users[day] for day in days[:2]) >= PURGED_USERS:
         yield "purge", date.min, days[0] - DAY
-    # Users on each day so far. Outages are left out, or one would excuse the next.
-    usual: list[int] = []
-    for day, resumed in pairwise([*days, None]):
-        assert day is not None
-        usual.append(users[day])
-        silent = math.inf if resumed is None else (resumed - day).days - 1
-        if not silent:
+    elif first_id in LATE_IDS:
+        yield "late start", date.min, days[0] - DAY
+    for day, resumed in zip(days, [*days[1:], date.max], strict=True):
+        if resumed == day + DAY or any(a <= day and resumed <= b for a, b in downloads or ()):
             continue
-        grace = _grace(usual) if continuous else _export_grace(usual, has_ended=bool(resumed))
-        if silent > grace:
-            yield "gap", day + (int(grace) + 1) * DAY, resumed - DAY if resumed else date.max
-        if resumed:
-            usual += [0] * int(min(silent, grace))
+        first = _first_implausible_day(users, days[0], day)
+        if first and downloads is not None:
+            first = max(first, day + EXPORT_GRACE + DAY)
+        if first and first < resumed:
+            yield "gap", first, resumed if resumed == date.max else resumed - DAY
 
 
-def _slow_day(usual: list[int]) -> float:
-    return np.quantile(usual[-WINDOW_DAYS:], 0.1, method="lower") if len(usual) >= LEAST_DAYS else 0
+def _first_implausible_day(users: dict[date, int], first: date, last: date) -> date | None:
+    """The day by which silence after `last` has missed too many users, if it ever will."""
 
+    def seen(days: Iterator[date]) -> list[int]:
+        return [users.get(day, 0) for day in days if day >= first]
 
-def _grace(usual: list[int]) -> float:
-    """How many silent days are still plausible."""
-    if users := _slow_day(usual):
-        return math.ceil(MISSED_USERS / users) - 1
-    mostly_covered = np.count_nonzero(usual[-WINDOW_DAYS:]) >= WINDOW_DAYS / 2
-    return QUIET_GRACE_DAYS if mostly_covered else math.inf
-
-
-def _export_grace(usual: list[int], *, has_ended: bool) -> float:
-    """An export covers all of its span. It is stale only if it ends long ago in a busy course."""
-    if has_ended or not _slow_day(usual):
-        return math.inf
-    return max(EXPORT_GRACE_DAYS, _grace(usual))
+    recent = seen(last - n * DAY for n in range(7) if (last - n * DAY).weekday() < SATURDAY)
+    pace = min(recent[:PACE_DAYS]) if len(recent) >= PACE_DAYS else 0
+    expected = []
+    for day in (last + n * DAY for n in range(1, 8)):
+        same_day = seen(day - n * WEEK for n in range(1, USUAL_WEEKS + 1)) or [0]
+        usual = median_low(same_day) if len(same_day) > 1 else 0
+        # The last few days speak for a term that has just begun, but not for its weekends.
+        expected.append(max(usual, pace if day.weekday() < SATURDAY else min(pace, same_day[0])))
+    if not any(expected):
+        return None
+    missed = accumulate(expected[n % 7] for n in count())
+    return last + next(n for n, total in enumerate(missed, 1) if total >= MISSED_USERS) * DAY

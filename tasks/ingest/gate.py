@@ -32,6 +32,7 @@ def judge(staged: Staging) -> None:
     for table in staged.filled_tables():
         for finding in _judge(staged.ctx.db, table):
             staged.ctx.report(finding)
+    staged.ctx.db.execute("ingest/future_events", today=staged.today)
 
 
 def enforce(staged: Staging, as_of: date) -> None:

@@ -56,7 +56,10 @@ def store(staged: Staging) -> Arrivals:
     db.execute("history/drop_unlisted_attributes", listed=ctx.settings.audit.attributes)
     db.execute("ingest/quarantine", run_id=ctx.run_id)
     for name, intake in staged.intakes.items():
-        remember(db, f"source:{name}", intake.memory)
+        source = ctx.settings.sources[name]
+        if not source.continuous:
+            db.execute("history/downloads", source=name)
+        remember(db, f"source:{name}", intake.memory | {"continuous": source.continuous})
 
     _account_for(staged, read, dict(new_events.select("source", "rows").rows()))
     earliest = dict(new_events.select("source", "earliest").rows())

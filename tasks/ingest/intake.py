@@ -43,6 +43,8 @@ class Intake:
             frame = rows if isinstance(rows, pl.DataFrame) else rows.pl()
             frame = frame.with_columns(self.hash_ids(frame["student_id"]))
             rows = ids.refuse_personal(frame, "student_id")
+            if table == "lms_users":
+                rows = self._excuse_staff(rows)
         if isinstance(rows, pl.DataFrame):
             if "lms_user_id" in rows.columns:
                 rows = ids.refuse_personal(rows, "lms_user_id")
@@ -79,6 +81,15 @@ class Intake:
 
     def hash_ids(self, values: pl.Series) -> pl.Series:
         return ids.hash_ids(self.settings, values)
+
+    def _excuse_staff(self, users: pl.DataFrame) -> pl.DataFrame:
+        """Staff's ids are often typed freely. If most are refused, the field is the wrong one."""
+        refused = (users["problem"] == ids.PERSONAL).sum()
+        if not 0 < refused < users["student_id"].count():
+            return users
+        message = f"{refused:,} accounts have an id with a space or @, and so match no student."
+        self.report(Finding("refused_ids", "warning", message, rows=int(refused)))
+        return users.with_columns(pl.col("problem").replace(ids.PERSONAL, None))
 
 
 def _digest(path: Path) -> str:

@@ -73,7 +73,7 @@ def report_late_data(ctx: Context) -> None:
     """Say which backfill would bring published dates in line with what is now known of them."""
     scored = ctx.db.query("runs/scored_dates", recipe=recipe(ctx))
     now = cache.digests(ctx.db, scored.select(SNAPSHOT))
-    stale = now.join(scored, on=[*SNAPSHOT, "course_digest"], how="anti")
+    stale = now.join(scored, on=[*SNAPSHOT, "world_digest"], how="anti")
     if not stale.is_empty():
         first, last = stale["as_of"].min(), stale["as_of"].max()
         message = (

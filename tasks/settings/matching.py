@@ -17,7 +17,7 @@ class MatchingSettings(Section):
         "shortname", description="The field of Moodle's course table that holds the course's code."
     )
     course_pattern: re.Pattern[str] = Field(
-        re.compile(r"(?P<module>[^\s_-]+)[_-](?P<term>[^\s_(-]+)"),
+        re.compile(r"^(?P<module>[^\s_-]+)[_-](?P<term>[^\s_(-]+)(?![^\s(])"),
         description="A regular expression that finds the groups module and term in a code.",
     )
     crosswalk: ConfigPath | None = Field(

@@ -1,6 +1,7 @@
 """What all parts of the settings share."""
 
 import difflib
+import os
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,7 +20,7 @@ TOP_LEVEL = ("timezone", "results_lag_days")
 
 
 def _from_config_folder(path: Path, info: ValidationInfo) -> Path:
-    return (info.context or {}).get("root", Path()) / path.expanduser()
+    return (info.context or {}).get("root", Path()) / os.path.expanduser(path)  # noqa: PTH111  Path's own can raise.
 
 
 def _day(value: Any) -> date:

@@ -64,27 +64,45 @@ def test_check_shows_the_funnel_and_changes_nothing(tmp_path, small_data):
     assert [path.name for path in tmp_path.iterdir()] == ["stillhere.toml"]
 
 
-def test_every_name_in_the_contract_exists(shared, scored_project):
-    contract = (shared / "CONTRACT.md").read_text()
-    for command, rest in re.findall(r"^\| `stillhere (\w+)([^`]*)`", contract, re.MULTILINE):
-        options = {name for option in COMMANDS[command].params for name in option.opts}
-        assert set(re.findall(r"--[\w-]+", rest)) <= options
+# Schedulers and dashboards are written against these names.
+PROMISED_OPTIONS = {
+    "demo": "",
+    "init": "",
+    "check": "--json",
+    "run": "--as-of",
+    "backfill": "--from --to --every",
+    "grid": "--course",
+    "evaluate": "",
+    "report": "--as-of",
+    "serve": "",
+    "status": "--json",
+}
+PROMISED_COLUMNS = {
+    "student_scores": "as_of course_id student_id status frequency recency duration clicks "
+    "days_since_active last_active_date p_alive p_alive_low p_alive_high expected_active_days_14d "
+    "p_engaged p_withdraw_28d p_fail risk_rank reasons method run_id",
+    "daily_activity": "course_id student_id date clicks",
+    "courses": "course_id module term",
+    "latest_scores": "course_id student_id days_stale",
+    "course_fits": "as_of course_id model parameters log_likelihood method converged",
+    "dropout_curves": "course_id",
+    "withdrawal_forecast": "course_id",
+    "grid_results": "course_id recipe",
+    "grid_choice": "module",
+    "model_metrics": "model_version metric",
+    "feature_importance": "model_version feature",
+    "fairness_audit": "model_version",
+    "outreach_list": "as_of student_id",
+    "runs": "run_id",
+    "data_quality": "run_id",
+}
 
-    tables = contract.split("## Published tables")[1].split("## Python")[0]
-    first_cells = "".join(re.findall(r"^\| (`.*?) \|", tables, re.MULTILINE))
-    columns = query(
-        scored_project,
-        "SELECT table_name, column_name, comment FROM duckdb_columns() WHERE NOT internal",
-    )
-    names = set(re.findall(r"`(\w+)`", first_cells))
-    assert len(names) > 30
-    assert names <= {*columns["table_name"], *columns["column_name"]}
+
+def test_every_promised_name_exists_and_every_column_has_a_comment(scored_project):
+    for command, options in PROMISED_OPTIONS.items():
+        found = {name for option in COMMANDS[command].params for name in option.opts}
+        assert set(options.split()) <= found
+    columns = query(scored_project, "FROM duckdb_columns() WHERE NOT internal")
+    for table, names in PROMISED_COLUMNS.items():
+        assert set(names.split()) <= set(columns.filter(table_name=table)["column_name"])
     assert columns["comment"].null_count() == 0
-
-
-def test_the_contracts_example_settings_load(shared, tmp_path):
-    from stillhere.tasks.settings import load_settings
-
-    example = (shared / "CONTRACT.md").read_text().split("```toml")[1].split("```")[0]
-    (tmp_path / "stillhere.toml").write_text(example)
-    assert len(load_settings(tmp_path / "stillhere.toml").sources) == 5

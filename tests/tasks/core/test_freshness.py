@@ -20,8 +20,9 @@ def held_on(ctx, numbers):
     return [n for n in numbers if held_courses(ctx, day(n), [COURSE])]
 
 
-def gaps(users, continuous=True):
-    found = outages({day(n): count for n, count in users.items()}, continuous=continuous)
+def gaps(users, downloads=None):
+    spans = downloads and [(day(first), day(last)) for first, last in downloads]
+    found = outages({day(n): count for n, count in users.items()}, downloads=spans)
     return [(first, last) for kind, first, last in found if kind == "gap"]
 
 
@@ -64,11 +65,16 @@ def test_a_purge_before_the_first_read_is_not_silence_and_trains_nothing(tmp_pat
         assert finished(ctx.db, END)["has_activity"].to_list() == [False]
 
 
-def test_a_purge_of_a_small_site_shows_in_its_first_id():
-    def kinds(first_id):
-        return [kind for kind, *_ in outages({day(0): 2}, continuous=True, first_id=first_id)]
+def test_a_log_that_may_have_been_purged_trains_nothing_but_keeps_its_clock(tmp_path):
+    events = [click(1, number, event_id=1000 + number) for number in range(9, 21)]
+    with night(tmp_path, FEED + TERM, lms=site(events)) as ctx:
+        assert cohort(ctx.db, running(ctx.db, day(20)))["duration"].to_list() == [21]
+        assert finished(ctx.db, END)["has_activity"].to_list() == [False]
 
-    assert (kinds(1), kinds(50_000)) == ([], ["purge"])
+
+def test_an_empty_log_is_held(tmp_path):
+    with night(tmp_path, FEED + TERM, lms=site([])) as ctx:
+        assert held_on(ctx, [30]) == [30]
 
 
 def test_a_small_site_may_be_silent_for_longer_than_a_large_one():
@@ -77,9 +83,28 @@ def test_a_small_site_may_be_silent_for_longer_than_a_large_one():
     assert gaps({0: 30}) == []
 
 
-def test_an_export_made_by_hand_is_stale_only_long_after_a_busy_end():
-    assert gaps(dict.fromkeys([*range(9), *range(30, 60)], 40), False) == [(day(67), date.max)]
-    assert gaps(dict.fromkeys(range(0, 60, 3), 4), False) == []
+def test_a_quiet_run_up_does_not_excuse_a_stop_in_term():
+    assert gaps({-10: 1} | dict.fromkeys(range(10), 30)) == [(day(10), date.max)]
+
+
+def test_a_class_that_never_works_at_weekends_is_missed_only_on_monday():
+    weekdays = {number: 30 for number in range(26) if number % 7 < 5}
+    assert gaps(weekdays) == [(day(28), date.max)]
+
+
+def test_an_export_made_by_hand_covers_its_own_span_and_no_more():
+    users = dict.fromkeys([*range(9), *range(30, 60)], 40)
+    assert gaps(users, [(0, 59)]) == [(day(67), date.max)]
+    assert gaps(users, [(0, 8), (30, 59)]) == [(day(16), day(29)), (day(67), date.max)]
+    assert gaps(dict.fromkeys(range(0, 60, 5), 4), [(0, 55)]) == []
+
+
+def test_a_renamed_export_is_still_an_export(tmp_path):
+    for name in ("old", "new"):
+        settings = f'[sources.{name}]\nkind = "export"\n{TERM}'
+        with night(tmp_path, settings, **{name: site(busy(range(20)))}) as ctx:
+            held = held_on(ctx, [22])
+    assert held == []
 
 
 @given(st.dictionaries(st.integers(0, 60), st.integers(1, 30), min_size=1), st.integers(0, 60))

@@ -85,3 +85,27 @@ def test_the_feed_wins_a_day_that_an_export_covers_too(tmp_path):
             (COURSE, day(1), 1),
         ]
         assert counts(ctx, "events.")["events.excluded.another_source_covers_the_day"] == 2
+
+
+def test_of_two_exports_the_fuller_wins_the_day(tmp_path):
+    settings = "".join(f'[sources.{name}]\nkind = "export"\n' for name in "ab") + TERM
+    with night(
+        tmp_path, settings, a=site([click(1, 0)]), b=site([click(1, 0), click(1, 0)])
+    ) as ctx:
+        assert rows(ctx, "SELECT clicks FROM daily_activity") == [(2,)]
+
+
+def test_codes_that_only_begin_alike_are_different_courses(tmp_path):
+    codes = ["2024-S1-MATH101", "2024-S1-PHYS101"]
+    lms = {"lms_courses": [{"lms_course_id": code, "code": code} for code in codes]}
+    settings = BOTH.replace("terms.24S1", "courses.2024-S1-MATH101") + "[terms.2024S1]\n"
+    with night(tmp_path, settings, lms=lms, records={"records": [record(1, 0, codes[0])]}) as ctx:
+        assert rows(ctx, "SELECT lms_course_id FROM course_links") == [(codes[0],)]
+        assert "unknown_term" in counts(ctx)
+
+
+def test_without_its_registrar_a_course_goes_back_to_moodles_roll(tmp_path):
+    with night(tmp_path, BOTH, lms=site([click(1, 1)]), records={"records": [record("s", 0)]}):
+        pass
+    with night(tmp_path, FEED + TERM) as ctx:
+        assert statuses(ctx) == [("1", "scored", 1)]

@@ -89,3 +89,13 @@ def test_hashed_ids_match_across_systems_and_the_key_cannot_change(tmp_path, mon
     monkeypatch.setenv("ID_KEY", "second key")
     with pytest.raises(SettingsError, match="another hash key"), night(tmp_path, HASHED, **tables):
         pass
+
+
+def test_a_few_staff_ids_and_an_event_from_the_future_do_not_stop_the_run(tmp_path):
+    names = ["STAFF 1", "STAFF 2", "a", "b", "c"]
+    users = [{"lms_user_id": str(n), "student_id": name} for n, name in enumerate(names)]
+    with night(
+        tmp_path, FEED + TERM, lms=site([click(3, 0), click(3, 9000)], lms_users=users)
+    ) as ctx:
+        assert rows(ctx, "SELECT count(student_id), count(*) FROM history.lms_users") == [(3, 5)]
+        assert rows(ctx, "SELECT reason FROM quarantine") == [("the time is in the future",)]

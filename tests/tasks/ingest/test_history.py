@@ -94,3 +94,11 @@ def test_a_student_whose_row_is_in_quarantine_has_not_vanished(tmp_path):
     records = [record(1, 0), record(2, 0), record(1, 30), record(2, 30, problem="unreadable")]
     with night(tmp_path, REGISTRAR + TERM, records={"records": records}) as ctx:
         assert rows(ctx, "SELECT DISTINCT state FROM enrolments") == [("enrolled",)]
+
+
+def test_a_first_extract_revised_the_same_day_still_speaks_for_the_past(tmp_path):
+    withdrawn = record(1, 50, state="withdrawn", withdrawn_on=day(10), is_revision=True)
+    for row in (record(1, 50), withdrawn, withdrawn):
+        with night(tmp_path, REGISTRAR + TERM, records={"records": [row]}) as ctx:
+            found = rows(ctx, "SELECT known_from, state FROM enrolments ORDER BY known_from")
+    assert found == [(day(0), "enrolled"), (day(50), "withdrawn")]

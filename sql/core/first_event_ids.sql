@@ -1,1 +1,0 @@
-SELECT source, min(event_id) FROM history.events GROUP BY source

@@ -1,0 +1,24 @@
+-- One row per source of activity: its days with events, the users on each, its first id, and the
+-- spans of its files. A source that lists courses and has no event at all has NULLs.
+WITH sources AS (
+    SELECT source FROM source_days UNION SELECT source FROM history.lms_courses
+),
+days AS (
+    SELECT source, list(date ORDER BY date) AS days, list(users ORDER BY date) AS users
+    FROM source_days
+    GROUP BY source
+),
+first_ids AS (
+    SELECT source, min(event_id) AS first_id FROM history.events GROUP BY source
+),
+spans AS (
+    SELECT source, list({first: local_date(first_at), last: local_date(last_at)}) AS downloads
+    FROM history.downloads
+    GROUP BY source
+)
+SELECT source, days, users, first_id, downloads
+FROM sources
+LEFT JOIN days USING (source)
+LEFT JOIN first_ids USING (source)
+LEFT JOIN spans USING (source)
+ORDER BY source
