@@ -1,6 +1,7 @@
 -- One row per student with a score, for the course in which they are most at risk, riskiest first.
 -- A course that is held tonight stands on its last scores, or its students would miss a whole week.
 -- With no fresh score at all there is no row, and the list waits for a later night.
+-- A course on its last day is past helping, and a class of which nothing is known only fills places.
 WITH scored_dates AS (
     SELECT DISTINCT course_id, as_of
     FROM published.student_scores
@@ -11,7 +12,7 @@ last_scored AS (
     SELECT course_id, max(as_of) AS scored_on
     FROM scored_dates
     INNER JOIN courses USING (course_id)
-    WHERE as_of > $as_of - 7 AND courses.end_date >= $as_of
+    WHERE as_of > $as_of - 7 AND courses.end_date > $as_of
     GROUP BY course_id
     QUALIFY max(scored_on) OVER () = $as_of
 ),
@@ -29,6 +30,22 @@ dates AS (
 recent AS (
     FROM published.student_scores
     WHERE as_of BETWEEN $as_of - 19 AND $as_of AND status = 'scored'
+),
+
+first_work AS (
+    SELECT course_id, min(submitted_on) AS seen_on FROM submissions GROUP BY ALL
+    UNION ALL
+    SELECT course_id, min(known_from) FROM marks GROUP BY ALL
+),
+
+unknown_classes AS (
+    SELECT course_id, as_of
+    FROM recent
+    LEFT JOIN first_work USING (course_id)
+    GROUP BY course_id, as_of
+    HAVING max(duration) = 0
+        OR (count(DISTINCT student_id) > 1 AND min(risk_score) = max(risk_score))
+        OR (max(clicks) = 0 AND count(*) FILTER (seen_on <= as_of) = 0)
 ),
 
 risks AS (
@@ -49,6 +66,8 @@ risks AS (
     FROM dates
     INNER JOIN recent AS scores
         ON scores.course_id = dates.course_id AND scores.as_of = dates.scored_on
+    ANTI JOIN unknown_classes
+        ON unknown_classes.course_id = scores.course_id AND unknown_classes.as_of = scores.as_of
     SEMI JOIN enrolments
         ON enrolments.course_id = scores.course_id
         AND enrolments.student_id = scores.student_id

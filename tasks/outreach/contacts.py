@@ -6,9 +6,11 @@ from pathlib import Path
 import polars as pl
 
 from stillhere.tasks.context import Context
+from stillhere.tasks.errors import DataError
+from stillhere.tasks.findings import Finding
 from stillhere.tasks.outreach.typed_ids import recognise, report_skipped
 from stillhere.tasks.sources.dates import parse_times
-from stillhere.tasks.sources.tabular import find_files, read_table
+from stillhere.tasks.sources.tabular import MAX_FILES, find_files, read_table
 
 SPELLINGS = {
     "student_id": ["student_id", "student", "user_id"],
@@ -16,6 +18,18 @@ SPELLINGS = {
 }
 # Most contacts follow a listing within this many days, which tells 03/04 from 04/03.
 USUAL_DELAY = 14
+_CONTACTS = pl.Schema({"as_of": pl.Date(), "student_id": pl.String()})
+
+
+def files(pattern: Path) -> list[Path]:
+    """A folder may be empty until the first contact is made. One that is not there is a fault."""
+    folder = next(path for path in (pattern, *pattern.parents) if not set("*?[") & set(str(path)))
+    try:
+        return find_files(pattern)
+    except DataError:
+        if folder.is_dir() and len(list(folder.iterdir())) <= MAX_FILES:
+            return []
+        raise
 
 
 def read(path: Path) -> pl.DataFrame:
@@ -24,11 +38,27 @@ def read(path: Path) -> pl.DataFrame:
 
 
 def load(ctx: Context, as_of: date) -> None:
-    """Make published.outreach_contacts say what the files say, so a mistake can be taken back."""
+    """Make published.outreach_contacts say what the files say, so a mistake can be taken back.
+
+    One adviser's file must not cost everyone their scores, so a fault is only a warning.
+    """
     pattern = ctx.settings.outreach.contacts
-    if pattern is not None:
-        contacts = pl.concat(_contacts_in(ctx, as_of, path) for path in find_files(pattern))
-        ctx.db.execute("outreach/store_contacts", contacts=contacts)
+    if pattern is None:
+        return
+    found, faults = [pl.DataFrame(schema=_CONTACTS)], []
+    try:
+        paths = files(pattern)
+    except DataError as error:
+        paths, faults = [], [str(error)]
+    for path in paths:
+        try:
+            found.append(_contacts_in(ctx, as_of, path))
+        except DataError as error:
+            faults.append(str(error))
+    for fault in faults:
+        message = f"{fault} Until then, the contacts already stored are kept."
+        ctx.report(Finding("contacts", "warning", message, as_of=as_of))
+    ctx.db.execute("outreach/store_contacts", contacts=pl.concat(found), complete=not faults)
 
 
 def _contacts_in(ctx: Context, as_of: date, path: Path) -> pl.DataFrame:
@@ -38,9 +68,11 @@ def _contacts_in(ctx: Context, as_of: date, path: Path) -> pl.DataFrame:
         contacts = rows.select("student_id", as_of=times.dt.date())
         return ctx.db.query("outreach/prompt_contacts", contacts=contacts, days=USUAL_DELAY).item()
 
+    doubtful = rows.filter(~pl.col("contacted_on").str.contains(r"^\d{4}"))["row"]
+    start = f", from row {doubtful[0]}," if len(doubtful) else ""
     times = parse_times(
         rows["contacted_on"],
-        f"The column contacted_on of {path.name}",
+        f"The column contacted_on of {path.name}{start}",
         order=ctx.settings.outreach.date_order,
         timezone=ctx.settings.timezone,
         evidence=[following_a_listing],

@@ -8,7 +8,6 @@ import polars as pl
 from stillhere.tasks.context import Context
 from stillhere.tasks.outreach import caseloads, contacts, trial
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.sources.tabular import find_files
 
 
 def update(ctx: Context, as_of: date, replayed: bool) -> None:
@@ -27,10 +26,10 @@ def update(ctx: Context, as_of: date, replayed: bool) -> None:
 
 
 def check(settings: Settings) -> None:
-    """Raise the error that a run would, if the caseload or a contacts file cannot be read."""
+    """Raise an error if the caseload or a contacts file cannot be read."""
     if settings.outreach.caseload:
         caseloads.read(settings.outreach.caseload)
-    for path in find_files(settings.outreach.contacts) if settings.outreach.contacts else []:
+    for path in contacts.files(settings.outreach.contacts) if settings.outreach.contacts else []:
         contacts.read(path)
 
 

@@ -47,8 +47,9 @@ def test_day_and_month_are_told_apart_by_the_list_or_by_a_setting(tmp_path):
     night(ctx, after(7), "")
     assert night(ctx, after(9), "s1,02/04/2024,\n") == [("s1", after(9))]
     assert night(ctx, after(9), "s1,4/2/2024,\n") == [("s1", after(9))]
-    with pytest.raises(DataError, match=r"contacts\.csv .* date_order"):
-        night(ctx, after(9), "s5,02/04/2024,\n")
+    assert night(ctx, after(9), "s5,02/04/2024,\n") == [("s1", after(9))]
+    (finding,) = ctx.findings
+    assert all(words in finding.message for words in ("contacts.csv", "row 2", "date_order"))
     ctx.settings = settings_in(tmp_path, TOML + 'date_order = "day-first"')
     assert night(ctx, after(9), "s5,02/04/2024,\n") == [("s5", after(9))]
 
@@ -57,7 +58,29 @@ def test_with_hashing_on_both_an_id_and_its_hash_are_understood(tmp_path, monkey
     monkeypatch.setenv("KEY", "secret")
     toml = TOML + '[matching]\nhash_key_env = "KEY"'
     hashes = hash_ids(settings_in(tmp_path, toml), pl.Series(["s1", "s2", "s3"])).to_list()
-    risks = {(student, "A"): 0.5 for student in hashes}
+    risks = {(student, "A"): 0.5 + n / 10 for n, student in enumerate(hashes)}
     ctx = university(tmp_path, risks, toml)
     night(ctx, SUNDAY, f"s1,{SUNDAY},\n{hashes[1]},{SUNDAY},\n", risks)
     assert listed(ctx, SUNDAY) == hashes[2:]
+
+
+@pytest.mark.parametrize("pattern", ["made", "made/*.csv", "made/**/*.csv"])
+def test_an_empty_folder_means_no_contacts(tmp_path, pattern):
+    (tmp_path / "made").mkdir()
+    ctx = university(tmp_path, RISKS, TOML.replace("contacts*.csv", pattern))
+    outreach.check(ctx.settings)
+    assert night(ctx, SUNDAY, "") == []
+    assert (listed(ctx, SUNDAY), ctx.findings) == (["s1", "s2"], [])
+
+
+def test_a_bad_file_loses_no_contact_and_fails_only_the_check(tmp_path):
+    ctx = university(tmp_path, RISKS, TOML)
+    other = tmp_path / "contacts-2.csv"
+    other.write_text("student_id,contacted_on\ns1,2024-03-21\n")
+    night(ctx, SUNDAY, "")
+    other.write_text("who,when\ns1,2024-03-21\n")
+    assert night(ctx, after(1), "s2,2024-03-21,\n") == [("s1", after(-3)), ("s2", after(-3))]
+    (finding,) = ctx.findings
+    assert (finding.status, other.name in finding.message) == ("warning", True)
+    with pytest.raises(DataError, match=other.name):
+        outreach.check(ctx.settings)

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from stillhere.tasks import outreach
-from support.outreach import SUNDAY, after, listed, revise, score, university
+from support.outreach import END, SUNDAY, after, listed, revise, score, university
 
 RISKS = {(f"s{n}", "A"): 1 - n / 10 for n in range(1, 9)}
 
@@ -112,3 +112,21 @@ def test_a_held_course_stands_on_its_last_scores_less_those_who_left(tmp_path):
 @pytest.mark.parametrize(("setting", "size"), [("min_risk = 0.65", 3), ("capacity = 0", 0)])
 def test_places_can_be_left_empty(tmp_path, setting, size):
     assert len(night(university(tmp_path, RISKS, f"[outreach]\n{setting}"), SUNDAY)) == size
+
+
+@pytest.mark.parametrize("blank", [{"duration": 0}, {"clicks": 0}, {"risk_score": 0.99}])
+def test_a_class_of_which_nothing_is_known_takes_no_places(tmp_path, blank):
+    new = {("x", "B"): 0.99, ("y", "B"): 0.98}
+    ctx = university(tmp_path, RISKS | new, "[outreach]\ncapacity = 2")
+    score(ctx, SUNDAY, new, **blank)
+    assert night(ctx, SUNDAY) == ["s1", "s2"]
+
+
+def test_a_class_with_no_clicks_is_listed_once_it_has_marks(ctx):
+    mark = {"course_id": "A", "assessment_id": "test", "student_id": "s8", "score": 0.8}
+    ctx.db.insert("marks", pl.DataFrame([mark | {"known_from": after(1), "known_until": END}]))
+    assert [night(ctx, after(days), clicks=0) for days in (0, 1)] == [[], ["s1", "s2"]]
+
+
+def test_nobody_is_listed_for_a_course_on_its_last_day(ctx):
+    assert night(ctx, END) == []
