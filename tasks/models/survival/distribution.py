@@ -23,9 +23,14 @@ _STEP = 0.05
 _GRID = np.arange(-700, 6.5, _STEP)
 
 
+def log_limit(growth: Parameter, log_level: Parameter) -> Array:
+    """The limit of log(level × x^growth) as x grows without bound."""
+    return np.where(np.abs(growth) < 1e-12, log_level, np.copysign(np.inf, growth))
+
+
 @dataclass(frozen=True)
 class Distribution(ABC):
-    """A distribution on t > 0. A new one declares its parameters and writes three formulas.
+    """A distribution on t > 0. A new one declares its parameters and writes four formulas.
 
     The last parameter is a rate, in one over the unit of time; the others are shapes, with no
     unit. Parameters may be arrays, which broadcast against the argument.
@@ -49,6 +54,10 @@ class Distribution(ABC):
     @abstractmethod
     def _quantile(self, log_q: Array) -> Array:
         """The time at which log F(t) is `log_q`."""
+
+    @abstractmethod
+    def _log_hazard_limits(self) -> tuple[Parameter, Parameter]:
+        """The limits of log h(t) at 0, where h is also the density, and at infinity."""
 
     def _log_hazard(self, t: Array) -> Array:
         return self._log_density(t) - self._log_tails(t)[1]
@@ -88,13 +97,16 @@ class Distribution(ABC):
     @np.errstate(all="ignore")
     def log_hazard(self, t: ArrayLike) -> Array:
         t = np.asarray(t, dtype=float)
-        return np.where(t < 0, -np.inf, self._log_hazard(np.maximum(t, _TINY)))[()]
+        ends = [-np.inf, *self._log_hazard_limits()]
+        inside = self._log_hazard(np.maximum(t, _TINY))
+        return np.select([t < 0, t == 0, t == np.inf], ends, inside)[()]
 
     @np.errstate(all="ignore")
     def logpdf(self, t: ArrayLike) -> Array:
         t = np.asarray(t, dtype=float)
-        outside = (t < 0) | (t == np.inf)
-        return np.where(outside, -np.inf, self._log_density(np.maximum(t, _TINY)))[()]
+        ends = [-np.inf, self._log_hazard_limits()[0], -np.inf]
+        inside = self._log_density(np.maximum(t, _TINY))
+        return np.select([t < 0, t == 0, t == np.inf], ends, inside)[()]
 
     @np.errstate(over="ignore")
     def pdf(self, t: ArrayLike) -> Array:
@@ -141,11 +153,28 @@ class Distribution(ABC):
         return self.ppf(uniform)
 
     @np.errstate(all="ignore")
-    def expect(self, func: Callable[[Array], Array]) -> Array:
-        """E[func(T)], integrated over the quantiles; infinite where the upper tail never fades."""
+    def expect(
+        self,
+        func: Callable[[Array], Array] | None = None,
+        lb: float | None = None,
+        ub: float | None = None,
+        conditional: bool = False,
+    ) -> Array:
+        """The integral of func(t) f(t) from `lb` to `ub`, or if `conditional` func's mean there.
+
+        With no function it is that of t. It is infinite where the upper tail never fades.
+        """
+        lb, ub = 0.0 if lb is None else lb, np.inf if ub is None else ub
+        below, above = self.cdf(lb), self.sf(ub)
+        mass = np.where(below < 0.5, self.cdf(ub) - below, self.sf(lb) - above)
         x = _GRID.reshape(-1, *[1] * len(self._shape))
-        times = np.maximum(self._quantile(-np.exp(x)), _TINY)
-        terms = _STEP * func(times) * np.exp(x - np.exp(x))
+        # Each quantile is counted from its nearer end, which keeps both tails accurate.
+        upper = above - mass * np.expm1(-np.exp(x))
+        log_lower = np.logaddexp(np.log(below), np.log(mass) - np.exp(x))
+        log_q = np.where(upper < 0.5, np.log1p(-upper), log_lower)
+        times = np.maximum(self._quantile(log_q), _TINY)
+        values = times if func is None else func(times)
+        terms = _STEP * values * np.exp(x - np.exp(x)) * (1 if conditional else mass)
         # A heavy tail overflows before the grid ends, which is harmless once its terms have faded.
         finite = np.isfinite(terms)
         outermost = np.take_along_axis(terms, finite.argmax(axis=0)[None], axis=0)[0]

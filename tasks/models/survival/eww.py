@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from stillhere.tasks.models.arrays import Array
-from stillhere.tasks.models.survival.distribution import Parameter
+from stillhere.tasks.models.survival.distribution import Parameter, log_limit
 from stillhere.tasks.models.survival.exponentiated import Exponentiated, g
 from stillhere.tasks.models.survival.kernel import NEGLIGIBLE
 
@@ -39,6 +39,11 @@ class _EWWFamily(Exponentiated):
         return np.log(self._shape_or_one("eta") * self._shape_or_one("gamma")) + (
             s - g(s) - np.log(t)
         )
+
+    def _log_hazard_limits(self) -> tuple[Parameter, Parameter]:
+        # Near 0, F(t) is δ^λ (νt)^(ληγ).
+        lam, eta, gamma = map(self._shape_or_one, ("lam", "eta", "gamma"))
+        return log_limit(1 - lam * eta * gamma, lam * np.log(self.delta) + np.log(self.nu)), np.inf
 
     def _time_at(self, u: Array) -> Array:
         log_odds = (u - np.log(self.delta)) / self._shape_or_one("eta")

@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from stillhere.tasks.models.arrays import Array
-from stillhere.tasks.models.survival.distribution import Distribution, Parameter
+from stillhere.tasks.models.survival.distribution import Distribution, Parameter, log_limit
 from stillhere.tasks.models.survival.exponentiated import Exponentiated
 
 _LOG_ROOT_TWO_PI = np.log(2 * np.pi) / 2
@@ -28,6 +28,11 @@ class _PowerOfTime(Exponentiated):
 
     def _log_slope_of_u(self, t: Array) -> Array:
         return np.log(self.eta) - np.log(t)
+
+    def _log_hazard_limits(self) -> tuple[Parameter, Parameter]:
+        # Near 0, F(t) is (δt)^(λη). Far out, the hazard is the Weibull's.
+        power, log_rate = self._shape_or_one("lam") * self.eta, np.log(self.delta)
+        return log_limit(1 - power, log_rate), log_limit(self.eta - 1, log_rate)
 
     def _time_at(self, u: Array) -> Array:
         return np.exp(u / self.eta - np.log(self.delta))
@@ -72,6 +77,9 @@ class LogNormal(Distribution):
     def _log_density(self, t: Array) -> Array:
         w = np.log(self.nu * t) / self.sigma
         return -w * w / 2 - _LOG_ROOT_TWO_PI - np.log(self.sigma * t)
+
+    def _log_hazard_limits(self) -> tuple[Parameter, Parameter]:
+        return -np.inf, -np.inf
 
     def _quantile(self, log_q: Array) -> Array:
         return np.exp(self.sigma * special.ndtri_exp(log_q)) / self.nu
@@ -118,6 +126,16 @@ class GeneralisedGamma(Distribution):
             (shape - 0.5) * np.log(shape) - shape - special.gammaln(shape),
         )
         return constant + shape * (qw - np.expm1(qw)) - np.log(self.sigma * t)
+
+    def _log_hazard_limits(self) -> tuple[Parameter, Parameter]:
+        # With x the gamma variate and q > 0, F is x^shape / shape! near 0, and h is dx/dt far out.
+        q, log_rate = self._q, np.log(self.nu)
+        shape = q**-2
+        at_zero = log_rate + shape * np.log(shape) - special.gammaln(shape + 1)
+        return (
+            np.where(q > 0, log_limit(1 - 1 / (q * self.sigma), at_zero), -np.inf),
+            log_limit(q / self.sigma - 1, log_rate + np.log(shape)),
+        )
 
     def _quantile(self, log_q: Array) -> Array:
         q = self._q

@@ -150,3 +150,30 @@ def test_the_ends_of_the_support(curve):
 def test_impossible_parameters_are_named(bad):
     with pytest.raises(ValueError, match="gamma"):
         EWW(1, 1, bad, 1, 1)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), TWINS)
+@pytest.mark.parametrize(
+    "arguments", [{}, {"lb": 0.5}, {"func": np.sqrt, "lb": 1, "ub": 3, "conditional": True}]
+)
+def test_expect_takes_the_arguments_of_scipy(ours, theirs, arguments):
+    expected = theirs.expect(**{"ub": theirs.isf(1e-15)} | arguments)
+    assert ours.expect(**arguments) == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("curve", "first", "last"),
+    [
+        (EWW(2, 0.5, 0.8, 1, 0.002), np.inf, np.inf),
+        (EWW(2, 0.5, 1.01, 1, 0.002), 0, np.inf),
+        (EWW(2, 0.5, 1, 3, 0.1), 0.9, np.inf),
+        (Weibull(1, 0.4), 0.4, 0.4),
+        (ExponentiatedWeibull(2, 0.5, 0.4), 0.4, 0),
+        (LogNormal(0.9, 0.25), 0, 0),
+        (GeneralisedGamma(1, 1, 0.4), 0.4, 0.4),
+        (GeneralisedGamma(0.5, 0.5, 0.4), 0, 1.6),
+        (GeneralisedGamma(-0.3, 0.4, 2), 0, 0),
+    ],
+)
+def test_the_density_and_hazard_take_their_limits_at_the_ends(curve, first, last):
+    assert_allclose([curve.pdf(0), *curve.hazard([0, np.inf])], [first, first, last])
