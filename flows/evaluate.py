@@ -9,10 +9,12 @@ import polars as pl
 from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.session import session
+from stillhere.tasks.errors import StillhereError
 from stillhere.tasks.evaluation import results
 from stillhere.tasks.evaluation.replay import RULES_ONLY, Replay, replay
 from stillhere.tasks.outreach import trial
 from stillhere.tasks.risk.training import CROSS_VALIDATED, OUT_OF_TIME
+from stillhere.tasks.warehouse.state import recall
 
 _VALIDATIONS = {
     OUT_OF_TIME: "Each week was scored out of time, from the courses that had finished by then.",
@@ -48,7 +50,9 @@ _METRICS = {
 
 @dataclass(frozen=True)
 class Evaluation:
-    replay: Replay
+    """With no finished course there is no replay, and `metrics` and `audit` are empty."""
+
+    replay: Replay | None
     metrics: pl.DataFrame
     audit: pl.DataFrame
     trial: pl.DataFrame
@@ -56,32 +60,48 @@ class Evaluation:
 
 def evaluate_past(config: Path, as_of: date | None, since: date) -> Evaluation:
     with session(config, "evaluate") as ctx:
-        as_of = as_of_or_yesterday(ctx.settings, as_of)
-        replayed = replay(ctx, as_of, since)
-        found = results.publish(ctx, replayed)
-        effects = trial.evaluate(ctx, as_of)
-    return Evaluation(replayed, found["model_metrics"], found["fairness_audit"], effects)
+        day = as_of_or_yesterday(ctx.settings, as_of)
+        # Days after the last run would count as silent, and its report would not show the trial.
+        last_run = date.fromisoformat(recall(ctx.db, "horizon", str(day)))
+        effects = trial.evaluate(ctx, min(day, last_run))
+        if replayed := replay(ctx, day, since):
+            found = results.publish(ctx, replayed)
+            return Evaluation(replayed, found["model_metrics"], found["fairness_audit"], effects)
+        if effects.is_empty():
+            began = "" if since == date.min else f" that began on or after {since}"
+            raise StillhereError(
+                f"No course{began} had finished by {day} with both activity and results, so there "
+                "is nothing to replay. Load a past term's logs and grades, then do `stillhere run`."
+            )
+        return Evaluation(None, pl.DataFrame(), pl.DataFrame(), effects)
 
 
 def print_evaluation(evaluation: Evaluation) -> None:
-    weekly = evaluation.replay.weekly
+    if evaluation.replay:
+        _print_replay(evaluation.replay, evaluation.metrics, evaluation.audit)
+    else:
+        console.print("There is no finished course to replay, so only the trial was evaluated.")
+    if not evaluation.trial.is_empty():
+        console.print()
+        print_table(evaluation.trial.columns, evaluation.trial.rows(), "The effect of being listed")
+
+
+def _print_replay(replayed: Replay, metrics: pl.DataFrame, audit: pl.DataFrame) -> None:
+    weekly = replayed.weekly
     console.print(
-        f"Replayed {weekly['course_id'].n_unique():,} of {evaluation.replay.finished_courses:,} "
+        f"Replayed {weekly['course_id'].n_unique():,} of {replayed.finished_courses:,} "
         f"finished courses, with {weekly.n_unique(['course_id', 'student_id']):,} enrolments. "
-        f"{_VALIDATIONS[evaluation.replay.validation]}"
+        f"{_VALIDATIONS[replayed.validation]}"
     )
-    metrics = evaluation.metrics.with_columns(pl.col("scorer").replace(_SCORERS))
+    metrics = metrics.with_columns(pl.col("scorer").replace(_SCORERS))
     by_week = metrics.filter(metric="auroc").drop_nulls("week")
     _print_figures("AUROC by week, with 95% intervals", by_week, ["week"], "scorer")
     overall = metrics.filter(pl.col("week").is_null(), pl.col("metric").is_in(list(_METRICS)))
     labelled = overall.sort(pl.col("metric").cast(pl.Enum(list(_METRICS))), maintain_order=True)
     labelled = labelled.with_columns(pl.col("metric").replace(_METRICS))
     _print_figures("Over all weeks", labelled, ["metric"], "scorer")
-    audit = evaluation.audit.rename({"group_name": "group"})
+    audit = audit.rename({"group_name": "group"})
     _print_figures("The forest's fairness", audit, ["attribute", "group"], "metric")
-    if not evaluation.trial.is_empty():
-        console.print()
-        print_table(evaluation.trial.columns, evaluation.trial.rows(), "The effect of being listed")
     console.print("\nEvery figure is in the published tables, where model_version is 'replay'.")
 
 

@@ -9,7 +9,6 @@ from polars import col
 from sklearn.ensemble import RandomForestClassifier
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.errors import StillhereError
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.students import student_features
 from stillhere.tasks.risk import rivals
@@ -37,8 +36,8 @@ class Replay:
     known_on: date
 
 
-def replay(ctx: Context, as_of: date, since: date = date.min) -> Replay:
-    """Replay the courses that began from `since` and had finished, with results, by `as_of`."""
+def replay(ctx: Context, as_of: date, since: date = date.min) -> Replay | None:
+    """Replay any courses that began from `since` and had finished, with results, by `as_of`."""
     finished = snapshots.finished(ctx.db, as_of).filter(
         "has_results", "has_activity", col("start_date") >= since
     )
@@ -47,11 +46,7 @@ def replay(ctx: Context, as_of: date, since: date = date.min) -> Replay:
     # On a course's last day its own results may be known, and so be trained on.
     weeks = weeks.join(courses.select("course_id", as_of="end_date"), SNAPSHOT, how="anti")
     if weeks.is_empty():
-        began = "" if since == date.min else f" that began on or after {since}"
-        raise StillhereError(
-            f"No course{began} had finished by {as_of} with both activity and results, so there "
-            "is nothing to replay. Load a past term's logs and grades, then do `stillhere run`."
-        )
+        return None
     ends = known_outcomes(ctx, courses, as_of)
     nightly = pl.concat(_as_nightly(ctx, weeks)).join(ends, ENROLMENT)
     validation, scored = OUT_OF_TIME, nightly.drop_nulls("forest")

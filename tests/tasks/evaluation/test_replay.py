@@ -6,11 +6,14 @@ import pytest
 from polars import col
 
 from stillhere.flows.evaluate import evaluate_past, print_evaluation
+from stillhere.tasks import report
 from stillhere.tasks.errors import StillhereError
 from stillhere.tasks.evaluation import results
 from stillhere.tasks.evaluation.replay import replay
 from stillhere.tasks.features import snapshots
-from support.oulad import write_oulad
+from stillhere.tasks.settings import load_settings
+from support.nights import run_night
+from support.oulad import SETTINGS, write_oulad
 from support.project import opened, rows
 from support.risk import project_of, scores, with_risk
 
@@ -82,6 +85,17 @@ def test_one_course_is_cross_validated_and_a_tiny_one_gets_only_rules(tmp_path, 
     assert auroc(evaluation.metrics, "forest", 12) > 0.65
 
 
-def test_with_no_finished_course_it_says_what_to_load(small):
+def test_with_no_finished_course_the_trial_is_still_evaluated_and_reported(tmp_path, capsys):
+    write_oulad(tmp_path / "data", students=60, modules=["AAA"], presentations=["2014J"])
+    config, settings = tmp_path / "stillhere.toml", SETTINGS.format(path="data")
+    config.write_text(settings)
+    run_night(tmp_path, "2014-10-20")
     with pytest.raises(StillhereError, match="nothing to replay"):
-        replay(small, date(2013, 12, 1))
+        evaluate_past(config, date(2014, 12, 1), date.min)
+
+    config.write_text(f"{settings}\n[outreach]\nholdout_share = 0.3")
+    run_night(tmp_path, "2014-11-18")
+    print_evaluation(evaluate_past(config, date(2014, 12, 1), date.min))
+    assert "only the trial was evaluated" in capsys.readouterr().out
+    report.write(load_settings(config), date(2014, 11, 18))
+    assert "Too early to tell" in (tmp_path / "reports/2014-11-18/evidence.html").read_text()
