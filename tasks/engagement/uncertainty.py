@@ -79,11 +79,14 @@ def _fit_course(
         histories = activity.histories("active_days")
         prior, seed = lent.prior(module, as_of, histories), seed_for(course.course_id, as_of)
         x, t_x, T = histories
-        fit = ParetoNBD.fit(x, t_x, T, method, prior=prior, seed=seed)
+        mode = ParetoNBD.fit(x, t_x, T, prior=prior, seed=seed)
+        fit = mode if method == "map" else ParetoNBD.fit(x, t_x, T, method, prior=prior, seed=seed)
         low, high = fit.p_alive_interval()
         note = f"{activity.duration} teaching days count as {T.max():.1f} on the class's clock."
         if prior is not WEAK_PRIOR:
             note += " The prior is borrowed from finished courses."
+        if fit is not mode:
+            note += " The parameters are the posterior's mode; sampling gave the intervals."
         rows.append(
             {
                 "course_id": course.course_id,
@@ -92,21 +95,24 @@ def _fit_course(
                 "p_alive_low": low.tolist(),
                 "p_alive_high": high.tolist(),
                 "note": note,
-                **described(fit),
+                **_described(mode, fit),
             }
         )
     return rows
 
 
-def described(fit: Fit[ParetoNBD]) -> dict[str, Any]:
-    """A fit as columns of course_fits. A parameter is unidentified if its error exceeds it."""
-    parameters = asdict(fit.model)
-    errors = dict(zip(parameters, standard_errors(fit).tolist(), strict=True))
+def _described(mode: Fit[ParetoNBD], fit: Fit[ParetoNBD]) -> dict[str, Any]:
+    """Columns of course_fits: the `mode` that made the scores, and how the intervals' `fit` went.
+
+    A parameter is unidentified if its error exceeds it.
+    """
+    parameters = asdict(mode.model)
+    errors = dict(zip(parameters, standard_errors(mode).tolist(), strict=True))
     return {
         "parameters": json.dumps(parameters),
         "standard_errors": json.dumps(errors),
         "unidentified": [name for name in parameters if errors[name] > parameters[name]],
-        "log_likelihood": fit.log_likelihood,
+        "log_likelihood": mode.log_likelihood,
         "log_evidence": fit.posterior.log_evidence if fit.posterior else None,
         "method": fit.method,
         "converged": fit.converged,

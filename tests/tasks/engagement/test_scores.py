@@ -8,8 +8,10 @@ from polars.testing import assert_frame_equal
 
 from stillhere.tasks import engagement
 from stillhere.tasks.engagement import scores
+from stillhere.tasks.features import courses
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.snapshots import running
+from stillhere.tasks.models import ParetoNBD
 from stillhere.tasks.settings.engagement import EngagementSettings
 from stillhere.tasks.warehouse import cache
 from support.oulad import AS_OF, SETTINGS, save, write_oulad
@@ -106,6 +108,12 @@ def test_intervals_hold_p_alive_and_the_fit_is_recorded_once(small, method):
     assert list(json.loads(parameters)) == ["r", "alpha", "s", "beta"]
     assert (recorded, converged, evidence is not None) == (method, True, method == "nested")
     assert "borrowed" in note
+    (course,) = courses.load(small.db, snapshot["course_id"].to_list(), AS_OF)
+    roster, activity = course.class_on(course.day(AS_OF))
+    p_alive = ParetoNBD(**json.loads(parameters)).p_alive(*activity.histories("active_days"))
+    implied = dict(zip(roster.student_id, p_alive, strict=True))
+    expected = [implied[student] for student in found["student_id"]]
+    assert found["p_alive"].to_list() == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize(("duration", "most"), [(28, None), (49, 0.057), (112, 0.057)])
