@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from rich.progress import track
@@ -15,7 +16,10 @@ from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+
+_BATCHES = 16
 
 
 def map_in_threads(function: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
@@ -38,6 +42,12 @@ class Context:
     def report(self, finding: Finding) -> None:
         self.findings.append(finding)
 
+    def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """As `map`, for many small jobs: they are dealt out into a few batches."""
+        batches = [items[first::_BATCHES] for first in range(min(_BATCHES, len(items)))]
+        done = self.map(partial(_do_batch, work), batches)
+        return [done[n % _BATCHES][n // _BATCHES] for n in range(len(items))]
+
     def progress(self, items: Sequence[Item], label: str) -> Iterable[Item]:
         """Iterate, with a progress bar if someone is watching."""
         return track(
@@ -47,3 +57,7 @@ class Context:
             transient=True,
             disable=not sys.stderr.isatty(),
         )
+
+
+def _do_batch(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:
+    return [work(item) for item in batch]

@@ -1,7 +1,8 @@
 -- One row per row of `students` in a class that has handed in work: what is missed, late and marked.
 -- Moodle does not say which work is optional, so the class does: a piece is due once its deadline
 -- has passed and a third of the class has handed it in or, with no deadline, once two thirds have.
--- Work from before a student enrolled is not theirs to miss.
+-- Work from before a student enrolled is not theirs to miss. Nor is work on paper until a week
+-- has passed with no first mark for anyone, since the rest may only be waiting for the marker.
 -- Courses mark on habits of their own, so a gap is a mark less the class's median for that piece.
 -- Marks that spread far more than students differ, such as all or nothing, are mostly noise, and
 -- their gaps shrink to the share that is not. Marks for practice, which is work with no weight
@@ -46,6 +47,19 @@ done AS (
     FROM handed
     FULL JOIN ranked USING (course_id, as_of, student_id, assessment_id)
 ),
+paper_marks AS (
+    SELECT course_id, as_of, assessment_id, min(known_from) - as_of AS marked_day
+    FROM students
+    JOIN marks USING (course_id, student_id)
+    ANTI JOIN handed USING (course_id, as_of, assessment_id)
+    WHERE known_from <= as_of AND score IS NOT NULL
+    GROUP BY course_id, as_of, assessment_id, student_id
+),
+marking AS (
+    SELECT course_id, as_of, assessment_id, min(marked_day) AS began_day, max(marked_day) > -7 AS under_way
+    FROM paper_marks
+    GROUP BY ALL
+),
 class_sizes AS (
     SELECT course_id, as_of, count(*) AS class_size FROM students GROUP BY ALL
 ),
@@ -57,7 +71,8 @@ pieces AS (
         any_value(due_on) AS class_due_on,
         any_value(weight)::DECIMAL(12, 4) AS weight,
         (count(*) FILTER (handed_in) / any_value(class_size))::DECIMAL(7, 6) AS uptake,
-        quantile_disc(submitted_day, 0.5) AS usual_day,
+        coalesce(quantile_disc(submitted_day, 0.5), any_value(began_day)) AS usual_day,
+        any_value(under_way) IS TRUE AS being_marked,
         quantile_disc(score, 0.5) AS usual_score,
         least(1, 0.25 ** 2 / greatest(avg(score * score) - avg(score) ** 2, 1e-6))::DECIMAL(4, 3) AS reliability,
         row_number() OVER (
@@ -68,6 +83,7 @@ pieces AS (
     JOIN (SELECT * EXCLUDE (student_id) FROM deadlines WHERE student_id IS NULL)
         USING (course_id, as_of, assessment_id)
     JOIN class_sizes USING (course_id, as_of)
+    LEFT JOIN marking USING (course_id, as_of, assessment_id)
     GROUP BY course_id, as_of, assessment_id
 ),
 judged AS (
@@ -86,7 +102,8 @@ judged AS (
         handed_in IS TRUE AS is_done,
         CASE WHEN own.kind IS NULL THEN class_due_on ELSE own.due_on END AS deadline,
         (own.kind IS NOT NULL AND (deadline <= as_of) IS NOT TRUE) AS has_extension,
-        (coalesce(deadline, as_of + usual_day::INTEGER) < enrolled_on) IS NOT TRUE AND NOT has_extension AS applies,
+        (coalesce(deadline, as_of + usual_day::INTEGER) < enrolled_on) IS NOT TRUE
+            AND NOT has_extension AND NOT being_marked AS applies,
         applies AND if(deadline IS NULL, uptake >= 0.666, uptake >= 0.333 AND deadline <= as_of) AS is_due,
         applies AND submitted_on > deadline AND NOT carried_over AS is_late,
         CASE WHEN applies AND own.kind IS NULL AND submitted_day IS NOT NULL
@@ -104,7 +121,6 @@ SELECT
     count(*) FILTER (is_due)::INTEGER AS work_due,
     count(*) FILTER (is_due AND NOT is_done)::INTEGER AS work_missed,
     work_missed / nullif(work_due, 0) AS missed_share,
-    arg_max(NOT is_done, position) FILTER (is_due) AS missed_last,
     sum(if(is_done, 0, weight)) FILTER (is_due) / nullif(sum(weight) FILTER (is_due), 0) AS missed_weight_share,
     max(if(is_done, 0, uptake)) FILTER (applies)::DOUBLE AS missed_uptake,
     sum(if(is_done, 0, uptake)) FILTER (applies)::DOUBLE AS work_behind,

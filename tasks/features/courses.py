@@ -19,7 +19,6 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _COURSES_IN_MEMORY = 256
-_BATCHES = 16
 
 
 class Roster(NamedTuple):
@@ -111,10 +110,9 @@ def each_course(
         # The largest go first, so that no core is left waiting for one at the end.
         courses.sort(key=lambda course: -course.clicks.size)
         pairs = [(course, jobs[course.course_id]) for course in courses]
-        batches = [pairs[start::_BATCHES] for start in range(min(_BATCHES, len(pairs)))]
-        results += [each for done in ctx.map(partial(_batch, work), batches) for each in done]
+        results += ctx.each(partial(_do_job, work), pairs)
     return results
 
 
-def _batch(work: Callable[[Course, Job], Result], pairs: list[tuple[Course, Job]]) -> list[Result]:
-    return [work(course, job) for course, job in pairs]
+def _do_job(work: Callable[[Course, Job], Result], pair: tuple[Course, Job]) -> Result:
+    return work(*pair)

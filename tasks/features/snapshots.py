@@ -3,9 +3,12 @@
 from collections.abc import Iterable
 from datetime import date
 
+import numpy as np
 import polars as pl
 
+from stillhere.tasks.models.arrays import Index
 from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 
 def running(db: Warehouse, as_of: date) -> pl.DataFrame:
@@ -20,3 +23,8 @@ def finished(db: Warehouse, as_of: date) -> pl.DataFrame:
 def checkpoints(db: Warehouse, course_ids: Iterable[str]) -> pl.DataFrame:
     """The last day of each of these courses' teaching weeks, with week and weeks."""
     return db.query("features/checkpoints", course_ids=list(course_ids))
+
+
+def numbers(rows: pl.DataFrame) -> Index:
+    """The number of each row's snapshot, in rows sorted by snapshot."""
+    return rows.select(pl.struct(SNAPSHOT).rle_id()).to_series().to_numpy().astype(np.int64)

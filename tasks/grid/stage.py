@@ -19,7 +19,6 @@ from stillhere.tasks.warehouse import cache
 
 # A choice's pooled sample, and an effort that leaves a university's 751 choices a minute or two.
 _MOST_COURSES, _MOST_STUDENTS, _LIVE_POINTS = 12, 500, 120
-_BATCHES = 16
 _SAMPLED = pl.Schema(
     {
         "course_id": pl.String(),
@@ -81,8 +80,7 @@ def _sample_all(ctx: Context, chosen: pl.DataFrame) -> pl.DataFrame:
         jobs |= dict.fromkeys(row["course_ids"], cell)
     classes = dict(each_course(ctx, _at_cell, jobs, max(chosen["as_of"]), "Pooling students"))
     pooled = [(row, np.hstack([classes[each] for each in row["course_ids"]])) for row in rows]
-    batches = [pooled[start::_BATCHES] for start in range(min(_BATCHES, len(pooled)))]
-    return pl.DataFrame([row for done in ctx.map(_sample, batches) for row in done], _SAMPLED)
+    return pl.DataFrame(ctx.each(_sample, pooled), _SAMPLED)
 
 
 def _at_cell(course: Course, cell: tuple[Recipe, int, int]) -> tuple[str, Array]:
@@ -91,23 +89,19 @@ def _at_cell(course: Course, cell: tuple[Recipe, int, int]) -> tuple[str, Array]
     return course.course_id, activity.histories(recipe, threshold)
 
 
-def _sample(batch: list[tuple[dict[str, Any], Array]]) -> list[dict[str, Any]]:
-    rows = []
-    for choice, histories in batch:
-        seed = seed_for(choice["module"], choice["as_of"])
-        # Sorted first, so that the sample does not depend on what the students are called.
-        ordered = histories[:, np.lexsort(histories)]
-        x, t_x, T = np.random.default_rng(seed).permutation(ordered, axis=1)[:, :_MOST_STUDENTS]
-        fit = ParetoNBD.fit(x, t_x, T, "nested", seed=seed, live_points=_LIVE_POINTS)
-        assert fit.posterior is not None
-        rows.append(
-            {
-                "course_id": choice["course_id"],
-                "as_of": choice["as_of"],
-                "log_evidence": fit.posterior.log_evidence,
-                "log_evidence_error": fit.posterior.log_evidence_error,
-                "sample_size": len(x),
-                "quantities": posteriors.quantities(fit, choice["recipe"]),
-            }
-        )
-    return rows
+def _sample(pool: tuple[dict[str, Any], Array]) -> dict[str, Any]:
+    choice, histories = pool
+    seed = seed_for(choice["module"], choice["as_of"])
+    # Sorted first, so that the sample does not depend on what the students are called.
+    ordered = histories[:, np.lexsort(histories)]
+    x, t_x, T = np.random.default_rng(seed).permutation(ordered, axis=1)[:, :_MOST_STUDENTS]
+    fit = ParetoNBD.fit(x, t_x, T, "nested", seed=seed, live_points=_LIVE_POINTS)
+    assert fit.posterior is not None
+    return {
+        "course_id": choice["course_id"],
+        "as_of": choice["as_of"],
+        "log_evidence": fit.posterior.log_evidence,
+        "log_evidence_error": fit.posterior.log_evidence_error,
+        "sample_size": len(x),
+        "quantities": posteriors.quantities(fit, choice["recipe"]),
+    }

@@ -8,10 +8,9 @@ It is consistent whether or not the outcome is linear in the covariates.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-Floats = NDArray[np.float64]
+from stillhere.tasks.models.arrays import Array, Mask
 
 # With fewer students in an arm, fitting slopes adds more noise than it takes away.
 MIN_TO_ADJUST = 30
@@ -37,7 +36,7 @@ class Effect:
 
 
 def estimate_effect(
-    outcome: Floats, treated: NDArray[np.bool_], chance_treated: Floats, covariates: Floats
+    outcome: Array, treated: Mask, chance_treated: Array, covariates: Array
 ) -> Effect:
     """The mean effect over everyone, with a row of ``covariates`` for each.
 
@@ -59,7 +58,7 @@ def estimate_effect(
     return Effect(means[0], means[1], float(margin))
 
 
-def _arm_mean(outcome: Floats, design: Floats, weights: Floats) -> tuple[float, float]:
+def _arm_mean(outcome: Array, design: Array, weights: Array) -> tuple[float, float]:
     """The intercept, and its HC2 variance (MacKinnon and White, 1985)."""
     root = np.sqrt(weights)
     influence = np.linalg.pinv(design * root[:, None]) * root

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from stillhere.tasks.features.catalogue import COLUMN, FEATURES
-from stillhere.tasks.models.risk.logistic import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 # Each of these features runs from 0 to 1, and adds its weight at the risky end.

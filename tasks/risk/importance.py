@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from stillhere.tasks.features.catalogue import FEATURES, TOPIC_COLUMNS, TOPICS
-from stillhere.tasks.models.risk.logistic import Array
-from stillhere.tasks.models.risk.metrics import Flags
+from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.plain import failure_votes, permutation_losses, plain_forest
 from stillhere.tasks.risk.past import ENROLMENT
 from stillhere.tasks.risk.rivals import PAPER_FEATURES, paper_inputs
@@ -76,7 +75,7 @@ def _of_paper(training: Training, attributes: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _tested_rows(training: Training) -> Flags:
+def _tested_rows(training: Training) -> Mask:
     """A sample of the first fold's held-out rows, with as many failures as passes if it can."""
     random = np.random.default_rng(training.seed)
     chosen = np.zeros(len(training.rows), bool)

@@ -5,7 +5,7 @@ import polars as pl
 
 from stillhere.tasks.features.catalogue import TOPIC_COLUMNS, TOPICS
 from stillhere.tasks.features.definition import standing
-from stillhere.tasks.models.risk.logistic import Array
+from stillhere.tasks.models.arrays import Array
 
 MOST_REASONS = 3
 # A student is at risk from the higher score, or from the lower if in their class's riskiest third.

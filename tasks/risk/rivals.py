@@ -4,7 +4,7 @@ import polars as pl
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 
-from stillhere.tasks.models.risk.logistic import Array
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.risk.plain import failure_votes, plain_forest
 from stillhere.tasks.risk import cold_start
 from stillhere.tasks.risk.training import Training

@@ -7,14 +7,14 @@ import polars as pl
 from scipy.special import expit
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.features import catalogue
+from stillhere.tasks.features import catalogue, snapshots
 from stillhere.tasks.findings import Finding
 from stillhere.tasks.models.risk.forest import Cases
 from stillhere.tasks.risk import cold_start
 from stillhere.tasks.risk.past import STAGE, Past
 from stillhere.tasks.risk.reasons import reasons
 from stillhere.tasks.risk.store import model_for
-from stillhere.tasks.risk.training import Model, cases_of, snapshot_codes
+from stillhere.tasks.risk.training import Model, cases_of
 
 _SCHEMA = pl.Schema(
     {
@@ -79,7 +79,7 @@ def predict(classes: pl.DataFrame, cases: Cases, model: Model | None) -> pl.Data
 def _report_drift(
     ctx: Context, as_of: date, classes: pl.DataFrame, cases: Cases, model: Model
 ) -> None:
-    drifted = model.forest.drifted(cases, snapshot_codes(classes))
+    drifted = model.forest.drifted(cases, snapshots.numbers(classes))
     # Training sees a course only at the ends of weeks, so progress often lies a little outside.
     drifted[:, catalogue.COLUMN["progress"]] = False
     courses = classes["course_id"].unique(maintain_order=True)

@@ -10,13 +10,11 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.features import catalogue
+from stillhere.tasks.features import catalogue, snapshots
+from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.forest import Cases, Examples, Forest, calibration_slope
-from stillhere.tasks.models.risk.logistic import Array, Codes
-from stillhere.tasks.models.risk.metrics import Flags
 from stillhere.tasks.risk.past import ENROLMENT, Past
 from stillhere.tasks.seeds import seed_for
-from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 OUT_OF_TIME = "out of time"
 CROSS_VALIDATED = "cross-validated"
@@ -38,8 +36,8 @@ class Model:
 class Fold:
     """A forest trained on some of the rows, and its log-odds for others."""
 
-    trained_on: Flags
-    held_out: Flags
+    trained_on: Mask
+    held_out: Mask
     forest: Forest
     log_odds: Array
 
@@ -61,11 +59,6 @@ class Training:
 def cases_of(students: pl.DataFrame) -> Cases:
     """Whole classes as arrays."""
     return Cases(catalogue.inputs(students), _names(students["module"]), _names(students["season"]))
-
-
-def snapshot_codes(students: pl.DataFrame) -> Codes:
-    """Number the snapshots of students who are sorted by snapshot."""
-    return students.select(pl.struct(SNAPSHOT).rle_id()).to_series().to_numpy().astype(np.int64)
 
 
 def train(ctx: Context, past: Past, stage: int) -> Training | None:
@@ -101,7 +94,7 @@ def _examples(classes: pl.DataFrame) -> Examples:
         cases.module,
         cases.season,
         _names(classes["course_id"]),
-        snapshot_codes(classes),
+        snapshots.numbers(classes),
         classes["failed"].cast(pl.Float64).to_numpy(),
         classes["weight"].to_numpy(),
     )
@@ -113,7 +106,7 @@ def _has_enough(rows: pl.DataFrame, least: int) -> bool:
     return min(failed.sum(), (~failed).sum()) >= least
 
 
-def _splits(rows: pl.DataFrame, least: int) -> tuple[str, list[tuple[Flags, Flags]]]:
+def _splits(rows: pl.DataFrame, least: int) -> tuple[str, list[tuple[Mask, Mask]]]:
     """Rows to train on and to hold out: the latest terms if there are several, else each third."""
     facts = rows.select(*ENROLMENT, "start_date", "is_nearest", "failed")
     for cut in facts["start_date"].unique().sort(descending=True):

@@ -20,7 +20,6 @@ from stillhere.tasks.withdrawal.courses import ENOUGH, Course, History, Pool
 
 WEEK = 7
 _DRAWS = 400
-_BATCHES = 16
 
 
 class _Job(NamedTuple):
@@ -85,13 +84,9 @@ def fit_curves(ctx: Context, history: History, course_ids: list[str], as_of: dat
         for pool in dict.fromkeys(peers)
         if pool
     } | {pool: _Job(pool.sample(), None, False) for pool in dict.fromkeys(lenders) if pool}
-    pools = list(jobs)
-    batches = [pools[first::_BATCHES] for first in range(min(_BATCHES, len(pools)))]
-    results = ctx.map(_fit_batch, [[jobs[pool] for pool in batch] for batch in batches])
+    results = ctx.each(_fit, list(jobs.values()))
     fitted: dict[Pool | None, PoolFit] = {
-        pool: PoolFit(pool, *result)
-        for batch, found in zip(batches, results, strict=True)
-        for pool, result in zip(batch, found, strict=True)
+        pool: PoolFit(pool, *result) for pool, result in zip(jobs, results, strict=True)
     }
     curves = []
     for course, past, lender in zip(courses, peers, lenders, strict=True):
@@ -118,16 +113,12 @@ def _daily_hazards(source: PoolFit, last_day: int) -> Array:
     return np.diff(cumulative, prepend=cumulative[:, :1]).clip(min=0)
 
 
-def _fit_batch(jobs: list[_Job]) -> list[tuple[dict[str, Fit], EWW | None]]:
-    results = []
-    for sample, seed, with_rivals in jobs:
-        fits = compare(sample) if with_rivals else {"eww": maximise(EWW, sample)}
-        draws = None
-        if seed is not None:
-            chain = bayes.around(fits["eww"], seed=seed).posterior.draws
-            draws = EWW(*chain[np.linspace(0, len(chain) - 1, _DRAWS, dtype=int)].T[..., None])
-        results.append((fits, draws))
-    return results
+def _fit(job: _Job) -> tuple[dict[str, Fit], EWW | None]:
+    fits = compare(job.sample) if job.with_rivals else {"eww": maximise(EWW, job.sample)}
+    if job.posterior_seed is None:
+        return fits, None
+    chain = bayes.around(fits["eww"], seed=job.posterior_seed).posterior.draws
+    return fits, EWW(*chain[np.linspace(0, len(chain) - 1, _DRAWS, dtype=int)].T[..., None])
 
 
 def _level(course: Course, earlier: list[Course], borrowed: PoolFit) -> Level:

@@ -31,7 +31,7 @@ def p_withdraw(
     rows = students.join(chances.drop_nulls(), on="course_id").sort(_KEY)
     values = np.zeros(0)
     if not rows.is_empty():
-        classes = _classes(rows)
+        classes = snapshots.numbers(rows)
         by_class = rows.unique("course_id", maintain_order=True)["chance"].to_numpy()
         values = relative_risk.probabilities(_matrix(rows), _weights(ctx, as_of), classes, by_class)
     found = rows.select(_KEY).with_columns(p_withdraw_28d=pl.Series(values))
@@ -90,7 +90,7 @@ def _train(ctx: Context, as_of: date, lessons: pl.DataFrame, courses: pl.DataFra
     if not rows.is_empty():
         withdrew = rows["withdrew"].cast(pl.Float64).to_numpy()
         signs = np.array([covariate.sign for covariate in COVARIATES.values()])
-        weights = relative_risk.fit_weights(_matrix(rows), withdrew, _classes(rows), signs)
+        weights = relative_risk.fit_weights(_matrix(rows), withdrew, snapshots.numbers(rows), signs)
     return pl.DataFrame(weights[None], schema=list(COVARIATES), orient="row")
 
 
@@ -100,8 +100,3 @@ def _matrix(rows: pl.DataFrame) -> Array:
         .cast(pl.Float64)
         .to_numpy()
     )
-
-
-def _classes(rows: pl.DataFrame) -> np.ndarray:
-    """The number of each row's snapshot, in rows sorted by snapshot."""
-    return rows.select(pl.struct(cache.SNAPSHOT).rle_id()).to_series().to_numpy().astype(np.intp)

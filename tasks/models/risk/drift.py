@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from stillhere.tasks.models.risk.logistic import Array, Codes
-from stillhere.tasks.models.risk.metrics import Flags
+from stillhere.tasks.models.arrays import Array, Index, Mask
 
 # A class's mean may lie this many standard deviations beyond every training class's, and as many
 # standard errors further, before it has drifted.
@@ -22,14 +21,14 @@ class Envelope:
 
     lowest_mean: Array
     highest_mean: Array
-    expected: Flags
+    expected: Mask
 
     @classmethod
-    def around(cls, inputs: Array, classes: Codes) -> Self:
+    def around(cls, inputs: Array, classes: Index) -> Self:
         means, counts = _class_means(inputs, np.unique(classes, return_inverse=True)[1])
         return cls(means.min(axis=0), means.max(axis=0), (counts > 0).mean(axis=0) >= USUAL)
 
-    def drifted(self, inputs: Array, classes: Codes) -> Flags:
+    def drifted(self, inputs: Array, classes: Index) -> Mask:
         """For each class and input, whether it is out of range, or absent though expected."""
         means, counts = _class_means(inputs, classes)
         beyond = np.maximum(self.lowest_mean - means, means - self.highest_mean)
@@ -39,7 +38,7 @@ class Envelope:
         return far | absent
 
 
-def _class_means(inputs: Array, classes: Codes) -> tuple[Array, Array]:
+def _class_means(inputs: Array, classes: Index) -> tuple[Array, Array]:
     """The mean of the values present, or zero, and how many there are."""
     totals, counts = (
         np.column_stack([np.bincount(classes, column) for column in values.T])

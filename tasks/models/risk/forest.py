@@ -16,9 +16,9 @@ from scipy.optimize import brentq
 from scipy.special import expit
 from sklearn.ensemble import ExtraTreesRegressor
 
+from stillhere.tasks.models.arrays import Array, Index, Mask
 from stillhere.tasks.models.risk.drift import Envelope
-from stillhere.tasks.models.risk.logistic import Array, Codes, Grouping, fit_logistic
-from stillhere.tasks.models.risk.metrics import Flags
+from stillhere.tasks.models.risk.logistic import Grouping, fit_logistic
 from stillhere.tasks.models.risk.trees import Trees
 
 Names = NDArray[np.str_]
@@ -49,11 +49,11 @@ class Examples(Cases):
     """Cases whose outcome is known. Someone seen in three weeks has a third of a weight in each."""
 
     course: Names
-    snapshot: Codes
+    snapshot: Index
     failed: Array
     weight: Array
 
-    def take(self, rows: Flags) -> Self:
+    def take(self, rows: Mask) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
@@ -127,7 +127,7 @@ class Forest:
         )
         return replace(stretched, intercept=self.intercept + shift)
 
-    def drifted(self, cases: Cases, snapshot: Codes) -> Flags:
+    def drifted(self, cases: Cases, snapshot: Index) -> Mask:
         """For each snapshot and input, whether the class is unlike all that were trained on."""
         return self.envelope.drifted(self._standardised(cases), snapshot)
 

@@ -6,12 +6,10 @@ scikit-learn's has neither. Sums avoid BLAS, whose last digits change with the n
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 from scipy.special import expit
 
-Array = NDArray[np.float64]
-Codes = NDArray[np.int64]
+from stillhere.tasks.models.arrays import Array, Index
 
 INTERCEPT_SPREAD = 5.0
 
@@ -20,7 +18,7 @@ INTERCEPT_SPREAD = 5.0
 class Grouping:
     """Each row's group, numbered from 0, and the prior standard deviation of a group's effect."""
 
-    codes: Codes
+    codes: Index
     groups: int
     spread: float
 

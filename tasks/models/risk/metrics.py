@@ -3,13 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from stillhere.tasks.models.risk.logistic import Array
-
-Flags = NDArray[np.bool_]
+from stillhere.tasks.models.arrays import Array, Mask
 
 _Z = float(ndtri(0.975))
 
@@ -20,7 +17,7 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-def auroc(score: Array, failed: Flags) -> Estimate:
+def auroc(score: Array, failed: Mask) -> Estimate:
     """The chance that a student who failed outranks one who passed, with DeLong's interval.
 
     It needs one student of each kind, and the interval needs two.
@@ -48,14 +45,14 @@ def mean(values: Array) -> Estimate:
     return Estimate(value, value - half, value + half)
 
 
-def failures_on_list(score: Array, failed: Flags, size: int) -> float:
+def failures_on_list(score: Array, failed: Mask, size: int) -> float:
     """Failures among the riskiest `size` students. Those tied for the last places share them."""
     last = np.sort(score)[-size]
     above, tied = score > last, score == last
     return float(failed[above].sum() + (size - above.sum()) * failed[tied].mean())
 
 
-def calibration_error(p: Array, failed: Flags) -> float:
+def calibration_error(p: Array, failed: Mask) -> float:
     """The mean gap between predicted and observed failure, over tenths of the students."""
     tenths = np.array_split(np.argsort(p, kind="stable"), min(10, len(p)))
     return float(np.mean([abs(p[rows].mean() - failed[rows].mean()) for rows in tenths]))

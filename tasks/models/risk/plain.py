@@ -5,13 +5,13 @@ from collections.abc import Callable
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from stillhere.tasks.models.risk.logistic import Array
-from stillhere.tasks.models.risk.metrics import Flags, auroc
+from stillhere.tasks.models.arrays import Array, Mask
+from stillhere.tasks.models.risk.metrics import auroc
 
 ROWS_PER_TREE = 1500
 
 
-def plain_forest(inputs: Array, failed: Flags, seed: int, leaf: int = 1) -> RandomForestClassifier:
+def plain_forest(inputs: Array, failed: Mask, seed: int, leaf: int = 1) -> RandomForestClassifier:
     """scikit-learn's defaults, but for a limit on the rows that each tree draws."""
     rows = min(len(failed), ROWS_PER_TREE)
     forest = RandomForestClassifier(min_samples_leaf=leaf, max_samples=rows, random_state=seed)
@@ -26,7 +26,7 @@ def failure_votes(forest: RandomForestClassifier, inputs: Array) -> Array:
 def permutation_losses(
     predict: Callable[[Array], Array],
     inputs: Array,
-    failed: Flags,
+    failed: Mask,
     groups: list[list[int]],
     seed: int,
 ) -> Array:

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesRegressor
 
+from stillhere.tasks.models.arrays import Array, Index
 from stillhere.tasks.models.compiled import compiled
-from stillhere.tasks.models.risk.logistic import Array, Codes
 
 LEAF = -1
 
@@ -17,10 +17,10 @@ LEAF = -1
 class Trees:
     """The nodes of all trees, end to end. A row goes left if its input is at most the threshold."""
 
-    roots: Codes
-    left: Codes
-    right: Codes
-    feature: Codes
+    roots: Index
+    left: Index
+    right: Index
+    feature: Index
     threshold: Array
     value: Array
 
@@ -71,10 +71,10 @@ class Trees:
 @compiled
 def _walk(
     rows: NDArray[np.float32],
-    roots: Codes,
-    left: Codes,
-    right: Codes,
-    feature: Codes,
+    roots: Index,
+    left: Index,
+    right: Index,
+    feature: Index,
     threshold: Array,
     value: Array,
 ) -> Array:

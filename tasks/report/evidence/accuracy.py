@@ -29,7 +29,8 @@ _IMPORTANCE = {
     ),
     "impurity": (
         "By impurity",
-        "How much the trees use each measure. This favours those with many values.",
+        "How much a separate, plain forest uses each measure. It scores nobody, and favours "
+        "measures with many values.",
         _IMPURITY,
     ),
     "paper_impurity": (

@@ -79,6 +79,17 @@ def test_work_with_no_deadline_is_due_once_most_have_done_it(db):
     assert [measure(db, "student_work", today)["c"]["work_missed"] for today in (5, 6)] == [0, 1]
 
 
+@pytest.mark.parametrize("due", [10, None])
+def test_work_on_paper_is_missed_only_once_its_marking_has_settled(db, due):
+    set_work(db, "test", due)
+    mark(db, "test", known=12, a=0.9, b=0.6, c=0.5)
+    mark(db, "test", known=16, d=0.7)
+    seen = [measure(db, "student_work", today, "abcde") for today in (12, 22, 23)]
+    assert [found["e"]["work_missed"] for found in seen] == [0, 0, 1]
+    assert [found["e"]["work_behind"] for found in seen] == [None, None, 0.8]
+    assert [found["a"]["mean_score"] for found in seen] == [0.9] * 3
+
+
 def test_a_mark_counts_once_known_and_against_those_for_the_same_piece(db):
     set_work(db, "essay", 10)
     hand_in(db, "essay", a=9, b=9, c=9)
