@@ -16,7 +16,7 @@ import polars as pl
 import polars.selectors as cs
 from duckdb import ConstantExpression, FunctionExpression, SQLExpression
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.errors import DataError, SettingsError
 from stillhere.tasks.limits import MAX_CELL_CHARACTERS, MAX_FILE_BYTES, MAX_FILES, MAX_ROWS
 from stillhere.tasks.sources.delimited import HEAD, encoding_of, layout, read_delimited
 from stillhere.tasks.sources.header import Columns
@@ -49,6 +49,11 @@ def find_files(pattern: Path) -> list[Path]:
         return [pattern]
     if pattern.is_dir():
         files = _tables_in(pattern)
+    elif any("**" in part and part != "**" for part in pattern.parts):
+        raise SettingsError(
+            f"In the path {pattern}, ** must stand alone between slashes; write *.csv for one "
+            "folder, or **/*.csv to take in its subfolders."
+        )
     else:
         files = sorted(filter(_is_data, _base(pattern).glob(short_name(pattern, pattern))))
     if not files:

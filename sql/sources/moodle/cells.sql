@@ -1,4 +1,5 @@
 -- How a cell is read. It may be typed (a database, Parquet) or text (CSV).
+-- A number that is typed skips the rules for text, which cost several times as much as its read.
 SET VARIABLE site_timezone = $timezone;
 
 -- MySQL's tools write a missing value as NULL or \N, R as NA, and pandas as nan.
@@ -7,13 +8,21 @@ CREATE OR REPLACE TEMP MACRO cell_text(cell) AS
 
 -- pandas writes 12 as 12.0 in a column that has a missing value.
 CREATE OR REPLACE TEMP MACRO cell_id(cell) AS
-    CASE WHEN ends_with(cell::VARCHAR, '.0') THEN left(cell::VARCHAR, -2) ELSE cell_text(cell) END;
+    CASE
+        WHEN typeof(cell) IN ('INTEGER', 'BIGINT') THEN cell::VARCHAR
+        WHEN ends_with(cell::VARCHAR, '.0') THEN left(cell::VARCHAR, -2)
+        ELSE cell_text(cell)
+    END;
 
 CREATE OR REPLACE TEMP MACRO cell_integer(cell) AS TRY_CAST(cell AS BIGINT);
 
 -- A comma is a decimal mark, unless three digits follow, which leaves it in doubt.
 CREATE OR REPLACE TEMP MACRO cell_number(cell) AS
-    TRY_CAST(regexp_replace(cell_text(cell), ',(\d\d?|\d{4,})$', '.\1') AS DOUBLE);
+    CASE
+        WHEN typeof(cell) = 'DOUBLE' OR starts_with(typeof(cell), 'DECIMAL')
+            THEN nullif(TRY_CAST(cell AS DOUBLE), 'nan'::DOUBLE)
+        ELSE TRY_CAST(regexp_replace(cell_text(cell), ',(\d\d?|\d{4,})$', '.\1') AS DOUBLE)
+    END;
 
 -- Moodle stores Unix seconds. An extract may have them as ISO dates, local unless they say.
 CREATE OR REPLACE TEMP MACRO cell_seconds(cell) AS coalesce(

@@ -10,7 +10,7 @@ WITH parsed AS (
             WHEN hashed_users THEN NOT regexp_matches(actor, '[\s@]')
             ELSE cell_integer(userid) IS NOT NULL
         END AS is_user,
-        coalesce(cell_id(courseid), default_course) AS course,
+        coalesce(cell_id(courseid), if(has_courses, NULL, default_course)) AS course,
         cell_integer(realuserid) AS real_user,
         coalesce(cell_integer(anonymous), TRY_CAST(anonymous AS BOOLEAN)::BIGINT) AS is_anonymous,
         cell_integer(dailyfrequency) AS total,

@@ -1,5 +1,10 @@
 -- One row per course. Course 1 is the site's front page, and a date of 0 is no date.
--- With no course table, a course's code is its id in the log.
+-- With no course table, a course's code is the source's course_id, or else its id in the log.
+WITH known AS (SELECT lms_course_id FROM history.lms_courses WHERE source = $source),
+logged AS (
+    SELECT lms_course_id FROM staged.events WHERE source = $source AND lms_course_id IS NOT NULL
+    UNION FROM known
+)
 SELECT
     id AS lms_course_id,
     coalesce(idnumber, shortname, id) AS code,
@@ -9,7 +14,7 @@ SELECT
 FROM moodle_course
 WHERE id != '1'
 UNION ALL BY NAME
-SELECT DISTINCT lms_course_id, lms_course_id AS code
-FROM staged.events
-ANTI JOIN history.lms_courses USING (source, lms_course_id)
-WHERE NOT list_contains($given, 'course') AND source = $source AND lms_course_id IS NOT NULL
+SELECT lms_course_id, coalesce($course_id::VARCHAR, lms_course_id) AS code
+FROM logged
+WHERE (lms_course_id = $unnamed_course OR NOT list_contains($given, 'course'))
+    AND ($course_id::VARCHAR IS NOT NULL OR lms_course_id NOT IN (FROM known))

@@ -101,7 +101,7 @@ role_histories AS (
     GROUP BY ALL
 ),
 teachers AS (
-    SELECT lms_course_id AS course, lms_user_id AS account, true AS teaches
+    SELECT lms_course_id AS course, lms_user_id AS account, min(occurred_at) AS teaches_from
     FROM (FROM history.events UNION ALL BY NAME FROM staged.events)
     WHERE source = $source AND staff_only AND NOT impersonated
     GROUP BY ALL
@@ -115,9 +115,12 @@ members AS (
             WHEN as_student IS NOT NULL OR gained IS NOT NULL
                 THEN greatest(0, -lowest, as_student - coalesce(gained, 0))
             WHEN touched IS NOT NULL AND list_has_all($given, ['role_assignments', 'context']) THEN 0
-            -- With no word of a role, a user is a student unless they do what only staff can.
-            ELSE (teaches IS NULL)::INTEGER
-        END AS first_roles,
+            -- An earlier read has settled this user's past.
+            WHEN teaches_from <= $last_read THEN 0
+        END AS known_roles,
+        -- With no word of a role, a user is a student until they do what only staff can.
+        coalesce(known_roles, 1) AS first_roles,
+        if(known_roles IS NULL, teaches_from, NULL) AS staff_from,
         touched
     FROM (SELECT DISTINCT course, account FROM spells)
     LEFT JOIN roles_held USING (course, account)
@@ -134,6 +137,8 @@ steps AS (
     SELECT course, account, ended, -1, 0 FROM spells WHERE ended > began
     UNION ALL
     SELECT course, account, moment, 0, step FROM role_steps
+    UNION ALL
+    SELECT course, account, staff_from, 0, -1 FROM members WHERE staff_from IS NOT NULL
 ),
 -- A start or end that is still to come may yet be moved, so it waits for a later read.
 present AS (SELECT greatest($newest, max(touched)) AS now FROM enrolments_held),

@@ -2,7 +2,7 @@
 -- An export must have the NOT NULL columns. A table that a site does not give stays empty.
 CREATE OR REPLACE TEMP TABLE moodle_user (
     id VARCHAR NOT NULL, deleted BIGINT, timecreated BIGINT,
-    idnumber VARCHAR, username VARCHAR, email VARCHAR, -- At most one is read: matching.user_field.
+    idnumber VARCHAR, username VARCHAR, email VARCHAR, -- Read only where needed: see MATCHABLE.
     userid VARCHAR -- The hashed id in an MDL_PROJ_USER extract.
 );
 CREATE OR REPLACE TEMP TABLE moodle_course (

@@ -53,6 +53,16 @@ def date_of_version(
     return today - timedelta(days=1)
 
 
+def is_revision(name: str, digest: str, seen: dict[str, Any], setting: date | None) -> bool:
+    """Whether an undated file was overwritten with content that only the night's run can date."""
+    last = seen.get(name)
+    return (
+        last is not None
+        and all(version["digest"] != digest for version in seen.values())
+        and (setting is None or last["setting"] == setting.isoformat())
+    )
+
+
 def keep_up(
     unchanged: dict[str, Any], changes: list[tuple[dict[str, Any] | None, dict[str, Any]]]
 ) -> dict[str, Any]:

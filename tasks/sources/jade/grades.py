@@ -49,7 +49,7 @@ def outcomes(
 ) -> pl.DataFrame:
     """Add state and passed, and make numbers of gpa and mark.
 
-    Of the other columns that it adds, three are for `findings`: unknown, unjudged and disputed.
+    Of its other columns, `findings` uses unknown, unjudged, disputed and overruled.
     """
     own = dict(
         pl.DataFrame(list(grades.items()), {"a": pl.String, "b": pl.String}, orient="row")
@@ -107,8 +107,9 @@ def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> p
         )
     )
     passed = pl.col("passed")
-    # Someone who passed came back after the date on their row.
-    left = pl.col("withdrawn") | (pl.col("withdrawn_on").is_not_null() & passed.ne_missing(True))
+    # Were a later pass to cancel a withdrawal date, the days between would know of that pass.
+    passed_first = (passed & (pl.col("result_on") <= pl.col("withdrawn_on"))).fill_null(False)
+    left = pl.col("withdrawn") | (pl.col("withdrawn_on").is_not_null() & ~passed_first)
     stayed = ~left & ~pl.col("refunded")
     has_result = stayed & passed.is_not_null()
     return rows.with_columns(
@@ -125,6 +126,7 @@ def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> p
         unknown=pl.when(stayed).then(pl.coalesce("unknown", "odd_status")),
         unjudged=stayed & passed.is_null() & by_number & (pl.col("mark") != 0),
         disputed=stayed & pl.col("disputed"),
+        overruled=left & passed,
     )
 
 
@@ -152,6 +154,11 @@ def findings(rows: pl.DataFrame, file: str) -> dict[str, Finding]:
             rows.filter("disputed"),
             "a grade and a result that disagree",
             "The result stands.",
+        ),
+        "pass_after_withdrawal": (
+            rows.filter("overruled"),
+            "both a withdrawal and a pass",
+            "The withdrawal stands; if the student came back, take it out of the file.",
         ),
     }
     return {

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _STAGED = [
     *("file", "row", "problem", "extract_date", "course_id", "student_id", "state"),
     *("enrolled_on", "withdrawn_on", "passed", "result_on", "gpa", "mark"),
-    *("previous_attempts", "credits"),
+    *("previous_attempts", "credits", "is_revision"),
 ]
 _TOTALS = ["total", "totals", "grand total", "sum", "average", "mean", "moyenne"]
 
@@ -76,8 +76,12 @@ class JadeSource(Source):
         changed = [name for name, path in files.items() if intake.changed(path) or name not in seen]
         # Successive extracts repeat their oddities, and the last word on each is enough.
         oddities: dict[str, Finding] = {}
+        revised: set[str] = set()
         for name in changed:
-            oddities |= grades.findings(self._read_file(intake, files[name], name, seen), name)
+            rows = self._read_file(intake, files[name], name, seen)
+            oddities |= grades.findings(rows, name)
+            if rows["is_revision"].any():
+                revised.update(intake.state[name]["dates"])
         for finding in oddities.values():
             intake.report(finding)
         # Files of one date make up one extract, which is replaced whole.
@@ -87,7 +91,8 @@ class JadeSource(Source):
                 seen[name], [(seen.get(c), intake.state[c]) for c in changed]
             )
             if dates.intersection(seen[name]["dates"]):
-                self._read_file(intake, files[name], name, seen)
+                joins = not revised.isdisjoint(seen[name]["dates"])
+                self._read_file(intake, files[name], name, seen, joins_revision=joins)
         for one, other, day in intake.db.query("sources/rival_extracts", source=intake.name).rows():
             raise DataError(
                 f"{one} and {other} are both extracts of {day}, and they disagree; remove the "
@@ -95,7 +100,13 @@ class JadeSource(Source):
             )
 
     def _read_file(
-        self, intake: "Intake", path: Path, name: str, seen: dict[str, Any]
+        self,
+        intake: "Intake",
+        path: Path,
+        name: str,
+        seen: dict[str, Any],
+        *,
+        joins_revision: bool = False,
     ) -> pl.DataFrame:
         """Stage a file, remember this version of it, and return its good rows."""
         audited = intake.settings.audit.attributes
@@ -113,7 +124,10 @@ class JadeSource(Source):
             name, self.date_order
         )
         day = stated or dating.date_of_version(name, digest, seen, self.extract_date, intake.today)
-        rows = rows.with_columns(pl.col("extract_date").fill_null(day))
+        is_revision = not stated and (
+            joins_revision or dating.is_revision(name, digest, seen, self.extract_date)
+        )
+        rows = rows.with_columns(pl.col("extract_date").fill_null(day), is_revision=is_revision)
         rows = grades.outcomes(rows, self.grades, self.pass_mark, self.pass_gpa)
         good = rows.filter(pl.col("problem").is_null())
         self._report(intake, good, name, day)

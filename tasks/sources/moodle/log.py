@@ -13,23 +13,27 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 HEAD_ROWS = 1000
+# The course of a log that names none. Its code is a setting, which can then be corrected.
+UNNAMED_COURSE = "unnamed"
 
 
 def stage_log(intake: "Intake", site: Site, course_id: str | None) -> None:
-    """Stage the log's new rows. Those that name no course belong to `course_id`, if given."""
-    table = LOG
+    """Stage the log's new rows. Given `course_id`, the log need not name a course."""
+    table, default_course = LOG, None
     if course_id:
         required = [column for column in LOG.required if column != "courseid"]
         table = replace(LOG, required=required, optional=[*LOG.optional, "courseid"])
-    site.read(table, partial(_stage_part, intake, course_id))
+        is_moodles_id = course_id.isdigit() and site.has("course")
+        default_course = course_id if is_moodles_id else UNNAMED_COURSE
+    site.read(table, partial(_stage_part, intake, default_course))
 
 
 def _stage_part(
-    intake: "Intake", course_id: str | None, file: str, rows: duckdb.DuckDBPyRelation
+    intake: "Intake", default_course: str | None, file: str, rows: duckdb.DuckDBPyRelation
 ) -> None:
     db = intake.db
     part = db.query("sources/moodle/log_shape", head=rows.limit(HEAD_ROWS)).with_columns(
-        file=pl.lit(file), default_course=pl.lit(course_id, pl.String)
+        file=pl.lit(file), default_course=pl.lit(default_course, pl.String)
     )
     if not part["has_ids"].item():
         rows = db.relation("sources/moodle/log_with_ids", extract=rows)

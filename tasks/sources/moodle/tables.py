@@ -25,6 +25,10 @@ class Copies:
         matching = intake.settings.matching
         user_field = matching.user_field if intake.has_registrar else "id"
         matched = {("user", user_field), ("course", matching.course_field)}
+        # With neither a registrar nor roles, only these tell Moodle's own accounts from students.
+        self.tells_by_name = not intake.has_registrar and not site.has("role_assignments")
+        if self.tells_by_name:
+            matched |= {("user", "idnumber"), ("user", "username")}
         self.clear()
         columns = intake.db.query("sources/moodle/columns")
         for table, column in MATCHABLE - matched:

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from stillhere.tasks.errors import SettingsError
 from stillhere.tasks.findings import Finding
-from stillhere.tasks.sources.moodle.log import stage_log
+from stillhere.tasks.sources.moodle.log import UNNAMED_COURSE, stage_log
 from stillhere.tasks.sources.moodle.site import Site
 from stillhere.tasks.sources.moodle.tables import Copies
 
@@ -16,12 +17,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Step:
-    """A staged table, made by the file of its name in sql/sources/moodle."""
+    """Rows for a staged table, made by a file in sql/sources/moodle."""
 
     staged_table: str
     # The first one stands for them all where a row's origin is named.
     tables: tuple[str, ...]
     uses_log: bool = True
+    # The file, if it does not bear the staged table's name.
+    query: str | None = None
 
 
 ROSTER = ("user_enrolments", "enrol", "role_assignments", "context", "role")
@@ -35,6 +38,7 @@ STEPS = (
     Step("assessments", ("assign", "quiz", *EXCEPTIONS)),
     Step("submissions", ("assign_submission", "quiz_attempts", "assign", "quiz")),
     Step("marks", (*GRADEBOOK, "assign_grades", "quiz_grades", "assign", "quiz"), uses_log=False),
+    Step("assessments", GRADEBOOK, uses_log=False, query="graded_items"),
 )
 
 
@@ -49,21 +53,29 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
     copies = Copies(intake, site)
     given = [name for name in copies.names if site.has(name)]
     changed = {name for name in given if site.changed(name)}
+    if intake.state.get("course_id") != course_id:
+        intake.state["course_id"] = course_id
+        changed.add("course")
     for step in STEPS:
         if changed.isdisjoint(step.tables) and not (step.uses_log and log_grew):
             continue
         for name in step.tables:
             copies.fill(name, step.staged_table)
         rows = db.query(
-            f"sources/moodle/{step.staged_table}",
+            f"sources/moodle/{step.query or step.staged_table}",
             source=intake.name,
             given=given,
+            course_id=course_id,
+            unnamed_course=UNNAMED_COURSE,
+            tells_by_name=copies.tells_by_name,
             has_registrar=intake.has_registrar,
             by_id=not intake.has_registrar or intake.settings.matching.user_field == "id",
             # Only a fresh and sound roster shows, by a row's absence, that a student has left.
             whole=not changed.isdisjoint(ROSTER) and copies.with_bad_rows.isdisjoint(ROSTER),
             **span.row(0, named=True),
         )
+        if course_id and step.staged_table == "lms_courses" and "course" not in given:
+            _refuse_several_courses(intake.name, rows["lms_course_id"])
         intake.add(step.staged_table, rows.with_columns(file=pl.lit(site.prefix + step.tables[0])))
     # The copies may hold e-mail addresses, and they take up memory.
     copies.clear()
@@ -71,3 +83,13 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
     if absent := [site.prefix + name for name in copies.names if name not in given]:
         message = f"These tables are not given, so what they hold is not used: {', '.join(absent)}."
         intake.report(Finding("moodle_tables_absent", "info", message))
+
+
+def _refuse_several_courses(source: str, lms_course_ids: pl.Series) -> None:
+    ids = sorted(set(lms_course_ids) - {UNNAMED_COURSE})
+    if len(ids) > 1:
+        raise SettingsError(
+            f"The log of source {source} has several courses, such as {ids[0]} and {ids[1]}, so "
+            "course_id cannot name them; remove it, and either export the course table or pair "
+            "Moodle's course ids with the registrar's codes in a crosswalk under [matching]."
+        )

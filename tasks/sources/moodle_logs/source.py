@@ -60,6 +60,10 @@ class MoodleLogsSource(Source):
             raise ValueError(f"{name} is not a time zone; write one like Pacific/Auckland")
         return name
 
+    @property
+    def has_moodle_ids(self) -> bool:
+        return not self.columns.student_id
+
     def read(self, intake: "Intake") -> None:
         self._refuse_another_reading(intake)
         for path in find_files(self.path):
@@ -78,7 +82,7 @@ class MoodleLogsSource(Source):
                     f"{name} names no course; set course_id under [sources.{intake.name}]."
                 )
             rows = rows.with_columns(course_id=pl.lit(self.course_id))
-        events = interpret(rows, by_pseudonym=bool(self.columns.student_id))
+        events = interpret(rows, by_pseudonym=not self.has_moodle_ids)
         if not events["lms_user_id"].count():
             raise DataError(
                 f"{name} has no user ids in a Description column; download it again or, if another "

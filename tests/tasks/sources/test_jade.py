@@ -89,7 +89,7 @@ def test_words_outrank_numbers_and_a_withdrawal_outranks_both(tmp_path):
         line("unknown", "ZZ", "0"),
         line("left", "WD", "0", "Fail", withdrawn="2022-04-01"),
         line("dated", withdrawn="2022-04-01"),
-        line("came_back", "B", withdrawn="2022-04-01"),
+        line("passed_too", "B", withdrawn="2022-04-01"),
         line("conceded", "D", "0", "Pass"),
     )
     with ingested(tmp_path, SETTINGS) as ctx:
@@ -101,7 +101,7 @@ def test_words_outrank_numbers_and_a_withdrawal_outranks_both(tmp_path):
             "unknown": ("enrolled", None),
             "left": ("withdrawn", False),
             "dated": ("withdrawn", False),
-            "came_back": ("enrolled", True),
+            "passed_too": ("withdrawn", False),
             "conceded": ("enrolled", True),
         }
         assert counts(ctx, "grade_against") == {"grade_against_result": 1}
@@ -454,3 +454,50 @@ def test_however_an_extract_is_typed_its_records_are_the_same(
         staged.read("records")
         columns = "course_id, student_id, passed, withdrawn_on, problem"
         assert rows(ctx, f"SELECT {columns} FROM staged.records ORDER BY row") == expected
+
+
+def test_a_later_pass_does_not_show_through_a_withdrawal_date(tmp_path):
+    lines = [f"{grade or 'blank'},{COURSE},{grade},2022-03-01," for grade in ("", "B", "E")]
+    lines.append(f"graduate,{COURSE},B,2022-08-01,2022-07-01")
+    write(tmp_path, "a.csv", *lines, header="USER_ID,COURSE_CODE,GRADE,WITHDRAWAL_DATE,Result date")
+    with ingested(tmp_path, SETTINGS) as ctx:
+        left = dict.fromkeys(["blank", "B", "E"], "withdrawn")
+        assert known(ctx, "2022-03-05") == left | {"graduate": "enrolled"}
+        assert known(ctx, LATER, "passed")["graduate"] is True
+        assert "in 1 of its rows" in message(ctx, "pass_after_withdrawal")
+
+
+@pytest.mark.parametrize(
+    ("name", "grade", "setting", "expected"),
+    [
+        ("a.csv", "WD", "", True),
+        ("a.csv", "", "pass_gpa = 2", False),
+        ("a.csv", "WD", "extract_date = 2022-03-10", False),
+        ("2022-03-10.csv", "WD", "", False),
+    ],
+)
+def test_only_new_content_in_an_undated_file_is_a_revision(
+    tmp_path, name, grade, setting, expected
+):
+    today = date(2022, 3, 11)
+    write(tmp_path, name, line("a"))
+    write(tmp_path, "distance.csv", line("b"))
+    with ingested(tmp_path, SETTINGS, today=today):
+        pass
+    write(tmp_path, name, line("a", grade))
+    (tmp_path / "stillhere.toml").write_text(SETTINGS + setting)
+    with opened(tmp_path) as ctx, staging(ctx, today, tmp_path / "scratch") as stage:
+        stage.read("records")
+        assert rows(ctx, "SELECT is_revision FROM staged.records") == [(expected,)] * 2
+
+
+def test_a_file_overwritten_on_the_day_of_its_first_read_leaves_the_past_alone(tmp_path):
+    today = date(2022, 4, 11)
+    write(tmp_path, "a.csv", line("a"))
+    with ingested(tmp_path, SETTINGS, today=today):
+        pass
+    write(tmp_path, "a.csv", line("a", "WD", withdrawn="2022-03-01"))
+    for setting in ("", "pass_gpa = 2"):
+        with ingested(tmp_path, SETTINGS + setting, today=today) as ctx:
+            assert known(ctx, "2022-04-09") == {"a": "enrolled"}
+            assert known(ctx, "2022-04-10") == {"a": "withdrawn"}

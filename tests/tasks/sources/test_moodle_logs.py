@@ -312,3 +312,10 @@ def test_the_english_report_alone(tmp_path, shared):
             "rows.events.stored": 2137,
             "rows.events.quarantined": 3,
         }
+
+
+@pytest.mark.parametrize(("columns", "expected"), [("", True), (PSEUDONYMS, False)])
+def test_only_ids_from_the_description_are_moodles(tmp_path, columns, expected):
+    (tmp_path / "stillhere.toml").write_text(SETTINGS + columns)
+    with opened(tmp_path) as ctx:
+        assert ctx.settings.sources["download"].has_moodle_ids is expected

@@ -11,7 +11,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.errors import DataError, SettingsError
 from stillhere.tasks.sources import delimited, tabular, workbook
 from stillhere.tasks.sources.tabular import find_files, find_table, read_table, reading, scan_table
 
@@ -190,3 +190,8 @@ def test_finding_files(tmp_path):
     save(folder / "user.csv", "id")
     with pytest.raises(DataError, match=r"both user\.csv and user\.xlsx"):
         find_table(folder, "user")
+
+
+def test_a_misplaced_double_star_is_explained(tmp_path):
+    with pytest.raises(SettingsError, match=r"\*\*/\*\.csv"):
+        find_files(tmp_path / "**.csv")

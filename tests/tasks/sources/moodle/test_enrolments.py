@@ -2,6 +2,7 @@
 
 import pytest
 
+from stillhere.tasks.errors import SettingsError
 from support.moodle import COURSE, EXPORT, LOG, STUDENT_ROLE, TEACHER, TEACHER_ROLE, at
 from support.project import ingested, rows
 
@@ -10,11 +11,18 @@ STATES = (
     "WHERE student_id != '11' ORDER BY ALL"
 )
 JOINED = ("12", "02-10", "enrolled")
+FOUND_OUT = [("2", "02-01", "enrolled"), ("2", "03-06", "staff")]
+CALENDAR = "start = 2024-02-19\nend = 2024-06-23\n"
 REGISTRAR = '[sources.records]\nkind = "jade"\npath = "jade.csv"\n'
 
 
 def register(folder, *lines):
     (folder / "jade.csv").write_text("\n".join(["USER_ID,COURSE_CODE,GRADE", *lines]))
+
+
+def keep_only(site, *tables):
+    for table in set(site.tables) - {LOG, "user", *tables}:
+        del site.tables[table]
 
 
 def test_students_are_those_with_a_students_archetype_in_the_course(site, night):
@@ -60,7 +68,7 @@ def test_enrolment_events_suffice_without_role_events(site, night):
     site.log(TEACHER, "03-06", r"\core\event\course_module_created")
     site.unenrol(TEACHER, "03-07")
     site.tables[LOG] = [row for row in site.tables[LOG] if "role_" not in row["eventname"]]
-    assert night(STATES) == [JOINED, ("12", "03-05", "withdrawn")]
+    assert night(STATES) == [JOINED, ("12", "03-05", "withdrawn"), *FOUND_OUT]
 
 
 def test_a_suspension_and_its_lifting_are_both_kept(site, night):
@@ -123,16 +131,14 @@ def test_with_only_the_log_and_the_users_whoever_clicks_and_does_not_teach_is_a_
     site.log(TEACHER, "02-02", r"\core\event\course_module_created")
     site.log(TEACHER, "03-04")
     site.tables[LOG] = site.tables[LOG][-3:]
-    for table in set(site.tables) - {LOG, "user"}:
-        del site.tables[table]
-    calendar = f"[courses.{COURSE}]\nstart = 2024-02-19\nend = 2024-06-23"
+    keep_only(site)
+    calendar = f"[courses.{COURSE}]\n{CALENDAR}"
     assert night(STATES, settings=calendar) == [("12", "03-04", "enrolled")]
 
 
 def test_the_log_alone_dates_a_registrars_undated_withdrawal(site, night, tmp_path):
     site.unenrol(12, "03-05")
-    for table in set(site.tables) - {LOG, "user", "course"}:
-        del site.tables[table]
+    keep_only(site, "course")
     register(tmp_path, "S11,MATH101-24S1,A", "S12,MATH101-24S1,WD")
     query = "SELECT student_id, strftime(withdrawn_on, '%m-%d') FROM enrolments WHERE NOT passed"
     assert night(query, settings=REGISTRAR) == [("S12", "03-05")]
@@ -191,3 +197,60 @@ def test_a_course_with_no_end_is_reported_and_a_repeated_short_name_is_told_apar
         ]
         assert rows(ctx, "FROM courses WHERE course_id = 'OPEN'") == []
         assert any("OPEN" in f"{found.course_id} {found.message}" for found in ctx.findings)
+
+
+@pytest.mark.parametrize("nightly", [False, True])
+def test_with_no_roles_a_teacher_is_found_out_on_the_day_and_does_not_withdraw(
+    site, night, nightly
+):
+    keep_only(site, "course", "enrol", "user_enrolments")
+    site.tables[LOG].clear()
+    site.log(11, "03-01")
+    if nightly:
+        assert night(STATES) == [JOINED, FOUND_OUT[0]]
+    site.log(TEACHER, "03-06", r"\mod_assign\event\grading_table_viewed")
+    assert night(STATES) == [JOINED, *FOUND_OUT]
+    site.log(11, "03-08")
+    assert night(STATES) == [JOINED, *FOUND_OUT]
+
+
+@pytest.mark.parametrize(("named", "expected"), [(True, ["12"]), (False, ["12", "3"])])
+def test_moodles_own_accounts_are_no_students(site, night, named, expected):
+    keep_only(site)
+    site.tables[LOG].clear()
+    site.add_user(1, username="guest", idnumber="")
+    site.add_user(3, username="admin", idnumber="")
+    for user in (1, 3, 12):
+        site.log(user, "03-04")
+    if not named:
+        for row in site.tables["user"]:
+            del row["username"]
+    found = night(STATES, settings=f"[courses.{COURSE}]\n{CALENDAR}")
+    assert [student for student, *_ in found] == expected
+
+
+@pytest.mark.parametrize("has_column", [False, True])
+def test_course_id_is_the_code_of_a_logs_one_course_and_can_be_corrected(
+    site, night, tmp_path, has_column
+):
+    keep_only(site)
+    site.log(11, "03-04")
+    if has_column:
+        site.log(11, "03-04", courseid=None)
+    else:
+        for row in site.tables[LOG]:
+            del row["courseid"]
+    register(tmp_path, "S11,MATH101-24S1,")
+    query = "SELECT course_id, student_id, clicks FROM daily_activity"
+    rest = f"{REGISTRAR}[terms.24S1]\n{CALENDAR}"
+    assert night(query, settings=f'course_id = "MATH11-24S1"\n{rest}') == []
+    assert night(query, settings=f'course_id = "MATH101-24S1"\n{rest}') == [
+        ("MATH101-24S1", "S11", 1)
+    ]
+
+
+def test_course_id_cannot_name_several_courses(site, night):
+    keep_only(site)
+    site.log(11, "03-04", courseid=3)
+    with pytest.raises(SettingsError, match=r"such as 2 and 3.*crosswalk"):
+        night(settings='course_id = "MATH101-24S1"')

@@ -190,3 +190,17 @@ def test_a_later_export_says_the_same_of_an_earlier_date(university, tmp_path, q
 
     assert all(known(then))
     assert known(university[1]) == known(then)
+
+
+def test_other_graded_work_is_an_assessment_from_its_first_mark(site, night):
+    manual = add_item(site, itemtype="manual", itemmodule=None, iteminstance=None)
+    workshop = add_item(site, itemmodule="workshop")
+    add_item(site, itemmodule="lesson")
+    mark(site, manual, 11, "03-04", 40)
+    night()
+    mark(site, manual, 12, "03-06", 30)
+    mark(site, workshop, 12, "03-08", 30)
+    assert [row for row in night(DEADLINES) if row[0].startswith("item:")] == [
+        (f"item:{manual}", None, "03-04", None),
+        (f"item:{workshop}", None, "03-08", None),
+    ]
