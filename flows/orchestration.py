@@ -29,14 +29,13 @@ RETRY_SECONDS = [2.0, 15.0]
 def as_task(name: str, work: Callable[[], Result]) -> Result:
     """Run a step as a task. It has no arguments, so Prefect has nothing to walk, hash or store."""
     return task(
-        work,
         name=name,
         cache_policy=NO_CACHE,
         persist_result=False,
         retries=len(RETRY_SECONDS),
         retry_delay_seconds=RETRY_SECONDS,
         retry_condition_fn=lambda task, task_run, state: isinstance(state.data, PassingError),
-    )()
+    )(work)()
 
 
 def reach_prefect() -> None:

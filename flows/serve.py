@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from stillhere.flows.orchestration import reach_prefect  # isort: skip
 import prefect
@@ -35,7 +36,8 @@ def serve_flows(config: Path) -> None:
     # Two projects on one server must not replace each other's deployments.
     name = f"{settings.root.name.replace('&', '')}-{seed_for(socket.gethostname(), config):08x}"
     with _server(settings):
-        deployments = [
+        # Prefect types these as perhaps coroutines, which they are only in async code.
+        deployments: list[Any] = [
             nightly.to_deployment(
                 name,
                 schedule=schedule,

@@ -1,6 +1,5 @@
 """What every stage is given: the warehouse, the settings, and ways to spread work and to report."""
 
-import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
+from joblib import Parallel, cpu_count, delayed
 from rich.progress import track
 
 from stillhere.tasks.findings import Finding
@@ -20,14 +20,23 @@ Result = TypeVar("Result")
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
 
 _BATCHES = 16
+# Small jobs mostly hold Python's lock. This many repay the seconds that processes take to start.
+_WORTH_PROCESSES = 120
+_MOST_PROCESSES = 8
 
 
 def map_in_threads(function: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
     """Apply a function to each batch on this machine's cores, keeping the order."""
     if len(batches) <= 1:
         return [function(batch) for batch in batches]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(cpu_count()) as pool:
         return list(pool.map(function, batches))
+
+
+def map_in_processes(function: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
+    """The same in worker processes, which stay for the next call."""
+    workers = Parallel(min(cpu_count(), _MOST_PROCESSES), max_nbytes=None, idle_worker_timeout=60)
+    return workers(delayed(function)(batch) for batch in batches)
 
 
 @dataclass
@@ -45,7 +54,8 @@ class Context:
     def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """As `map`, for many small jobs: they are dealt out into a few batches."""
         batches = [items[first::_BATCHES] for first in range(min(_BATCHES, len(items)))]
-        done = self.map(partial(_do_batch, work), batches)
+        is_large = self.map is map_in_threads and len(items) >= _WORTH_PROCESSES
+        done = (map_in_processes if is_large else self.map)(partial(_do_batch, work), batches)
         return [done[n % _BATCHES][n // _BATCHES] for n in range(len(items))]
 
     def progress(self, items: Sequence[Item], label: str) -> Iterable[Item]:

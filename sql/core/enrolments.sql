@@ -34,9 +34,10 @@ WITH first_extracts AS (
     GROUP BY course_id
 ),
 statements AS (
-    SELECT DISTINCT ON (course_id, student_id, extract_date) *
     FROM history.records
-    ORDER BY state = 'vanished', passed IS NULL, source
+    QUALIFY row_number() OVER (
+        PARTITION BY course_id, student_id, extract_date ORDER BY state = 'vanished', passed IS NULL, source
+    ) = 1
 ),
 -- An outcome stands when the registrar later stops listing its student.
 standing AS (
@@ -79,13 +80,16 @@ with_accounts AS (
 -- Where no source lists its accounts, a student who never came is silent, not missing: unless
 -- people do come and not one is on the roll, which means that the ids are of different kinds.
 without_lists AS (
-    SELECT course_id
-    FROM course_links
-    GROUP BY course_id
-    HAVING NOT bool_or(source IN (SELECT source FROM history.lms_users)) AND (
-        course_id IN (SELECT course_id FROM with_accounts)
-        OR NOT bool_or((source, lms_course_id) IN (SELECT source, lms_course_id FROM lms_days WHERE exclusion IS NULL))
+    FROM (
+        SELECT course_id FROM course_links
+        EXCEPT SELECT course_id FROM course_links SEMI JOIN history.lms_users USING (source)
     )
+    ANTI JOIN (
+        SELECT course_id
+        FROM (FROM course_links ANTI JOIN with_accounts USING (course_id))
+        JOIN lms_days USING (source, lms_course_id)
+        WHERE exclusion IS NULL
+    ) USING (course_id)
 ),
 dated AS (
     SELECT
@@ -165,9 +169,20 @@ clickers AS (
     JOIN accounts USING (source, lms_user_id)
     GROUP BY ALL
 ),
+-- A site with no roles takes someone off the roll on the day that they first act as staff.
+acting_as_staff AS (
+    SELECT DISTINCT course_id, student_id, date, true AS is_staff
+    FROM (FROM course_links WHERE NOT has_registrar)
+    JOIN (FROM lms_days WHERE staff_only) USING (source, lms_course_id)
+    JOIN accounts USING (source, lms_user_id)
+),
 changes AS (
-    SELECT course_id, student_id, date, if(enrolled, 'enrolled', 'withdrawn') AS state, date AS since
+    SELECT
+        course_id, student_id, date,
+        CASE WHEN enrolled THEN 'enrolled' WHEN is_staff THEN 'staff' ELSE 'withdrawn' END AS state,
+        date AS since
     FROM lms_changes
+    LEFT JOIN acting_as_staff USING (course_id, student_id, date)
     WHERE NOT has_registrar
     QUALIFY enrolled <> lag(enrolled, 1, false) OVER (PARTITION BY course_id, student_id ORDER BY date)
     UNION ALL

@@ -26,7 +26,7 @@ INSERT INTO history.extracts FROM new_extracts;
 CREATE OR REPLACE TEMP TABLE changed_records AS
 WITH stated AS (
     -- Of a student's campus and distance rows, the one that is enrolled stands.
-    SELECT DISTINCT ON (source, course_id, student_id, extract_date)
+    SELECT
         source, course_id, student_id, extract_date,
         struct_pack(
             state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
@@ -34,7 +34,10 @@ WITH stated AS (
         ) AS facts
     FROM staged.records
     WHERE problem IS NULL
-    ORDER BY state = 'enrolled' DESC, state = 'withdrawn' DESC, passed DESC NULLS LAST, facts DESC
+    QUALIFY row_number() OVER (
+        PARTITION BY source, course_id, student_id, extract_date
+        ORDER BY state = 'enrolled' DESC, state = 'withdrawn' DESC, passed DESC NULLS LAST, facts DESC
+    ) = 1
 ),
 stored AS (
     SELECT

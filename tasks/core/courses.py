@@ -118,7 +118,7 @@ def _match(
         by_code[course.code.upper()].append(course)
         by_id[course.lms_course_id].append(course)
         by_parts[parts(course.code)].append(course)
-    stated = defaultdict(list)
+    stated = defaultdict[str, list[LmsCourse]](list)
     for lms_course, course_id in crosswalk:
         stated[course_id.upper()] += by_code[lms_course.upper()] or by_id[lms_course]
 

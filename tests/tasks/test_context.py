@@ -1,8 +1,15 @@
+import os
+
 import pytest
+from joblib import cpu_count
 
-from stillhere.tasks.context import Context
+
+def square_and_process(number):
+    return number**2, os.getpid()
 
 
-@pytest.mark.parametrize("count", [0, 1, 16, 37])
-def test_each_gives_results_in_the_order_of_its_items(count):
-    assert Context(None, None).each(str, range(count)) == [str(n) for n in range(count)]
+@pytest.mark.parametrize("jobs", [0, 5, 200])
+def test_jobs_come_back_in_order_and_only_many_leave_the_process(small, jobs):
+    done = small.each(square_and_process, range(jobs))
+    assert [square for square, _ in done] == [number**2 for number in range(jobs)]
+    assert any(process != os.getpid() for _, process in done) == (jobs == 200 and cpu_count() > 1)
