@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 	$(BIN)/stillhere demo
 
 test: lint $(VENV)/duckdb-1.1
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 25
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
