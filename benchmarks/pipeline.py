@@ -5,22 +5,47 @@ simulated university, and of one with a tenth of its courses.
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import psutil
+
+from stillhere.tasks.publish import publish
 from stillhere.tasks.runs import journal
 from stillhere.tasks.settings import load_settings
 from stillhere.tasks.simulation import AS_OF, LARGE, University, replay
+from stillhere.tasks.warehouse import Warehouse
 
 OULAD = Path(__file__).parents[2] / "shared" / "data" / "oulad"
 OULAD_NIGHT = date(2014, 11, 18)
+NIGHTLY_TABLES = [
+    "published.student_scores",
+    "published.course_fits",
+    "published.data_quality",
+    "rfd_features",
+    "scored_dates",
+]
+EARLIER_NIGHTS = """
+INSERT INTO {table}
+WITH tonight AS (SELECT max(as_of) AS last_night FROM scored_dates)
+SELECT latest.* REPLACE (days.date AS as_of, earlier.course_id AS course_id)
+FROM tonight
+JOIN {table} AS latest ON latest.as_of = last_night
+JOIN courses ON courses.course_id = latest.course_id
+JOIN courses AS earlier ON earlier.module = courses.module
+JOIN course_days AS days ON days.course_id = earlier.course_id
+WHERE days.date BETWEEN last_night - 364 AND last_night - 2
+ORDER BY days.date, earlier.course_id
+"""
 
 
 @dataclass
@@ -33,14 +58,19 @@ class Timing:
 def timed(folder: Path, *arguments: object) -> Timing:
     command = [str(Path(sys.executable).with_name("stillhere")), *map(str, arguments)]
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    process, peak = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL), 0
+    while process.poll() is None:
+        # Prefect's server and the worker processes count too.
+        with suppress(psutil.Error):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
+        time.sleep(0.2)
     seconds = time.perf_counter() - start
-    if status:
+    if process.returncode:
         raise SystemExit(f"{command} failed.")
     stages = journal.read(load_settings(folder / "stillhere.toml"))[-1].stage_seconds
     stages = {"start and stop": seconds - sum(stages.values())} | stages
-    return Timing(seconds, usage.ru_maxrss / 2**20, stages)
+    return Timing(seconds, peak / 2**30, stages)
 
 
 def show(timings: dict[str, Timing]) -> None:
@@ -67,31 +97,39 @@ def oulad(folder: Path, data: Path, dates: int, singles: int) -> None:
     print(f"The backfill takes {backfill.seconds / (mean * dates):.2f} of {dates} single runs.")
 
 
-def nights_of(folder: Path, university: University, nights: int) -> list[Timing]:
+def add_a_year_of_scores(folder: Path) -> None:
+    """Stand in for 363 earlier nights: each module's latest rows, on every day that it ran."""
+    settings = load_settings(folder / "stillhere.toml")
+    with Warehouse.open(settings.warehouse_file) as db:
+        for table in NIGHTLY_TABLES:
+            db.connection.execute(EARLIER_NIGHTS.format(table=table))
+        publish(db, settings)
+
+
+def play(folder: Path, university: University, nights: list[str]) -> dict[str, Timing]:
+    """Successive nights from a Thursday, so that the fourth ends a week."""
     folder.mkdir()
-    days = [AS_OF - timedelta(n) for n in reversed(range(nights))]
-    timings = []
-    for truth in replay(folder, university, days, "parquet"):
-        timings.append(timed(folder, "run", "--as-of", truth.as_of))
-        print(f"{truth.as_of}, {truth.log_rows:,} events: {timings[-1]}", file=sys.stderr)
+    days = [AS_OF - timedelta(3 - n) for n in range(len(nights))]
+    timings = {}
+    for night, truth in zip(nights, replay(folder, university, days, "parquet"), strict=True):
+        if night == "365th":
+            with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+                apart.submit(add_a_year_of_scores, folder).result()
+        timings[night] = timed(folder, "run", "--as-of", truth.as_of)
+        print(f"{night}, {truth.log_rows:,} events: {timings[night]}", file=sys.stderr)
     return timings
 
 
 def university(folder: Path) -> None:
     tenth = replace(LARGE, students=LARGE.students // 10, modules=LARGE.modules // 10)
-    small, large = nights_of(folder / "tenth", tenth, 3), nights_of(folder / "whole", LARGE, 3)
-    show(
-        {
-            "751 courses: first night": large[0],
-            "ordinary night": large[1],
-            "last night of a week": large[2],
-            "75 courses: first night": small[0],
-            "its ordinary night": small[1],
-        }
-    )
-    for place, night in enumerate(["first", "ordinary"]):
-        ratio = large[place].seconds / small[place].seconds
+    large = play(folder / "whole", LARGE, ["first", "second", "365th", "week's last"])
+    small = play(folder / "tenth", tenth, ["first", "second"])
+    show(large | {f"a tenth: {night}": timing for night, timing in small.items()})
+    for night in small:
+        ratio = large[night].seconds / small[night].seconds
         print(f"Ten times the courses costs {ratio:.1f} times the time on the {night} night.")
+    growth = large["365th"].seconds / large["second"].seconds
+    print(f"The 365th night costs {growth:.2f} times the second.")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import time
 from datetime import date, timedelta
 
-import numpy as np
 import polars as pl
 
 from benchmarks.engagement_data import AFTER_OULAD, oulad, print_markdown
@@ -60,10 +59,7 @@ def night(ctx: Context, as_of: date) -> dict[str, str]:
         )
         interval = f" ({low:.3f}–{high:.3f})" if scorer == "forest" and low else ""
         column[label] = f"{value:.3f}{interval}"
-    people = scored.group_by("student_id").agg(pl.col("p_fail").max(), pl.col("failed").any())
-    riskiest = people.top_k(300, by="p_fail")["failed"]
     return column | {
-        "Failing a course among the 300 riskiest students": f"{np.mean(riskiest.to_numpy()):.3f}",
         "Seconds to train and score": f"{seconds[0]:.1f}",
         "Seconds to score with a stored forest": f"{seconds[1]:.1f}",
     }

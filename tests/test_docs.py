@@ -39,6 +39,7 @@ def university(tmp_path_factory):
     folder = tmp_path_factory.mktemp("university")
     simulate(folder, TINY)
     stillhere(folder, "run", "--as-of", AS_OF)
+    stillhere(folder, "evaluate")
     return folder
 
 
@@ -81,7 +82,7 @@ def test_what_a_page_names_in_passing_exists(page):
         assert set(re.findall(r"--[a-z-]+", rest)) <= options | {"--help"}
     for module in re.findall(r"python -m ((?:benchmarks|examples)\.\w+)", text):
         assert (ROOT / f"{module.replace('.', '/')}.py").exists()
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+    for target, anchor in re.findall(r"\]\((?!https?:|\?)([^)#]*)#?([^)]*)\)", text):
         linked = page.parent / (target or page.name)
         assert linked.exists()
         if anchor:

@@ -69,6 +69,19 @@ def test_deleting_the_future_from_real_data_changes_no_row(shared, tmp_path):
     assert differing(results(whole), results(then)) == []
 
 
+def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, oulad_project, tmp_path):
+    folder = shutil.copytree(oulad_project, tmp_path / "project")
+    with (folder / "stillhere.toml").open("a") as file:
+        file.write("[outreach]\ncapacity = 300\n")
+    assert "Scored 6,166 students" in stillhere(folder, "run", "--as-of", AS_OF).out
+    failed = pl.read_parquet(shared / "data" / "oulad" / "studentInfo.parquet").filter(
+        pl.col("final_result").is_in(["Fail", "Withdrawn"]), code_presentation="2014J"
+    )
+    listed = query(folder, "FROM outreach_list")["student_id"].cast(int)
+    assert listed.n_unique() == 300
+    assert len(set(listed) & set(failed["id_student"])) >= 270
+
+
 def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
     tables = load(small_data)
     clicks = tables["studentVle"]
