@@ -228,8 +228,9 @@
     });
     styleAxis(plot.xaxes[0], chart.x);
     styleAxis(plot.yaxes[0], chart.y);
-    if (isNarrow && !xRange.factors) {
-      plot.xaxes[0].ticker.desired_num_ticks = sideways(chart) && !chart.value ? 2 : 4;
+    // Long labels leave sideways bars little room at any width.
+    if ((isNarrow || sideways(chart)) && !xRange.factors) {
+      plot.xaxes[0].ticker.desired_num_ticks = isNarrow && sideways(chart) && !chart.value ? 2 : 4;
       plot.xaxes[0].major_label_policy = new Bokeh.NoOverlap();
     }
     if (xRange.factors?.join("").length > 36) plot.xaxes[0].major_label_orientation = 0.9;
