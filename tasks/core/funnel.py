@@ -33,16 +33,14 @@ def report(ctx: Context, as_of: date) -> pl.DataFrame:
 
     if undated := int(courses["undated_withdrawals"].sum()):
         message = (
-            f"{undated:,} withdrawals have no date, so they stay out of training and evaluation."
+            f"Withdrawals with no date, which stay out of training and evaluation: {undated:,}."
         )
         ctx.report(Finding("undated_withdrawals", "warning", message, rows=undated))
     if purged := courses.filter(~pl.col("logs_complete")).height:
-        message = (
-            f"{purged:,} courses began before the oldest event in the log, so they train nothing."
-        )
+        message = f"Courses that began before the log does, and so train nothing: {purged:,}."
         ctx.report(Finding("purged_logs", "warning", message, rows=purged))
     for source, students in ctx.db.query("core/shared_ids").rows():
-        message = f"{students:,} students have several accounts, whose clicks are added together."
+        message = f"Students with several accounts, whose clicks are added together: {students:,}."
         ctx.report(Finding("repeated_ids", "warning", message, source, rows=students))
     return courses
 

@@ -87,7 +87,7 @@ class Intake:
         refused = (users["problem"] == ids.PERSONAL).sum()
         if not 0 < refused < users["student_id"].count():
             return users
-        message = f"{refused:,} accounts have an id with a space or @, and so match no student."
+        message = f"Accounts that match no student, as their id has a space or @: {refused:,}."
         self.report(Finding("refused_ids", "warning", message, rows=int(refused)))
         return users.with_columns(pl.col("problem").replace(ids.PERSONAL, None))
 
