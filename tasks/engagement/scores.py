@@ -47,8 +47,7 @@ def score(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     Each snapshot has the prior and the grid's choice that its own date would have had. A course
     that cannot be fitted is reported and left out.
     """
-    keys = cache.digests(ctx.db, snapshots.select(cache.SNAPSHOT).unique())
-    keys = keys.rename({"world_digest": "digest"})
+    keys = cache.world_keys(ctx.db, snapshots)
     rows = cache.cached(ctx.db, "engagement", keys, partial(_score_all, ctx))
     unfitted = rows.filter(pl.col("p_alive").is_null()).group_by(cache.SNAPSHOT).len()
     for course_id, as_of, students in unfitted.sort(cache.SNAPSHOT).iter_rows():

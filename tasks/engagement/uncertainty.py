@@ -42,8 +42,7 @@ _PER_STUDENT = ["student_id", "p_alive_low", "p_alive_high"]
 def intervals(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     """p_alive_low and p_alive_high for each row of `score`. Also writes the fits to course_fits."""
     scores = score(ctx, snapshots).select(*KEY, "p_alive")
-    keys = cache.digests(ctx.db, scores.select(cache.SNAPSHOT).unique())
-    keys = keys.rename({"world_digest": "digest"})
+    keys = cache.world_keys(ctx.db, scores)
     fits = cache.cached(ctx.db, "engagement_fits", keys, partial(_fit_all, ctx))
     model = pl.lit(_MODEL).alias("model")
     scope = snapshots.select(cache.SNAPSHOT).with_columns(model)

@@ -24,10 +24,9 @@ _STUDENTS_PER_QUERY = 50_000
 
 def student_features(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     """The engagement scores of each scored student, with their activity, work and record."""
-    snapshots = snapshots.select(SNAPSHOT).unique()
     students = engagement.score(ctx, snapshots)
     # A student's other courses are among the features, so any course's facts may change them.
-    keys = cache.digests(ctx.db, snapshots).rename({"world_digest": "digest"})
+    keys = cache.world_keys(ctx.db, snapshots)
     measures = cache.cached(ctx.db, "student_features", keys, partial(_measure, ctx.db, students))
     return students.join(measures, KEY).sort(KEY)
 

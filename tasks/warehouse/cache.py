@@ -19,6 +19,11 @@ def digests(db: Warehouse, snapshots: pl.DataFrame) -> pl.DataFrame:
     return snapshots.join(found, on=SNAPSHOT, how="left", maintain_order="left")
 
 
+def world_keys(db: Warehouse, snapshots: pl.DataFrame) -> pl.DataFrame:
+    """Keys for `cached`, one per snapshot, for results that any course's facts may change."""
+    return digests(db, snapshots.select(SNAPSHOT).unique()).rename({"world_digest": "digest"})
+
+
 def cached(
     db: Warehouse, name: str, keys: pl.DataFrame, compute: Callable[[pl.DataFrame], pl.DataFrame]
 ) -> pl.DataFrame:
