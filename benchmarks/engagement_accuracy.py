@@ -12,12 +12,12 @@ import numpy as np
 import polars as pl
 
 from benchmarks import engagement_data as data
-from stillhere.tasks import engagement
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.courses import Course
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.models import BetaGeoBB, BetaGeoNBD, CovariateParetoNBD, ParetoNBD
+from stillhere.tasks.scoring import engagement
 
 DURATIONS = (28, 49, 112)
 START = date(2014, 10, 1)

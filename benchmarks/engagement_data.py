@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from stillhere.flows import steps
+from stillhere.flows.config import load_settings
 from stillhere.flows.session import open_run
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.courses import Course, load
-from stillhere.tasks.settings import load_settings
 from stillhere.tasks.simulation import AS_OF, DEMO, simulate
 
 DATA = Path(os.environ.get("STILLHERE_SHARED", "../shared")).resolve() / "data"

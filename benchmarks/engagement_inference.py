@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from benchmarks import engagement_data as data
-from stillhere.tasks import engagement
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.models import ParetoNBD
 from stillhere.tasks.models.engagement.fitting import Optimiser
+from stillhere.tasks.scoring import engagement
 from stillhere.tasks.settings.engagement import EngagementSettings
 from stillhere.tasks.warehouse import cache
 

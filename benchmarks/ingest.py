@@ -18,12 +18,12 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
+from stillhere.flows.config import load_settings
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.build import build
+from stillhere.tasks.core.load import validate
 from stillhere.tasks.ingest import history
-from stillhere.tasks.ingest.load import validate
 from stillhere.tasks.ingest.staging import staging
-from stillhere.tasks.settings import load_settings
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.database import DEFAULT_MEMORY_LIMIT
 

@@ -19,9 +19,9 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from stillhere.tasks.publish import publish
-from stillhere.tasks.runs import journal
-from stillhere.tasks.settings import load_settings
+from stillhere.flows.config import load_settings
+from stillhere.tasks.delivery.publish import publish
+from stillhere.tasks.operations.runs import journal
 from stillhere.tasks.simulation import AS_OF, LARGE, University, replay
 from stillhere.tasks.warehouse import Warehouse
 

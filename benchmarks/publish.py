@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from stillhere.tasks.publish import publish
-from stillhere.tasks.settings import load_settings
+from stillhere.flows.config import load_settings
+from stillhere.tasks.delivery.publish import publish
 from stillhere.tasks.warehouse import Warehouse
 
 COURSES = """

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from stillhere.tasks import report
-from stillhere.tasks.publish import publish
-from stillhere.tasks.settings import Settings, load_settings
+from stillhere.flows.config import load_settings
+from stillhere.tasks.delivery import report
+from stillhere.tasks.delivery.publish import publish
+from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 
 AS_OF = date(2024, 5, 19)

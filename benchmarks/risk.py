@@ -6,15 +6,15 @@ from datetime import date, timedelta
 import polars as pl
 
 from benchmarks.engagement_data import AFTER_OULAD, oulad, print_markdown
-from stillhere.tasks import risk
 from stillhere.tasks.context import Context
-from stillhere.tasks.evaluation.comparison import compare
 from stillhere.tasks.features import snapshots
-from stillhere.tasks.features.students import student_features
-from stillhere.tasks.risk import rivals
-from stillhere.tasks.risk.past import ENROLMENT, Past, known_outcomes
-from stillhere.tasks.risk.scores import by_stage
-from stillhere.tasks.risk.training import cases_of
+from stillhere.tasks.scoring import risk
+from stillhere.tasks.scoring.metrics.comparison import compare
+from stillhere.tasks.scoring.risk import rivals
+from stillhere.tasks.scoring.risk.past import ENROLMENT, Past, known_outcomes
+from stillhere.tasks.scoring.risk.scores import by_stage
+from stillhere.tasks.scoring.risk.training import cases_of
+from stillhere.tasks.scoring.students import student_features
 
 START = date(2014, 10, 1)
 DURATIONS = (28, 49, 112)

@@ -6,10 +6,10 @@ import polars as pl
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import engagement_data as data
-from stillhere.tasks import withdrawal
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import cohort, snapshots
-from stillhere.tasks.features.students import student_features
+from stillhere.tasks.scoring import withdrawal
+from stillhere.tasks.scoring.students import student_features
 
 START = date(2014, 10, 1)
 KEY = ["course_id", "student_id"]

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from pkgutil import resolve_name
 
 from pydantic import BaseModel
 
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.calendar import Calendar
 from stillhere.tasks.settings.template import default_of, sections
-from stillhere.tasks.sources import KINDS, source_class
+from stillhere.tasks.sources import KINDS
 from stillhere.tasks.warehouse import Warehouse
 
 FOLDER = Path(__file__).parent
@@ -49,7 +50,7 @@ def settings() -> Iterator[str]:
     yield from ["", "## At the top of the file", "", *_keys(Settings, tables)]
     for kind in KINDS:
         heading = f'## `[sources.NAME]` with `kind = "{kind}"`'
-        yield from ["", heading, "", *_keys(source_class(kind), ("kind",))]
+        yield from ["", heading, "", *_keys(resolve_name(KINDS[kind]), ("kind",))]
     yield from ["", "## `[terms.NAME]` and `[courses.ID]`", "", *_keys(Calendar)]
     for name, section in sections():
         yield from ["", f"## `[{name}]`", "", *_keys(section)]

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import polars as pl
 
+from stillhere.flows.config import load_settings
 from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.session import open_run
-from stillhere.tasks.errors import SettingsError
-from stillhere.tasks.findings import Finding
-from stillhere.tasks.settings import load_settings
+from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import suggestion
 
 

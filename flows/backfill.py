@@ -5,13 +5,14 @@ from pathlib import Path
 
 from stillhere.flows.orchestration import as_task, flow  # isort: skip
 from stillhere.flows import steps
+from stillhere.flows.config import load_settings
 from stillhere.flows.dates import backfill_dates
 from stillhere.flows.outcome import conclude, notify
 from stillhere.flows.session import open_run
-from stillhere.tasks import outreach, scores
-from stillhere.tasks.runs import ledger
-from stillhere.tasks.runs.journal import RunRecord
-from stillhere.tasks.settings import load_settings
+from stillhere.tasks import outreach
+from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.scoring import scores
 from stillhere.tasks.warehouse import cache
 
 # These dates' features and fits are computed together, and spread over the cluster if there is one.

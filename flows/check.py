@@ -12,13 +12,14 @@ import polars as pl
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.dates import today
 from stillhere.flows.summary import problem_lines
-from stillhere.tasks import outreach, publish
+from stillhere.tasks import outreach
+from stillhere.tasks.base.errors import DataError, PassingError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness, funnel
-from stillhere.tasks.errors import DataError, PassingError
+from stillhere.tasks.core.load import load, validate
+from stillhere.tasks.delivery import publish
 from stillhere.tasks.features.snapshots import running
-from stillhere.tasks.findings import Finding
-from stillhere.tasks.ingest.load import load, validate
 from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse

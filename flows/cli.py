@@ -22,7 +22,7 @@ from stillhere.flows.commands.run import run
 from stillhere.flows.commands.serve import serve
 from stillhere.flows.commands.status import status
 from stillhere.flows.commands.study import study
-from stillhere.tasks.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError
 
 app = typer.Typer(
     add_completion=False,

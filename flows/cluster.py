@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from stillhere.tasks.base.errors import PassingError, SettingsError
+from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Mapper, map_in_threads
-from stillhere.tasks.errors import PassingError, SettingsError
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.version import code_version
 
 LOCAL = {
     "host": "127.0.0.1",

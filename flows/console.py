@@ -8,7 +8,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from stillhere.tasks.progress import STDERR
+from stillhere.tasks.base.progress import STDERR
 
 # Course codes and reasons are text, never markup. Piped lines are not wrapped.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)

@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.settings import Settings
 
 MAX_BACKFILL_DATES = 4_000

@@ -6,10 +6,11 @@ from pathlib import Path
 import duckdb
 
 from stillhere import sql
+from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.summary import print_summary
-from stillhere.tasks.publish.versions import DATABASE
-from stillhere.tasks.settings import Settings, load_settings
+from stillhere.tasks.delivery.publish.versions import DATABASE
+from stillhere.tasks.settings import Settings
 from stillhere.tasks.simulation import AS_OF, DEMO, University
 from stillhere.tasks.simulation.demo_folder import write_demo
 

@@ -9,11 +9,11 @@ import polars as pl
 from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.session import session
-from stillhere.tasks.errors import StillhereError
-from stillhere.tasks.evaluation import results
-from stillhere.tasks.evaluation.replay import RULES_ONLY, Replay, replay
+from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.outreach import trial
-from stillhere.tasks.risk.training import CROSS_VALIDATED, OUT_OF_TIME
+from stillhere.tasks.scoring.evaluation import results
+from stillhere.tasks.scoring.evaluation.replay import RULES_ONLY, Replay, replay
+from stillhere.tasks.scoring.risk.training import CROSS_VALIDATED, OUT_OF_TIME
 from stillhere.tasks.warehouse.state import recall
 
 _VALIDATIONS = {

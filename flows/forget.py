@@ -4,14 +4,15 @@ from pathlib import Path
 
 import polars as pl
 
+from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.session import require_warehouse
 from stillhere.flows.storage import confirm, record_and_publish, sole_access
-from stillhere.tasks import report
-from stillhere.tasks.care import backups, erasure, forgotten
-from stillhere.tasks.errors import SettingsError
-from stillhere.tasks.settings import Settings, load_settings
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.delivery import report
+from stillhere.tasks.operations.maintenance import backups, erasure
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse import Warehouse, forgotten
 
 
 def forget_student(config: Path, student_id: str, *, yes: bool) -> None:

@@ -6,14 +6,14 @@ from pathlib import Path
 import polars as pl
 
 from stillhere.flows import steps
+from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.session import open_run
-from stillhere.tasks import grid
-from stillhere.tasks.grid.course import Examination, examine
 from stillhere.tasks.models.engagement.grid import MEASURES
-from stillhere.tasks.runs import ledger
-from stillhere.tasks.settings import load_settings
+from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.scoring import grid
+from stillhere.tasks.scoring.grid.course import Examination, examine
 from stillhere.tasks.settings.engagement import GridSettings
 
 _LEGEND = (

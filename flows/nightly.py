@@ -5,14 +5,16 @@ from pathlib import Path
 
 from stillhere.flows.orchestration import as_task, flow  # isort: skip
 from stillhere.flows import steps
+from stillhere.flows.config import load_settings
 from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.outcome import conclude, notify
 from stillhere.flows.session import open_run
-from stillhere.tasks import outreach, report, scores
-from stillhere.tasks.care import retention
-from stillhere.tasks.runs import ledger
-from stillhere.tasks.runs.journal import RunRecord
-from stillhere.tasks.settings import load_settings
+from stillhere.tasks import outreach
+from stillhere.tasks.delivery import report
+from stillhere.tasks.operations.maintenance import retention
+from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.scoring import scores
 
 
 @flow(name="stillhere-nightly", persist_result=False, on_failure=[notify], on_crashed=[notify])

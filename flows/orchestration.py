@@ -18,7 +18,7 @@ os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 from prefect import flow, get_client, task
 from prefect.cache_policies import NO_CACHE
 
-from stillhere.tasks.errors import PassingError
+from stillhere.tasks.base.errors import PassingError
 
 __all__ = ["as_task", "flow", "reach_prefect", "starting_prefect"]
 

@@ -7,9 +7,9 @@ from prefect.artifacts import create_table_artifact
 from prefect.blocks.core import Block
 from prefect.client.schemas import FlowRun, State
 
+from stillhere.flows.config import load_settings
 from stillhere.flows.summary import CoursesHeld, headline, problem_lines
-from stillhere.tasks.runs.journal import RunRecord
-from stillhere.tasks.settings import load_settings
+from stillhere.tasks.operations.runs.journal import RunRecord
 
 
 def conclude(record: RunRecord) -> RunRecord:

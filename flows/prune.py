@@ -4,15 +4,15 @@ import shutil
 from datetime import timedelta
 from pathlib import Path
 
+from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.session import require_warehouse
 from stillhere.flows.storage import confirm, record_and_publish, sole_access
-from stillhere.tasks import report
-from stillhere.tasks.care import contents, copies, retention
-from stillhere.tasks.errors import SettingsError
-from stillhere.tasks.settings import load_settings
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.delivery import report
+from stillhere.tasks.operations.maintenance import retention
+from stillhere.tasks.warehouse import Warehouse, contents, copies
 
 
 def prune_courses(config: Path, *, yes: bool) -> None:

@@ -19,13 +19,14 @@ from prefect.settings import PREFECT_API_URL, get_current_settings, temporary_se
 from prefect.types.entrypoint import EntrypointType
 
 from stillhere.flows.backfill import backfill
+from stillhere.flows.config import load_settings
 from stillhere.flows.console import console
 from stillhere.flows.dates import local_now
 from stillhere.flows.nightly import nightly
-from stillhere.tasks.errors import PassingError, SettingsError, StillhereError
-from stillhere.tasks.runs import health, journal
-from stillhere.tasks.seeds import seed_for
-from stillhere.tasks.settings import Settings, load_settings
+from stillhere.tasks.base.errors import PassingError, SettingsError, StillhereError
+from stillhere.tasks.base.seeds import seed_for
+from stillhere.tasks.operations.runs import health, journal
+from stillhere.tasks.settings import Settings
 
 SERVER_START_SECONDS = 180
 

@@ -13,16 +13,17 @@ from typing import TypeVar
 import duckdb
 
 from stillhere.flows.cluster import mapper
+from stillhere.flows.config import load_settings
 from stillhere.flows.console import working
 from stillhere.flows.dates import utc_now
+from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
-from stillhere.tasks.errors import StillhereError
-from stillhere.tasks.findings import Finding
-from stillhere.tasks.publish import publish
-from stillhere.tasks.runs import data_docs, journal, ledger, tables
-from stillhere.tasks.runs.journal import RunRecord
-from stillhere.tasks.settings import Settings, load_settings
-from stillhere.tasks.version import code_version
+from stillhere.tasks.delivery.publish import publish
+from stillhere.tasks.operations.runs import data_docs, journal, ledger, tables
+from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.lock import writer_lock
 

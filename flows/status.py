@@ -6,8 +6,8 @@ from typing import Any
 from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import local_now
 from stillhere.flows.summary import problem_lines
-from stillhere.tasks.findings import Finding
-from stillhere.tasks.runs import health, journal
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.operations.runs import health, journal
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse.lock import writer_is_active
 

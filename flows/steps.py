@@ -7,14 +7,14 @@ import polars as pl
 
 from stillhere.flows.dates import today
 from stillhere.flows.session import Run
-from stillhere.tasks import engagement, grid, risk, scores, withdrawal
 from stillhere.tasks.core import freshness, funnel
+from stillhere.tasks.core.load import load, validate
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.cohort import cohort
-from stillhere.tasks.features.students import student_features
-from stillhere.tasks.ingest.load import load, validate
 from stillhere.tasks.ingest.staging import staging
-from stillhere.tasks.runs import ledger
+from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.scoring import engagement, grid, risk, scores, withdrawal
+from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import cache
 
 

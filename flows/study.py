@@ -10,10 +10,10 @@ import polars as pl
 from rich.progress import track
 
 from stillhere.flows.console import console, print_table
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.progress import STDERR
 from stillhere.tasks.models.survival import study
 from stillhere.tasks.models.survival.eww import EWW
-from stillhere.tasks.progress import STDERR
 
 _CELL = ("scenario", "scheme", "censoring", "method", "prior", "repetitions")
 _OVERVIEW = (*_CELL[:-1], "bias", "rmse", "true_median", "median", "curve_error")

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from stillhere.flows.console import console
-from stillhere.tasks.errors import StillhereError
-from stillhere.tasks.findings import Finding
-from stillhere.tasks.runs.journal import RunRecord
+from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.operations.runs.journal import RunRecord
 from stillhere.tasks.settings import Settings
 
 SHOWN_PER_CHECK = 3

@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 from joblib import Parallel, cpu_count, delayed
 from rich.progress import track
 
-from stillhere.tasks.findings import Finding
-from stillhere.tasks.progress import STDERR
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.progress import STDERR
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 

@@ -51,7 +51,7 @@ def test_queries(university, text):
 @pytest.mark.parametrize("text", blocks("toml"))
 def test_settings(university, text):
     table = tomllib.loads((university / "stillhere.toml").read_text()) | tomllib.loads(text)
-    settings = Settings.model_validate(table, context={"root": university})
+    settings = Settings.model_validate(table, context={"root": university, "kinds": KINDS})
     assert settings.model_fields_set >= tomllib.loads(text).keys()
 
 

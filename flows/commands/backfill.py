@@ -22,9 +22,9 @@ def backfill(
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
     """Score past dates as a run for each would. It resumes where it stopped."""
+    from stillhere.flows.config import load_settings
     from stillhere.flows.dates import backfill_dates
     from stillhere.flows.summary import summarise
-    from stillhere.tasks.settings import load_settings
 
     settings = load_settings(config)
     backfill_dates(settings, first, last, every)

@@ -3,7 +3,7 @@ import json
 import typer
 
 from stillhere.flows.commands.options import DEFAULT_CONFIG, AsOfOption, ConfigOption, JsonOption
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 
 
 def check(
@@ -11,8 +11,8 @@ def check(
 ) -> None:
     """Test the settings and sources, and show how many students match. Changes nothing."""
     from stillhere.flows.check import rehearse, show
+    from stillhere.flows.config import load_settings
     from stillhere.flows.dates import as_of_or_yesterday
-    from stillhere.tasks.settings import load_settings
 
     settings = load_settings(config)
     result = rehearse(settings, as_of_or_yesterday(settings, as_of))

@@ -1,7 +1,7 @@
 import typer
 
 from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
 
 
 def init(config: ConfigOption = DEFAULT_CONFIG) -> None:

@@ -19,11 +19,11 @@ ReportDateOption = Annotated[
 
 def report(as_of: ReportDateOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Write the HTML report and the outreach CSV from the published tables."""
+    from stillhere.flows.config import load_settings
     from stillhere.flows.console import console, working
     from stillhere.flows.dates import as_of_or_yesterday
     from stillhere.flows.session import keep_files_private
-    from stillhere.tasks.report import write
-    from stillhere.tasks.settings import load_settings
+    from stillhere.tasks.delivery.report import write
 
     settings = load_settings(config)
     keep_files_private()

@@ -3,9 +3,9 @@ from stillhere.flows.commands.options import DEFAULT_CONFIG, AsOfOption, ConfigO
 
 def run(as_of: AsOfOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Ingest, validate, score every running course, and publish."""
+    from stillhere.flows.config import load_settings
     from stillhere.flows.dates import as_of_or_yesterday
     from stillhere.flows.summary import summarise
-    from stillhere.tasks.settings import load_settings
 
     # A mistake in the settings is told at once, before Prefect takes its time to start.
     settings = load_settings(config)

@@ -3,13 +3,13 @@ import json
 import typer
 
 from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption, JsonOption
-from stillhere.tasks.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError
 
 
 def status(as_json: JsonOption = False, config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Show the last runs, freshness and open problems. Exits 1 if someone should look."""
+    from stillhere.flows.config import load_settings
     from stillhere.flows.status import gather, show
-    from stillhere.tasks.settings import load_settings
 
     found = gather(load_settings(config))
     if as_json:

@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime, timedelta
 
 import polars as pl
 
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.seeds import seed_for
+from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import courses, outages
-from stillhere.tasks.findings import Finding
 from stillhere.tasks.ingest.history import Arrivals, check_name
-from stillhere.tasks.seeds import seed_for
-from stillhere.tasks.version import code_version
 from stillhere.tasks.warehouse.state import recall, remember
 
 TABLES = ["first_activity", "work_links", "assessments", "submissions", "marks", "knowledge"]

@@ -6,8 +6,8 @@ from datetime import date
 
 import polars as pl
 
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.findings import Finding
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.calendar import MAX_COURSE_DAYS, Calendar
 from stillhere.tasks.settings.section import suggestion

@@ -2,8 +2,8 @@
 
 from datetime import date
 
+from stillhere.tasks.base.findings import Finding, Status
 from stillhere.tasks.context import Context
-from stillhere.tasks.findings import Finding, Status
 from stillhere.tasks.ingest.acceptances import is_accepted
 
 CHECK = "freshness"

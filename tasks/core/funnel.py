@@ -4,8 +4,8 @@ from datetime import date
 
 import polars as pl
 
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.findings import Finding
 
 STEPS = {
     "rows": "rows",

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import polars as pl
 
-from stillhere.tasks.errors import DataError
-from stillhere.tasks.findings import Finding, Status
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding, Status
 from stillhere.tasks.ingest.acceptances import is_accepted
 from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.warehouse import Warehouse

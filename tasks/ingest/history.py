@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from stillhere.tasks.care import forgotten
+from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.errors import SettingsError
-from stillhere.tasks.findings import Finding
 from stillhere.tasks.ingest import ids
 from stillhere.tasks.ingest.staging import Staging
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse import Warehouse, forgotten
 from stillhere.tasks.warehouse.state import recall, remember
 
 MAX_SERIAL_SPAN = 2**29

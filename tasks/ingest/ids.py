@@ -5,7 +5,7 @@ import os
 
 import polars as pl
 
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.settings import Settings
 
 MAX_LENGTH = 100

@@ -10,8 +10,8 @@ from typing import Any
 import duckdb
 import polars as pl
 
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.findings import Finding
 from stillhere.tasks.ingest import ids
 from stillhere.tasks.warehouse.state import recall
 

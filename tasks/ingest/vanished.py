@@ -4,9 +4,9 @@ from datetime import date
 
 import polars as pl
 
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding, Status
 from stillhere.tasks.context import Context
-from stillhere.tasks.errors import DataError
-from stillhere.tasks.findings import Finding, Status
 from stillhere.tasks.ingest.acceptances import is_accepted
 
 CHECK = "students_vanished"

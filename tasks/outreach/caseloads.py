@@ -5,8 +5,8 @@ from pathlib import Path
 
 import polars as pl
 
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.context import Context
-from stillhere.tasks.errors import DataError
 from stillhere.tasks.outreach.typed_ids import recognise, report_skipped
 from stillhere.tasks.sources.tabular import read_table
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import polars as pl
 
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.errors import DataError
-from stillhere.tasks.findings import Finding
 from stillhere.tasks.outreach.typed_ids import recognise, report_skipped
 from stillhere.tasks.sources.dates import parse_times
 from stillhere.tasks.sources.tabular import MAX_FILES, find_files, read_table

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.models.trial import Effect, estimate_effect
-from stillhere.tasks.seeds import seed_for
 
 HORIZON_DAYS = 28
 # Below this, a group's mean says too much about its members and too little about the effect.

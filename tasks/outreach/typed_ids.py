@@ -5,8 +5,8 @@ from datetime import date
 
 import polars as pl
 
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.findings import Finding
 from stillhere.tasks.ingest.ids import hash_ids
 
 ROWS_NAMED = 5

@@ -1,6 +1,6 @@
 """stillhere.toml, read and checked."""
 
-from stillhere.tasks.settings.file import load_settings
+from stillhere.tasks.settings.file import read_settings
 from stillhere.tasks.settings.whole import Settings
 
-__all__ = ["Settings", "load_settings"]
+__all__ = ["Settings", "read_settings"]

@@ -2,20 +2,24 @@
 
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.settings.whole import Settings
 
 MAX_BYTES = 2_000_000
 
 
-def load_settings(path: Path) -> Settings:
+def read_settings(path: Path, kinds: Mapping[str, str]) -> Settings:
+    """`kinds` gives the class of each kind of source, as ``module:Class``."""
     table = _parse(path)
     try:
-        return Settings.model_validate(table, context={"root": path.absolute().parent})
+        return Settings.model_validate(
+            table, context={"root": path.absolute().parent, "kinds": kinds}
+        )
     except ValidationError as error:
         raise SettingsError(_sentence(path, error)) from None
 

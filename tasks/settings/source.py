@@ -1,14 +1,11 @@
 """What a source is: its settings, a few facts about its nature, and a way to read it."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any, ClassVar
 
 from pydantic import Field
 
 from stillhere.tasks.settings.section import Section
-
-if TYPE_CHECKING:
-    from stillhere.tasks.ingest.intake import Intake
 
 
 class Source(Section):
@@ -33,5 +30,5 @@ class Source(Section):
         return False
 
     @abstractmethod
-    def read(self, intake: "Intake") -> None:
-        """Add to the intake whatever is new. The tables are described in sql/staged."""
+    def read(self, intake: Any) -> None:
+        """Add whatever is new to an `ingest.intake.Intake`. Its tables are in sql/staged."""

@@ -3,6 +3,7 @@
 import hashlib
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Annotated, Any, Self
 from zoneinfo import available_timezones
 
@@ -32,17 +33,17 @@ from stillhere.tasks.settings.schedule import DaskSettings, ScheduleSettings
 from stillhere.tasks.settings.section import Section, suggestion
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.settings.storage import PublishSettings, RetentionSettings
-from stillhere.tasks.sources import KINDS, source_class
 
 
 def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
     if not isinstance(table, dict):
         raise ValueError("a source is a table; begin it with [sources.NAME]")
     kind = str(table.get("kind", "")).strip().lower()
-    if kind not in KINDS:
+    kinds = (info.context or {})["kinds"]
+    if kind not in kinds:
         fault = f"{kind} is not a kind of source" if kind else "kind is missing"
-        raise ValueError(f"{fault}; {suggestion(kind, list(KINDS))}")
-    return source_class(kind).model_validate(table | {"kind": kind}, context=info.context)
+        raise ValueError(f"{fault}; {suggestion(kind, list(kinds))}")
+    return resolve_name(kinds[kind]).model_validate(table | {"kind": kind}, context=info.context)
 
 
 AnySource = Annotated[SerializeAsAny[Source], BeforeValidator(_source_of_its_kind)]

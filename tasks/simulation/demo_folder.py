@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from stillhere.tasks.errors import SettingsError, StillhereError
+from stillhere.tasks.base.errors import SettingsError, StillhereError
 from stillhere.tasks.simulation.export import CONFIG, EXPORTS, Truth, simulate
 from stillhere.tasks.simulation.university import University
 

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 import numpy as np
 
-from stillhere.tasks.seeds import seed_for
+from stillhere.tasks.base.seeds import seed_for
 
 # Ten weeks into the running term, and two weeks after its break.
 AS_OF = date(2024, 4, 28)

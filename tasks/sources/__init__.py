@@ -1,11 +1,5 @@
 """The sources. Each turns one system's data into staged rows, and is registered here."""
 
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from stillhere.tasks.settings.source import Source
-
 # By name, so that a command loads only the readers that its settings call for.
 KINDS = {
     "oulad": "stillhere.tasks.sources.oulad:OuladSource",
@@ -14,7 +8,3 @@ KINDS = {
     "moodle-logs": "stillhere.tasks.sources.moodle_logs:MoodleLogsSource",
     "jade": "stillhere.tasks.sources.jade:JadeSource",
 }
-
-
-def source_class(kind: str) -> type["Source"]:
-    return resolve_name(KINDS[kind])

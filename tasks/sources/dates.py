@@ -12,7 +12,7 @@ from typing import Literal, get_args
 
 import polars as pl
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.months import languages, months_in, words
 
 Order = Literal["day-first", "month-first", "year-first"]

@@ -11,8 +11,8 @@ from pathlib import Path
 import polars as pl
 from bs4.dammit import UnicodeDammit
 
-from stillhere.tasks.errors import DataError
-from stillhere.tasks.limits import MAX_CELL_CHARACTERS, MAX_ROWS
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS, MAX_ROWS
 from stillhere.tasks.sources.header import Columns, Header, fold
 
 SEPARATORS = ",;\t|"

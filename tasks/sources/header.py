@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from stillhere.tasks.errors import DataError
-from stillhere.tasks.limits import MAX_COLUMNS, MAX_HEADER_ROW
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.limits import MAX_COLUMNS, MAX_HEADER_ROW
 
 
 def fold(name: str) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 import polars as pl
 from pydantic import Field
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.sources.tabular import find_table, read_table, reading, scan_table

@@ -16,8 +16,8 @@ import polars as pl
 import polars.selectors as cs
 from duckdb import ConstantExpression, FunctionExpression, SQLExpression
 
-from stillhere.tasks.errors import DataError, SettingsError
-from stillhere.tasks.limits import MAX_CELL_CHARACTERS, MAX_FILE_BYTES, MAX_FILES, MAX_ROWS
+from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS, MAX_FILE_BYTES, MAX_FILES, MAX_ROWS
 from stillhere.tasks.sources.delimited import HEAD, encoding_of, layout, read_delimited
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.workbook import read_workbook

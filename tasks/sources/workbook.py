@@ -10,8 +10,8 @@ from string import ascii_uppercase
 import fastexcel
 import polars as pl
 
-from stillhere.tasks.errors import DataError
-from stillhere.tasks.limits import MAX_FILE_BYTES, MAX_HEADER_ROW, MAX_SHEET_CELLS
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.limits import MAX_FILE_BYTES, MAX_HEADER_ROW, MAX_SHEET_CELLS
 from stillhere.tasks.sources.header import Columns
 
 # The rows, and the cells past column Z, that hold something.

@@ -10,7 +10,7 @@ import duckdb
 import polars as pl
 
 from stillhere import sql
-from stillhere.tasks.errors import PassingError
+from stillhere.tasks.base.errors import PassingError
 from stillhere.tasks.warehouse import migrations
 
 FILE_NAME = "stillhere.duckdb"

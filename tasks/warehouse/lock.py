@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from filelock import FileLock, Timeout
 
-from stillhere.tasks.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings import Settings
 
 

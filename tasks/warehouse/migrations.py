@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 
 from stillhere import sql
-from stillhere.tasks.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError
 
 STEPS = sql.FOLDER / "migrations"
 

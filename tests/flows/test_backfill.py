@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from stillhere.flows import steps
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from support.command import differing, query, results, stillhere
 from support.oulad import AS_OF
 

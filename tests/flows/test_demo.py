@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from stillhere.flows.cli import app
 from stillhere.flows.demo import demo
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.simulation import AS_OF, TINY, simulate
 
 KEY = ["course_id", "student_id"]

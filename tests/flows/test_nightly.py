@@ -7,8 +7,8 @@ from datetime import date, timedelta
 import polars as pl
 import pytest
 
+from stillhere.flows.config import load_settings
 from stillhere.flows.nightly import nightly
-from stillhere.tasks.settings import load_settings
 from stillhere.tasks.warehouse.lock import writer_lock
 from support.command import STILLHERE, differing, query, results, stillhere
 from support.oulad import AS_OF, SETTINGS, known_by, load, save

@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from stillhere.flows import orchestration
-from stillhere.tasks.errors import DataError, PassingError
+from stillhere.tasks.base.errors import DataError, PassingError
 from support.command import STILLHERE, query, stillhere
 
 

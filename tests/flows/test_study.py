@@ -4,7 +4,7 @@ from typer.testing import CliRunner
 
 from stillhere.flows.cli import app
 from stillhere.flows.study import write_study
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.models.survival import study
 
 

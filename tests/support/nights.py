@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from stillhere.flows import nightly
-from stillhere.tasks.ingest import load
+from stillhere.tasks.core import load
 from stillhere.tasks.simulation import AS_OF
 
 # In mid-week, when a run has little to train.

@@ -4,8 +4,8 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from stillhere.flows.config import load_settings
 from stillhere.tasks.context import Context
-from stillhere.tasks.settings import load_settings
 from stillhere.tasks.warehouse import Warehouse
 
 START, END = date(2024, 2, 19), date(2024, 6, 23)

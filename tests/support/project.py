@@ -3,10 +3,10 @@
 from contextlib import contextmanager
 from datetime import date
 
+from stillhere.flows.config import load_settings
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest.load import load, validate
+from stillhere.tasks.core.load import load, validate
 from stillhere.tasks.ingest.staging import staging
-from stillhere.tasks.settings import load_settings
 from stillhere.tasks.warehouse import Warehouse
 
 TODAY = date(2026, 6, 15)

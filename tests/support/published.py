@@ -6,8 +6,8 @@ from datetime import date, timedelta
 
 import duckdb
 
+from stillhere.flows.config import load_settings
 from stillhere.tasks.context import Context
-from stillhere.tasks.settings import load_settings
 from stillhere.tasks.warehouse import Warehouse
 
 SETTINGS = '[sources.ou]\nkind = "oulad"\npath = "data"\n'

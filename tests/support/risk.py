@@ -1,8 +1,8 @@
 """Scoring a date without the rest of the night."""
 
-from stillhere.tasks import risk
 from stillhere.tasks.features import snapshots
-from stillhere.tasks.features.students import student_features
+from stillhere.tasks.scoring import risk
+from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.settings.risk import RiskSettings
 from support.oulad import AS_OF, SETTINGS, save
 from support.project import ingested

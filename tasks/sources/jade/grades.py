@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stillhere.tasks.findings import Finding
+from stillhere.tasks.base.findings import Finding
 
 POINTS = {
     "A+": 9, "A": 8, "A-": 7, "B+": 6, "B": 5, "B-": 4,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, get_args
 import polars as pl
 from pydantic import Field, field_validator
 
-from stillhere.tasks.errors import DataError, SettingsError
-from stillhere.tasks.findings import Finding
+from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.ingest import Attribute
 from stillhere.tasks.settings.section import ConfigPath, Day
 from stillhere.tasks.settings.source import Source

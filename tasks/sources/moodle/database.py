@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stillhere import sql
-from stillhere.tasks.errors import DataError
-from stillhere.tasks.findings import Finding
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.moodle.server import Server
 from stillhere.tasks.sources.moodle.site import ESSENTIAL, EXTRACT_ONLY, LOG, Reader, Table
 from stillhere.tasks.sources.moodle.translation import STEPS

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.moodle import growth
 from stillhere.tasks.sources.moodle.site import LOG, Reader, Table
 from stillhere.tasks.sources.tabular import (

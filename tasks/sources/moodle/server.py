@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
-from stillhere.tasks.errors import DataError, PassingError, SettingsError
+from stillhere.tasks.base.errors import DataError, PassingError, SettingsError
 
 DIALECTS = {
     "postgresql": "postgresql",

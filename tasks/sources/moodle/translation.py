@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from stillhere.tasks.errors import SettingsError
-from stillhere.tasks.findings import Finding
+from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.moodle.log import UNNAMED_COURSE, stage_log
 from stillhere.tasks.sources.moodle.site import Site
 from stillhere.tasks.sources.moodle.tables import Copies

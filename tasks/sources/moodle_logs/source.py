@@ -8,8 +8,8 @@ from zoneinfo import available_timezones
 import polars as pl
 from pydantic import Field, field_validator
 
-from stillhere.tasks.errors import DataError, SettingsError
-from stillhere.tasks.findings import Finding
+from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.sources.mapping import DateOrder

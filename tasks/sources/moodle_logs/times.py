@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import polars as pl
 
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.sources.dates import Order, parse_times
 from stillhere.tasks.sources.mapping import ASK_FOR_ORDER

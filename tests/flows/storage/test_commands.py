@@ -9,8 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from stillhere.flows.cli import app
-from stillhere.tasks.errors import SettingsError, StillhereError
-from stillhere.tasks.settings import load_settings
+from stillhere.flows.config import load_settings
+from stillhere.tasks.base.errors import SettingsError, StillhereError
 from stillhere.tasks.warehouse.lock import writer_lock
 from support.faults import killed_at, on_small_disk, python
 from support.nights import TONIGHT, run_night

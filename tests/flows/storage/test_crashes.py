@@ -13,7 +13,7 @@ from support.published import in_duckdb, in_parquet, results
 
 RUN = """
 import sys
-from stillhere.tasks.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError
 from support.nights import run_night
 try:
     run_night(*sys.argv[1:])

@@ -5,7 +5,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from stillhere.tasks.features import snapshots
-from stillhere.tasks.features.students import student_features
+from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import Warehouse, cache
 from support.oulad import AS_OF
 
@@ -149,6 +149,6 @@ def test_a_snapshot_is_the_same_alone_among_others_and_from_the_cache(small, mon
     alone = student_features(small, tonight)
     assert_frame_equal(student_features(small, tonight), alone, check_exact=True)
     cache.clear(small.db)
-    monkeypatch.setattr("stillhere.tasks.features.students._STUDENTS_PER_QUERY", 1500)
+    monkeypatch.setattr("stillhere.tasks.scoring.students._STUDENTS_PER_QUERY", 1500)
     together = student_features(small, snapshots.checkpoints(small.db, tonight["course_id"]))
     assert_frame_equal(together.filter(as_of=AS_OF), alone, check_exact=True)

@@ -3,7 +3,7 @@ import hmac
 
 import pytest
 
-from stillhere.tasks.errors import DataError, SettingsError
+from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.ingest import gate
 from support.project import counts, rows
 from support.scripted import FEED, REGISTRAR, TERM, click, day, night, noon, record, site

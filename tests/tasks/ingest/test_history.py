@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from support.project import rows
 from support.scripted import FEED, REGISTRAR, TERM, click, day, night, record, site
 

@@ -1,7 +1,7 @@
 import pytest
 
 from stillhere.tasks import outreach
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from support.outreach import SUNDAY, listed, score, settings_in, university
 
 RISKS = {(f"00{n}", "AB"[n % 2]): 1 - n / 10 for n in range(1, 9)}

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from stillhere.tasks import outreach
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.ingest.ids import hash_ids
 from support.outreach import SUNDAY, after, listed, score, settings_in, university
 from support.project import rows

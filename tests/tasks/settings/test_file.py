@@ -3,8 +3,8 @@ from datetime import date
 
 import pytest
 
-from stillhere.tasks.errors import SettingsError
-from stillhere.tasks.settings import load_settings
+from stillhere.flows.config import load_settings
+from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.settings.template import template
 
 SOURCE = '[sources.ou]\nkind = "oulad"\npath = "data"\n'

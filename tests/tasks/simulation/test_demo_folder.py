@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from stillhere.tasks.errors import SettingsError, StillhereError
+from stillhere.tasks.base.errors import SettingsError, StillhereError
 from stillhere.tasks.simulation import TINY
 from stillhere.tasks.simulation.demo_folder import RECEIPT, write_demo
 

@@ -8,7 +8,7 @@ from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.dates import parse_dates, parse_times
 from stillhere.tasks.sources.jade.dating import date_in_name
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.core import funnel
-from stillhere.tasks.errors import DataError, SettingsError
 from stillhere.tasks.features.cohort import outcomes
 from stillhere.tasks.ingest.staging import staging
 from support.project import TODAY, counts, ingested, opened, rows

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from stillhere.tasks.errors import DataError, SettingsError
+from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.ingest.staging import staging
 from support.logs_report import FRENCH, Entry, write_report
 from support.project import TODAY, counts, ingested, opened, rows

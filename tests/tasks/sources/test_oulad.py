@@ -3,7 +3,7 @@ from datetime import date
 import polars as pl
 import pytest
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from support.oulad import SETTINGS, save, write_oulad
 from support.project import counts, ingested, rows
 

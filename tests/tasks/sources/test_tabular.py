@@ -11,7 +11,7 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stillhere.tasks.errors import DataError, SettingsError
+from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.sources import delimited, tabular, workbook
 from stillhere.tasks.sources.tabular import find_files, find_table, read_table, reading, scan_table
 

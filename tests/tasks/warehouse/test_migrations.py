@@ -3,7 +3,7 @@ import shutil
 import duckdb
 import pytest
 
-from stillhere.tasks.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.warehouse import Warehouse, migrations
 
 

@@ -12,7 +12,7 @@ import pymysql
 import pytest
 
 from stillhere import sql
-from stillhere.tasks.errors import DataError, PassingError, SettingsError
+from stillhere.tasks.base.errors import DataError, PassingError, SettingsError
 from stillhere.tasks.sources.moodle import database
 from stillhere.tasks.sources.moodle import server as connections
 from stillhere.tasks.sources.moodle.server import Server

@@ -2,7 +2,7 @@
 
 import pytest
 
-from stillhere.tasks.errors import SettingsError
+from stillhere.tasks.base.errors import SettingsError
 from support.moodle import COURSE, EXPORT, LOG, STUDENT_ROLE, TEACHER, TEACHER_ROLE, at
 from support.project import ingested, rows
 

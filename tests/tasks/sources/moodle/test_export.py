@@ -7,7 +7,7 @@ import duckdb
 import polars as pl
 import pytest
 
-from stillhere.tasks.errors import DataError
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources import tabular
 from stillhere.tasks.sources.moodle import export, growth
 from support.moodle import COURSE, EXPORT, LOG, TEACHER, Site, at, stored

@@ -1,0 +1,1 @@
+"""What every other package builds on: errors, findings, limits, seeds and the version."""

@@ -1,1 +1,0 @@
-"""The care of stored data: backups, forgetting a student, and retention."""

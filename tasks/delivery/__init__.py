@@ -1,0 +1,1 @@
+"""Handing the results over: tables for analysts, and the report for advisers."""

@@ -1,0 +1,48 @@
+"""The published tables as they stood on a report's date."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import duckdb
+import polars as pl
+
+from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse.database import FILE_NAME, OFFLINE, Warehouse
+
+
+@dataclass(frozen=True)
+class Published:
+    db: Warehouse
+    as_of: date
+    # The last date that was run, up to as_of.
+    last_run: date
+
+    def rows(self, name: str, /, **inputs: Any) -> pl.DataFrame:
+        """Run a file under sql/report, which can use $as_of and $last_run."""
+        return self.db.query(f"report/{name}", as_of=self.as_of, last_run=self.last_run, **inputs)
+
+
+@contextmanager
+def reading(settings: Settings, as_of: date | None) -> Iterator[Published]:
+    """Open the published file as of a date, or as of the last date that was run."""
+    path = settings.published_dir / FILE_NAME
+    nothing = StillhereError("No date has been scored yet; run `stillhere run` first.")
+    if not path.exists():
+        raise nothing
+    # Attached, not opened: DuckDB would hand back an older file that this process still has open.
+    with Warehouse(duckdb.connect(config=OFFLINE)) as db:
+        literal = duckdb.ConstantExpression(str(path))
+        db.connection.execute(f"ATTACH {literal} AS published (READ_ONLY); USE published")
+        first_run, last_run = db.query("report/dates", until=as_of).row(0)
+        if first_run is None:
+            raise nothing
+        if last_run is None:
+            raise StillhereError(
+                f"The first date scored is {first_run}; ask for a later report, or run "
+                f"`stillhere backfill --from {as_of} --to {as_of}` first."
+            )
+        yield Published(db, as_of or last_run, last_run)

@@ -1,0 +1,39 @@
+"""The measurements of each student's activity, work and record that features are made from."""
+
+import polars as pl
+
+from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse.cache import SNAPSHOT
+
+KEY = [*SNAPSHOT, "student_id"]
+_QUERIES = ("student_activity", "student_work", "student_record")
+_NONE_WITHOUT_WORK = (
+    "work_due",
+    "work_missed",
+    "work_handed_in",
+    "work_ahead",
+    "work_late",
+    "work_carried_over",
+)
+_STUDENTS_PER_QUERY = 50_000
+
+
+def measure(db: Warehouse, students: pl.DataFrame, snapshots: pl.DataFrame) -> pl.DataFrame:
+    wanted = students.join(snapshots, SNAPSHOT, how="semi").sort(KEY)
+    # A class is never split, since its students are compared with each other.
+    first_row = pl.col("row").first().over(SNAPSHOT)
+    numbered = wanted.with_row_index("row").with_columns(batch=first_row // _STUDENTS_PER_QUERY)
+    batches = numbered.partition_by("batch") or [wanted]
+    return pl.concat(_measure_classes(db, batch) for batch in batches)
+
+
+def _measure_classes(db: Warehouse, students: pl.DataFrame) -> pl.DataFrame:
+    snapshots = students.select(SNAPSHOT).unique()
+    progress = db.query("features/course_progress", snapshots=snapshots)
+    measures = students.select(KEY).join(progress, SNAPSHOT)
+    for name in _QUERIES:
+        found = db.query(
+            f"features/{name}", students=students.select(*KEY, "duration", "enrolled_on")
+        )
+        measures = measures.join(found, KEY, how="left")
+    return measures.with_columns(pl.col(_NONE_WITHOUT_WORK).fill_null(0))

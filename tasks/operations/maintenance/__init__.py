@@ -1,0 +1,1 @@
+"""The upkeep of stored data: backups, forgetting a student, and retention."""

@@ -1,0 +1,88 @@
+"""Which course was scored on which date from what, and so what is still to do."""
+
+from datetime import date, timedelta
+
+import polars as pl
+
+from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.version import code_version
+from stillhere.tasks.context import Context
+from stillhere.tasks.features.snapshots import running
+from stillhere.tasks.settings.section import suggestion
+from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.state import recall, remember
+
+CoursesByDate = dict[date, list[str]]
+
+
+def recipe(ctx: Context) -> str:
+    """Names the code and the settings that scores come from."""
+    return f"{code_version()}/{ctx.settings.recipe_digest}"
+
+
+def drop_outdated_cache(ctx: Context) -> None:
+    if recall(ctx.db, "cache") != recipe(ctx):
+        cache.clear(ctx.db)
+        remember(ctx.db, "cache", recipe(ctx))
+
+
+def note(ctx: Context, snapshots: pl.DataFrame, held: set[str]) -> None:
+    rows = cache.digests(ctx.db, snapshots).with_columns(
+        held=pl.col("course_id").is_in(list(held)),
+        recipe_digest=pl.lit(recipe(ctx)),
+        run_id=pl.lit(ctx.run_id),
+    )
+    ctx.db.replace("scored_dates", rows, snapshots)
+
+
+def owed(ctx: Context, as_of: date, *, catch_up: bool) -> CoursesByDate:
+    """Earlier dates to score tonight: held ones whose wait may be over, and missed nights."""
+    held = ctx.db.query("runs/held_dates", as_of=as_of)
+    changed = pl.col("course_digest") != pl.col("held_digest")
+    snapshots = [cache.digests(ctx.db, held).filter(changed | pl.col("is_accepted"))]
+    last = ctx.db.query("runs/last_night", as_of=as_of).item()
+    if catch_up and last:
+        missed = min((as_of - last).days - 1, ctx.settings.schedule.catch_up_days)
+        snapshots += [running(ctx.db, as_of - timedelta(days=n + 1)) for n in range(missed)]
+    return _by_date(pl.concat(part.select(SNAPSHOT) for part in snapshots))
+
+
+def to_do(
+    ctx: Context, dates: list[date], course_ids: list[str] | None, *, force: bool
+) -> CoursesByDate:
+    """The dates' running courses, less those already scored from the same data and recipe."""
+    known = ctx.db.connection.table("courses").pl()["course_id"].to_list()
+    for course_id in set(course_ids or ()) - set(known):
+        raise SettingsError(f"There is no course {course_id}; {suggestion(course_id, known, 5)}")
+    wanted = pl.concat(running(ctx.db, day) for day in dates)
+    # A date with no course running still has its finished courses' grids and fits.
+    idle = set() if course_ids else set(dates) - set(wanted["as_of"])
+    if course_ids:
+        wanted = wanted.filter(pl.col("course_id").is_in(course_ids))
+    if not force:
+        done = ctx.db.query("runs/scored_dates", recipe=recipe(ctx)).filter("same_recipe")
+        wanted = cache.digests(ctx.db, wanted).join(
+            done, on=[*SNAPSHOT, "world_digest"], how="anti"
+        )
+    return dict(sorted((_by_date(wanted) | {day: [] for day in idle}).items()))
+
+
+def report_late_data(ctx: Context) -> None:
+    """Say which backfill would bring published dates in line with what is now known of them."""
+    scored = ctx.db.query("runs/scored_dates", recipe=recipe(ctx))
+    now = cache.digests(ctx.db, scored.select(SNAPSHOT))
+    stale = now.join(scored, on=[*SNAPSHOT, "world_digest"], how="anti")
+    if not stale.is_empty():
+        first, last = stale["as_of"].min(), stale["as_of"].max()
+        message = (
+            f"Data that came late have changed the inputs of {stale.height:,} published scorings "
+            f"of a course. To redo them: stillhere backfill --from {first!s} --to {last!s}"
+        )
+        ctx.report(Finding("late_data", "warning", message, rows=stale.height))
+
+
+def _by_date(snapshots: pl.DataFrame) -> CoursesByDate:
+    grouped = snapshots.group_by("as_of").agg(pl.col("course_id").unique().sort())
+    return dict(grouped.sort("as_of").rows())

@@ -1,5 +1,0 @@
-"""Bringing published/, and PostgreSQL if it is set, in line with the warehouse."""
-
-from stillhere.tasks.publish.targets import check, publish
-
-__all__ = ["check", "publish"]

@@ -1,6 +1,0 @@
-"""The HTML report, which is made from the published tables alone and works offline."""
-
-from stillhere.tasks.report.folders import kept_dates
-from stillhere.tasks.report.site import write
-
-__all__ = ["kept_dates", "write"]

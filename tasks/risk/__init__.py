@@ -1,5 +1,0 @@
-"""Will they pass? A forest trained on finished courses or, before there are any, a plain rule."""
-
-from stillhere.tasks.risk.scores import score
-
-__all__ = ["score"]

@@ -1,0 +1,1 @@
+"""The models at work: from features to each student's scores, and how good those are."""

@@ -1,0 +1,107 @@
+"""The nightly stage: search what has newly finished, choose, sample, and publish."""
+
+from datetime import date
+from functools import partial
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from stillhere.tasks.base.seeds import seed_for
+from stillhere.tasks.context import Context
+from stillhere.tasks.features.courses import Course, each_course
+from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
+from stillhere.tasks.models.engagement.recipes import Recipe
+from stillhere.tasks.scoring.grid import posteriors, searches
+from stillhere.tasks.scoring.grid.choices import choices, digest_of
+from stillhere.tasks.warehouse import cache
+
+# A choice's pooled sample, and an effort that leaves a university's 751 choices a minute or two.
+_MOST_COURSES, _MOST_STUDENTS, _LIVE_POINTS = 12, 500, 120
+_SAMPLED = pl.Schema(
+    {
+        "course_id": pl.String(),
+        "as_of": pl.Date(),
+        "log_evidence": pl.Float64(),
+        "log_evidence_error": pl.Float64(),
+        "sample_size": pl.Int32(),
+        "quantities": pl.List(pl.Struct(posteriors.QUANTITY)),
+    }
+)
+
+
+def update(ctx: Context, as_of: date) -> None:
+    """Bring grid_results, grid_choice and grid_posteriors up to `as_of`, never back to it."""
+    day = ctx.db.query("grid/newest", as_of=as_of).item()
+    versions = searches.versions(ctx.db)
+    digest = digest_of(searches.in_force(versions, day))
+    cache.memo(ctx.db, "grid_published", digest, partial(_publish, ctx, versions, day))
+
+
+def _publish(ctx: Context, versions: pl.DataFrame, day: date) -> pl.DataFrame:
+    searched = searches.in_force(versions, day)
+    ctx.db.execute("grid/clear", as_of=day)
+    ctx.db.execute("grid/publish_cells", cells=searches.cells(ctx, searched))
+
+    made = choices(ctx, versions, [day]).drop("day")
+    pools = {module: rows for (module,), rows in searched.group_by("module")} | {None: searched}
+    # The cache files a choice's sample under the last of its courses to change.
+    keys = [
+        pools[module].tail(1).select(*cache.SNAPSHOT, digest=pl.lit(digest_of(pools[module])))
+        for module in made["module"]
+    ]
+    if not keys:
+        return made
+    made = made.hstack(pl.concat(keys))
+    for name, chosen in (
+        ("grid_samples", made.filter(pl.col("module").is_not_null())),
+        ("grid_pooled_sample", made.filter(pl.col("module").is_null())),
+    ):
+        samples = cache.cached(ctx.db, name, chosen, partial(_sample_all, ctx))
+        rows = chosen.join(samples, cache.SNAPSHOT).sort("module")
+        choice = rows.with_columns(
+            rule=pl.lit(ctx.settings.grid.rule), courses=pl.col("course_ids").list.len()
+        ).drop("course_id", "course_ids", "digest", "quantities")
+        ctx.db.insert("published.grid_choice", choice)
+        draws = rows.select("as_of", "module", "quantities").explode("quantities")
+        ctx.db.insert("published.grid_posteriors", draws.unnest("quantities"))
+    return made
+
+
+def _sample_all(ctx: Context, chosen: pl.DataFrame) -> pl.DataFrame:
+    """Each course belongs to one of the `chosen` at most."""
+    rows = chosen.to_dicts()
+    jobs: dict[str, tuple[Recipe, int, int]] = {}
+    for row in rows:
+        rng = np.random.default_rng(seed_for(row["module"], row["as_of"]))
+        row["course_ids"] = rng.permutation(row["course_ids"])[:_MOST_COURSES].tolist()
+        cell = row["recipe"], row["recommended_week"], row["threshold"]
+        jobs |= dict.fromkeys(row["course_ids"], cell)
+    classes = dict(each_course(ctx, _at_cell, jobs, max(chosen["as_of"]), "Pooling students"))
+    pooled = [(row, np.hstack([classes[each] for each in row["course_ids"]])) for row in rows]
+    return pl.DataFrame(ctx.each(_sample, pooled), _SAMPLED)
+
+
+def _at_cell(course: Course, cell: tuple[Recipe, int, int]) -> tuple[str, Array]:
+    recipe, week, threshold = cell
+    _, activity = course.class_on(course.end_of_week(week))
+    return course.course_id, activity.histories(recipe, threshold)
+
+
+def _sample(pool: tuple[dict[str, Any], Array]) -> dict[str, Any]:
+    choice, histories = pool
+    seed = seed_for(choice["module"], choice["as_of"])
+    # Sorted first, so that the sample does not depend on what the students are called.
+    ordered = histories[:, np.lexsort(histories)]
+    x, t_x, T = np.random.default_rng(seed).permutation(ordered, axis=1)[:, :_MOST_STUDENTS]
+    fit = ParetoNBD.fit(x, t_x, T, "nested", seed=seed, live_points=_LIVE_POINTS)
+    assert fit.posterior is not None
+    return {
+        "course_id": choice["course_id"],
+        "as_of": choice["as_of"],
+        "log_evidence": fit.posterior.log_evidence,
+        "log_evidence_error": fit.posterior.log_evidence_error,
+        "sample_size": len(x),
+        "quantities": posteriors.quantities(fit, choice["recipe"]),
+    }

@@ -1,0 +1,1 @@
+"""Measures of a score against what happened: accuracy, calibration and fairness."""

@@ -1,0 +1,133 @@
+"""Each course's curve: fitted for the days that it has run, and borrowed for those to come."""
+
+from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from stillhere.tasks.base.seeds import seed_for
+from stillhere.tasks.context import Context
+from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.survival import bayes
+from stillhere.tasks.models.survival.comparison import compare
+from stillhere.tasks.models.survival.eww import EWW
+from stillhere.tasks.models.survival.fitting import Fit, maximise
+from stillhere.tasks.models.survival.level import Level
+from stillhere.tasks.models.survival.sample import Sample
+from stillhere.tasks.scoring.withdrawal.courses import ENOUGH, Course, History, Pool
+
+WEEK = 7
+_DRAWS = 400
+
+
+class _Job(NamedTuple):
+    sample: Sample
+    # A pool that is only borrowed from needs no posterior: the level's uncertainty dwarfs it.
+    posterior_seed: int | None
+    with_rivals: bool
+
+
+@dataclass(frozen=True, eq=False)
+class PoolFit:
+    """A pool's fits by model, and any draws from EWW's posterior."""
+
+    pool: Pool
+    fits: dict[str, Fit]
+    draws: EWW | None
+
+    def hazards(self, course: Course) -> Array:
+        """The rise in cumulative hazard on each of a course's days: the fit's, then each draw's."""
+        return _daily_hazards(self, course.last_day)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """`past` describes the days so far. Without it, `borrowed` does, times the `level`."""
+
+    course: Course
+    past: PoolFit | None
+    borrowed: PoolFit | None
+    level: Level | None
+    # Why a finished course has no curve, or a running one no forecast.
+    gap: str | None
+
+    @property
+    def source(self) -> PoolFit | None:
+        return self.past or self.borrowed
+
+    def hazards(self) -> Array:
+        """As `PoolFit.hazards`, with NaN on the days that nothing describes."""
+        course = self.course
+        hazards = np.full((1 + _DRAWS, course.last_day + 1), np.nan)
+        if self.borrowed and self.level:
+            levels = np.append(self.level.mean, self.level.quantiles(_DRAWS))
+            hazards = np.outer(levels, self.borrowed.hazards(course)[0])
+        if self.past:
+            hazards[:, : course.day + 1] = self.past.hazards(course)[:, : course.day + 1]
+        return hazards
+
+
+def fit_curves(ctx: Context, history: History, course_ids: list[str], as_of: date) -> list[Curve]:
+    """Fit each pool once, however many of the courses share it."""
+    courses = [history.courses[course_id] for course_id in course_ids]
+    lenders = [history.lenders(course) for course in courses]
+    # What is borrowed, scaled to a small course, suits it better than its running peers' curve.
+    peers = [
+        None if lender and course.withdrawals < ENOUGH else history.peers(course)
+        for course, lender in zip(courses, lenders, strict=True)
+    ]
+    compared = {pool for course, pool in zip(courses, peers, strict=True) if course.finished}
+    jobs = {
+        pool: _Job(pool.sample(), seed_for(pool.scope, pool.name, as_of), pool in compared)
+        for pool in dict.fromkeys(peers)
+        if pool
+    } | {pool: _Job(pool.sample(), None, False) for pool in dict.fromkeys(lenders) if pool}
+    results = ctx.each(_fit, list(jobs.values()))
+    fitted: dict[Pool | None, PoolFit] = {
+        pool: PoolFit(pool, *result) for pool, result in zip(jobs, results, strict=True)
+    }
+    curves = []
+    for course, past, lender in zip(courses, peers, lenders, strict=True):
+        borrowed = fitted.get(lender)
+        level = _level(course, history.earlier_offerings(course), borrowed) if borrowed else None
+        gap = None if (past if course.finished else lender) else history.lacking(course)
+        curves.append(Curve(course, fitted.get(past), borrowed, level, gap))
+    return curves
+
+
+def by_week(daily: Array) -> Array:
+    return np.add.reduceat(daily, np.arange(0, daily.size, WEEK))
+
+
+# A term's pool serves hundreds of courses of the same length.
+@lru_cache(maxsize=8)
+def _daily_hazards(source: PoolFit, last_day: int) -> Array:
+    fit = source.fits["eww"]
+    # Outside its data, so flexible a curve can do anything.
+    times = np.linspace(0, source.pool.last_day, last_day + 1)
+    times = times.clip(fit.sample.onset, fit.sample.horizon)
+    models = [fit.model, source.draws] if source.draws else [fit.model]
+    cumulative = np.vstack([model.cumulative_hazard(times) for model in models])
+    return np.diff(cumulative, prepend=cumulative[:, :1]).clip(min=0)
+
+
+def _fit(job: _Job) -> tuple[dict[str, Fit], EWW | None]:
+    fits = compare(job.sample) if job.with_rivals else {"eww": maximise(EWW, job.sample)}
+    if job.posterior_seed is None:
+        return fits, None
+    chain = bayes.around(fits["eww"], seed=job.posterior_seed).posterior.draws
+    return fits, EWW(*chain[np.linspace(0, len(chain) - 1, _DRAWS, dtype=int)].T[..., None])
+
+
+def _level(course: Course, earlier: list[Course], borrowed: PoolFit) -> Level:
+    def expected(offering: Course) -> Array:
+        return offering.daily[0] * borrowed.hazards(offering)[0, : offering.day + 1]
+
+    return Level.given(
+        weekly=by_week(course.daily[1]),
+        weekly_expected=by_week(expected(course)) * course.dated,
+        earlier=sum(offering.withdrawals for offering in earlier),
+        earlier_expected=sum(expected(offering).sum() for offering in earlier),
+    )

@@ -1,0 +1,102 @@
+"""Each student's share of their course's risk, learnt from finished courses."""
+
+import hashlib
+from datetime import date
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.context import Context
+from stillhere.tasks.features import cohort, snapshots
+from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.survival import relative_risk
+from stillhere.tasks.scoring.students import student_features
+from stillhere.tasks.scoring.withdrawal.covariates import COVARIATES
+from stillhere.tasks.warehouse import cache
+
+HORIZON = 28
+# Each finished course is seen at these points of its term.
+_SEEN_AT = (0.1, 0.3, 0.5, 0.65, 0.85)
+# The newest courses are the most like tonight's, and this many students settle the weights.
+_MOST_STUDENTS = 20_000
+_KEY = ["course_id", "student_id"]
+
+
+def p_withdraw(
+    ctx: Context, as_of: date, students: pl.DataFrame, chances: pl.DataFrame
+) -> pl.DataFrame:
+    """Spread each course's `chance` over its students. It is NULL where the course has none."""
+    rows = students.join(chances.drop_nulls(), on="course_id").sort(_KEY)
+    values = np.zeros(0)
+    if not rows.is_empty():
+        classes = snapshots.numbers(rows)
+        by_class = rows.unique("course_id", maintain_order=True)["chance"].to_numpy()
+        values = relative_risk.probabilities(_matrix(rows), _weights(ctx, as_of), classes, by_class)
+    found = rows.select(_KEY).with_columns(p_withdraw_28d=pl.Series(values))
+    return students.select(_KEY).join(found, on=_KEY, how="left").sort(_KEY)
+
+
+def _weights(ctx: Context, as_of: date) -> Array:
+    db = ctx.db
+    courses = (
+        snapshots.finished(db, as_of)
+        .filter("has_activity", pl.col("withdrawals") > 0)
+        .sort("end_date", "course_id", descending=True)
+        .filter(pl.col("students").cum_sum() - pl.col("students") < _MOST_STUDENTS)
+    )
+    lessons = (
+        snapshots.checkpoints(db, courses["course_id"])
+        .filter(
+            pl.any_horizontal(pl.col("week") == (at * pl.col("weeks")).ceil() for at in _SEEN_AT)
+        )
+        .select(cache.SNAPSHOT)
+    )
+    weights = np.zeros(len(COVARIATES))
+    if not lessons.is_empty():
+        features = cache.digests(db, lessons).drop("course_digest")
+        outcomes = cache.digests(db, courses.select("course_id", as_of=as_of))
+        known = features.join(outcomes.select("course_id", "course_digest"), on="course_id")
+        digest = hashlib.sha256(known.sort(cache.SNAPSHOT).write_csv().encode()).hexdigest()
+        train = partial(_train, ctx, as_of, lessons, courses)
+        weights = cache.memo(db, "withdrawal_weights", digest, train).to_numpy()[0]
+    if not weights.any():
+        message = (
+            "No finished course has both activity and dated withdrawals to learn from, "
+            "so all the students of a course have the same p_withdraw_28d."
+        )
+        ctx.report(Finding("withdrawal.students", "info", message, as_of=as_of))
+    return weights
+
+
+def _train(ctx: Context, as_of: date, lessons: pl.DataFrame, courses: pl.DataFrame) -> pl.DataFrame:
+    outcomes = cohort.outcomes(ctx.db, courses["course_id"], as_of).filter(
+        (pl.col("state") == "enrolled") | pl.col("withdrawn_on").is_not_null()
+    )
+    left, seen = pl.col("withdrawn_on"), pl.col("as_of")
+    window_end = pl.min_horizontal(seen + pl.duration(days=HORIZON), "end_date")
+    rows = (
+        student_features(ctx, lessons)
+        .join(outcomes.select(*_KEY, "withdrawn_on"), on=_KEY)
+        .join(courses.select("course_id", "end_date"), on="course_id")
+        # A withdrawal that the registrar backdated leaves a row for a student who had gone.
+        .filter(left.is_null() | (left > seen))
+        .with_columns(withdrew=(left <= window_end).fill_null(False))
+        .filter(pl.col("withdrew").any().over(cache.SNAPSHOT))
+        .sort(*cache.SNAPSHOT, "student_id")
+    )
+    weights = np.zeros(len(COVARIATES))
+    if not rows.is_empty():
+        withdrew = rows["withdrew"].cast(pl.Float64).to_numpy()
+        signs = np.array([covariate.sign for covariate in COVARIATES.values()])
+        weights = relative_risk.fit_weights(_matrix(rows), withdrew, snapshots.numbers(rows), signs)
+    return pl.DataFrame(weights[None], schema=list(COVARIATES), orient="row")
+
+
+def _matrix(rows: pl.DataFrame) -> Array:
+    return (
+        rows.select(c.value.alias(name) for name, c in COVARIATES.items())
+        .cast(pl.Float64)
+        .to_numpy()
+    )

@@ -1,5 +1,0 @@
-"""When students withdraw: each course's curve and forecast, and each student's 28-day risk."""
-
-from stillhere.tasks.withdrawal.stage import forecast
-
-__all__ = ["forecast"]

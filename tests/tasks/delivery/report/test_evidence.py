@@ -1,0 +1,102 @@
+"""The report on what the real stages publish for a small simulated data set."""
+
+import json
+import shutil
+from datetime import timedelta
+
+import pytest
+
+from stillhere.tasks.delivery import report
+from stillhere.tasks.delivery.publish import publish
+from support.command import stillhere
+from support.project import opened, rows
+
+
+@pytest.fixture(scope="module")
+def ctx(scored_project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("evidence") / "project"
+    with opened(shutil.copytree(scored_project, folder, symlinks=True)) as ctx:
+        yield ctx
+
+
+@pytest.fixture(scope="module")
+def site(ctx):
+    (day,) = report.kept_dates(ctx.settings)
+    return ctx.settings.reports_dir / str(day)
+
+
+def numbers(page, title):
+    figure = page.locator("figure", has=page.get_by_role("heading", name=title, exact=True))
+    figure.get_by_text("Show the numbers").press("Enter")
+    figure.locator("table").wait_for()
+    return [row.split("\t") for row in figure.locator("tbody tr").all_inner_texts()]
+
+
+def test_the_evidence_is_full_after_one_night_and_prints(site, visit):
+    page = visit(site / "evidence.html", width=360)
+    titles = " | ".join(page.locator("figure h3").all_inner_texts())
+    for title in [
+        "Against simple rules",
+        "Does 70% mean 70%?",
+        "By impurity",
+        "Heat map",
+        "Recall and AUROC by week",
+        "r: shape",
+        "Clicks against result",
+        "Results by age",
+        "Correlations",
+        "Hazard shapes",
+    ]:
+        assert title in titles
+    assert page.get_by_text("Not yet known.").count() == 1, "only the trial is missing"
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.pdf()
+    assert page.locator(".picture canvas").count() == page.locator("figure").count()
+
+
+def test_a_course_page_draws_the_published_figures(ctx, site, visit):
+    folder = min(site.glob("courses/*"))
+    page = visit(folder / "index.html")
+    assert page.locator("figure").count() == 6
+    (clicks,), *_ = rows(
+        ctx, "SELECT sum(clicks) FROM published.daily_activity WHERE course_id = ?", folder.name
+    )
+    assert sum(int(row[1].replace(",", "")) for row in numbers(page, "Clicks each week")) == clicks
+
+    curve = rows(
+        ctx,
+        "SELECT kaplan_meier FROM published.dropout_curves "
+        "WHERE course_id = ? AND kaplan_meier IS NOT NULL ORDER BY day",
+        folder.name,
+    )
+    chart = json.loads(page.locator("figure script").nth(4).text_content())
+    assert chart["layers"][-1]["columns"]["y"] == pytest.approx([y for (y,) in curve], abs=1e-4)
+
+
+def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx, site):
+    (day,) = report.kept_dates(ctx.settings)
+    ctx.db.connection.execute(
+        "INSERT INTO published.model_metrics SELECT 'replay', unnest([$day, $next]), "
+        "'cross-validated', 'forest', NULL, 'auroc', unnest([0.71, 0.99]), NULL, NULL, 90",
+        {"day": day, "next": day + timedelta(days=1)},
+    )
+    for group, students in [("Nine", 9), ("Ten", 10)]:
+        ctx.db.connection.execute(
+            "INSERT INTO published.fairness_audit "
+            "VALUES ('replay', ?, 'region', ?, 'miss_rate', 0.5, 0.2, 0.8, ?)",
+            [day, group, students],
+        )
+    ctx.db.connection.execute(
+        "INSERT INTO published.outreach_effects VALUES "
+        "($day, 't', 'passed', 400, 100, 0.5, 0.38, 0.12, 0.01, 0.23, 'It helped.'), "
+        "($day, 't', 'withdrew_28d', 4, 1, NULL, NULL, NULL, NULL, NULL, 'Too small.')",
+        {"day": day},
+    )
+    publish(ctx.db, ctx.settings)
+    assert stillhere(ctx.settings.root, "report").out.strip().endswith(f"{day}/index.html")
+    text = (site / "evidence.html").read_text()
+    for words in (">0.71<", "figures flatter", ">Ten<", "12.0 points", "It helped.", "Too small."):
+        assert words in text
+    assert ">0.99<" not in text
+    assert "Nine" not in text
+    assert not any(path.stat().st_mode & 0o007 for path in [site, *site.rglob("*")])

@@ -1,0 +1,124 @@
+import pytest
+
+from stillhere.tasks.operations.maintenance import erasure
+from stillhere.tasks.warehouse import forgotten
+from support.project import counts, opened, rows
+from support.scripted import FEED, REGISTRAR, TERM, click, night, noon, record, site
+
+SETTINGS = FEED + REGISTRAR + TERM
+
+
+def university(registered, accounts, clickers=None):
+    """Students on the register, and accounts (id → the student_id that it bears) that click."""
+    users = [{"lms_user_id": user, "student_id": id} for user, id in accounts.items()]
+    clicks = [click(user, day) for user in clickers or accounts for day in range(3)]
+    marks = [
+        {"lms_course_id": "7", "assessment_id": "a", "lms_user_id": user, "known_at": noon(2)}
+        for user in accounts
+    ]
+    return {
+        "lms": site(clicks, lms_users=users, marks=marks),
+        "records": {"records": [record(student, 0) for student in registered]},
+    }
+
+
+def forget(ctx, student_id):
+    ids = erasure.identify(ctx.db, ctx.settings, student_id)
+    ctx.db.connection.close()
+    shown = erasure.preview(ctx.settings.warehouse_file, ids)
+    forgotten.add(ctx.settings.backups_dir, ids)
+    erasure.erase(ctx.settings.warehouse_file, ids)
+    return shown
+
+
+def stored(ctx):
+    """The students and the accounts that the history names."""
+    students = (
+        "SELECT student_id FROM history.records UNION SELECT student_id FROM history.lms_users"
+    )
+    accounts = " UNION ".join(
+        f"SELECT lms_user_id FROM history.{table}" for table in ("events", "marks", "lms_users")
+    )
+    return [{value for (value,) in rows(ctx, query)} for query in (students, accounts)]
+
+
+def test_a_student_goes_with_all_their_accounts_and_stays_out(tmp_path):
+    # The other student's account has the number that is this student's id.
+    data = university(["12", "34"], {"1": "12", "2": "12", "12": "34"})
+    with night(tmp_path, SETTINGS, **data) as ctx:
+        shown = forget(ctx, "12")
+    assert (shown["history.events"], shown["history.marks"], shown["history.records"]) == (6, 2, 1)
+
+    with night(tmp_path, SETTINGS, **data) as ctx:
+        assert stored(ctx) == [{"34"}, {"12"}]
+        assert rows(ctx, "SELECT student_id, sum(clicks) FROM daily_activity GROUP BY 1") == [
+            ("34", 3)
+        ]
+        assert counts(ctx)["rows.events.excluded.forgotten_student"] == 6
+
+
+def test_the_student_stays_out_of_a_warehouse_built_anew_and_under_a_new_account(tmp_path):
+    with night(tmp_path, SETTINGS, **university(["A", "B"], {"1": "A", "2": "B"})) as ctx:
+        forget(ctx, "A")
+    ctx.settings.warehouse_file.unlink()
+    later = university(["A", "B"], {"1": None, "2": "B", "3": "A"})
+    with night(tmp_path, SETTINGS, **later) as ctx:
+        assert stored(ctx) == [{"B"}, {"2"}]
+
+
+@pytest.mark.parametrize("typed", ["0012", "12"])
+def test_other_spellings_of_the_id_go_too(tmp_path, typed):
+    with night(tmp_path, SETTINGS, **university(["0012", "B"], {"1": "012", "2": "B"})) as ctx:
+        forget(ctx, typed)
+    with night(tmp_path, SETTINGS, **university(["12", "B"], {"1": "012", "2": "B"})) as ctx:
+        assert stored(ctx) == [{"B"}, {"2"}]
+
+
+def test_two_registered_students_whose_ids_look_alike_are_told_apart(tmp_path):
+    data = university(["012", "12"], {"1": "012", "2": "12"})
+    with night(tmp_path, SETTINGS, **data) as ctx:
+        forget(ctx, "012")
+    with night(tmp_path, SETTINGS, **data) as ctx:
+        assert stored(ctx) == [{"12"}, {"2"}]
+
+
+def test_a_source_with_no_table_of_users_and_no_registrar(tmp_path):
+    clicks = site([click(user, day) for user in ("5", "6") for day in range(3)])
+    with night(tmp_path, FEED + TERM, lms=clicks) as ctx:
+        forget(ctx, "5")
+    with night(tmp_path, FEED + TERM, lms=clicks) as ctx:
+        assert stored(ctx) == [set(), {"6"}]
+        assert rows(ctx, "SELECT DISTINCT student_id FROM enrolments") == [("6",)]
+
+
+@pytest.mark.parametrize("as_published", [False, True])
+def test_with_hashing_either_form_of_the_id_will_do(tmp_path, monkeypatch, as_published):
+    monkeypatch.setenv("KEY", "a secret key of a good length")
+    settings = SETTINGS + '[matching]\nhash_key_env = "KEY"\n'
+    data = university(["A", "B"], {"1": "A", "2": "B"})
+    with night(tmp_path, settings, **data) as ctx:
+        hashes = dict(rows(ctx, "SELECT lms_user_id, student_id FROM accounts"))
+        forget(ctx, hashes["1"] if as_published else "A")
+    with night(tmp_path, settings, **data) as ctx:
+        assert stored(ctx) == [{hashes["2"]}, {"2"}]
+        assert rows(ctx, "FROM forgotten WHERE digest IN (sha256('A'), sha256('a'))") == []
+
+
+def test_a_preview_changes_nothing_and_erasing_keeps_every_description(small):
+    descriptions = """SELECT schema_name, table_name, column_name, comment FROM duckdb_columns()
+        WHERE NOT internal AND database_name = current_database() ORDER BY ALL"""
+    described = rows(small, descriptions)
+    clicks = "SELECT count(*), count_if(lms_user_id = '10003') FROM history.events"
+    [(everyone, theirs)] = rows(small, clicks)
+    assert forget(small, "10003")["history.events"] == theirs > 0
+    with opened(small.settings.root) as ctx:
+        assert rows(ctx, clicks) == [(everyone - theirs, 0)]
+        assert rows(ctx, descriptions) == described
+        assert rows(ctx, "FROM published.latest_scores") == []
+
+
+def test_every_table_that_has_an_account_also_has_its_source(small):
+    """Otherwise erasure could not tell whose rows they are."""
+    unsourced = """SELECT schema_name, table_name FROM duckdb_columns() GROUP BY ALL
+        HAVING bool_or(column_name = 'lms_user_id') AND NOT bool_or(column_name = 'source')"""
+    assert rows(small, unsourced) == []

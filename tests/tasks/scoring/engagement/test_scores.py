@@ -1,0 +1,140 @@
+import json
+from dataclasses import replace
+from datetime import date, timedelta
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+from stillhere.tasks.features import courses
+from stillhere.tasks.features.cohort import cohort
+from stillhere.tasks.features.snapshots import running
+from stillhere.tasks.models import ParetoNBD
+from stillhere.tasks.scoring import engagement
+from stillhere.tasks.scoring.engagement import scores
+from stillhere.tasks.settings.engagement import EngagementSettings
+from stillhere.tasks.warehouse import cache
+from support.oulad import AS_OF, SETTINGS, save, write_oulad
+from support.project import ingested, rows
+
+FIRST_TERM = date(2013, 11, 18)
+
+
+def tonight(ctx, as_of=AS_OF):
+    return engagement.score(ctx, running(ctx.db, as_of))
+
+
+def test_everyone_enrolled_is_scored_from_the_first_day_to_the_last(small):
+    for day in (date(2014, 10, 1), AS_OF, date(2015, 1, 20)):
+        found, enrolled = tonight(small, day), cohort(small.db, running(small.db, day))
+        assert_frame_equal(found.select(enrolled.columns), enrolled)
+        assert found.select("p_alive", "p_engaged").to_numpy().min() >= 0
+        assert found["p_alive"].max() <= 1
+        assert found["expected_active_days_14d"].max() <= min(14, (date(2015, 1, 20) - day).days)
+
+
+def test_p_engaged_waits_for_a_finished_course(small):
+    assert tonight(small, FIRST_TERM)["p_engaged"].is_null().all()
+
+
+def test_with_no_course_running_there_are_no_rows(small):
+    nothing = running(small.db, date(2012, 1, 1))
+    assert engagement.score(small, nothing).schema == tonight(small).schema
+    assert engagement.intervals(small, nothing).is_empty()
+
+
+def test_a_snapshot_does_not_depend_on_its_company_or_on_threads(small):
+    days = [FIRST_TERM, date(2014, 3, 1), date(2014, 10, 7), AS_OF]
+    together = engagement.score(small, pl.concat(running(small.db, day) for day in days))
+    serial = replace(small, map=lambda function, batches: list(map(function, batches)))
+    for day in days:
+        cache.clear(small.db)
+        alone = engagement.score(serial, running(small.db, day).tail(1))
+        expected = together.join(alone, cache.SNAPSHOT, how="semi", maintain_order="left")
+        assert_frame_equal(alone, expected, check_exact=True)
+
+
+def test_nothing_after_the_date_changes_a_score(small, tmp_path):
+    tables = write_oulad(tmp_path / "data")
+    past = pl.col("code_presentation") != "2014J"
+    tables["studentVle"] = tables["studentVle"].filter(past | (pl.col("date") <= 48))
+    tables["studentRegistration"] = tables["studentRegistration"].with_columns(
+        pl.when(past | (pl.col("date_unregistration") <= 48)).then("date_unregistration")
+    )
+    tables["studentInfo"] = tables["studentInfo"].with_columns(
+        pl.when(past).then("final_result").otherwise(pl.lit("Withdrawn"))
+    )
+    save(tmp_path / "data", tables)
+    with ingested(tmp_path / "then", SETTINGS.format(path=tmp_path / "data")) as then:
+        for stage in (engagement.score, engagement.intervals):
+            found, expected = (stage(ctx, running(ctx.db, AS_OF)) for ctx in (then, small))
+            assert_frame_equal(found, expected, check_exact=True)
+
+
+def test_a_course_that_cannot_be_fitted_is_reported_and_the_others_are_scored(small, monkeypatch):
+    tonight(small, AS_OF - timedelta(1))
+    fit_classes, calls = scores.fit_classes, iter([True])
+
+    def fails_once(*arguments):
+        if next(calls, False):
+            raise FloatingPointError
+        return fit_classes(*arguments)
+
+    monkeypatch.setattr(scores, "fit_classes", fails_once)
+    scored = set(engagement.intervals(small, running(small.db, AS_OF))["course_id"])
+    assert set(tonight(small)["course_id"]) == scored
+    (finding,) = set(small.findings)
+    assert {finding.course_id} == {"AAA-2014J", "BBB-2014J"} - scored
+
+
+@pytest.mark.parametrize("method", ["map", "nested"])
+def test_intervals_hold_p_alive_and_the_fit_is_recorded_once(small, method):
+    small.settings = small.settings.model_copy(
+        update={"engagement": EngagementSettings(method=method)}
+    )
+    snapshot = running(small.db, AS_OF).head(1)
+    engagement.intervals(small, snapshot)
+    found = engagement.score(small, snapshot).join(
+        engagement.intervals(small, snapshot), scores.KEY
+    )
+    doubtful = found.filter(pl.col("p_alive").is_between(0.1, 0.9))
+    assert len(doubtful) > 0
+    assert doubtful.select(
+        pl.col("p_alive").is_between("p_alive_low", "p_alive_high", "none").all()
+    ).item()
+    ((parameters, recorded, converged, evidence, note),) = rows(
+        small, "SELECT parameters, method, converged, log_evidence, note FROM published.course_fits"
+    )
+    assert list(json.loads(parameters)) == ["r", "alpha", "s", "beta"]
+    assert (recorded, converged, evidence is not None) == (method, True, method == "nested")
+    assert "borrowed" in note
+    (course,) = courses.load(small.db, snapshot["course_id"].to_list(), AS_OF)
+    roster, activity = course.class_on(course.day(AS_OF))
+    p_alive = ParetoNBD(**json.loads(parameters)).p_alive(*activity.histories("active_days"))
+    implied = dict(zip(roster.student_id, p_alive, strict=True))
+    expected = [implied[student] for student in found["student_id"]]
+    assert found["p_alive"].to_list() == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize(("duration", "most"), [(28, None), (49, 0.057), (112, 0.057)])
+def test_accuracy_on_oulad(oulad, duration, most):
+    as_of = date(2014, 9, 30) + timedelta(duration)
+    found = tonight(oulad, as_of)
+    with oulad.db.view_of(found) as view:
+        ((brier, base_rate, error, naive),) = rows(
+            oulad,
+            f"""
+            SELECT avg((p_alive - back) ** 2), var_pop(back), avg(abs(expected - later)),
+                avg(abs(earlier - later))
+            FROM (
+                SELECT any_value(p_alive) AS p_alive,
+                    any_value(expected_active_days_14d) AS expected,
+                    least(count(*) FILTER (date > as_of), 1) AS back,
+                    count(*) FILTER (date - as_of BETWEEN 1 AND 14) AS later,
+                    count(*) FILTER (date - as_of BETWEEN -13 AND 0) AS earlier
+                FROM {view} LEFT JOIN daily_activity USING (course_id, student_id)
+                GROUP BY course_id, student_id
+            )""",
+        )
+    assert brier < (most or base_rate)
+    assert error < naive

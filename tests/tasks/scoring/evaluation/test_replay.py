@@ -1,0 +1,101 @@
+from datetime import date
+
+import numpy as np
+import polars as pl
+import pytest
+from polars import col
+
+from stillhere.flows.config import load_settings
+from stillhere.flows.evaluate import evaluate_past, print_evaluation
+from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.delivery import report
+from stillhere.tasks.features import snapshots
+from stillhere.tasks.scoring.evaluation import results
+from stillhere.tasks.scoring.evaluation.replay import replay
+from support.nights import run_night
+from support.oulad import SETTINGS, write_oulad
+from support.project import opened, rows
+from support.risk import project_of, scores, with_risk
+
+LATER = date(2015, 6, 1)
+TWO_TERMS = ("2013J", "2014B")
+
+
+@pytest.fixture(autouse=True)
+def few_forests(monkeypatch):
+    """Replay only weeks 4 and 12, since each week trains its own forests."""
+    checkpoints = pl.Series([4, 12]).implode()
+    every_week = snapshots.checkpoints
+    monkeypatch.setattr(
+        snapshots,
+        "checkpoints",
+        lambda db, courses: every_week(db, courses).filter(col("week").is_in(checkpoints)),
+    )
+
+
+def auroc(metrics, scorer, week):
+    return metrics.filter(scorer=scorer, metric="auroc", week=week)["value"].item()
+
+
+def test_a_replay_gives_the_nightly_scores_and_the_command_publishes_them(tmp_path, capsys):
+    with project_of(tmp_path, write_oulad(tmp_path / "data", presentations=TWO_TERMS)):
+        pass
+    evaluation = evaluate_past(tmp_path / "stillhere.toml", LATER, date.min)
+    print_evaluation(evaluation)
+    shown = capsys.readouterr().out
+    assert "Replayed 2 of 4 finished courses" in shown
+    assert all(words in shown for words in ("out of time", "Paper's forest", "days of warning"))
+    assert auroc(evaluation.metrics, "forest", 12) > auroc(evaluation.metrics, "paper_forest", 12)
+
+    week = evaluation.replay.weekly.filter(week=12)
+    with opened(tmp_path) as ctx:
+        published = rows(ctx, "SELECT as_of, count(*) FROM published.model_metrics GROUP BY 1")
+        assert published == [(date(2014, 5, 23), len(evaluation.metrics))]
+        assert scores(ctx, week["as_of"][0])["p_fail"].to_list() == week["forest"].to_list()
+
+
+@pytest.mark.parametrize("presentations", [TWO_TERMS, TWO_TERMS[:1]])
+def test_shuffled_outcomes_cannot_be_foreseen(tmp_path, presentations):
+    tables = write_oulad(tmp_path / "data", students=500, presentations=presentations)
+    info = tables["studentInfo"]
+    tossed = np.random.default_rng(0).choice(["Pass", "Fail"], len(info))
+    tables["studentInfo"] = info.with_columns(final_result=tossed)
+    tables["studentRegistration"] = tables["studentRegistration"].with_columns(
+        date_unregistration=pl.lit(None, pl.Int64)
+    )
+    with project_of(tmp_path, tables) as ctx:
+        metrics = results.publish(ctx, replay(ctx, LATER))["model_metrics"]
+    assert [auroc(metrics, "forest", week) for week in (4, 12)] == pytest.approx(
+        [0.5] * 2, abs=0.05
+    )
+
+
+def test_one_course_is_cross_validated_and_a_tiny_one_gets_only_rules(tmp_path, capsys):
+    tables = write_oulad(tmp_path / "data", students=200, modules=["AAA"], presentations=["2013J"])
+    with project_of(tmp_path, tables) as ctx:
+        too_few = replay(with_risk(ctx, min_outcomes=150), LATER)
+        metrics = results.publish(ctx, too_few)["model_metrics"]
+    assert set(metrics["validation"]) == {"rules only"}
+    assert set(metrics["scorer"]) == {"cold_start", "days_since_active", "p_alive"}
+
+    evaluation = evaluate_past(tmp_path / "stillhere.toml", LATER, date.min)
+    print_evaluation(evaluation)
+    assert "This flatters it" in capsys.readouterr().out
+    assert not evaluation.replay.weekly.select("week", "student_id").is_duplicated().any()
+    assert auroc(evaluation.metrics, "forest", 12) > 0.65
+
+
+def test_with_no_finished_course_the_trial_is_still_evaluated_and_reported(tmp_path, capsys):
+    write_oulad(tmp_path / "data", students=60, modules=["AAA"], presentations=["2014J"])
+    config, settings = tmp_path / "stillhere.toml", SETTINGS.format(path="data")
+    config.write_text(settings)
+    run_night(tmp_path, "2014-10-20")
+    with pytest.raises(StillhereError, match="nothing to replay"):
+        evaluate_past(config, date(2014, 12, 1), date.min)
+
+    config.write_text(f"{settings}\n[outreach]\nholdout_share = 0.3")
+    run_night(tmp_path, "2014-11-18")
+    print_evaluation(evaluate_past(config, date(2014, 12, 1), date.min))
+    assert "only the trial was evaluated" in capsys.readouterr().out
+    report.write(load_settings(config), date(2014, 11, 18))
+    assert "Too early to tell" in (tmp_path / "reports/2014-11-18/evidence.html").read_text()
