@@ -13,7 +13,7 @@ from stillhere.flows.console import console, print_table, working
 from stillhere.flows.dates import today
 from stillhere.flows.summary import problem_lines
 from stillhere.tasks import outreach
-from stillhere.tasks.base.errors import DataError, PassingError
+from stillhere.tasks.base.errors import DataError, TransientError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness, funnel
@@ -58,7 +58,7 @@ def rehearse(settings: Settings, as_of: date) -> Rehearsal:
             ctx = Context(db, settings, findings=result.findings)
             try:
                 result.courses = _ingest(ctx, as_of, Path(folder) / "scratch")
-            except (DataError, PassingError) as error:
+            except (DataError, TransientError) as error:
                 result.fault = str(error)
     if result.fault is None:
         result.fault = next((f.message for f in result.findings if f.status == "held"), None)

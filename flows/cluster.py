@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from stillhere.tasks.base.errors import PassingError, SettingsError
+from stillhere.tasks.base.errors import SettingsError, TransientError
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Mapper, map_in_threads
 from stillhere.tasks.settings import Settings
@@ -55,7 +55,7 @@ def _checked_client(runner: Any, cluster: str) -> Any:
         client = runner.client
         client.wait_for_workers(1, timeout=60)
     except OSError:
-        raise PassingError(
+        raise TransientError(
             f"The Dask cluster {cluster} does not answer or has no worker. Start it, or take "
             "cluster out of [dask]."
         ) from None

@@ -18,7 +18,7 @@ os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 from prefect import flow, get_client, task
 from prefect.cache_policies import NO_CACHE
 
-from stillhere.tasks.base.errors import PassingError
+from stillhere.tasks.base.errors import TransientError
 
 __all__ = ["as_task", "flow", "reach_prefect", "starting_prefect"]
 
@@ -34,7 +34,7 @@ def as_task(name: str, work: Callable[[], Result]) -> Result:
         persist_result=False,
         retries=len(RETRY_SECONDS),
         retry_delay_seconds=RETRY_SECONDS,
-        retry_condition_fn=lambda task, task_run, state: isinstance(state.data, PassingError),
+        retry_condition_fn=lambda task, task_run, state: isinstance(state.data, TransientError),
     )(work)()
 
 
@@ -42,7 +42,7 @@ def reach_prefect() -> None:
     """Reach the site's server or, where there is none, start a temporary one on loopback."""
     client = get_client(sync_client=True)
     if client.api_healthcheck():
-        raise PassingError(
+        raise TransientError(
             f"The Prefect server on {client.api_url.host} does not answer. Start it, or unset "
             "PREFECT_API_URL to run without one."
         )

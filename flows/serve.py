@@ -23,7 +23,7 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.console import console
 from stillhere.flows.dates import local_now
 from stillhere.flows.nightly import nightly
-from stillhere.tasks.base.errors import PassingError, SettingsError, StillhereError
+from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.operations.runs import health, journal
 from stillhere.tasks.settings import Settings
@@ -115,6 +115,6 @@ def _wait_for(server: subprocess.Popen[bytes], log: Path) -> None:
     while server.poll() is None and time.monotonic() < deadline:
         try:
             return reach_prefect()
-        except PassingError:
+        except TransientError:
             time.sleep(0.5)
     raise StillhereError(f"Prefect's server did not start; {log} says why.")

@@ -11,7 +11,7 @@ class DataError(StillhereError):
     """A source holds something that cannot be used."""
 
 
-class PassingError(StillhereError):
+class TransientError(StillhereError):
     """A fault that may clear by itself, such as a dropped connection, and so is worth a retry."""
 
 

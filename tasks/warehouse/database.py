@@ -10,7 +10,7 @@ import duckdb
 import polars as pl
 
 from stillhere import sql
-from stillhere.tasks.base.errors import PassingError
+from stillhere.tasks.base.errors import TransientError
 from stillhere.tasks.warehouse import migrations
 
 FILE_NAME = "stillhere.duckdb"
@@ -47,7 +47,7 @@ class Warehouse:
         except duckdb.IOException as error:
             if "lock" not in str(error):
                 raise
-            raise PassingError(
+            raise TransientError(
                 f"Another program has {path} open. Close it and try again; "
                 "dashboards should read published/stillhere.duckdb instead."
             ) from None

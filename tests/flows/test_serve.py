@@ -11,7 +11,7 @@ import httpx
 import pytest
 
 from stillhere.flows import orchestration
-from stillhere.tasks.base.errors import DataError, PassingError
+from stillhere.tasks.base.errors import DataError, TransientError
 from support.command import STILLHERE, query, stillhere
 
 
@@ -96,7 +96,7 @@ def test_a_failure_is_told_through_a_block(project):
     assert "There is no folder" in told[0]["text"]
 
 
-@pytest.mark.parametrize(("fault", "attempts"), [(PassingError, 3), (DataError, 1)])
+@pytest.mark.parametrize(("fault", "attempts"), [(TransientError, 3), (DataError, 1)])
 def test_only_a_passing_fault_is_retried(monkeypatch, fault, attempts):
     monkeypatch.setattr(orchestration, "RETRY_SECONDS", [0, 0])
     tried = []

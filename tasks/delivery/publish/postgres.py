@@ -8,7 +8,7 @@ from psycopg.sql import Literal
 from psycopg.types.json import Jsonb
 
 from stillhere import sql
-from stillhere.tasks.base.errors import PassingError, SettingsError, StillhereError
+from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
 from stillhere.tasks.delivery.publish.tables import Digests, Table, changed_days, day_parameters
 from stillhere.tasks.settings.storage import PublishSettings
 from stillhere.tasks.warehouse.database import Warehouse, quote
@@ -46,7 +46,7 @@ def sync(
                 _write(db, tables, connection, settings.postgres_schema)
             _scrub(connection, list(tables), erasures)
         except psycopg.Error as error:
-            kind = PassingError if isinstance(error, psycopg.OperationalError) else StillhereError
+            kind = TransientError if isinstance(error, psycopg.OperationalError) else StillhereError
             remedy = _REMEDIES.get(type(error), "The server's log says more.")
             raise kind(
                 f"PostgreSQL refused the write to schema {settings.postgres_schema} "
@@ -72,7 +72,7 @@ def connect(settings: PublishSettings) -> psycopg.Connection:
     except psycopg.ProgrammingError:
         raise wrong_address from None
     except psycopg.OperationalError:
-        raise PassingError(
+        raise TransientError(
             f"Could not log in to the PostgreSQL server in {variable}. Check that it is up, and "
             "the address's host, database, user and password. It catches up at the first "
             "run that reaches it."

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
-from stillhere.tasks.base.errors import DataError, PassingError, SettingsError
+from stillhere.tasks.base.errors import DataError, SettingsError, TransientError
 
 DIALECTS = {
     "postgresql": "postgresql",
@@ -78,7 +78,7 @@ class Server:
                 refusal = self._refusal(error)
             if refusal:
                 raise DataError(f"The database in {self.url_env} {refusal}.")
-        raise PassingError(
+        raise TransientError(
             f"The database in {self.url_env} could not be reached, or broke off, "
             f"{len(RETRY_WAITS) + 1} times; check the URL's host, port and TLS options, and that "
             "the server is up."

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
-from stillhere.tasks.base.errors import PassingError, SettingsError, StillhereError
+from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
 from stillhere.tasks.delivery.publish import check, publish
 from stillhere.tasks.delivery.publish.tables import published_tables
 from support.published import add_night, bag, in_duckdb, in_warehouse, project
@@ -158,7 +158,7 @@ def test_a_missing_schema_is_created(postgres, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("password", "scheme", "error"),
     [
-        ("CANARY", "postgresql", PassingError),
+        ("CANARY", "postgresql", TransientError),
         ("CANARY%zz", "postgresql", SettingsError),
         ("CANARY", "mysql", SettingsError),
     ],

@@ -12,7 +12,7 @@ import pymysql
 import pytest
 
 from stillhere import sql
-from stillhere.tasks.base.errors import DataError, PassingError, SettingsError
+from stillhere.tasks.base.errors import DataError, SettingsError, TransientError
 from stillhere.tasks.sources.moodle import database
 from stillhere.tasks.sources.moodle import server as connections
 from stillhere.tasks.sources.moodle.server import Server
@@ -148,7 +148,7 @@ def test_a_pull_cut_off_halfway_neither_loses_nor_doubles(site, pull, server, na
         monkeypatch.setattr(Server, "_fetch", fetch_after_a_kill)
 
     cut_off(4)
-    with pytest.raises(PassingError, match="broke off"):
+    with pytest.raises(TransientError, match="broke off"):
         pull()
     cut_off(3)
     assert pull() == (36, 30)
@@ -196,7 +196,11 @@ def test_failures_to_connect_never_show_the_password(server, name, monkeypatch):
         for url, kind, message in [
             (server.url(name, password="CANARY"), DataError, "refused the login"),
             (server.url("absent"), DataError, "refused the login"),
-            (replace(server, port=deaf.getsockname()[1]).url(name), PassingError, "not be reached"),
+            (
+                replace(server, port=deaf.getsockname()[1]).url(name),
+                TransientError,
+                "not be reached",
+            ),
         ]:
             monkeypatch.setenv("MOODLE_URL", url)
             with pytest.raises(kind, match=message) as raised:
