@@ -60,8 +60,10 @@ def data_dictionary() -> Iterator[str]:
     with Warehouse.in_memory() as db:
         tables, columns = (db.connection.sql(query).fetchall() for query in (TABLES, COLUMNS))
     of_scores = {name: text for table, name, _, text in columns if table == "student_scores"}
-    for table, description in tables:
-        yield from ["", f"## `{table}`", "", description, ""]
+    for table, comment in tables:
+        description, _, key = comment.removesuffix(".").rpartition(" Key: ")
+        key_columns = ", ".join(f"`{column}`" for column in key.split(", "))
+        yield from ["", f"## `{table}`", "", description, "", f"Key: {key_columns}.", ""]
         yield from [_row("Column", "Type", "Meaning"), _row(*["---"] * 3)]
         for owner, name, kind, text in columns:
             if owner == table and (text or name not in of_scores):

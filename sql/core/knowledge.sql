@@ -1,7 +1,7 @@
--- Fills knowledge. A student's facts count from the day their enrolment was known, so that a late
+-- Fills fact_digests. A student's facts count from the day their enrolment was known, so that a late
 -- enrolment leaves earlier dates' digests alone. known_until is left out: it is the future.
-DELETE FROM knowledge;
-INSERT INTO knowledge
+DELETE FROM fact_digests;
+INSERT INTO fact_digests
 WITH students AS (
     SELECT course_id, student_id, min(known_from) AS first_known FROM enrolments GROUP BY ALL
 ),

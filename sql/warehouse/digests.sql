@@ -1,11 +1,11 @@
 -- One row per snapshot, with digests of every fact known by its date.
 WITH of_course AS (
     SELECT course_id, known_on, sum(digest) OVER (PARTITION BY course_id ORDER BY known_on) AS digest
-    FROM knowledge
+    FROM fact_digests
     SEMI JOIN snapshots USING (course_id)
 ),
 of_world AS (
-    SELECT known_on, sum(sum(digest)) OVER (ORDER BY known_on) AS digest FROM knowledge GROUP BY known_on
+    SELECT known_on, sum(sum(digest)) OVER (ORDER BY known_on) AS digest FROM fact_digests GROUP BY known_on
 )
 SELECT
     snapshots.course_id,

@@ -10,12 +10,11 @@ from tempfile import TemporaryDirectory
 
 import duckdb
 
-from stillhere import sql
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.intake import Intake
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse import Warehouse, schema
 
-TABLES = sorted(file.stem for file in (sql.FOLDER / "staged").glob("*.sql"))
+TABLES = [table.name.removeprefix("staged.") for table in schema.in_layer("staged")]
 
 
 @dataclass
@@ -55,6 +54,6 @@ def staging(ctx: Context, today: date, folder: Path) -> Iterator[Staging]:
 def _attach(db: Warehouse, path: Path) -> None:
     # ATTACH takes no bound parameter.
     db.connection.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS staged")
-    for table in TABLES:
-        db.execute(f"staged/{table}")
+    for table in schema.in_layer("staged"):
+        table.create(db.connection)
     db.execute("ingest/staged_rows")

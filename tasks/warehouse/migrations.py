@@ -1,10 +1,10 @@
-"""The warehouse's format version, and the numbered steps that bring an older file up to date.
+"""Bringing a warehouse file to the schema in sql/schema.
 
-A step is a folder under sql/migrations with one file per table. In a file that creates a table
-or a view, the opening comment and each column's trailing comment are stored as its descriptions.
+A new file is built straight from it. An older one goes through the numbered files under
+sql/migrations, which add, rename and drop tables and columns, and move rows. Everything else
+(column order, types, NOT NULL, views and descriptions) is then taken from sql/schema.
 """
 
-import re
 import shutil
 from pathlib import Path
 
@@ -12,15 +12,18 @@ import duckdb
 
 from stillhere import sql
 from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.warehouse import schema
 
-STEPS = sql.FOLDER / "migrations"
+FOLDER = sql.FOLDER / "migrations"
 
-_CREATED = re.compile(r"^CREATE (?:OR REPLACE )?(TABLE|VIEW) ([\w.]+)", re.MULTILINE)
-_DESCRIBED_COLUMN = re.compile(r'^    "?(\w+)"?[ ,].*?-- (.+)$', re.MULTILINE)
+
+def steps() -> dict[int, Path]:
+    """Each migration, under the format version that it leads to."""
+    return {int(file.name[:4]): file for file in sorted(FOLDER.glob("*.sql"))}
 
 
 def latest_version() -> int:
-    return max(int(step.name) for step in STEPS.iterdir() if step.name.isdigit())
+    return max(steps())
 
 
 def stored_version(connection: duckdb.DuckDBPyConnection) -> int:
@@ -40,18 +43,66 @@ def migrate(
             f"{path} was written by a newer stillhere (format {stored}; this one reads up to "
             f"{latest}). Upgrade stillhere, or restore a backup made by this version."
         )
-    if stored < latest and read_only:
-        raise StillhereError(f"{path} has an older format. `stillhere run` will upgrade it.")
-    for version in range(stored + 1, latest + 1):
-        if path and version > 1:
-            _back_up(connection, path, version - 1)
+    if read_only:
+        if stored < latest:
+            raise StillhereError(f"{path} has an older format. `stillhere run` will upgrade it.")
+    elif not stored:
         connection.begin()
-        # A view comes after the tables that it reads.
-        files = (STEPS / f"{version:04d}").glob("*.sql")
-        for file in sorted(files, key=lambda file: (".view." in file.name, file.name)):
-            _apply(connection, file.read_text(encoding="utf-8"))
-        connection.execute("INSERT INTO schema_version VALUES (?)", [version])
+        schema.create(connection)
+        _record(connection, latest, schema.digest())
         connection.commit()
+    elif stored < latest or _stored_digest(connection) != schema.digest():
+        if path and stored < latest:
+            _back_up(connection, path, stored)
+        _upgrade(connection, stored)
+
+
+def _upgrade(connection: duckdb.DuckDBPyConnection, stored: int) -> None:
+    for version, file in steps().items():
+        if version > stored:
+            connection.begin()
+            connection.execute(file.read_text(encoding="utf-8"))
+            _record(connection, version, None)
+            connection.commit()
+    connection.begin()
+    with duckdb.connect() as fresh:
+        schema.create(fresh)
+        for definition in schema.stored():
+            _conform(connection, definition, fresh)
+    _record(connection, latest_version(), schema.digest())
+    connection.commit()
+
+
+def _conform(
+    connection: duckdb.DuckDBPyConnection,
+    definition: schema.Definition,
+    fresh: duckdb.DuckDBPyConnection,
+) -> None:
+    name = definition.name
+    if definition.kind == "VIEW":
+        connection.execute(f"DROP VIEW IF EXISTS {name}")
+        definition.create(connection)
+    elif _layout(connection, name) != _layout(fresh, name):
+        if set(connection.table(name).columns) != set(fresh.table(name).columns):
+            raise ValueError(f"No migration gives {name} the columns that sql/schema does.")
+        before = f"{name}_before"
+        connection.execute(f"ALTER TABLE {name} RENAME TO {before.rpartition('.')[2]}")
+        definition.create(connection)
+        connection.execute(f"INSERT INTO {name} BY NAME FROM {before}; DROP TABLE {before}")
+    definition.describe(connection)
+
+
+def _layout(connection: duckdb.DuckDBPyConnection, table: str) -> list[tuple[str, ...]]:
+    return connection.execute("FROM pragma_table_info(?)", [table]).fetchall()
+
+
+def _stored_digest(connection: duckdb.DuckDBPyConnection) -> str | None:
+    return connection.execute("SELECT schema_digest FROM schema_version").fetchall()[0][0]
+
+
+def _record(connection: duckdb.DuckDBPyConnection, version: int, digest: str | None) -> None:
+    connection.execute("DELETE FROM schema_version")
+    connection.execute("INSERT INTO schema_version VALUES (?, ?)", [version, digest])
 
 
 def _back_up(connection: duckdb.DuckDBPyConnection, path: Path, version: int) -> None:
@@ -61,25 +112,3 @@ def _back_up(connection: duckdb.DuckDBPyConnection, path: Path, version: int) ->
     partial = backup.with_suffix(".partial")
     shutil.copy(path, partial)
     partial.replace(backup)
-
-
-def _apply(connection: duckdb.DuckDBPyConnection, text: str) -> None:
-    connection.execute(text)
-    created = _CREATED.search(text)
-    if not created:
-        return
-    kind, name = created.groups()
-    opening = text[: created.start()].replace("-- ", "").split()
-    comments = [f"COMMENT ON {kind} {name} IS {_literal(' '.join(opening))}"]
-    columns = connection.table(name).columns if kind == "TABLE" else connection.view(name).columns
-    comments += [
-        f'COMMENT ON COLUMN {name}."{column}" IS {_literal(description)}'
-        for column, description in _DESCRIBED_COLUMN.findall(text)
-        if column in columns
-    ]
-    connection.execute(";".join(comments))
-
-
-def _literal(text: str) -> str:
-    # COMMENT ON takes no bound parameter.
-    return str(duckdb.ConstantExpression(text))

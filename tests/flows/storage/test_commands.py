@@ -98,7 +98,7 @@ def test_restore_refuses_what_it_cannot_use_and_changes_nothing(after_the_run):
     before = warehouse.read_bytes()
     newer = shutil.copy(warehouse, folder / "newer.duckdb")
     with duckdb.connect(newer) as connection:
-        connection.execute("INSERT INTO schema_version VALUES (9999)")
+        connection.execute("UPDATE schema_version SET version = 9999")
     (folder / "cut.duckdb").write_bytes(before[: len(before) // 2])
     (folder / "rotten.duckdb").write_bytes(before[:12288] + before[12288:].replace(b"web", b"wet"))
     for file, complaint in [

@@ -16,18 +16,16 @@ def stored(tmp_path):
 
 
 def add_step(tmp_path, monkeypatch, text):
-    steps = shutil.copytree(migrations.STEPS, tmp_path / "steps")
-    step = steps / f"{migrations.latest_version() + 1:04d}"
-    step.mkdir()
-    (step / "state.sql").write_text(text)
-    monkeypatch.setattr(migrations, "STEPS", steps)
+    steps = shutil.copytree(migrations.FOLDER, tmp_path / "steps")
+    (steps / f"{migrations.latest_version() + 1:04d}_test.sql").write_text(text)
+    monkeypatch.setattr(migrations, "FOLDER", steps)
 
 
 def test_a_migration_keeps_the_rows_and_backs_the_file_up_first(stored, tmp_path, monkeypatch):
     old = migrations.latest_version()
-    add_step(tmp_path, monkeypatch, "ALTER TABLE state ADD COLUMN extra INTEGER DEFAULT 7")
+    add_step(tmp_path, monkeypatch, "UPDATE state SET value = '7'")
     with Warehouse.open(stored) as db:
-        assert db.connection.table("state").fetchall() == [("kept", "1", 7)]
+        assert db.connection.table("state").fetchall() == [("kept", "7")]
     with duckdb.connect(tmp_path / "backups" / f"format-{old}.duckdb") as backup:
         assert migrations.stored_version(backup) == old
         assert backup.table("state").fetchall() == [("kept", "1")]
@@ -44,7 +42,7 @@ def test_a_migration_that_fails_changes_nothing(stored, tmp_path, monkeypatch):
 
 def test_a_warehouse_from_a_newer_version_is_refused(stored):
     with Warehouse.open(stored) as db:
-        db.connection.execute("INSERT INTO schema_version VALUES (999)")
+        db.connection.execute("UPDATE schema_version SET version = 999")
     with pytest.raises(StillhereError, match=r"newer stillhere.*Upgrade"):
         Warehouse.open(stored)
 

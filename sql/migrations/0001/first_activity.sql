@@ -1,5 +1,0 @@
--- One row per course in which an enrolled student has clicked since day 0.
-CREATE TABLE first_activity (
-    course_id VARCHAR NOT NULL, -- The course.
-    active_from DATE NOT NULL -- The day on which that was first known.
-);

@@ -1,8 +1,0 @@
--- One row per course in each of a registrar's extracts.
-CREATE TABLE history.extracts (
-    source VARCHAR NOT NULL, -- The source's name in the settings.
-    course_id VARCHAR NOT NULL, -- The course.
-    extract_date DATE NOT NULL, -- The extract's date.
-    made_on DATE NOT NULL, -- The same, but for a first extract revised that very day, whose extract_date is a day back.
-    rows INTEGER NOT NULL -- Its rows for the course, duplicates and bad rows included.
-);

@@ -1,6 +1,0 @@
--- One row per course whose students do their work in another course.
-CREATE TABLE history.lms_links (
-    source VARCHAR NOT NULL, -- The source's name in the settings.
-    lms_course_id VARCHAR NOT NULL, -- Where the work is done.
-    child_course_id VARCHAR NOT NULL -- Where the students are enrolled.
-);

@@ -1,7 +1,0 @@
--- One row per account in an activity source.
-CREATE TABLE history.lms_users (
-    source VARCHAR NOT NULL, -- The source's name in the settings.
-    lms_user_id VARCHAR NOT NULL, -- The source's id for it.
-    student_id VARCHAR, -- The last id that it bore. Deleting an account blanks it in Moodle, not here.
-    created_at BIGINT -- Unix seconds.
-);

@@ -1,9 +1,0 @@
--- One row per version of a mark for a piece of work.
-CREATE TABLE history.marks (
-    source VARCHAR NOT NULL, -- The source's name in the settings.
-    lms_course_id VARCHAR NOT NULL, -- The course.
-    assessment_id VARCHAR NOT NULL, -- The piece of work.
-    lms_user_id VARCHAR NOT NULL, -- The account.
-    score DOUBLE, -- The share of full marks.
-    known_at BIGINT NOT NULL -- Unix seconds.
-);

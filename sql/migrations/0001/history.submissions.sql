@@ -1,9 +1,0 @@
--- One row per time that work was handed in.
-CREATE TABLE history.submissions (
-    source VARCHAR NOT NULL, -- The source's name in the settings.
-    lms_course_id VARCHAR NOT NULL, -- The course.
-    assessment_id VARCHAR NOT NULL, -- The piece of work.
-    lms_user_id VARCHAR NOT NULL, -- The account.
-    submitted_at BIGINT NOT NULL, -- Unix seconds.
-    carried_over BOOLEAN -- Credited from an earlier attempt at the module.
-);

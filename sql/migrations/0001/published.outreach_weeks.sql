@@ -1,9 +1,0 @@
--- One row per weekly list, even an empty one.
-CREATE TABLE published.outreach_weeks (
-    as_of DATE NOT NULL, -- The date of the run that issued the list.
-    week_of DATE NOT NULL, -- The Monday of the week that it is for, which is the week of the morning after as_of.
-    replayed BOOLEAN NOT NULL, -- True if made after the event, as by a backfill.
-    students INTEGER NOT NULL, -- Students with a score in any course.
-    in_cooldown INTEGER NOT NULL, -- Those passed over because they were lately listed or contacted.
-    listed INTEGER NOT NULL -- Those put on the list.
-);

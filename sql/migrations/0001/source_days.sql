@@ -1,6 +1,0 @@
--- One row per source and local day with an event by anyone.
-CREATE TABLE source_days (
-    source VARCHAR NOT NULL, -- The source's name in the settings.
-    date DATE NOT NULL, -- The local day.
-    users INTEGER NOT NULL -- Accounts with an event that day.
-);

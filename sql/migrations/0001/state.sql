@@ -1,5 +1,0 @@
--- One row per thing remembered between runs, such as a source's watermark.
-CREATE TABLE state (
-    key VARCHAR NOT NULL, -- What it is.
-    value JSON NOT NULL -- Its value.
-);

@@ -1,0 +1,12 @@
+-- One row per version of a deadline. The version in force as of D has known_from <= D < known_until.
+-- Key: course_id, assessment_id, student_id, known_from.
+CREATE TABLE assessments (
+    course_id VARCHAR NOT NULL, -- The course.
+    assessment_id VARCHAR NOT NULL, -- The piece of work.
+    student_id VARCHAR, -- NULL for the class's deadline; else a personal one, which wins.
+    known_from DATE NOT NULL, -- The first day on which this version was known.
+    known_until DATE NOT NULL, -- The day the next version took over, or 9999-12-31.
+    kind VARCHAR NOT NULL, -- assignment, quiz or exam.
+    due_on DATE, -- The deadline. NULL where there is none.
+    weight DOUBLE -- Its percentage of the course's mark, where the source says.
+);

@@ -1,0 +1,11 @@
+-- One row per course that can be scored.
+-- Key: course_id.
+CREATE TABLE courses (
+    course_id VARCHAR NOT NULL, -- The offering.
+    module VARCHAR NOT NULL, -- What it is an offering of.
+    term VARCHAR, -- Its term, where its code names one.
+    start_date DATE NOT NULL, -- Day 0.
+    end_date DATE NOT NULL, -- Its last day.
+    on_lms BOOLEAN NOT NULL, -- Whether an activity source has the course.
+    logs_complete BOOLEAN NOT NULL -- False where its logs were purged before they were first read.
+);

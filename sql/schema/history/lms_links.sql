@@ -1,0 +1,7 @@
+-- One row per course whose students do their work in another course.
+-- Key: source, lms_course_id, child_course_id.
+CREATE TABLE history.lms_links (
+    source VARCHAR NOT NULL, -- The source's name in the settings.
+    lms_course_id VARCHAR NOT NULL, -- Where the work is done.
+    child_course_id VARCHAR NOT NULL -- Where the students are enrolled.
+);

@@ -1,0 +1,18 @@
+-- One row per student, course and extract that differs from the extract before it.
+-- Key: source, course_id, student_id, extract_date.
+CREATE TABLE history.records (
+    source VARCHAR NOT NULL, -- The source's name in the settings.
+    course_id VARCHAR NOT NULL, -- The course.
+    student_id VARCHAR NOT NULL, -- The student.
+    extract_date DATE NOT NULL, -- The extract's date.
+    state VARCHAR NOT NULL, -- enrolled, withdrawn, refunded, or vanished if the extract lacks the row.
+    enrolled_on DATE, -- As the registrar states it.
+    withdrawn_on DATE, -- As the registrar states it.
+    passed BOOLEAN, -- NULL while there is no result.
+    result_on DATE, -- As the registrar states it.
+    gpa DOUBLE, -- Grade points.
+    mark DOUBLE, -- On the registrar's own scale.
+    previous_attempts INTEGER, -- Earlier attempts at the module.
+    credits DOUBLE, -- The student's whole study load.
+    education_level INTEGER -- From 0 (none) to 4 (postgraduate).
+);

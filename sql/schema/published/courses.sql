@@ -1,0 +1,10 @@
+-- One row per course that had started by the latest published date.
+-- Key: course_id.
+CREATE TABLE published.courses (
+    course_id VARCHAR NOT NULL, -- One offering of a module.
+    module VARCHAR NOT NULL, -- What it is an offering of.
+    term VARCHAR, -- Its term, where its code names one.
+    start_date DATE NOT NULL, -- Day 0.
+    end_date DATE NOT NULL, -- Its last day.
+    break_days DATE[] NOT NULL -- The days in its declared breaks.
+);

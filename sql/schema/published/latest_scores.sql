@@ -1,0 +1,57 @@
+-- One row per student in a running course, at the last date on which that course was scored.
+-- A course is running if it had not ended by the latest date run. The clock is never read.
+-- Key: course_id, student_id.
+CREATE VIEW published.latest_scores AS
+WITH latest_run AS (
+    SELECT greatest(
+        (SELECT max(as_of) FROM student_scores),
+        (
+            SELECT max(as_of) FROM runs
+            WHERE command IN ('run', 'backfill') AND status IN ('succeeded', 'held')
+        )
+    ) AS as_of
+),
+
+last_scored AS (
+    SELECT
+        courses.course_id,
+        latest_run.as_of AS latest_run,
+        (
+            SELECT max(scores.as_of) FROM student_scores AS scores
+            WHERE scores.course_id = courses.course_id
+        ) AS as_of
+    FROM courses
+    INNER JOIN latest_run ON courses.end_date >= latest_run.as_of
+),
+
+dates AS MATERIALIZED (
+    SELECT
+        last_scored.*,
+        (
+            SELECT max(scores.as_of) FROM student_scores AS scores
+            WHERE scores.course_id = last_scored.course_id
+                AND scores.as_of BETWEEN last_scored.as_of - 13 AND last_scored.as_of - 7
+        ) AS week_before
+    FROM last_scored
+),
+
+-- Without this bound DuckDB reads every score that was ever published.
+recent AS NOT MATERIALIZED (
+    SELECT * FROM student_scores WHERE as_of >= (SELECT min(as_of) - 13 FROM last_scored)
+)
+
+SELECT
+    scores.*,
+    days_stale : CAST(dates.latest_run - scores.as_of AS INTEGER), -- Days from as_of to the latest date run. Above 0 while the course is held.
+    compared_with : earlier.as_of, -- The date that changes are measured from: the newest 7 to 13 days before as_of. NULL if the student had no row then.
+    p_alive_change : scores.p_alive - earlier.p_alive, -- The week's change in p_alive.
+    p_withdraw_28d_change : scores.p_withdraw_28d - earlier.p_withdraw_28d, -- The week's change in p_withdraw_28d.
+    p_fail_change : scores.p_fail - earlier.p_fail, -- The week's change in p_fail.
+    risk_rank_change : scores.risk_rank - earlier.risk_rank -- The week's change in risk_rank. Below 0 means more at risk.
+FROM dates
+INNER JOIN recent AS scores
+    ON scores.course_id = dates.course_id AND scores.as_of = dates.as_of
+LEFT JOIN recent AS earlier
+    ON earlier.course_id = dates.course_id
+    AND earlier.as_of = dates.week_before
+    AND earlier.student_id = scores.student_id;

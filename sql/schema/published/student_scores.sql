@@ -1,0 +1,27 @@
+-- One row per as-of date, course and student enrolled on that date.
+-- Key: as_of, course_id, student_id.
+CREATE TABLE published.student_scores (
+    as_of DATE NOT NULL, -- The scores use all that was known at the end of this local day, and nothing else.
+    course_id VARCHAR NOT NULL, -- The course.
+    student_id VARCHAR NOT NULL, -- The registrar's id; without a registrar, Moodle's user id.
+    status VARCHAR NOT NULL, -- scored, no_lms_account, course_not_on_lms or not_fitted. Only scored rows have probabilities and a rank.
+    frequency INTEGER, -- Teaching days with any activity.
+    recency INTEGER, -- Teaching days up to and including the last active one, or 0.
+    duration INTEGER NOT NULL, -- Teaching days observed. Breaks and gaps in the feed do not count.
+    days_since_active INTEGER, -- duration less recency.
+    clicks BIGINT, -- Clicks from day 0.
+    last_active_date DATE, -- The last calendar day with a click, from day 0.
+    p_alive DOUBLE, -- Probability that the student is still taking part.
+    p_alive_low DOUBLE, -- Lower end of the 90% interval of p_alive.
+    p_alive_high DOUBLE, -- Upper end of the 90% interval of p_alive.
+    expected_active_days_14d DOUBLE, -- Expected active days in the next 14 calendar days.
+    p_engaged DOUBLE, -- P(alive) under the recipe and threshold that the grid chose. NULL where no course has finished.
+    p_withdraw_28d DOUBLE, -- Probability of withdrawing in the next 28 calendar days. NULL without dated withdrawals to learn from.
+    p_fail DOUBLE, -- Calibrated probability of ending without a pass. NULL without finished courses to learn from.
+    risk_score DOUBLE, -- What the rank sorts by, from 0 to 1: p_fail, or else the cold-start score.
+    risk_rank INTEGER, -- 1 is the student most at risk in the course. Ties break by student_id.
+    reasons VARCHAR[], -- Up to three plain statements of why the student is at risk.
+    method VARCHAR, -- What produced the rank.
+    model_version VARCHAR, -- The forest behind p_fail.
+    run_id VARCHAR NOT NULL -- The run that wrote the row.
+);

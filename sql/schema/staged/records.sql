@@ -1,0 +1,24 @@
+-- One row per extract, course and student, as the registrar states it.
+-- An extract is all of a source's rows for a course and extract_date, and replaces an earlier read
+-- of the same. When each fact became known is worked out later, from the extracts in order.
+-- Key: source, extract_date, course_id, student_id.
+CREATE TABLE staged.records (
+    source VARCHAR, -- The source's name in the settings.
+    file VARCHAR, -- The file, or the table of a database.
+    row BIGINT, -- Its row in the file, or its id in the database.
+    problem VARCHAR, -- Why the row cannot be used. NULL for a good row.
+    extract_date DATE, -- The extract's date.
+    is_revision BOOLEAN DEFAULT false, -- New content under a date already used: a later extract, not a re-read.
+    course_id VARCHAR, -- Without its campus or distance suffix.
+    student_id VARCHAR, -- The student.
+    state VARCHAR, -- enrolled, withdrawn or refunded.
+    enrolled_on DATE, -- The day of enrolment.
+    withdrawn_on DATE, -- The day of withdrawal.
+    passed BOOLEAN, -- NULL while there is no result.
+    result_on DATE, -- The day of the result.
+    gpa DOUBLE, -- Grade points.
+    mark DOUBLE, -- On the registrar's own scale.
+    previous_attempts INTEGER, -- Earlier attempts at the module.
+    credits DOUBLE, -- The student's whole study load.
+    education_level INTEGER -- From 0 (none) to 4 (postgraduate).
+);
