@@ -1,7 +1,4 @@
--- Ties accounts to students. An id matches the registrar's exactly or, where that leaves no doubt,
--- apart from letter case and the leading zeros that spreadsheets drop.
-CREATE OR REPLACE TEMP MACRO loose(id) AS regexp_replace(lower(id), '^0+(\d+)$', '\1');
-
+-- Ties accounts to students. An id matches the registrar's exactly, or loosely if that leaves no doubt.
 DELETE FROM accounts;
 INSERT INTO accounts
 WITH seen AS (

@@ -4,7 +4,7 @@ SET VARIABLE first_second = epoch(timezone(getvariable('university_zone'), getva
 
 -- Every time zone changes date on a quarter of an hour, and a lookup is far cheaper than the
 -- calendar arithmetic for each event.
-CREATE OR REPLACE TEMP TABLE quarter_hours AS
+CREATE TEMP TABLE quarter_hours AS
 SELECT quarter, local_date(quarter * 900) AS date
 FROM (
     SELECT DISTINCT occurred_at // 900 AS quarter
@@ -56,10 +56,4 @@ FROM judged
 GROUP BY lms_course_id, lms_user_id, date, reason
 ORDER BY date;
 
-DELETE FROM source_days WHERE source = $source AND date >= getvariable('first_day');
-
-INSERT INTO source_days
-SELECT source, date, count(DISTINCT lms_user_id)
-FROM lms_days
-WHERE source = $source AND date >= getvariable('first_day')
-GROUP BY source, date;
+DROP TABLE quarter_hours;

@@ -1,5 +1,4 @@
 -- One row per link whose deadlines, submissions and marks count: those of the course's best source.
-CREATE OR REPLACE TEMP TABLE work_links AS
 SELECT course_id, source, lms_course_id, start_date
 FROM course_links
 JOIN courses USING (course_id)

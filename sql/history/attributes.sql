@@ -1,4 +1,4 @@
-CREATE OR REPLACE TEMP TABLE new_attributes AS
+CREATE TEMP TABLE new_attributes AS
 SELECT course_id, student_id, attribute, arg_max(value, rowid) AS value
 FROM staged.attributes
 WHERE problem IS NULL AND value IS NOT NULL
@@ -8,3 +8,4 @@ DELETE FROM protected_attributes
 WHERE (course_id, student_id, attribute) IN (SELECT course_id, student_id, attribute FROM new_attributes);
 
 INSERT INTO protected_attributes FROM new_attributes;
+DROP TABLE new_attributes;

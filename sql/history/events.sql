@@ -1,28 +1,10 @@
--- Adds each good event once, however often it has been read.
--- The time is part of the key, because a rebuilt site starts its ids again.
-CREATE OR REPLACE TEMP TABLE known_rows AS
-WITH candidates AS (
-    SELECT rowid AS row_id, source, event_id, occurred_at FROM staged.events WHERE problem IS NULL
-),
--- Grouping by the id alone is far cheaper, and usually finds nothing.
-repeated_ids AS (
-    SELECT event_id FROM staged.events WHERE $may_repeat GROUP BY event_id HAVING count(*) > 1
-)
-SELECT row_id
-FROM candidates
-SEMI JOIN repeated_ids USING (event_id)
-QUALIFY row_number() OVER (PARTITION BY source, event_id, occurred_at ORDER BY row_id) > 1
-UNION
-SELECT row_id
-FROM candidates
-SEMI JOIN (FROM history.events WHERE occurred_at BETWEEN $earliest AND $latest)
-    USING (source, event_id, occurred_at);
-
-CREATE OR REPLACE TEMP VIEW new_events AS
+-- Adds the good events that are not in `known_events`, and says how many for each source.
+INSERT INTO history.events BY NAME
 SELECT * EXCLUDE (file, row, problem, subject_id)
 FROM staged.events
-WHERE problem IS NULL AND rowid NOT IN (FROM known_rows);
+WHERE problem IS NULL AND rowid NOT IN (FROM known_events);
 
-INSERT INTO history.events BY NAME FROM new_events;
-
-SELECT source, count(*) AS rows, min(occurred_at) AS earliest FROM new_events GROUP BY source;
+SELECT source, count(*) AS rows, min(occurred_at) AS earliest
+FROM staged.events
+WHERE problem IS NULL AND rowid NOT IN (FROM known_events)
+GROUP BY source

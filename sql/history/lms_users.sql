@@ -1,5 +1,5 @@
 -- Deleting a user blanks their id in Moodle, so a blank never replaces a value.
-CREATE OR REPLACE TEMP TABLE merged_users AS
+CREATE TEMP TABLE merged_users AS
 SELECT
     source,
     lms_user_id,
@@ -14,3 +14,4 @@ GROUP BY source, lms_user_id;
 
 DELETE FROM history.lms_users;
 INSERT INTO history.lms_users FROM merged_users;
+DROP TABLE merged_users;

@@ -3,27 +3,27 @@
 -- earliest new one on is laid out in full, and the differences are taken again.
 
 -- A course's first extract speaks for its whole past, so one revised the same day steps aside.
-CREATE OR REPLACE TEMP TABLE revised AS
+CREATE TEMP TABLE revised AS
 FROM (SELECT source, course_id, min(extract_date) AS extract_date FROM history.extracts GROUP BY ALL)
 SEMI JOIN (FROM staged.records WHERE is_revision) USING (source, course_id, extract_date);
 UPDATE history.extracts SET extract_date = extract_date - 1 WHERE (source, course_id, extract_date) IN (FROM revised);
 UPDATE history.records SET extract_date = extract_date - 1 WHERE (source, course_id, extract_date) IN (FROM revised);
 
-CREATE OR REPLACE TEMP TABLE new_extracts AS
+CREATE TEMP TABLE new_extracts AS
 SELECT source, course_id, extract_date, extract_date AS made_on, count(*) AS rows
 FROM staged.records
 WHERE course_id IS NOT NULL AND extract_date IS NOT NULL
 GROUP BY ALL
 HAVING count(problem) < count(*);
 
-CREATE OR REPLACE TEMP TABLE redone AS
+CREATE TEMP TABLE redone AS
 SELECT source, course_id, min(extract_date) AS since FROM new_extracts GROUP BY ALL;
 
 DELETE FROM history.extracts
 WHERE (source, course_id, extract_date) IN (SELECT source, course_id, extract_date FROM new_extracts);
 INSERT INTO history.extracts FROM new_extracts;
 
-CREATE OR REPLACE TEMP TABLE changed_records AS
+CREATE TEMP TABLE changed_records AS
 WITH stated AS (
     -- Of a student's campus and distance rows, the one that is enrolled stands.
     SELECT
@@ -54,7 +54,7 @@ students AS (
     UNION SELECT source, course_id, student_id FROM stored
 ),
 -- A row in quarantine says nothing about its student, who has therefore not vanished.
-unreadable AS (
+quarantined AS (
     SELECT source, course_id, student_id, extract_date FROM staged.records WHERE problem IS NOT NULL
     EXCEPT SELECT source, course_id, student_id, extract_date FROM stated
 ),
@@ -64,7 +64,7 @@ expected AS (
     JOIN redone USING (source, course_id)
     JOIN students USING (source, course_id)
     WHERE extract_date >= since
-    EXCEPT FROM unreadable
+    EXCEPT FROM quarantined
 ),
 laid_out AS (
     SELECT source, course_id, student_id, extract_date, facts, true AS is_redone
@@ -96,3 +96,8 @@ WHERE records.source = redone.source AND records.course_id = redone.course_id AN
 
 INSERT INTO history.records BY NAME
 SELECT * REPLACE (coalesce(state, 'vanished') AS state) FROM changed_records;
+
+DROP TABLE revised;
+DROP TABLE new_extracts;
+DROP TABLE redone;
+DROP TABLE changed_records;

@@ -1,24 +1,23 @@
--- Takes what is past retention out of the staged rows.
-DELETE FROM staged.records WHERE course_id IN (SELECT course_id FROM pruned_courses);
-DELETE FROM staged.attributes WHERE course_id IN (SELECT course_id FROM pruned_courses);
-DELETE FROM staged.events WHERE occurred_at < (SELECT max(events_before) FROM pruned_courses);
+-- Deletes what is past retention from a layer: the staged rows, or the history.
+DELETE FROM {layer}.records WHERE course_id IN (SELECT course_id FROM pruned_courses);
+DELETE FROM {layer}.events WHERE occurred_at < (SELECT max(events_before) FROM pruned_courses);
 
-DELETE FROM staged.events AS old USING pruned_lms_courses AS pruned
+DELETE FROM {layer}.events AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
     AND occurred_at < rows_before;
 
-DELETE FROM staged.lms_enrolments AS old USING pruned_lms_courses AS pruned
+DELETE FROM {layer}.lms_enrolments AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
     AND changed_at < rows_before;
 
-DELETE FROM staged.submissions AS old USING pruned_lms_courses AS pruned
+DELETE FROM {layer}.submissions AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
     AND submitted_at < rows_before;
 
-DELETE FROM staged.marks AS old USING pruned_lms_courses AS pruned
+DELETE FROM {layer}.marks AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
     AND known_at < rows_before;
 
-DELETE FROM staged.assessments AS old USING pruned_lms_courses AS pruned
+DELETE FROM {layer}.assessments AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
     AND lms_user_id IS NOT NULL AND coalesce(known_at, 0) < rows_before;

@@ -1,6 +1,6 @@
 -- One row per id under which a student is stored, or could come back: their student_id, its other
 -- spellings, and their accounts. Ids that differ in letter case or leading zeros are one student's,
--- as in core/accounts, unless the registrar has both.
+-- as in core/macros, unless the registrar has both.
 WITH students AS (
     SELECT student_id FROM history.records UNION SELECT student_id FROM accounts
 ),

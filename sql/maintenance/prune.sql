@@ -1,4 +1,4 @@
--- Records the courses in `expired` as pruned, and deletes what their activity sources said.
+-- Records the courses in `expired` as pruned, with the bounds of what goes with them.
 -- Courses, links and extracts' dates name nobody and stay, so other courses match as they did.
 INSERT INTO pruned_courses
 SELECT
@@ -16,29 +16,8 @@ FROM course_links
 GROUP BY source, lms_course_id
 HAVING bool_and(course_id IN (SELECT course_id FROM expired));
 
-DELETE FROM history.events WHERE occurred_at < (SELECT max(events_before) FROM pruned_courses);
 DELETE FROM lms_days WHERE epoch(date) < (SELECT max(events_before) FROM pruned_courses);
-
-DELETE FROM history.events AS old USING pruned_lms_courses AS pruned
-WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
-    AND occurred_at < rows_before;
 
 DELETE FROM lms_days AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
     AND epoch(date) < rows_before;
-
-DELETE FROM history.lms_enrolments AS old USING pruned_lms_courses AS pruned
-WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
-    AND changed_at < rows_before;
-
-DELETE FROM history.submissions AS old USING pruned_lms_courses AS pruned
-WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
-    AND submitted_at < rows_before;
-
-DELETE FROM history.marks AS old USING pruned_lms_courses AS pruned
-WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
-    AND known_at < rows_before;
-
-DELETE FROM history.assessments AS old USING pruned_lms_courses AS pruned
-WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
-    AND lms_user_id IS NOT NULL AND coalesce(known_at, 0) < rows_before;

@@ -13,66 +13,87 @@ from stillhere.tasks.core import courses, outages
 from stillhere.tasks.ingest.history import Arrivals, check_name
 from stillhere.tasks.warehouse.state import recall, remember
 
-TABLES = ["first_activity", "work_links", "assessments", "submissions", "marks", "knowledge"]
+# For each course, the first day that counts for it, and a digest of whose days do.
+Memberships = dict[str, list[str]]
 
 
 def build(ctx: Context, arrivals: Arrivals) -> None:
     """Rebuild what has changed. What the last build found is reported again on every run."""
     crosswalk = courses.read_crosswalk(ctx.settings)
     rules = [code_version(), ctx.settings.digest("timezone", "activity")]
-    recipe = [*rules, ctx.settings.recipe_digest, seed_for(crosswalk)]
+    inputs = [*rules, ctx.settings.recipe_digest, seed_for(crosswalk)]
     last = recall(ctx.db, "core", {})
-    if arrivals.any_rows or last.get("recipe") != recipe:
+    if arrivals.any_rows or last.get("inputs") != inputs:
         inner = replace(ctx, findings=[])
-        ctx.db.execute("core/local_date", timezone=ctx.settings.timezone)
         earliest = arrivals.earliest_event
         if last.get("rules") != rules:
             earliest = dict(ctx.db.query("core/first_events").rows())
         memberships = _rebuild(inner, crosswalk, earliest, last.get("memberships", {}))
         findings = [asdict(finding) for finding in inner.findings]
-        last = {"rules": rules, "recipe": recipe, "memberships": memberships, "findings": findings}
+        last = {"rules": rules, "inputs": inputs, "memberships": memberships, "findings": findings}
         remember(ctx.db, "core", last)
     for finding in last["findings"]:
         ctx.report(Finding(**finding))
 
 
 def _rebuild(
-    ctx: Context,
-    crosswalk: list[tuple[str, str]],
-    earliest_event: dict[str, int],
-    old_memberships: dict[str, list[str]],
-) -> dict[str, list[str]]:
+    ctx: Context, crosswalk: list[tuple[str, str]], earliest_event: dict[str, int], old: Memberships
+) -> Memberships:
+    """The order of the core tables. Each reads those above it, and the frames it is given."""
     db, settings = ctx.db, ctx.settings
+    db.execute("core/macros", timezone=settings.timezone)
     for source, earliest in earliest_event.items():
         passive = settings.activity.passive_events
         db.execute("core/lms_days", source=source, earliest=earliest, passive_events=passive)
+        db.execute("core/source_days", source=source, earliest=earliest)
+    _refill(ctx, "outages", outages.find(ctx))
 
     catalogue = courses.catalogue(ctx, crosswalk)
-    _refill(ctx, "outages", outages.find(ctx))
     _refill(ctx, "course_links", catalogue.links)
-    db.execute("core/course_days", calendars=catalogue.calendars, breaks=catalogue.breaks)
+    uncovered = db.query("core/uncovered_days", calendars=catalogue.calendars)
+    db.execute("core/courses", calendars=catalogue.calendars, uncovered_days=uncovered)
+    db.execute("core/course_days", breaks=catalogue.breaks, uncovered_days=uncovered)
+
     with_moodle_ids = [name for name, source in settings.sources.items() if source.has_moodle_ids]
     db.execute("core/accounts", with_moodle_ids=with_moodle_ids)
-    db.execute("core/enrolments", results_lag_days=settings.results_lag_days)
-    db.execute("core/members")
+    _refill(ctx, "enrolments", _enrolments(ctx))
 
-    memberships = {
-        course_id: [since.isoformat(), digest]
-        for course_id, since, digest in db.query("core/membership_digests").rows()
-    }
-    db.execute("core/daily_activity", since=_since(earliest_event, old_memberships, memberships))
-    for table in TABLES:
-        db.execute(f"core/{table}")
+    members, outranked = db.query("core/members"), db.query("core/outranked")
+    digests = db.query("core/membership_digests", members=members).rows()
+    new = {course_id: [since.isoformat(), digest] for course_id, since, digest in digests}
+    since = _since(earliest_event, old, new)
+    db.execute("core/daily_activity", members=members, outranked=outranked, since=since)
+    db.execute("core/first_activity", members=members)
+    _report_events(ctx, db.query("core/event_counts", members=members, outranked=outranked))
 
-    for source, fate, rows in db.query("core/event_ledger").rows():
-        name = f"events.{check_name(fate)}"
-        ctx.report(Finding(name, "info", f"stored events {fate}", source, rows=rows))
-    return memberships
+    work_links = db.query("core/work_links")
+    for table in ["assessments", "submissions", "marks"]:
+        db.execute(f"core/{table}", members=members, work_links=work_links)
+    db.execute("core/knowledge")
+    return new
 
 
-def _since(
-    earliest_event: dict[str, int], old: dict[str, list[str]], new: dict[str, list[str]]
-) -> date:
+def _enrolments(ctx: Context) -> pl.DataFrame:
+    db = ctx.db
+    lms_changes = db.query("core/enrolments/lms_changes")
+    from_registrar = db.query(
+        "core/enrolments/from_registrar",
+        statements=db.query("core/enrolments/statements"),
+        account_dates=db.query("core/enrolments/account_dates"),
+        lms_changes=lms_changes,
+        results_lag_days=ctx.settings.results_lag_days,
+    )
+    from_lms = db.query("core/enrolments/from_lms", lms_changes=lms_changes)
+    return pl.concat([from_registrar, from_lms], how="diagonal")
+
+
+def _report_events(ctx: Context, counts: pl.DataFrame) -> None:
+    for source, outcome, rows in counts.rows():
+        name = f"events.{check_name(outcome)}"
+        ctx.report(Finding(name, "info", f"stored events {outcome}", source, rows=rows))
+
+
+def _since(earliest_event: dict[str, int], old: Memberships, new: Memberships) -> date:
     """The first day whose activity may differ, through a new event or a change in who counts."""
     days = [
         datetime.fromtimestamp(seconds, UTC).date() - timedelta(days=1)

@@ -66,11 +66,11 @@ def catalogue(ctx: Context, crosswalk: list[tuple[str, str]]) -> Catalogue:
     if not settings.has_registrar:
         # A registrar that has left the settings no longer says who is enrolled.
         registered = registered.filter(pl.col("source").is_in([c.source for c in lms_courses]))
-    homes = _match(settings, registered["course_id"].to_list(), lms_courses, crosswalk)
-    with_registrar = set(homes)
+    matches = _match(settings, registered["course_id"].to_list(), lms_courses, crosswalk)
+    with_registrar = set(matches)
     if not settings.has_registrar:
         self_contained = set(registered["source"])
-        homes |= _stand_alone([c for c in lms_courses if c.source not in self_contained])
+        matches |= _stand_alone([c for c in lms_courses if c.source not in self_contained])
 
     parents = defaultdict(list)
     for source, parent, child in ctx.db.connection.table("history.lms_links").fetchall():
@@ -78,7 +78,7 @@ def catalogue(ctx: Context, crosswalk: list[tuple[str, str]]) -> Catalogue:
 
     pruned = dict(ctx.db.query("core/pruned_until").rows())
     links, calendars, breaks = [], [], []
-    for course_id, own in sorted(homes.items()):
+    for course_id, own in sorted(matches.items()):
         if not settings.matching.wants(course_id):
             continue
         calendar = _calendar(ctx, course_id, own)
@@ -93,7 +93,7 @@ def catalogue(ctx: Context, crosswalk: list[tuple[str, str]]) -> Catalogue:
             (course_id, source, place, priority[source], is_shared, course_id in with_registrar)
             for (source, place), is_shared in places.items()
         ]
-    _report_unused_calendars(ctx, list(homes))
+    _report_unused_calendars(ctx, list(matches))
     return Catalogue(
         pl.DataFrame(links, LINKS, orient="row"),
         pl.DataFrame(calendars, CALENDARS, orient="row"),
@@ -133,11 +133,11 @@ def _match(
 
 def _stand_alone(lms_courses: list[LmsCourse]) -> dict[str, list[LmsCourse]]:
     """With no registrar a course goes by its code, which a later namesake extends with its id."""
-    homes: dict[str, list[LmsCourse]] = defaultdict(list)
+    matches: dict[str, list[LmsCourse]] = defaultdict(list)
     for course in lms_courses:
-        taken = any(other.source == course.source for other in homes[course.code])
-        homes[f"{course.code}#{course.lms_course_id}" if taken else course.code].append(course)
-    return homes
+        taken = any(other.source == course.source for other in matches[course.code])
+        matches[f"{course.code}#{course.lms_course_id}" if taken else course.code].append(course)
+    return matches
 
 
 def _calendar(ctx: Context, course_id: str, own: list[LmsCourse]) -> Calendar | None:

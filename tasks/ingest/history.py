@@ -1,10 +1,14 @@
 """Adding the rows that passed the gate to the warehouse's history."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal
 
 import polars as pl
 
+from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
@@ -31,13 +35,27 @@ def drop_unwanted(staged: Staging) -> None:
     """Keep out of the warehouse what was deleted from it on purpose."""
     db = staged.ctx.db
     forgotten.recall(db, staged.ctx.settings)
-    for table, reason in [("forgotten", "forgotten student"), ("pruned_courses", "past retention")]:
-        if db.has_rows(table):
-            before = db.query("ingest/rows_read")
-            db.execute(f"ingest/drop_{table}")
-            left = {row[:2]: row[2] for row in db.query("ingest/rows_read").rows()}
-            for source, name, rows, _ in before.rows():
-                staged.intakes[source].exclude(reason, rows - left.get((source, name), 0), name)
+    if db.has_rows("forgotten"):
+        with _counted_as(staged, "forgotten student"):
+            db.execute("ingest/drop_forgotten")
+    if db.has_rows("pruned_courses"):
+        with _counted_as(staged, "past retention"):
+            drop_pruned(db, "staged")
+            db.delete("staged.attributes", db.query("core/pruned_until").select("course_id"))
+
+
+def drop_pruned(db: Warehouse, layer: Literal["staged", "history"]) -> None:
+    db.connection.execute(sql.read("ingest/drop_pruned_courses").format(layer=layer))
+
+
+@contextmanager
+def _counted_as(staged: Staging, reason: str) -> Iterator[None]:
+    """Count the staged rows that the block deletes as excluded."""
+    before = staged.ctx.db.query("ingest/rows_read")
+    yield
+    left = {row[:2]: row[2] for row in staged.ctx.db.query("ingest/rows_read").rows()}
+    for source, table, rows, _ in before.rows():
+        staged.intakes[source].exclude(reason, rows - left.get((source, table), 0), table)
 
 
 def store(staged: Staging) -> Arrivals:
@@ -70,7 +88,10 @@ def _store_events(db: Warehouse) -> pl.DataFrame:
     # A bit per serial number shows that none repeats, where grouping millions would spill to disk.
     is_serial = low is not None and high - low < MAX_SERIAL_SPAN
     may_repeat = not is_serial or db.query("history/repeated_ids", low=low, high=high).item() > 0
-    return db.query("history/events", earliest=earliest, latest=latest, may_repeat=may_repeat)
+    known = db.query(
+        "history/known_events", earliest=earliest, latest=latest, may_repeat=may_repeat
+    )
+    return db.query("history/events", known_events=known)
 
 
 def _follow_settings(ctx: Context) -> None:

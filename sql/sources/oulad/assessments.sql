@@ -2,7 +2,7 @@
 SELECT
     file,
     row,
-    if(unreadable(oulad_assessments.date) OR unreadable(weight), 'date or weight is not a number', NULL) AS problem,
+    if(not_a_number(oulad_assessments.date) OR not_a_number(weight), 'date or weight is not a number', NULL) AS problem,
     code_module || '-' || oulad_assessments.code_presentation AS lms_course_id,
     id_assessment AS assessment_id,
     CASE upper(assessment_type) WHEN 'TMA' THEN 'assignment' WHEN 'CMA' THEN 'quiz' WHEN 'EXAM' THEN 'exam' END AS kind,

@@ -3,7 +3,7 @@
 SELECT
     student_assessment.file,
     student_assessment.row,
-    if(unreadable(score), 'score is not a number', NULL) AS problem,
+    if(not_a_number(score), 'score is not a number', NULL) AS problem,
     code_module || '-' || oulad_assessments.code_presentation AS lms_course_id,
     id_assessment AS assessment_id,
     id_student AS lms_user_id,

@@ -1,4 +1,4 @@
--- One row per source and fate of its stored events. A source's rows add up to all that it stores.
+-- One row per source and outcome of its stored events. A source's rows add up to all that it stores.
 WITH linked AS (
     SELECT DISTINCT source, lms_course_id FROM course_links SEMI JOIN courses USING (course_id)
 ),
@@ -20,11 +20,11 @@ SELECT
         WHEN date NOT BETWEEN start_date AND end_date THEN 'excluded: outside the course dates'
         WHEN lost.source IS NOT NULL THEN 'excluded: another source covers the day'
         ELSE 'counted'
-    END AS fate,
+    END AS outcome,
     sum(events)::BIGINT AS rows
 FROM lms_days
 LEFT JOIN linked USING (source, lms_course_id)
 LEFT JOIN spans USING (source, lms_course_id, lms_user_id)
 LEFT JOIN lost USING (source, lms_course_id, date)
 GROUP BY ALL
-ORDER BY source, fate
+ORDER BY source, outcome

@@ -1,0 +1,8 @@
+-- Counts one source's users again, from the local day of $earliest on.
+DELETE FROM source_days WHERE source = $source AND date >= local_date($earliest);
+
+INSERT INTO source_days
+SELECT source, date, count(DISTINCT lms_user_id)
+FROM lms_days
+WHERE source = $source AND date >= local_date($earliest)
+GROUP BY source, date;

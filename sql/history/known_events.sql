@@ -1,0 +1,18 @@
+-- One row per staged event that is stored already, or staged twice.
+-- The time is part of the key, because a rebuilt site starts its ids again.
+WITH candidates AS (
+    SELECT rowid AS row_id, source, event_id, occurred_at FROM staged.events WHERE problem IS NULL
+),
+-- Grouping by the id alone is far cheaper, and usually finds nothing.
+repeated_ids AS (
+    SELECT event_id FROM staged.events WHERE $may_repeat GROUP BY event_id HAVING count(*) > 1
+)
+SELECT row_id
+FROM candidates
+SEMI JOIN repeated_ids USING (event_id)
+QUALIFY row_number() OVER (PARTITION BY source, event_id, occurred_at ORDER BY row_id) > 1
+UNION
+SELECT row_id
+FROM candidates
+SEMI JOIN (FROM history.events WHERE occurred_at BETWEEN $earliest AND $latest)
+    USING (source, event_id, occurred_at)
