@@ -163,6 +163,8 @@ def test_a_median_that_is_not_reached_is_none_beside_that_of_the_leavers(course)
 def test_a_class_that_all_enrolled_late_is_judged_from_then(course):
     durations, observed, _ = course
     late = durations > 30
+    # Kaplan-Meier's own standard error reaches 0.017 on these 766 students, so this allows under
+    # two of them. Measuring from day 0 would add the 0.14 of the class who had left by day 30.
     assert EWW.fit(durations[late], observed[late], entry=30).distance < 0.03
 
 
@@ -180,7 +182,9 @@ def test_too_little_to_fit_gives_a_sound_curve_and_says_so(family, left):
     assert not fit.converged
     assert fit.unidentified == family.names()
     assert np.isfinite(fit.log_likelihood)
-    assert fit.model.sf(100) == pytest.approx(50 / (50 + len(left)), abs=0.04)
+    # Ten on one day is a step, which the generalised gamma can only follow with a heavy tail.
+    tolerance = 0.04 if family is GeneralisedGamma and len(left) == 10 else 0.02
+    assert fit.model.sf(100) == pytest.approx(50 / (50 + len(left)), abs=tolerance)
 
 
 @pytest.mark.parametrize(
