@@ -10,9 +10,9 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.scoring import risk
 from stillhere.tasks.scoring.metrics.comparison import compare
-from stillhere.tasks.scoring.risk import rivals
+from stillhere.tasks.scoring.risk import baselines
 from stillhere.tasks.scoring.risk.past import ENROLMENT, Past, known_outcomes
-from stillhere.tasks.scoring.risk.scores import by_stage
+from stillhere.tasks.scoring.risk.scores import by_phase
 from stillhere.tasks.scoring.risk.training import cases_of
 from stillhere.tasks.scoring.students import student_features
 
@@ -44,10 +44,10 @@ def night(ctx: Context, as_of: date) -> dict[str, str]:
     past = Past.known_by(ctx, as_of)
     assert past
     beside = []
-    for stage, classes in by_stage(students.join(scores, ENROLMENT), past).items():
-        paper = rivals.paper_forest(past.students_at(ctx, stage).drop_nulls("failed"), seed=0)
+    for phase, classes in by_phase(students.join(scores, ENROLMENT), past).items():
+        paper = baselines.paper_forest(past.students_at(ctx, phase).drop_nulls("failed"), seed=0)
         inputs = cases_of(classes).inputs
-        beside.append(rivals.side_by_side(classes, inputs, classes["p_fail"], paper))
+        beside.append(baselines.side_by_side(classes, inputs, classes["p_fail"], paper))
     scored = pl.concat(beside).join(known_outcomes(ctx, running, AFTER_OULAD), ENROLMENT)
     scored = scored.sort(ENROLMENT)
 

@@ -118,8 +118,8 @@ def main() -> None:
     comparison(fits, compare(Sample.of(*everyone)))
     rows = []
     for name, data in courses.items():
-        rivals = compare(Sample.of(*data))
-        fit, best = rivals["eww"], min(rivals, key=lambda model: rivals[model].aic)
+        fits = compare(Sample.of(*data))
+        fit, best = fits["eww"], min(fits, key=lambda model: fits[model].aic)
         rows.append(
             f"{name} | {fit.sample.event_count} | {fit.log_likelihood:.1f} "
             f"| {fit.distance:.3f} | {best}"

@@ -4,17 +4,17 @@ from stillhere.tasks.models.engagement.bg_bb import BetaGeoBB
 from stillhere.tasks.models.engagement.bg_nbd import BetaGeoNBD
 from stillhere.tasks.models.engagement.covariates import CovariateParetoNBD
 from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
+from stillhere.tasks.models.survival.baselines import (
+    ExponentiatedWeibull,
+    GeneralisedGamma,
+    LogNormal,
+    Weibull,
+)
 from stillhere.tasks.models.survival.eww import (
     EWW,
     ExponentialWeibull,
     WeibullExponential,
     WeibullWeibull,
-)
-from stillhere.tasks.models.survival.rivals import (
-    ExponentiatedWeibull,
-    GeneralisedGamma,
-    LogNormal,
-    Weibull,
 )
 
 __all__ = [

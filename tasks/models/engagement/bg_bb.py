@@ -15,7 +15,14 @@ from stillhere.tasks.models.engagement.priors import Prior
 @dataclass(frozen=True)
 class BetaGeoBB(EngagementModel):
     """Each day a student leaves with probability θ ~ Beta(γ, δ), and if still here is active
-    with probability p ~ Beta(α, β). Time is in whole days, with at most one event in each."""
+    with probability p ~ Beta(α, β). Time is in whole days, with at most one event in each.
+
+    Args:
+        alpha: The mean chance of being active on a day is alpha / (alpha + beta).
+        beta: The larger alpha + beta is, the more alike the students' chances are.
+        gamma: The mean chance of leaving on a day is gamma / (gamma + delta).
+        delta: The larger gamma + delta is, the more alike those chances are.
+    """
 
     alpha: Parameter
     beta: Parameter

@@ -19,7 +19,14 @@ from stillhere.tasks.models.engagement.priors import Prior
 @dataclass(frozen=True)
 class BetaGeoNBD(EngagementModel):
     """Events at a Poisson rate λ ~ Gamma(r, α); at the start and after each, a student leaves
-    with probability p ~ Beta(a, b)."""
+    with probability p ~ Beta(a, b).
+
+    Args:
+        r: Shape of the students' event rates. The larger it is, the more alike they are.
+        alpha: In units of time. The mean event rate is r / alpha.
+        a: The mean chance of leaving after an event is a / (a + b).
+        b: The larger a + b is, the more alike the students' chances are.
+    """
 
     r: Parameter
     alpha: Parameter

@@ -9,7 +9,7 @@ from dataclasses import astuple, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.arrays import Array, as_numbers
 from stillhere.tasks.models.engagement import quadrature
 from stillhere.tasks.models.engagement.fitting import Fit, Likelihood, Method, Optimiser, estimate
 from stillhere.tasks.models.engagement.histories import Histories, checked
@@ -27,10 +27,14 @@ from stillhere.tasks.models.engagement.priors import Prior
 
 @dataclass(frozen=True)
 class CovariateParetoNBD:
-    """`baseline` is the model of a student whose covariates are at `centre`.
+    """A Pareto/NBD whose rates depend on each student's covariates.
 
-    One more unit of a covariate multiplies the rate of activity by the exponential of its
-    `activity_effects`, and the rate of leaving by that of its `leaving_effects`.
+    Args:
+        baseline: The model of a student whose covariates are at `centre`.
+        centre: One value for each covariate.
+        activity_effects: One more unit of a covariate multiplies the rate of activity by the
+            exponential of its effect.
+        leaving_effects: The same for the rate of leaving.
     """
 
     baseline: ParetoNBD
@@ -83,7 +87,7 @@ class CovariateFit(Fit[ParetoNBD]):
 
 
 def _table(covariates: ArrayLike) -> Array:
-    table = np.atleast_1d(np.asarray(covariates, dtype=float))
+    table = np.atleast_1d(as_numbers(covariates))
     table = table[:, None] if table.ndim == 1 else table
     if (infinite := np.isinf(table).any(axis=1)).any():
         raise ValueError(f"row {np.argmax(infinite)} has an infinite covariate")
@@ -134,5 +138,5 @@ class _Likelihood(Likelihood[ParetoNBD]):
         return in_coordinates(points, *map(np.array, zip(*sums, strict=True)))
 
     def starts(self) -> Array:
-        plain = ParetoLikelihood(self.histories).starts()
-        return np.pad(plain, ((0, 0), (0, 2 * len(self._centre))))
+        without_effects = ParetoLikelihood(self.histories).starts()
+        return np.pad(without_effects, ((0, 0), (0, 2 * len(self._centre))))

@@ -1,6 +1,7 @@
 """Estimation, shared by every engagement model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, Literal, Protocol, TypeVar, get_args
@@ -10,10 +11,10 @@ from scipy.special import softmax
 
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement import newton, posterior
-from stillhere.tasks.models.engagement.envelope import Envelope
 from stillhere.tasks.models.engagement.histories import Histories
 from stillhere.tasks.models.engagement.newton import LIMIT, Derivatives
 from stillhere.tasks.models.engagement.priors import Prior
+from stillhere.tasks.models.engagement.proposal import Proposal
 from stillhere.tasks.models.sampling import Posterior
 
 Method = Literal["map", "mle", "mcmc", "nested"]
@@ -22,6 +23,8 @@ Optimiser = Literal["newton", "nelder-mead", "powell", "l-bfgs-b", "differential
 _FAST_DRAWS = 512
 # Points × histories evaluated at once, which bounds the memory of a large class.
 _BLOCK = 200_000
+# Well above the error in one student's log-likelihood, which reaches 1e-7 at the wall.
+_ROUNDING = 1e-6
 
 
 class Evaluates(Protocol):
@@ -63,9 +66,9 @@ class Likelihood(ABC, Generic[Model]):
     def derivatives(self, points: Array) -> Derivatives:
         return newton.by_differences(self.values, points)
 
-    def envelope(self, mode: Array, hessian: Array, prior: Prior) -> Envelope:
+    def proposal(self, mode: Array, hessian: Array, prior: Prior) -> Proposal:
         """An approximation to the posterior under `prior`, given its mode and Hessian."""
-        return Envelope.around(
+        return Proposal.around(
             mode, hessian, lambda at: with_prior(self.derivatives(at), at, prior), self.prior
         )
 
@@ -120,13 +123,13 @@ class Fit(Generic[Model]):
     def _draws(self) -> tuple[Array, Array, Array]:
         """Points, their weights, and P(alive) at each for every distinct history.
 
-        They are the sampler's, or else the envelope's, corrected by importance weights.
+        They are the sampler's, or else the proposal's, corrected by importance weights.
         """
         if self.posterior is not None:
             points = self.posterior.draws
             return points, np.full(len(points), 1 / len(points)), self.likelihood.each(points)[1]
-        envelope = self.likelihood.envelope(self.point, self.hessian, self.prior)
-        points, density = envelope.draw(posterior.even_cube(_FAST_DRAWS, len(self.point)))
+        proposal = self.likelihood.proposal(self.point, self.hessian, self.prior)
+        points, density = proposal.draw(posterior.even_cube(_FAST_DRAWS, len(self.point)))
         points = points.clip(-LIMIT, LIMIT)
         values, p_alive = self.likelihood.each(points)
         total = np.sum(values * self.likelihood.histories.rows[3], axis=1)
@@ -163,17 +166,18 @@ def estimate(
         points = search(optimiser, log_posterior, derivatives, likelihood.starts(), seed)
         found = derivatives(points)
     best = int(np.argmax(found.value))
-    point, converged = points[best], bool(newton.at_peak(found)[best])
+    point, rounding = points[best], _ROUNDING * likelihood.histories.rows[3].sum()
+    converged = bool(newton.at_peak(found)[best]) and _falls_away(log_posterior, point, rounding)
     log_likelihood = found.value[best] - belief.log_kernel(point)
 
     sampled = None
     if method in ("mcmc", "nested"):
-        envelope = likelihood.envelope(point, found.hessian[best], belief)
+        proposal = likelihood.proposal(point, found.hessian[best], belief)
         if method == "mcmc":
-            sampled = posterior.by_mcmc(log_posterior, envelope, seed)
+            sampled = posterior.by_mcmc(log_posterior, proposal, seed)
         else:
             sampled = posterior.by_nested_sampling(
-                lambda at: log_posterior(at) + belief.log_constant, envelope, seed, live_points
+                lambda at: log_posterior(at) + belief.log_constant, proposal, seed, live_points
             )
         point, converged = np.median(sampled.draws, axis=0), sampled.converged
         log_likelihood = likelihood.values(point[None])[0]
@@ -189,3 +193,14 @@ def estimate(
         likelihood=likelihood,
         posterior=sampled,
     )
+
+
+def _falls_away(function: Callable[[Array], Array], point: Array, rounding: float) -> bool:
+    """Whether a whole step either way along each coordinate loses more than rounding could.
+
+    Where a parameter has run off into the millions, a curvature found by small differences is
+    rounding error magnified, and may look like a peak's. A long step is not deceived.
+    """
+    steps = np.eye(len(point))
+    centre, *around = function(np.vstack([point, point + steps, point - steps]))
+    return bool(max(around) < centre - rounding)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stillhere.tasks.models.arrays import Array, Index, Mask
+from stillhere.tasks.models.arrays import Array, Index, Mask, as_numbers
 
 
 def checked(x: ArrayLike, t_x: ArrayLike, T: ArrayLike) -> Array:
     """The three arguments broadcast and stacked, unless some row is impossible."""
-    rows = np.array(np.broadcast_arrays(*(np.asarray(each, float) for each in (x, t_x, T))))
+    rows = np.array(np.broadcast_arrays(*(as_numbers(each) for each in (x, t_x, T))))
     possible = (np.isfinite(rows) & (rows >= 0)).all(axis=0) & (rows[1] <= rows[2])
     require(possible, rows, "each must be a number from 0 up, with t_x at most T")
     return rows

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stillhere.tasks.models.arrays import Array, Mask
+from stillhere.tasks.models.arrays import Array, Mask, as_numbers
 from stillhere.tasks.models.engagement.fitting import Fit, Likelihood, Method, Optimiser, estimate
 from stillhere.tasks.models.engagement.histories import Histories, checked
 from stillhere.tasks.models.engagement.priors import Prior
@@ -19,13 +19,14 @@ Parameter = float | Array
 class EngagementModel(ABC):
     """Students are active at their own rates until, unseen, they leave for good.
 
-    A student with `x` events, the last at `t_x`, has been watched for `T`. Arguments and
-    parameters are scalars or arrays, and broadcast together.
+    The methods take each student's history: `x`, the number of events; `t_x`, the time of the last
+    one, or 0; and `T`, the time for which the student has been watched. Times are numbers in any
+    one unit. Arguments and parameters are scalars or arrays, and broadcast together.
     """
 
     def __post_init__(self) -> None:
         for field in fields(self):
-            value = np.asarray(getattr(self, field.name), dtype=float)
+            value = as_numbers(getattr(self, field.name))
             if not ((value > 0) & (value < np.inf)).all():
                 raise ValueError(f"{field.name} must be a positive number")
             object.__setattr__(self, field.name, value if value.ndim else float(value))
@@ -56,7 +57,7 @@ class EngagementModel(ABC):
 
     def expected_count(self, t: ArrayLike, x: ArrayLike, t_x: ArrayLike, T: ArrayLike) -> Array:
         """Each student's expected events in the next `t` units of time."""
-        ahead, rows = np.asarray(t, dtype=float), checked(x, t_x, T)
+        ahead, rows = as_numbers(t), checked(x, t_x, T)
         if not ((ahead >= 0) & (ahead < np.inf)).all():
             raise ValueError("the time ahead must be a number from 0 up")
         return self.evaluate(*rows)[1] * self._expected_if_alive(ahead, rows[0], rows[2])
@@ -66,7 +67,9 @@ class EngagementModel(ABC):
 
         Set beside the observed totals, it is the tracking plot of Fader, Hardie and Lee (2005).
         """
-        watched = np.subtract.outer(np.asarray(times, float), np.atleast_1d(joined)).clip(min=0)
+        watched = np.subtract.outer(as_numbers(times), np.atleast_1d(as_numbers(joined))).clip(
+            min=0
+        )
         return self.expected_count(watched, 0, 0, 0).sum(axis=-1)
 
     def simulate(self, T: ArrayLike, seed: int) -> tuple[Array, Array, Mask]:
@@ -86,9 +89,21 @@ class EngagementModel(ABC):
         seed: int = 0,
         live_points: int = 1500,
     ) -> Fit[Self]:
-        """Fit one class, under a weak prior unless another is given. "mle" uses none.
+        """Fit the model to one class.
 
-        "mcmc" and "nested" also keep the posterior, and take its median for the model.
+        Args:
+            x: Each student's number of events, such as active days.
+            t_x: The time of each student's last event, or 0 if there was none.
+            T: The time for which each student has been watched.
+            method: "map" finds the posterior's mode, and "mle" the likelihood's maximum. "mcmc"
+                and "nested" keep the posterior, and take its median for the model.
+            optimiser: How the mode is found. All of them climb the same objective.
+            prior: Replaces the model's weak prior. "mle" uses none.
+            seed: For the samplers and for differential evolution.
+            live_points: For nested sampling. More are slower and more exact.
+
+        Raises:
+            ValueError: Naming the first row that is impossible, or for dates or timedeltas.
         """
         likelihood = cls._likelihood(Histories.of(x, t_x, T))
         return estimate(likelihood, method, optimiser, prior, seed, live_points)

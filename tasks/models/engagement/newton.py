@@ -31,15 +31,15 @@ def maximise(
 
     `objective` takes points and the numbers of the problems that they belong to. No problem's path
     depends on the others. Only a peak that leaves some direction loose has been seen to have a
-    higher rival, so the other problems are spared all starts but the first.
+    higher one, so the other problems are spared all starts but the first.
     """
     points, best = _climb(objective, starts[0], np.arange(starts.shape[1]), tolerance)
     for others in starts[1:]:
         loose = np.flatnonzero(np.linalg.eigvalsh(-best.hessian)[:, 0] < 1)
         if loose.size:
-            rivals, found = _climb(objective, others[loose], loose, tolerance)
+            reached, found = _climb(objective, others[loose], loose, tolerance)
             higher = found.value > best.value[loose] + tolerance
-            for kept, new in zip((points, *best), (rivals, *found), strict=True):
+            for kept, new in zip((points, *best), (reached, *found), strict=True):
                 kept[loose[higher]] = new[higher]
     return points, best
 

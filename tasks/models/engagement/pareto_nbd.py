@@ -29,7 +29,14 @@ START_OFFSETS = np.array([[0.0, 0, 0, 0], [0, 0, -1, -7]])
 
 @dataclass(frozen=True)
 class ParetoNBD(EngagementModel):
-    """Events at a Poisson rate λ ~ Gamma(r, α), for a lifetime of rate μ ~ Gamma(s, β)."""
+    """Events at a Poisson rate λ ~ Gamma(r, α), for a lifetime of rate μ ~ Gamma(s, β).
+
+    Args:
+        r: Shape of the students' event rates. The larger it is, the more alike they are.
+        alpha: In units of time. The mean event rate is r / alpha.
+        s: Shape of the students' rates of leaving.
+        beta: In units of time. The mean rate of leaving is s / beta.
+    """
 
     r: Parameter
     alpha: Parameter

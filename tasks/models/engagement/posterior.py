@@ -1,4 +1,4 @@
-"""Posterior draws, all of which start from an `Envelope`, and their summaries."""
+"""Posterior draws, all of which start from a `Proposal`, and their summaries."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,7 +8,7 @@ import numpy as np
 
 from stillhere.tasks.models import sampling
 from stillhere.tasks.models.arrays import Array
-from stillhere.tasks.models.engagement.envelope import Envelope
+from stillhere.tasks.models.engagement.proposal import Proposal
 
 LogDensity = Callable[[Array], Array]
 
@@ -23,14 +23,14 @@ def even_cube(count: int, dimensions: int) -> Array:
     return qmc.Sobol(dimensions, scramble=False).random(count) + 0.5 / count
 
 
-def by_mcmc(log_posterior: LogDensity, envelope: Envelope, seed: int) -> sampling.Posterior:
+def by_mcmc(log_posterior: LogDensity, proposal: Proposal, seed: int) -> sampling.Posterior:
     """Metropolis-Hastings with independent proposals (Tierney 1994, section 2.3).
 
     No proposal depends on the chain, so all are evaluated in one compiled call, and an accepted
     one forgets the past at once, where a random walk needs a dozen steps.
     """
     rng = np.random.default_rng(seed)
-    points, density = envelope.draw(rng.random((_CHAINS * _CHAIN_LENGTH, len(envelope.order))))
+    points, density = proposal.draw(rng.random((_CHAINS * _CHAIN_LENGTH, len(proposal.order))))
     merit = (log_posterior(points) - density).tolist()
     luck = rng.standard_exponential(len(points)).tolist()
     states = list(range(len(points)))
@@ -41,17 +41,17 @@ def by_mcmc(log_posterior: LogDensity, envelope: Envelope, seed: int) -> samplin
 
 
 def by_nested_sampling(
-    log_posterior: LogDensity, envelope: Envelope, seed: int, live_points: int
+    log_posterior: LogDensity, proposal: Proposal, seed: int, live_points: int
 ) -> sampling.Posterior:
-    """Nested sampling that starts from the envelope, not from the whole prior.
+    """Nested sampling that starts from the proposal, not from the whole prior.
 
-    dynesty takes the envelope for its prior and likelihood × prior / envelope for its likelihood.
+    dynesty takes the proposal for its prior and likelihood × prior / proposal for its likelihood.
     The product is the same, and so are the posterior and the evidence (Chen, Hobson, Das and
     Gelderblom 2019), but it need not first shrink through a million times too much space.
     """
 
     def log_ratio(cube: Array) -> float:
-        point, density = envelope.draw(cube[None])
+        point, density = proposal.draw(cube[None])
         return float(log_posterior(point)[0] - density[0])
 
     # The ratio is nearly level, so its contours are seldom worth bounding, and the last live
@@ -59,13 +59,13 @@ def by_nested_sampling(
     found = sampling.nested(
         log_ratio,
         np.copy,
-        len(envelope.order),
+        len(proposal.order),
         seed=seed,
         live_points=live_points,
         bound_below=30,
         dlogz=0.7,
     )
-    return replace(found, draws=envelope.draw(found.draws)[0])
+    return replace(found, draws=proposal.draw(found.draws)[0])
 
 
 def modes(draws: Array) -> Array:

@@ -16,7 +16,7 @@ USUAL = 0.95
 
 
 @dataclass(frozen=True)
-class Envelope:
+class InputRanges:
     """For each standardised input, the range of the training classes' means."""
 
     lowest_mean: Array

@@ -1,5 +1,11 @@
-"""EWW beside the models nested in it and its rivals."""
+"""EWW beside the models nested in it and its baselines."""
 
+from stillhere.tasks.models.survival.baselines import (
+    ExponentiatedWeibull,
+    GeneralisedGamma,
+    LogNormal,
+    Weibull,
+)
 from stillhere.tasks.models.survival.distribution import Distribution
 from stillhere.tasks.models.survival.eww import (
     EWW,
@@ -8,12 +14,6 @@ from stillhere.tasks.models.survival.eww import (
     WeibullWeibull,
 )
 from stillhere.tasks.models.survival.fitting import Fit, maximise
-from stillhere.tasks.models.survival.rivals import (
-    ExponentiatedWeibull,
-    GeneralisedGamma,
-    LogNormal,
-    Weibull,
-)
 from stillhere.tasks.models.survival.sample import Sample
 
 FAMILIES: dict[str, type[Distribution]] = {

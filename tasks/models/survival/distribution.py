@@ -4,14 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cache
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.arrays import Array, as_numbers
 from stillhere.tasks.models.engagement.newton import by_differences
-from stillhere.tasks.models.survival import bayes, fitting
 from stillhere.tasks.models.survival.newton import Derivatives
 from stillhere.tasks.models.survival.sample import Sample
 
@@ -64,7 +63,7 @@ class Distribution(ABC):
 
     def __post_init__(self) -> None:
         for name, signed in zip(self.names(), self.signed(), strict=True):
-            value = np.asarray(getattr(self, name), dtype=float)
+            value = as_numbers(getattr(self, name))
             if not np.all(np.isfinite(value) & (signed | (value > 0))):
                 raise ValueError(f"{name} must be a finite{'' if signed else ', positive'} number")
             object.__setattr__(self, name, value if value.ndim else float(value))
@@ -86,24 +85,24 @@ class Distribution(ABC):
 
     @np.errstate(all="ignore")
     def logcdf(self, t: ArrayLike) -> Array:
-        t = np.asarray(t, dtype=float)
+        t = as_numbers(t)
         return np.where(t <= 0, -np.inf, self._log_tails(t)[0])[()]
 
     @np.errstate(all="ignore")
     def logsf(self, t: ArrayLike) -> Array:
-        t = np.asarray(t, dtype=float)
+        t = as_numbers(t)
         return np.where(t <= 0, 0.0, self._log_tails(t)[1])[()]
 
     @np.errstate(all="ignore")
     def log_hazard(self, t: ArrayLike) -> Array:
-        t = np.asarray(t, dtype=float)
+        t = as_numbers(t)
         ends = [-np.inf, *self._log_hazard_limits()]
         inside = self._log_hazard(np.maximum(t, _TINY))
         return np.select([t < 0, t == 0, t == np.inf], ends, inside)[()]
 
     @np.errstate(all="ignore")
     def logpdf(self, t: ArrayLike) -> Array:
-        t = np.asarray(t, dtype=float)
+        t = as_numbers(t)
         ends = [-np.inf, self._log_hazard_limits()[0], -np.inf]
         inside = self._log_density(np.maximum(t, _TINY))
         return np.select([t < 0, t == 0, t == np.inf], ends, inside)[()]
@@ -127,17 +126,17 @@ class Distribution(ABC):
 
     @np.errstate(all="ignore")
     def ppf(self, q: ArrayLike) -> Array:
-        return self._quantile(np.log(np.asarray(q, dtype=float)))[()]
+        return self._quantile(np.log(as_numbers(q)))[()]
 
     @np.errstate(all="ignore")
     def isf(self, q: ArrayLike) -> Array:
-        return self._quantile(np.log1p(-np.asarray(q, dtype=float)))[()]
+        return self._quantile(np.log1p(-as_numbers(q)))[()]
 
     def median(self) -> Array:
         return self.ppf(0.5)
 
     def interval(self, confidence: ArrayLike) -> tuple[Array, Array]:
-        tail = (1 - np.asarray(confidence, dtype=float)) / 2
+        tail = (1 - as_numbers(confidence)) / 2
         return self.ppf(tail), self.isf(tail)
 
     def support(self) -> tuple[float, float]:
@@ -217,48 +216,6 @@ class Distribution(ABC):
     @property
     def _shape(self) -> tuple[int, ...]:
         return np.broadcast(*self.parameters.values()).shape
-
-    @classmethod
-    def fit(
-        cls,
-        durations: ArrayLike,
-        observed: ArrayLike = True,
-        entry: ArrayLike = 0.0,
-        *,
-        bounds: fitting.Bounds | None = None,
-    ) -> fitting.Fit[Self]:
-        """Maximum likelihood from several starts (eq. 17).
-
-        `observed` is True for a withdrawal and False for a censored student; `entry` is when a
-        late enroller came to be at risk. `bounds` confines the search.
-        """
-        return fitting.maximise(cls, Sample.of(durations, observed, entry), bounds)
-
-    @classmethod
-    def fit_bayes(
-        cls,
-        durations: ArrayLike,
-        observed: ArrayLike = True,
-        entry: ArrayLike = 0.0,
-        *,
-        bounds: fitting.Bounds | None = None,
-        seed: int = 0,
-    ) -> bayes.BayesFit[Self]:
-        """The paper's Metropolis-Hastings fit, with priors uniform between `bounds`."""
-        return bayes.metropolis(cls, Sample.of(durations, observed, entry), bounds, seed=seed)
-
-    @classmethod
-    def fit_nested(
-        cls,
-        durations: ArrayLike,
-        observed: ArrayLike = True,
-        entry: ArrayLike = 0.0,
-        *,
-        bounds: fitting.Bounds | None = None,
-        seed: int = 0,
-    ) -> bayes.BayesFit[Self]:
-        """The same posterior by nested sampling, which also gives the model's evidence."""
-        return bayes.nested(cls, Sample.of(durations, observed, entry), bounds, seed=seed)
 
     @classmethod
     @np.errstate(all="ignore")

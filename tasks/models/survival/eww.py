@@ -18,7 +18,7 @@ class _EWWFamily(Exponentiated):
     nu: Parameter
 
     slots: ClassVar = {"lam": 0, "eta": 1, "gamma": 2, "delta": 3, "nu": 4}
-    plain: ClassVar = False
+    weibull: ClassVar = False
     # The likelihood has no maximum: as γ grows, a spike of density can sit on the last time.
     ranges: ClassVar = {
         "lam": (1e-3, 1e6),
@@ -53,7 +53,13 @@ class _EWWFamily(Exponentiated):
 
 @dataclass(frozen=True)
 class WeibullExponential(_EWWFamily):
-    """EWW with λ = γ = 1: the paper's WE."""
+    """EWW with λ = γ = 1: the paper's WE.
+
+    Args:
+        eta: η, the power of exp((νt)^γ) - 1.
+        delta: δ, which multiplies the cumulative hazard when λ = 1.
+        nu: A rate, in one over the unit of time. Doubling it halves every time.
+    """
 
     eta: Parameter
     delta: Parameter
@@ -64,7 +70,13 @@ class WeibullExponential(_EWWFamily):
 
 @dataclass(frozen=True)
 class ExponentialWeibull(_EWWFamily):
-    """EWW with λ = η = 1: the EW of the paper's section 7, which is not the EW of its section 2."""
+    """EWW with λ = η = 1: the EW of the paper's section 7, which is not the EW of its section 2.
+
+    Args:
+        gamma: γ, the power of time.
+        delta: δ, which multiplies the cumulative hazard when λ = 1.
+        nu: A rate, in one over the unit of time. Doubling it halves every time.
+    """
 
     gamma: Parameter
     delta: Parameter
@@ -75,7 +87,14 @@ class ExponentialWeibull(_EWWFamily):
 
 @dataclass(frozen=True)
 class WeibullWeibull(_EWWFamily):
-    """EWW with λ = 1: the paper's WW."""
+    """EWW with λ = 1: the paper's WW.
+
+    Args:
+        eta: η, the power of exp((νt)^γ) - 1.
+        gamma: γ, the power of time.
+        delta: δ, which multiplies the cumulative hazard when λ = 1.
+        nu: A rate, in one over the unit of time. Doubling it halves every time.
+    """
 
     eta: Parameter
     gamma: Parameter
@@ -88,7 +107,17 @@ class WeibullWeibull(_EWWFamily):
 
 @dataclass(frozen=True)
 class EWW(_EWWFamily):
-    """The exponentiated-Weibull Weibull distribution (eq. 8 to 13)."""
+    """The exponentiated-Weibull Weibull distribution (eq. 8 to 13).
+
+    F(t) = {1 - exp[-δ (exp((νt)^γ) - 1)^η]}^λ. Every parameter is positive, and may be an array.
+
+    Args:
+        lam: λ, the power of the whole distribution function.
+        eta: η, the power of exp((νt)^γ) - 1.
+        gamma: γ, the power of time.
+        delta: δ, which multiplies the cumulative hazard when λ = 1.
+        nu: A rate, in one over the unit of time. Doubling it halves every time.
+    """
 
     lam: Parameter
     eta: Parameter

@@ -12,8 +12,9 @@ import numpy as np
 
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival import kernel
-from stillhere.tasks.models.survival.distribution import Distribution, Parameter
+from stillhere.tasks.models.survival.distribution import Parameter
 from stillhere.tasks.models.survival.kernel import NEGLIGIBLE
+from stillhere.tasks.models.survival.model import WithdrawalModel
 from stillhere.tasks.models.survival.newton import Derivatives
 from stillhere.tasks.models.survival.sample import Sample
 
@@ -35,12 +36,12 @@ def _log_slope_of_g(x: Array) -> Array:
     return np.where(x < -NEGLIGIBLE, 0.0, x - np.exp(x) - g(x))
 
 
-class Exponentiated(Distribution):
+class Exponentiated(WithdrawalModel):
     """The exponentiated Weibull-generated family (eq. 6), with one compiled likelihood."""
 
-    # Each parameter's place among the compiled likelihood's five, and which u(t) it is to use.
+    # Each parameter's place among the compiled likelihood's five, and whether u(t) is Weibull's.
     slots: ClassVar[dict[str, int]]
-    plain: ClassVar[bool]
+    weibull: ClassVar[bool]
 
     @abstractmethod
     def _u(self, t: Array) -> Array:
@@ -79,15 +80,15 @@ class Exponentiated(Distribution):
 
     @classmethod
     def log_likelihoods(cls, points: Array, sample: Sample) -> Array:
-        return kernel.values(points, cls._free(), cls.plain, *sample.terms)
+        return kernel.values(points, cls._free(), cls.weibull, *sample.terms)
 
     @classmethod
     def derivatives(cls, point: Array, sample: Sample) -> Derivatives:
-        return kernel.derivatives(point, cls._free(), cls.plain, *sample.terms)
+        return kernel.derivatives(point, cls._free(), cls.weibull, *sample.terms)
 
     @classmethod
     def straighten(cls, points: Array, quantiles: tuple[float, float], back: bool) -> Array:
-        return kernel.straighten(points, cls._free(), cls.plain, *quantiles, back)
+        return kernel.straighten(points, cls._free(), cls.weibull, *quantiles, back)
 
     @classmethod
     @cache

@@ -1,22 +1,18 @@
 """Right-censored maximum likelihood, for any distribution."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.survival.distribution import Distribution
 from stillhere.tasks.models.survival.newton import Summit, climb
 from stillhere.tasks.models.survival.sample import Sample
 
-if TYPE_CHECKING:
-    from stillhere.tasks.models.survival.distribution import Distribution
-
-D = TypeVar("D", bound="Distribution")
+D = TypeVar("D", bound=Distribution)
 
 # The least and the greatest value of the parameters: one number for all, or one for each.
 Bounds = tuple[ArrayLike, ArrayLike]

@@ -7,7 +7,7 @@ With g(x) = log(1 - exp(-e^x)), the distribution is g applied three times:
 
 and g'' = g' (1 - e^x - g'), so the derivatives cost no further exponential. They are taken with
 respect to the logarithms of (λ, η, γ, δ, ν), of which `free` lists those that a point holds.
-With `plain` set, u = s, which is the exponentiated Weibull with shape γ and rate ν.
+With `weibull` set, u = s, which is the exponentiated Weibull with shape γ and rate ν.
 """
 
 import math
@@ -45,7 +45,12 @@ def _five(point: Array, free: np.ndarray) -> tuple[float, float, float, float, f
 
 @compiled
 def values(
-    points: Array, free: np.ndarray, plain: bool, log_times: Array, events: Array, survivals: Array
+    points: Array,
+    free: np.ndarray,
+    weibull: bool,
+    log_times: Array,
+    events: Array,
+    survivals: Array,
 ) -> Array:
     """The log-likelihood at each row of `points`."""
     totals = np.zeros(len(points))
@@ -54,7 +59,7 @@ def values(
         lam, eta, gamma = math.exp(log_lam), math.exp(log_eta), math.exp(log_gamma)
         for i in range(log_times.size):
             s = gamma * (log_nu + log_times[i])
-            w, g_s, _ = (0.0, s, 1.0) if plain else _g(s)
+            w, g_s, _ = (0.0, s, 1.0) if weibull else _g(s)
             u = log_delta + eta * (w + g_s)
             z, g_u, _ = _g(u)
             if events[i]:
@@ -68,7 +73,7 @@ def values(
 
 @compiled
 def derivatives(
-    point: Array, free: np.ndarray, plain: bool, log_times: Array, events: Array, survivals: Array
+    point: Array, free: np.ndarray, weibull: bool, log_times: Array, events: Array, survivals: Array
 ) -> Derivatives:
     """The log-likelihood at `point`, its gradient and its Hessian."""
     log_lam, log_eta, log_gamma, log_delta, log_nu = _five(point, free)
@@ -76,7 +81,7 @@ def derivatives(
     total, gradient, upper = 0.0, np.zeros(5), np.zeros((5, 5))
     for i in range(log_times.size):
         s = gamma * (log_nu + log_times[i])
-        w, g_s, slope_s = (0.0, s, 1.0) if plain else _g(s)
+        w, g_s, slope_s = (0.0, s, 1.0) if weibull else _g(s)
         u = log_delta + eta * (w + g_s)
         z, g_u, slope_u = _g(u)
         bend_u, p = 1 - z - slope_u, w + slope_s
@@ -128,7 +133,7 @@ def derivatives(
 
 @compiled
 def straighten(
-    points: Array, free: np.ndarray, plain: bool, early: float, late: float, back: bool
+    points: Array, free: np.ndarray, weibull: bool, early: float, late: float, back: bool
 ) -> Array:
     """Swap log γ and log ν for the spread and centre of the log-times at two quantiles, or `back`.
 
@@ -138,8 +143,8 @@ def straighten(
     swapped = points.copy()
     for row in range(len(points)):
         log_lam, log_eta, log_gamma, log_delta, log_nu = _five(points[row], free)
-        first = _s_at(early, log_lam, log_eta, log_delta, plain)
-        last = _s_at(late, log_lam, log_eta, log_delta, plain)
+        first = _s_at(early, log_lam, log_eta, log_delta, weibull)
+        last = _s_at(late, log_lam, log_eta, log_delta, weibull)
         for i in range(free.size):
             if free[i] == 2:
                 swapped[row, i] = math.log(last - first) - points[row, i]
@@ -149,10 +154,10 @@ def straighten(
 
 
 @compiled
-def _s_at(q: float, log_lam: float, log_eta: float, log_delta: float, plain: bool) -> float:
+def _s_at(q: float, log_lam: float, log_eta: float, log_delta: float, weibull: bool) -> float:
     """The s at which F is q."""
     z, g_v, _ = _g(math.log(-math.log(q)) - log_lam)
     odds = ((-z if z > NEGLIGIBLE else math.log(-g_v)) - log_delta) / math.exp(log_eta)
-    if plain or odds < -NEGLIGIBLE:
+    if weibull or odds < -NEGLIGIBLE:
         return odds
     return math.log(odds if odds > NEGLIGIBLE else math.log1p(math.exp(odds)))

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.arrays import Array, as_numbers
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,9 @@ class Sample:
         A student whose duration equals their entry, such as a withdrawal at time 0, was never at
         risk and is left out. A row can stand for several `students` who are alike.
         """
+        given = [np.atleast_1d(as_numbers(c)) for c in (durations, observed, entry, students)]
         try:
-            columns = np.broadcast_arrays(
-                *(
-                    np.atleast_1d(np.asarray(c, dtype=float))
-                    for c in (durations, observed, entry, students)
-                )
-            )
+            columns = np.broadcast_arrays(*given)
         except ValueError as error:
             raise ValueError(
                 "durations, observed and entry must be numbers, one of each per student"
@@ -107,7 +103,7 @@ class Sample:
     def kaplan_meier(self, t: ArrayLike) -> Array:
         """The product-limit estimate of survival beyond `t` (Kaplan and Meier 1958)."""
         steps = np.cumprod(1 - self.events / np.maximum(self.at_risk, 1))
-        return np.append(1.0, steps)[np.searchsorted(self.times, np.asarray(t), side="right")]
+        return np.append(1.0, steps)[np.searchsorted(self.times, as_numbers(t), side="right")]
 
     def median_among_leavers(self) -> float | None:
         """The first time by which half of the withdrawals had happened, if there were any."""

@@ -10,13 +10,13 @@ from sklearn.ensemble import RandomForestClassifier
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
-from stillhere.tasks.scoring.risk import rivals
-from stillhere.tasks.scoring.risk.past import ENROLMENT, STAGE, Past, known_outcomes, sample_courses
-from stillhere.tasks.scoring.risk.scores import by_stage, predict
+from stillhere.tasks.scoring.risk import baselines
+from stillhere.tasks.scoring.risk.past import ENROLMENT, PHASE, Past, known_outcomes, sample_courses
+from stillhere.tasks.scoring.risk.scores import by_phase, predict
 from stillhere.tasks.scoring.risk.training import (
     CROSS_VALIDATED,
     OUT_OF_TIME,
-    Model,
+    Version,
     cases_of,
     train,
 )
@@ -30,7 +30,7 @@ _SCORES = ["forest", "cold_start", "days_since_active", "p_alive", "paper_forest
 _COLUMNS = [*SNAPSHOT, "student_id", *_SCORES]
 _DATES_PER_QUERY = 8
 
-_Trained = tuple[Model, RandomForestClassifier] | tuple[None, None]
+_Trained = tuple[Version, RandomForestClassifier] | tuple[None, None]
 
 
 @dataclass(frozen=True)
@@ -72,13 +72,13 @@ def _as_nightly(ctx: Context, weeks: pl.DataFrame) -> Iterator[pl.DataFrame]:
     for day, students in _each_date(ctx, weeks):
         past = Past.known_by(ctx, day)
         trained = {key: both for key, both in trained.items() if past and key[0] == past.digest}
-        for stage, classes in by_stage(students, past).items():
-            if past and (past.digest, stage) not in trained:
-                trained[past.digest, stage] = _train_both(ctx, past, stage)
-            model, paper = trained[past.digest, stage] if past else (None, None)
+        for phase, classes in by_phase(students, past).items():
+            if past and (past.digest, phase) not in trained:
+                trained[past.digest, phase] = _train_both(ctx, past, phase)
+            model, paper = trained[past.digest, phase] if past else (None, None)
             cases = cases_of(classes)
             p_fail = predict(classes, cases, model)["p_fail"]
-            yield rivals.side_by_side(classes, cases.inputs, p_fail, paper).select(_COLUMNS)
+            yield baselines.side_by_side(classes, cases.inputs, p_fail, paper).select(_COLUMNS)
 
 
 def _each_date(ctx: Context, weeks: pl.DataFrame) -> Iterator[tuple[date, pl.DataFrame]]:
@@ -89,11 +89,11 @@ def _each_date(ctx: Context, weeks: pl.DataFrame) -> Iterator[tuple[date, pl.Dat
             yield students["as_of"][0], students
 
 
-def _train_both(ctx: Context, past: Past, stage: int) -> _Trained:
-    training = train(ctx, past, stage)
+def _train_both(ctx: Context, past: Past, phase: int) -> _Trained:
+    training = train(ctx, past, phase)
     if training is None:
         return None, None
-    return training.model, rivals.paper_forest(training.rows, training.seed)
+    return training.model, baselines.paper_forest(training.rows, training.seed)
 
 
 def _cross_validated(
@@ -101,9 +101,9 @@ def _cross_validated(
 ) -> Iterator[pl.DataFrame]:
     """With no course earlier than these, score each third of their students from the others."""
     past = Past.known_by(ctx, as_of)
-    stages = ctx.db.query("features/course_progress", snapshots=weeks).with_columns(STAGE)
-    batches = stages.sort("stage").partition_by("stage")
-    for of_stage in ctx.progress(batches, "Cross-validating"):
-        if past and (training := train(ctx, past, of_stage["stage"][0])):
-            scored = rivals.held_out_scores(training).join(of_stage, SNAPSHOT, how="semi")
+    phases = ctx.db.query("features/course_progress", snapshots=weeks).with_columns(PHASE)
+    batches = phases.sort("phase").partition_by("phase")
+    for of_phase in ctx.progress(batches, "Cross-validating"):
+        if past and (training := train(ctx, past, of_phase["phase"][0])):
+            scored = baselines.held_out_scores(training).join(of_phase, SNAPSHOT, how="semi")
             yield scored.select(_COLUMNS).join(ends, ENROLMENT)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from stillhere.tasks.features.catalogue import FEATURES
-from stillhere.tasks.scoring.risk.past import ENROLMENT, STAGES
+from stillhere.tasks.scoring.risk.past import ENROLMENT, PHASES
 from stillhere.tasks.scoring.risk.training import OUT_OF_TIME, Training
 from stillhere.tasks.settings.risk import RiskSettings
 
@@ -28,11 +28,11 @@ def card(training: Training, metrics: pl.DataFrame, settings: RiskSettings) -> p
     learned = (
         f"It learned from {len(failed):,} enrolments in {len(courses):,} finished "
         f"{'course' if len(courses) == 1 else 'courses'}, of which {failed.sum():,} did not pass. "
-        f"Each was seen {training.stage / STAGES:.0%} of the way through, by {len(features)} "
+        f"Each was seen {training.phase / PHASES:.0%} of the way through, by {len(features)} "
         f"features. The results are those known on {training.past.known_on}."
     )
     row = {
-        "progress": training.stage / STAGES,
+        "progress": training.phase / PHASES,
         "training_courses": courses,
         "students": len(failed),
         "failures": failed.sum(),

@@ -3,9 +3,9 @@
 from stillhere.tasks.context import Context
 from stillhere.tasks.scoring.metrics import exploration, tables
 from stillhere.tasks.scoring.metrics.comparison import compare
+from stillhere.tasks.scoring.risk.baselines import held_out_scores
 from stillhere.tasks.scoring.risk.card import card
 from stillhere.tasks.scoring.risk.importance import importances
-from stillhere.tasks.scoring.risk.rivals import held_out_scores
 from stillhere.tasks.scoring.risk.training import Training
 
 

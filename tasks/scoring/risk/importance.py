@@ -9,14 +9,14 @@ import polars as pl
 
 from stillhere.tasks.features.catalogue import FEATURES, TOPIC_COLUMNS, TOPICS
 from stillhere.tasks.models.arrays import Array, Mask
-from stillhere.tasks.models.risk.plain import failure_votes, permutation_losses, plain_forest
+from stillhere.tasks.models.risk.forest import failure_votes, permutation_losses, random_forest
+from stillhere.tasks.scoring.risk.baselines import PAPER_FEATURES, paper_inputs
 from stillhere.tasks.scoring.risk.past import ENROLMENT
-from stillhere.tasks.scoring.risk.rivals import PAPER_FEATURES, paper_inputs
 from stillhere.tasks.scoring.risk.training import Training
 
 _PAPER_ATTRIBUTES = ("age", "gender", "ethnicity")
 _SHUFFLED_ROWS = 2000
-_PLAIN_LEAF = 15
+_FOREST_LEAF = 15
 
 
 def importances(training: Training, attributes: pl.DataFrame) -> pl.DataFrame:
@@ -28,8 +28,8 @@ def _of_model(training: Training) -> pl.DataFrame:
     # The model's own trees split on what the trend leaves over, so their impurity would leave out
     # whatever matters most.
     nearest = training.examples.take(training.rows["is_nearest"].to_numpy())
-    plain = plain_forest(
-        np.nan_to_num(nearest.inputs, nan=-1), nearest.failed > 0, training.seed, _PLAIN_LEAF
+    impurity = random_forest(
+        np.nan_to_num(nearest.inputs, nan=-1), nearest.failed > 0, training.seed, _FOREST_LEAF
     )
     tested = training.examples.take(_tested_rows(training))
     forest = training.folds[0].forest
@@ -43,7 +43,7 @@ def _of_model(training: Training) -> pl.DataFrame:
     topics = [(topic.label.lower().replace(" ", "_"), topic.label) for topic in TOPICS]
     return pl.concat(
         [
-            _rows("impurity", names, plain.feature_importances_),
+            _rows("impurity", names, impurity.feature_importances_),
             _rows("permutation", names, losses[: len(names)]),
             _rows("topic_permutation", topics, losses[len(names) :]),
         ]
@@ -62,7 +62,7 @@ def _of_paper(training: Training, attributes: pl.DataFrame) -> pl.DataFrame:
             names.append((attribute, attribute.capitalize()))
     inputs, failed = np.column_stack(columns), rows["failed"].to_numpy()
     used, tested = training.folds[0].trained_on, _tested_rows(training)
-    forest = plain_forest(inputs[used], failed[used], training.seed)
+    forest = random_forest(inputs[used], failed[used], training.seed)
     groups_of_one = [[column] for column in range(len(names))]
     losses = permutation_losses(
         partial(failure_votes, forest), inputs[tested], failed[tested], groups_of_one, training.seed

@@ -1,4 +1,4 @@
-"""The finished courses that a date may learn from, and their students at one stage of the term."""
+"""The finished courses that a date may learn from, and their students at one phase of the term."""
 
 import hashlib
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ from stillhere.tasks.warehouse import cache
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 # Courses of any length share a forest when the same twentieth of each has run.
-STAGES = 20
-STAGE = (col("progress") * STAGES).round().cast(pl.Int32).alias("stage")
+PHASES = 20
+PHASE = (col("progress") * PHASES).round().cast(pl.Int32).alias("phase")
 ENROLMENT = ["course_id", "student_id"]
 
 # A module's failure rate is drawn towards the institution's as if by this many more students.
@@ -70,12 +70,12 @@ class Past:
     def with_module_failure(self, students: pl.DataFrame) -> pl.DataFrame:
         return students.join(self.modules, "module", how="left", maintain_order="left")
 
-    def students_at(self, ctx: Context, stage: int) -> pl.DataFrame:
-        """Whole classes at the weekly checkpoint nearest to a stage, and a week either side.
+    def students_at(self, ctx: Context, phase: int) -> pl.DataFrame:
+        """Whole classes at the weekly checkpoint nearest to a phase, and a week either side.
 
         `failed` is null for a student with no outcome to learn from.
         """
-        nearest = (col("weeks") * stage / STAGES).round().clip(1)
+        nearest = (col("weeks") * phase / PHASES).round().clip(1)
         weeks = self.checkpoints.filter((col("week") - nearest).abs() <= 1)
         weeks = weeks.select(*SNAPSHOT, "week", is_nearest=col("week") == nearest)
         ends = known_outcomes(ctx, self.courses, self.as_of)

@@ -9,12 +9,12 @@ from scipy.special import expit
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import catalogue, snapshots
-from stillhere.tasks.models.risk.forest import Cases
+from stillhere.tasks.models.risk.model import Cases
 from stillhere.tasks.scoring.risk import cold_start
-from stillhere.tasks.scoring.risk.past import STAGE, Past
+from stillhere.tasks.scoring.risk.past import PHASE, Past
 from stillhere.tasks.scoring.risk.reasons import reasons
 from stillhere.tasks.scoring.risk.store import model_for
-from stillhere.tasks.scoring.risk.training import Model, cases_of
+from stillhere.tasks.scoring.risk.training import Version, cases_of
 
 _SCHEMA = pl.Schema(
     {
@@ -37,8 +37,8 @@ def score(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     """Score one date's `student_features`, training only what no earlier night has trained."""
     scored = [pl.DataFrame(schema=_SCHEMA)]
     past = None if students.is_empty() else Past.known_by(ctx, as_of)
-    for stage, classes in by_stage(students, past).items():
-        model = model_for(ctx, past, stage) if past else None
+    for phase, classes in by_phase(students, past).items():
+        model = model_for(ctx, past, phase) if past else None
         cases = cases_of(classes)
         scored.append(predict(classes, cases, model))
         if model:
@@ -46,17 +46,17 @@ def score(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(scored).sort("course_id", "student_id")
 
 
-def by_stage(students: pl.DataFrame, past: Past | None) -> dict[int, pl.DataFrame]:
-    """One date's classes, parted by the stage that each has reached, and ready for `cases_of`."""
+def by_phase(students: pl.DataFrame, past: Past | None) -> dict[int, pl.DataFrame]:
+    """One date's classes, parted by the phase that each has reached, and ready for `cases_of`."""
     if past:
         students = past.with_module_failure(students)
     else:
         students = students.with_columns(module_failure=pl.lit(None, pl.Float64))
-    ordered = students.with_columns(STAGE).sort("stage", "course_id", "student_id")
-    return {classes["stage"][0]: classes for classes in ordered.partition_by("stage")}
+    ordered = students.with_columns(PHASE).sort("phase", "course_id", "student_id")
+    return {classes["phase"][0]: classes for classes in ordered.partition_by("phase")}
 
 
-def predict(classes: pl.DataFrame, cases: Cases, model: Model | None) -> pl.DataFrame:
+def predict(classes: pl.DataFrame, cases: Cases, model: Version | None) -> pl.DataFrame:
     """Score whole classes with a model or, lacking one, with the cold-start rule."""
     if model:
         log_odds, contributions = model.forest.explain(cases)
@@ -77,7 +77,7 @@ def predict(classes: pl.DataFrame, cases: Cases, model: Model | None) -> pl.Data
 
 
 def _report_drift(
-    ctx: Context, as_of: date, classes: pl.DataFrame, cases: Cases, model: Model
+    ctx: Context, as_of: date, classes: pl.DataFrame, cases: Cases, model: Version
 ) -> None:
     drifted = model.forest.drifted(cases, snapshots.numbers(classes))
     # Training sees a course only at the ends of weeks, so progress often lies a little outside.

@@ -1,4 +1,4 @@
-"""Training one stage's forest, and testing its recipe on students that it has not seen."""
+"""Training one phase's forest, and testing its recipe on students that it has not seen."""
 
 import hashlib
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import catalogue, snapshots
 from stillhere.tasks.models.arrays import Array, Mask
-from stillhere.tasks.models.risk.forest import Cases, Examples, Forest, calibration_slope
+from stillhere.tasks.models.risk.model import Cases, Examples, RiskModel, calibration_slope
 from stillhere.tasks.scoring.risk.past import ENROLMENT, Past
 
 OUT_OF_TIME = "out of time"
@@ -27,9 +27,9 @@ _BETWEEN_TERMS = timedelta(days=60)
 
 
 @dataclass(frozen=True)
-class Model:
+class Version:
     version: str
-    forest: Forest
+    forest: RiskModel
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Fold:
 
     trained_on: Mask
     held_out: Mask
-    forest: Forest
+    forest: RiskModel
     log_odds: Array
 
 
@@ -46,9 +46,9 @@ class Fold:
 class Training:
     """A model with all that went into it. `rows` and `examples` are the same students, in order."""
 
-    model: Model
+    model: Version
     past: Past
-    stage: int
+    phase: int
     seed: int
     rows: pl.DataFrame
     examples: Examples
@@ -61,17 +61,19 @@ def cases_of(students: pl.DataFrame) -> Cases:
     return Cases(catalogue.inputs(students), _names(students["module"]), _names(students["season"]))
 
 
-def train(ctx: Context, past: Past, stage: int) -> Training | None:
+def train(ctx: Context, past: Past, phase: int) -> Training | None:
     """None if there are too few passes or too few failures to learn from."""
     settings = ctx.settings.risk
-    classes = past.students_at(ctx, stage)
+    classes = past.students_at(ctx, phase)
     rows = classes.drop_nulls("failed")
     if not _has_enough(rows, settings.min_outcomes):
         return None
     examples = _examples(classes)
-    seed = seed_for("forest", stage, past.known_on)
+    seed = seed_for("forest", phase, past.known_on)
     validation, splits = _splits(rows, settings.min_outcomes)
-    fit = partial(Forest.fit, signs=_SIGNS, trees=settings.trees, leaf=settings.min_leaf, seed=seed)
+    fit = partial(
+        RiskModel.fit, signs=_SIGNS, trees=settings.trees, leaf=settings.min_leaf, seed=seed
+    )
     forest, *tested = ctx.map(fit, [examples, *(examples.take(used) for used, _ in splits)])
     folds = [
         Fold(used, held_out, trial, trial.log_odds(examples.take(held_out)))
@@ -81,9 +83,9 @@ def train(ctx: Context, past: Past, stage: int) -> Training | None:
     log_odds = np.concatenate([fold.log_odds for fold in folds])
     slope = calibration_slope(log_odds, examples.failed[order], examples.weight[order])
     forest = forest.calibrated(slope, examples)
-    identity = (stage, past.known_on, forest.digest(), settings, *past.courses["course_id"])
-    model = Model(hashlib.sha256(repr(identity).encode()).hexdigest()[:12], forest)
-    return Training(model, past, stage, seed, rows, examples, validation, folds)
+    identity = (phase, past.known_on, forest.digest(), settings, *past.courses["course_id"])
+    model = Version(hashlib.sha256(repr(identity).encode()).hexdigest()[:12], forest)
+    return Training(model, past, phase, seed, rows, examples, validation, folds)
 
 
 def _examples(classes: pl.DataFrame) -> Examples:

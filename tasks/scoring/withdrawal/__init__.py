@@ -1,5 +1,5 @@
 """When students withdraw: each course's curve and forecast, and each student's 28-day risk."""
 
-from stillhere.tasks.scoring.withdrawal.stage import forecast
+from stillhere.tasks.scoring.withdrawal.nightly import forecast
 
 __all__ = ["forecast"]

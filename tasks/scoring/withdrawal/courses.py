@@ -101,7 +101,7 @@ class History:
             return Pool("course", course.course_id, [course])
         return _narrowest(self._started, [("module", course.module), ("term", course.term)])
 
-    def lenders(self, course: Course) -> Pool | None:
+    def reference(self, course: Course) -> Pool | None:
         """The finished courses from which a running one borrows its days to come."""
         return None if course.finished else _narrowest(self._finished, [("module", course.module)])
 
@@ -110,7 +110,7 @@ class History:
         return pool.members if pool else []
 
     def lacking(self, course: Course) -> str:
-        """In plain words, why a finished course has no peers or a running one no lenders."""
+        """In plain words, why a finished course has no peers or a running one no reference."""
         if self._mostly_undated or (course.finished and not course.dated):
             return "the registrar's withdrawals mostly have no date"
         if not course.finished:

@@ -14,7 +14,7 @@ from stillhere.tasks.models.survival import bayes
 from stillhere.tasks.models.survival.comparison import compare
 from stillhere.tasks.models.survival.eww import EWW
 from stillhere.tasks.models.survival.fitting import Fit, maximise
-from stillhere.tasks.models.survival.level import Level
+from stillhere.tasks.models.survival.hazard_ratio import HazardRatio
 from stillhere.tasks.models.survival.sample import Sample
 from stillhere.tasks.scoring.withdrawal.courses import ENOUGH, Course, History, Pool
 
@@ -24,9 +24,9 @@ _DRAWS = 400
 
 class _Job(NamedTuple):
     sample: Sample
-    # A pool that is only borrowed from needs no posterior: the level's uncertainty dwarfs it.
+    # A pool that is only borrowed from needs no posterior: the ratio's uncertainty dwarfs it.
     posterior_seed: int | None
-    with_rivals: bool
+    with_baselines: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,12 +44,12 @@ class PoolFit:
 
 @dataclass(frozen=True)
 class Curve:
-    """`past` describes the days so far. Without it, `borrowed` does, times the `level`."""
+    """`past` describes the days so far. Without it, `borrowed` does, times the `ratio`."""
 
     course: Course
     past: PoolFit | None
     borrowed: PoolFit | None
-    level: Level | None
+    ratio: HazardRatio | None
     # Why a finished course has no curve, or a running one no forecast.
     gap: str | None
 
@@ -61,9 +61,9 @@ class Curve:
         """As `PoolFit.hazards`, with NaN on the days that nothing describes."""
         course = self.course
         hazards = np.full((1 + _DRAWS, course.last_day + 1), np.nan)
-        if self.borrowed and self.level:
-            levels = np.append(self.level.mean, self.level.quantiles(_DRAWS))
-            hazards = np.outer(levels, self.borrowed.hazards(course)[0])
+        if self.borrowed and self.ratio:
+            ratios = np.append(self.ratio.mean, self.ratio.quantiles(_DRAWS))
+            hazards = np.outer(ratios, self.borrowed.hazards(course)[0])
         if self.past:
             hazards[:, : course.day + 1] = self.past.hazards(course)[:, : course.day + 1]
         return hazards
@@ -72,28 +72,28 @@ class Curve:
 def fit_curves(ctx: Context, history: History, course_ids: list[str], as_of: date) -> list[Curve]:
     """Fit each pool once, however many of the courses share it."""
     courses = [history.courses[course_id] for course_id in course_ids]
-    lenders = [history.lenders(course) for course in courses]
+    references = [history.reference(course) for course in courses]
     # What is borrowed, scaled to a small course, suits it better than its running peers' curve.
     peers = [
-        None if lender and course.withdrawals < ENOUGH else history.peers(course)
-        for course, lender in zip(courses, lenders, strict=True)
+        None if reference and course.withdrawals < ENOUGH else history.peers(course)
+        for course, reference in zip(courses, references, strict=True)
     ]
     compared = {pool for course, pool in zip(courses, peers, strict=True) if course.finished}
     jobs = {
         pool: _Job(pool.sample(), seed_for(pool.scope, pool.name, as_of), pool in compared)
         for pool in dict.fromkeys(peers)
         if pool
-    } | {pool: _Job(pool.sample(), None, False) for pool in dict.fromkeys(lenders) if pool}
+    } | {pool: _Job(pool.sample(), None, False) for pool in dict.fromkeys(references) if pool}
     results = ctx.each(_fit, list(jobs.values()))
     fitted: dict[Pool | None, PoolFit] = {
         pool: PoolFit(pool, *result) for pool, result in zip(jobs, results, strict=True)
     }
     curves = []
-    for course, past, lender in zip(courses, peers, lenders, strict=True):
-        borrowed = fitted.get(lender)
-        level = _level(course, history.earlier_offerings(course), borrowed) if borrowed else None
-        gap = None if (past if course.finished else lender) else history.lacking(course)
-        curves.append(Curve(course, fitted.get(past), borrowed, level, gap))
+    for course, past, reference in zip(courses, peers, references, strict=True):
+        borrowed = fitted.get(reference)
+        ratio = _ratio(course, history.earlier_offerings(course), borrowed) if borrowed else None
+        gap = None if (past if course.finished else reference) else history.lacking(course)
+        curves.append(Curve(course, fitted.get(past), borrowed, ratio, gap))
     return curves
 
 
@@ -114,18 +114,18 @@ def _daily_hazards(source: PoolFit, last_day: int) -> Array:
 
 
 def _fit(job: _Job) -> tuple[dict[str, Fit], EWW | None]:
-    fits = compare(job.sample) if job.with_rivals else {"eww": maximise(EWW, job.sample)}
+    fits = compare(job.sample) if job.with_baselines else {"eww": maximise(EWW, job.sample)}
     if job.posterior_seed is None:
         return fits, None
     chain = bayes.around(fits["eww"], seed=job.posterior_seed).posterior.draws
     return fits, EWW(*chain[np.linspace(0, len(chain) - 1, _DRAWS, dtype=int)].T[..., None])
 
 
-def _level(course: Course, earlier: list[Course], borrowed: PoolFit) -> Level:
+def _ratio(course: Course, earlier: list[Course], borrowed: PoolFit) -> HazardRatio:
     def expected(offering: Course) -> Array:
         return offering.daily[0] * borrowed.hazards(offering)[0, : offering.day + 1]
 
-    return Level.given(
+    return HazardRatio.given(
         weekly=by_week(course.daily[1]),
         weekly_expected=by_week(expected(course)) * course.dated,
         earlier=sum(offering.withdrawals for offering in earlier),

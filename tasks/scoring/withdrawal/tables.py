@@ -10,7 +10,7 @@ import polars as pl
 
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.models.arrays import Array
-from stillhere.tasks.models.survival.level import INTERVAL
+from stillhere.tasks.models.survival.hazard_ratio import INTERVAL
 from stillhere.tasks.scoring.withdrawal.courses import ENOUGH, Course
 from stillhere.tasks.scoring.withdrawal.curves import WEEK, Curve, PoolFit, by_week
 
@@ -88,15 +88,15 @@ def _weeks(curve: Curve, as_of: date) -> dict[str, Any]:
     course = curve.course
     weeks = np.arange((course.day + 1) // WEEK, course.last_day // WEEK + 1)
     calendar = {"week": weeks + 1, "week_start": np.datetime64(course.start_date) + WEEK * weeks}
-    if not (curve.borrowed and curve.level):
+    if not (curve.borrowed and curve.ratio):
         return calendar | {name: np.full(weeks.size, np.nan) for name in _FORECAST_FIGURES}
     daily = curve.borrowed.hazards(course)[0]
     hazards = by_week(daily * (np.arange(daily.size) > course.day))[weeks]
-    ahead = curve.level.project(hazards, course.enrolled, seed_for(course.course_id, as_of))
+    ahead = curve.ratio.project(hazards, course.enrolled, seed_for(course.course_id, as_of))
     figures = (
         *(ahead.expected, ahead.low, ahead.high),
         *(ahead.expected.cumsum(), ahead.cumulative_low, ahead.cumulative_high),
-        -np.expm1(-curve.level.mean * hazards),
+        -np.expm1(-curve.ratio.mean * hazards),
         np.argsort(-hazards, kind="stable").argsort() < _PEAK_WEEKS,
     )
     return calendar | dict(zip(_FORECAST_FIGURES, np.array(figures, float), strict=True))
@@ -113,7 +113,7 @@ def _summary(curve: Curve, days: dict[str, Any]) -> dict[str, Any]:
         "undated": course.undated,
         "fitted_to": curve.source.pool.scope if curve.source else None,
         "borrowed_from": curve.borrowed.pool.scope if curve.borrowed else None,
-        "level": curve.level.mean if curve.level else None,
+        "level": curve.ratio.mean if curve.ratio else None,
         "km_distance": float(np.nanmax(gaps)) if np.isfinite(gaps).any() else None,
         "median_day": _first(days["survival"] <= 0.5),
         "leavers_median_day": _first(

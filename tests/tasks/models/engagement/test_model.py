@@ -62,6 +62,16 @@ def test_degenerate_classes_get_finite_repeatable_scores(model, history):
 
 
 @each_model
+@pytest.mark.parametrize("copies", [1, 300])
+def test_a_class_of_one_history_never_has_a_maximum(model, copies):
+    """No mixture of rates makes a history likelier than the best single rate does."""
+    random = np.random.default_rng(copies)
+    drawn = np.sort(random.integers(1, 40, (20, 3))).tolist()
+    for x, t_x, T in [[3, 5, 28], *drawn]:
+        assert not type(model).fit([x] * copies, t_x, T, "mle").converged, (x, t_x, T)
+
+
+@each_model
 def test_a_student_who_never_came_can_be_doubted(model):
     assert model.p_alive(0, 0, 49) < 0.2
 

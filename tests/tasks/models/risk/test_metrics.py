@@ -4,7 +4,7 @@ from scipy.stats import binomtest, norm
 from sklearn.metrics import roc_auc_score
 
 from stillhere.tasks.models.risk import metrics
-from stillhere.tasks.models.risk.plain import permutation_losses
+from stillhere.tasks.models.risk.forest import permutation_losses
 
 
 def test_auroc_agrees_with_scikit_learn_despite_ties():

@@ -14,7 +14,7 @@ from stillhere.tasks.features import snapshots
 from stillhere.tasks.models import EWW
 from stillhere.tasks.scoring import withdrawal
 from stillhere.tasks.scoring.students import student_features
-from stillhere.tasks.scoring.withdrawal import stage
+from stillhere.tasks.scoring.withdrawal import nightly
 from support.oulad import AS_OF, SETTINGS, save, write_oulad
 from support.project import ingested, opened
 
@@ -209,7 +209,7 @@ def test_with_no_course_running_the_finished_ones_are_still_fitted(small):
 
 def test_an_ordinary_night_fits_nothing(ctx, monkeypatch):
     night(ctx)
-    monkeypatch.delattr(stage, "fit_curves")
+    monkeypatch.delattr(nightly, "fit_curves")
     monkeypatch.delattr("stillhere.tasks.models.survival.relative_risk.fit_weights")
     assert night(ctx, AS_OF + timedelta(1))["p_withdraw_28d"].is_not_null().all()
 

@@ -5,7 +5,7 @@ from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 
 from stillhere.tasks.models.arrays import Array
-from stillhere.tasks.models.risk.plain import failure_votes, plain_forest
+from stillhere.tasks.models.risk.forest import failure_votes, random_forest
 from stillhere.tasks.scoring.risk import cold_start
 from stillhere.tasks.scoring.risk.training import Training
 
@@ -24,7 +24,7 @@ def paper_inputs(students: pl.DataFrame) -> Array:
 
 
 def paper_forest(rows: pl.DataFrame, seed: int) -> RandomForestClassifier:
-    return plain_forest(paper_inputs(rows), rows["failed"].to_numpy(), seed)
+    return random_forest(paper_inputs(rows), rows["failed"].to_numpy(), seed)
 
 
 def side_by_side(

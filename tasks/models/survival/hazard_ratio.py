@@ -1,7 +1,8 @@
 """How a running course's hazard stands to a borrowed one, and the withdrawals that follow.
 
-A course's hazard is the borrowed hazard times its *level*. Each week has a further factor of its
-own, because deadlines and marks move withdrawals about in ways that no smooth curve follows.
+A course's hazard is the borrowed hazard times a ratio, published as `level`. Each week has a
+further factor of its own, because deadlines and marks move withdrawals about in ways that no
+smooth curve follows.
 """
 
 from dataclasses import dataclass
@@ -17,11 +18,11 @@ from stillhere.tasks.models.arrays import Array
 # for the last: those courses have too few rushes to say how rushes vary.
 MODULE_SPREAD, OFFERING_SPREAD, WEEK_SPREAD = 0.75, 0.35, 0.3
 # Now and then a fee deadline or a purge of absent students multiplies one week's withdrawals.
-# Such a week must not pass for a high level, which would inflate the rest of the course.
+# Such a week must not pass for a high ratio, which would inflate the rest of the course.
 RUSH_CHANCE, RUSH_SIZE, RUSH_SPREAD = 0.03, 3.0, 0.7
 
 INTERVAL = (0.05, 0.95)
-_LEVELS = np.exp(np.linspace(-4, 4, 161))
+_RATIOS = np.exp(np.linspace(-4, 4, 161))
 _DRAWS = 1_000
 _ORDINARY = 1 / (1 - RUSH_CHANCE + RUSH_CHANCE * RUSH_SIZE)
 
@@ -38,8 +39,8 @@ class Projection:
 
 
 @dataclass(frozen=True)
-class Level:
-    """The posterior of a course's level, as weights on a fixed grid."""
+class HazardRatio:
+    """The posterior of a course's hazard ratio, as weights on a fixed grid."""
 
     weights: Array
 
@@ -51,11 +52,11 @@ class Level:
 
         Each count comes with the number that the borrowed hazard expects of those then at risk.
         """
-        log_weights = -0.5 * (np.log(_LEVELS) / MODULE_SPREAD + MODULE_SPREAD / 2) ** 2
+        log_weights = -0.5 * (np.log(_RATIOS) / MODULE_SPREAD + MODULE_SPREAD / 2) ** 2
         if earlier_expected > 0:
-            log_weights += _log_count(earlier, earlier_expected * _LEVELS, OFFERING_SPREAD)
+            log_weights += _log_count(earlier, earlier_expected * _RATIOS, OFFERING_SPREAD)
         seen = weekly_expected > 0
-        counts, means = weekly[seen, None], _ORDINARY * weekly_expected[seen, None] * _LEVELS
+        counts, means = weekly[seen, None], _ORDINARY * weekly_expected[seen, None] * _RATIOS
         log_weights += np.logaddexp(
             np.log(1 - RUSH_CHANCE) + _log_count(counts, means, WEEK_SPREAD),
             np.log(RUSH_CHANCE) + _log_count(counts, RUSH_SIZE * means, RUSH_SPREAD),
@@ -65,12 +66,12 @@ class Level:
 
     @property
     def mean(self) -> float:
-        return float(self.weights @ _LEVELS)
+        return float(self.weights @ _RATIOS)
 
     def quantiles(self, count: int) -> Array:
         """Evenly spaced quantiles, which stand in for random draws."""
         middles = self.weights.cumsum() - self.weights / 2
-        return np.interp((np.arange(count) + 0.5) / count, middles, _LEVELS)
+        return np.interp((np.arange(count) + 0.5) / count, middles, _RATIOS)
 
     def project(self, hazards: Array, enrolled: int, seed: int) -> Projection:
         """What becomes of the `enrolled`, given the borrowed cumulative hazard of each week."""

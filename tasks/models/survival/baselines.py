@@ -7,8 +7,9 @@ import numpy as np
 from scipy import special
 
 from stillhere.tasks.models.arrays import Array
-from stillhere.tasks.models.survival.distribution import Distribution, Parameter, log_limit
+from stillhere.tasks.models.survival.distribution import Parameter, log_limit
 from stillhere.tasks.models.survival.exponentiated import Exponentiated
+from stillhere.tasks.models.survival.model import WithdrawalModel
 
 _LOG_ROOT_TWO_PI = np.log(2 * np.pi) / 2
 
@@ -20,7 +21,7 @@ class _PowerOfTime(Exponentiated):
     delta: Parameter
 
     slots: ClassVar = {"lam": 0, "eta": 2, "delta": 4}
-    plain: ClassVar = True
+    weibull: ClassVar = True
     ranges: ClassVar = {"lam": (1e-3, 1e6), "eta": (1e-2, 1e3)}
 
     def _u(self, t: Array) -> Array:
@@ -40,7 +41,12 @@ class _PowerOfTime(Exponentiated):
 
 @dataclass(frozen=True)
 class Weibull(_PowerOfTime):
-    """The Weibull distribution with shape η and rate δ (eq. 4)."""
+    """The Weibull distribution with shape η and rate δ (eq. 4).
+
+    Args:
+        eta: The hazard falls with time if this is under 1, and rises if it is over.
+        delta: A rate, in one over the unit of time. Doubling it halves every time.
+    """
 
     eta: Parameter
     delta: Parameter
@@ -50,7 +56,13 @@ class Weibull(_PowerOfTime):
 
 @dataclass(frozen=True)
 class ExponentiatedWeibull(_PowerOfTime):
-    """The three-parameter EW of the paper's section 2 (eq. 2)."""
+    """The three-parameter EW of the paper's section 2 (eq. 2).
+
+    Args:
+        lam: λ, the power of the whole distribution function.
+        eta: η, the power of time.
+        delta: A rate, in one over the unit of time. Doubling it halves every time.
+    """
 
     lam: Parameter
     eta: Parameter
@@ -61,8 +73,13 @@ class ExponentiatedWeibull(_PowerOfTime):
 
 
 @dataclass(frozen=True)
-class LogNormal(Distribution):
-    """log(νT) is normal, with mean 0 and standard deviation σ."""
+class LogNormal(WithdrawalModel):
+    """log(νT) is normal, with mean 0 and standard deviation σ.
+
+    Args:
+        sigma: The spread of the logarithm of time.
+        nu: One over the median time.
+    """
 
     sigma: Parameter
     nu: Parameter
@@ -86,10 +103,15 @@ class LogNormal(Distribution):
 
 
 @dataclass(frozen=True)
-class GeneralisedGamma(Distribution):
+class GeneralisedGamma(WithdrawalModel):
     """Prentice's (1974) form: with w = log(νT) / σ, exp(qw) / q² is gamma with shape 1 / q².
 
     It is the Weibull at q = 1 and the log-normal at q = 0. Negative q gives heavier tails.
+
+    Args:
+        q: The shape, of either sign.
+        sigma: The spread of the logarithm of time.
+        nu: A rate, in one over the unit of time. Doubling it halves every time.
     """
 
     q: Parameter

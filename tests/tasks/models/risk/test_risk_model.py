@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.metrics import roc_auc_score
 
-from stillhere.tasks.models.risk.forest import Examples, Forest, calibration_slope
+from stillhere.tasks.models.risk.model import Examples, RiskModel, calibration_slope
 from stillhere.tasks.models.risk.trees import Trees
 
 
@@ -29,7 +29,7 @@ TRAIN, TEST = simulated(0), simulated(1)
 
 @pytest.fixture(scope="module")
 def forest():
-    return Forest.fit(TRAIN, np.zeros(5), trees=40, leaf=5, seed=0)
+    return RiskModel.fit(TRAIN, np.zeros(5), trees=40, leaf=5, seed=0)
 
 
 def test_the_arrays_predict_what_scikit_learn_does():
@@ -41,7 +41,7 @@ def test_the_arrays_predict_what_scikit_learn_does():
 
 
 def test_the_trees_find_an_interaction_that_a_regression_cannot(forest):
-    unsplit = Forest.fit(TRAIN, np.zeros(5), trees=1, leaf=4000, seed=0)
+    unsplit = RiskModel.fit(TRAIN, np.zeros(5), trees=1, leaf=4000, seed=0)
     linear = roc_auc_score(TEST.failed, unsplit.log_odds(TEST))
     assert roc_auc_score(TEST.failed, forest.log_odds(TEST)) > linear + 0.03
 
@@ -90,7 +90,7 @@ def test_a_class_drifts_if_an_input_moves_or_vanishes(forest):
 
 
 def test_a_stored_forest_gives_the_same_scores(forest):
-    loaded = Forest.from_bytes(forest.to_bytes())
+    loaded = RiskModel.from_bytes(forest.to_bytes())
     assert (loaded.log_odds(TEST) == forest.log_odds(TEST)).all()
     assert loaded.digest() == forest.digest()
 
@@ -105,4 +105,4 @@ def test_anything_but_an_intact_forest_is_refused(forest):
     damaged = [b"", b"text", whole[:-100], flipped, pickled.getvalue()]
     for stored in [*damaged, looping.to_bytes(), stray.to_bytes()]:
         with pytest.raises(ValueError):
-            Forest.from_bytes(stored)
+            RiskModel.from_bytes(stored)

@@ -19,7 +19,7 @@ _SLICES_PER_KNOT = 8
 
 
 @dataclass(frozen=True)
-class Envelope:
+class Proposal:
     """Laplace's approximation, made slice by slice along the loosest coordinate.
 
     The posterior is close to normal in every direction but one, in which it can bend, trail off or
@@ -41,7 +41,7 @@ class Envelope:
         hessian: Array,
         derivatives: Callable[[Array], newton.Derivatives],
         prior: Prior,
-    ) -> "Envelope":
+    ) -> "Proposal":
         """From the log-posterior's `derivatives`, looking as far afield as `prior` reaches."""
         covariance = newton.covariance(hessian)
         order = np.argsort(-covariance.diagonal(), kind="stable")
