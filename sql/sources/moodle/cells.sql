@@ -35,5 +35,5 @@ CREATE OR REPLACE TEMP MACRO cell_seconds(cell) AS coalesce(
     END)::BIGINT
 );
 
-CREATE OR REPLACE TEMP MACRO unreadable(cell, value) AS
+CREATE OR REPLACE TEMP MACRO cell_unreadable(cell, value) AS
     CASE WHEN value IS NULL THEN cell_text(cell) IS NOT NULL ELSE false END;

@@ -1,4 +1,4 @@
--- One row per column of the tables in tables.sql.
+-- One row per column of the tables in tables/.
 SELECT
     substr(table_name, length('moodle_') + 1) AS name,
     column_name,

@@ -10,7 +10,7 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.moodle.server import Server
 from stillhere.tasks.sources.moodle.site import ESSENTIAL, EXTRACT_ONLY, LOG, Reader, Table
-from stillhere.tasks.sources.moodle.translation import STEPS
+from stillhere.tasks.sources.moodle.tables import NAMES
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -29,10 +29,10 @@ class Database:
         self._intake = intake
         self._server = server
         self._overlap_rows = overlap_rows
-        names = {LOG.name, *(name for step in STEPS for name in step.tables)}
+        names = [LOG.name, *NAMES]
         self._granted: dict[str, set[str]] = {}
         query = sql.read(f"sources/moodle/remote/columns.{server.dialect}")
-        for table, column in server.fetch(query, [prefix + name for name in sorted(names)]):
+        for table, column in server.fetch(query, [prefix + name for name in names]):
             self._granted.setdefault(table.removeprefix(prefix), set()).add(column)
         for name in ESSENTIAL:
             if not self.has(name):

@@ -32,9 +32,9 @@ def _stage_part(
     intake: "Intake", default_course: str | None, file: str, rows: duckdb.DuckDBPyRelation
 ) -> None:
     db = intake.db
-    part = db.query("sources/moodle/log_shape", head=rows.limit(HEAD_ROWS)).with_columns(
+    part = db.query("sources/moodle/log/shape", head=rows.limit(HEAD_ROWS)).with_columns(
         file=pl.lit(file), default_course=pl.lit(default_course, pl.String)
     )
     if not part["has_ids"].item():
-        rows = db.relation("sources/moodle/log_with_ids", extract=rows)
-    intake.add("events", db.relation("sources/moodle/events", log=rows, part=part))
+        rows = db.relation("sources/moodle/log/with_ids", extract=rows)
+    intake.add("events", db.relation("sources/moodle/log/events", log=rows, part=part))

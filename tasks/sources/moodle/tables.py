@@ -6,18 +6,23 @@ import duckdb
 import polars as pl
 from duckdb import CaseExpression, ColumnExpression, ConstantExpression, FunctionExpression
 
+from stillhere import sql
 from stillhere.tasks.sources.moodle.site import Site, Table
+from stillhere.tasks.warehouse.database import quote
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
+# Nothing else is ever selected. An export must have the columns that are NOT NULL there.
+NAMES = sorted(file.stem for file in (sql.FOLDER / "sources/moodle/tables").glob("*.sql"))
 IDS = ("id", "userid", "course", "courseid", "instanceid")
 # A column that may be matched with the registrar's is read only if the settings name it.
 MATCHABLE = {("user", "idnumber"), ("user", "username"), ("user", "email"), ("course", "idnumber")}
 
 
 class Copies:
-    """The tables of sql/sources/moodle/tables.sql. Each is filled when first it is needed."""
+    """The tables of sql/sources/moodle/tables. Each is filled when first it is needed, and one
+    that the site does not give stays empty."""
 
     def __init__(self, intake: "Intake", site: Site) -> None:
         self._intake = intake
@@ -29,7 +34,8 @@ class Copies:
         self.tells_by_name = not intake.has_registrar and not site.has("role_assignments")
         if self.tells_by_name:
             matched |= {("user", "idnumber"), ("user", "username")}
-        self.clear()
+        for name in NAMES:
+            intake.db.execute(f"sources/moodle/tables/{name}")
         columns = intake.db.query("sources/moodle/columns")
         for table, column in MATCHABLE - matched:
             columns = columns.remove(name=table, column_name=column)
@@ -39,12 +45,10 @@ class Copies:
         self._filled: set[str] = set()
         self.with_bad_rows: set[str] = set()
 
-    @property
-    def names(self) -> list[str]:
-        return list(self._columns)
-
-    def clear(self) -> None:
-        self._intake.db.execute("sources/moodle/tables")
+    def close(self) -> None:
+        """Drop the copies: they may hold e-mail addresses, and they take up memory."""
+        for name in NAMES:
+            self._intake.db.connection.execute(f"DROP TABLE {quote(f'temp.moodle_{name}')}")
 
     def fill(self, name: str, staged_table: str) -> None:
         """Copy a table's good rows, and stage its bad ones so that they go to quarantine."""
@@ -54,10 +58,12 @@ class Copies:
         db, columns = self._intake.db, self._columns[name]
 
         def copy(file: str, rows: duckdb.DuckDBPyRelation) -> None:
-            bad = db.query("sources/moodle/bad_rows", parsed=_parsed(rows, columns))
-            good = db.connection.table("part_rows").filter(ColumnExpression("problem").isnull())
-            copied = db.insert(f"moodle_{name}", good.select(*columns["column_name"]))
-            self._intake.file_rows[file] += copied + bad.height
+            parsed = _parsed(rows, columns).pl()
+            self._intake.file_rows[file] += parsed.height
+            db.insert(
+                f"moodle_{name}", parsed.filter(pl.col("problem").is_null()).drop("row", "problem")
+            )
+            bad = parsed.select("row", "problem").drop_nulls("problem")
             if not bad.is_empty():
                 self.with_bad_rows.add(name)
                 self._intake.add(staged_table, bad.with_columns(file=pl.lit(file)))
@@ -74,7 +80,7 @@ def _parsed(rows: duckdb.DuckDBPyRelation, columns: pl.DataFrame) -> duckdb.Duck
         cell = ColumnExpression(name)
         value = FunctionExpression(_macro(name, data_type), cell)
         values.append(value.alias(name))
-        faults = {"is not a number": FunctionExpression("unreadable", cell, value)}
+        faults = {"is not a number": FunctionExpression("cell_unreadable", cell, value)}
         if required:
             faults["is missing"] = value.isnull()
         problems += [

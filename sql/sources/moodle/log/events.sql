@@ -27,11 +27,11 @@ SELECT
         WHEN event_id IS NULL THEN 'the id is not a whole number'
         WHEN occurred_at IS NULL THEN 'timecreated is neither Unix seconds nor an ISO date'
         WHEN is_user IS NOT TRUE THEN 'userid is not an id'
-        WHEN numbered_courses AND unreadable(courseid, cell_integer(courseid))
+        WHEN numbered_courses AND cell_unreadable(courseid, cell_integer(courseid))
             THEN 'courseid is not a whole number'
-        WHEN unreadable(realuserid, real_user) THEN 'realuserid is not a whole number'
-        WHEN unreadable(anonymous, is_anonymous) THEN 'anonymous is neither 0 nor 1'
-        WHEN unreadable(dailyfrequency, total) OR total NOT BETWEEN 0 AND 1000000
+        WHEN cell_unreadable(realuserid, real_user) THEN 'realuserid is not a whole number'
+        WHEN cell_unreadable(anonymous, is_anonymous) THEN 'anonymous is neither 0 nor 1'
+        WHEN cell_unreadable(dailyfrequency, total) OR total NOT BETWEEN 0 AND 1000000
             THEN 'the daily frequency is not a count'
     END AS problem,
     event_id,

@@ -1,0 +1,37 @@
+-- One row per course and account: how many student's roles it had before the first role event in
+-- sight.
+WITH role_histories AS (
+    SELECT course, account, min(total) AS lowest, arg_max(total, moment) AS gained
+    FROM (
+        SELECT *, sum(step) OVER (PARTITION BY course, account ORDER BY moment) AS total
+        FROM role_steps
+    )
+    GROUP BY ALL
+),
+teachers AS (
+    SELECT lms_course_id AS course, lms_user_id AS account, min(occurred_at) AS teaches_from
+    FROM (FROM history.events UNION ALL BY NAME FROM staged.events)
+    WHERE source = $source AND staff_only AND NOT impersonated
+    GROUP BY ALL
+)
+SELECT
+    course,
+    account,
+    CASE
+        WHEN as_student IS NOT NULL OR gained IS NOT NULL
+            THEN greatest(0, -lowest, as_student - coalesce(gained, 0))
+        WHEN touched IS NOT NULL AND list_has_all($given, ['role_assignments', 'context']) THEN 0
+        -- An earlier read has settled this user's past.
+        WHEN teaches_from <= $last_read THEN 0
+    END AS known_roles,
+    -- With no word of a role, a user is a student until they do what only staff can.
+    coalesce(known_roles, 1) AS roles_before,
+    if(known_roles IS NULL, teaches_from, NULL) AS staff_from,
+    touched
+FROM (SELECT DISTINCT course, account FROM spells)
+LEFT JOIN roles_held USING (course, account)
+LEFT JOIN role_histories USING (course, account)
+LEFT JOIN teachers USING (course, account)
+LEFT JOIN (
+    SELECT course, account, max(touched) AS touched FROM enrolments_held GROUP BY ALL
+) USING (course, account)

@@ -1,0 +1,10 @@
+-- One row per course, account and second in which student's roles were given or taken.
+SELECT
+    course,
+    account,
+    occurred_at AS moment,
+    sum((object_id IN (FROM student_roles))::INTEGER * if(event_name = 'role_assigned', 1, -1))
+        AS step
+FROM roster_events
+WHERE event_name IN ('role_assigned', 'role_unassigned')
+GROUP BY ALL

@@ -1,0 +1,9 @@
+-- One row per course and account: the last change of enrolment that history holds.
+SELECT
+    lms_course_id AS course,
+    lms_user_id AS account,
+    max(changed_at) AS last_change,
+    arg_max(enrolled, changed_at) AS was_enrolled
+FROM history.lms_enrolments
+WHERE source = $source
+GROUP BY ALL

@@ -1,0 +1,5 @@
+-- One row per assignment.
+CREATE OR REPLACE TEMP TABLE moodle_assign (
+    id BIGINT NOT NULL, course VARCHAR NOT NULL, duedate BIGINT NOT NULL, grade DOUBLE,
+    timemodified BIGINT
+);

@@ -1,0 +1,5 @@
+-- One row per change to a row of grade_grades.
+CREATE OR REPLACE TEMP TABLE moodle_grade_grades_history (
+    id BIGINT, action BIGINT, itemid BIGINT NOT NULL, userid VARCHAR NOT NULL, rawgrade DOUBLE,
+    rawgrademax DOUBLE, finalgrade DOUBLE, timemodified BIGINT
+);
