@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import duckdb
 import polars as pl
@@ -19,12 +19,6 @@ if TYPE_CHECKING:
 
 CHECK = "bad_rows"
 BATCH_ROWS = 2_000_000
-# Row numbers come back, and no sample of the values.
-RESULT_FORMAT: dict[str, Any] = {
-    "result_format": "COMPLETE",
-    "partial_unexpected_count": 0,
-    "return_unexpected_index_query": False,
-}
 
 
 def judge(staged: Staging) -> None:
@@ -67,45 +61,23 @@ def enforce(staged: Staging, as_of: date) -> None:
 
 def _judge(db: Warehouse, table: str) -> list[Finding]:
     # Importing Great Expectations takes seconds, which a night with nothing new is spared.
-    import great_expectations as gx
-    from great_expectations.data_context.types.base import ProgressBarsConfig
+    from stillhere.expectations import Rule, Validator
 
-    from stillhere import expectations
-
-    context = gx.get_context(mode="ephemeral")
-    context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    asset = context.data_sources.add_pandas("staged").add_dataframe_asset(table)
-    batches = asset.add_batch_definition_whole_dataframe(table)
-    suite = expectations.suite(table)
-    rules = [rule.configuration for rule in suite.expectations]
-    reasons = {(rule.type, rule.kwargs["column"]): str(rule.description) for rule in rules}
-
-    rows, bad_rows = 0, Counter[tuple[str, str]]()
-    for batch in _batches(db, table, sorted({column for _, column in reasons})):
+    validator = Validator(table)
+    rows, bad_rows = 0, Counter[Rule]()
+    for batch in _batches(db, table, sorted({rule.column for rule in validator.rules})):
         rows += len(batch)
-        outcome = batches.get_batch({"dataframe": batch}).validate(
-            suite, result_format=RESULT_FORMAT
-        )
-        results = {
-            (result.expectation_config.type, result.expectation_config.kwargs["column"]): result
-            for result in outcome.results
-            if result.expectation_config
-        }
-        for key, reason in reasons.items():
-            # A check that could not run comes back as a failure with no counts.
-            if "unexpected_count" not in results[key].result:
-                raise RuntimeError(f"The expectation {key} could not be run on {table}.")
-            row_ids = results[key].result["unexpected_index_list"]
-            bad_rows[key] += len(row_ids)
-            _mark(db, table, row_ids, reason)
+        for rule, row_ids in validator.broken(batch):
+            bad_rows[rule] += len(row_ids)
+            _mark(db, table, row_ids, rule.description)
     return [
         Finding(
-            f"{table}.{column}.{name}",
-            "warning" if bad_rows[name, column] else "passed",
-            f"In {bad_rows[name, column]:,} of {rows:,} new rows, {reason}.",
-            rows=bad_rows[name, column],
+            f"{table}.{rule.column}.{rule.expectation}",
+            "warning" if bad_rows[rule] else "passed",
+            f"In {bad_rows[rule]:,} of {rows:,} new rows, {rule.description}.",
+            rows=bad_rows[rule],
         )
-        for (name, column), reason in reasons.items()
+        for rule in validator.rules
     ]
 
 

@@ -45,6 +45,9 @@ def add_night(db, night, courses=("MATH101", "STAT101"), students=5, run_id=None
             FROM range($5)""",
             [day, course, run_id, night, students],
         )
+        execute(
+            "DELETE FROM published.daily_activity WHERE date = ? AND course_id = ?", [day, course]
+        )
         execute("INSERT INTO published.daily_activity VALUES (?, 's0', ?, 7)", [course, day])
     add_run(db, day, run_id)
 
