@@ -1,2 +1,2 @@
--- The next run builds the core tables again, and with them the digests of what each date knew.
-DELETE FROM state WHERE key = 'core';
+-- The next run builds the core tables again before it reads anything, and carries the digests over.
+DELETE FROM state WHERE key IN ('core', 'digests_version');

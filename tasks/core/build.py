@@ -69,7 +69,7 @@ def _rebuild(
     work_links = db.query("core/work_links")
     for table in ["assessments", "submissions", "marks"]:
         db.execute(f"core/{table}", members=members, work_links=work_links)
-    db.execute("core/knowledge")
+    db.execute("core/fact_digests")
     return new
 
 

@@ -1,10 +1,15 @@
 """The two steps from staged rows to core tables."""
 
+from dataclasses import replace
 from datetime import date
 
+import polars as pl
+
+from stillhere.tasks.context import Context
 from stillhere.tasks.core.build import build
 from stillhere.tasks.ingest import gate, history, vanished
 from stillhere.tasks.ingest.staging import Staging
+from stillhere.tasks.warehouse import digests
 
 
 def validate(staged: Staging, as_of: date) -> None:
@@ -18,6 +23,16 @@ def load(staged: Staging, as_of: date) -> None:
     """Add the good rows to the history and rebuild the core tables, all or nothing."""
     ctx = staged.ctx
     with ctx.db.transaction():
+        history.follow_settings(ctx)
+        _catch_up(ctx)
         arrivals = history.store(staged)
         build(ctx, arrivals)
         vanished.enforce(ctx, arrivals.vanished, as_of)
+
+
+def _catch_up(ctx: Context) -> None:
+    """After an upgrade or an erasure, rebuild first, so that only new rows count as late data."""
+    if digests.are_outdated(ctx.db) and ctx.db.has_rows("scored_dates"):
+        with digests.carried_over(ctx.db):
+            build(replace(ctx, findings=[]), history.Arrivals(True, {}, pl.DataFrame()))
+    digests.note_version(ctx.db)

@@ -60,7 +60,6 @@ def _counted_as(staged: Staging, reason: str) -> Iterator[None]:
 
 def store(staged: Staging) -> Arrivals:
     ctx, db = staged.ctx, staged.ctx.db
-    _follow_settings(ctx)
     read = db.query("ingest/rows_read")
     for name in read["source"].unique():
         if ctx.settings.sources[name].whole:
@@ -94,7 +93,7 @@ def _store_events(db: Warehouse) -> pl.DataFrame:
     return db.query("history/events", known_events=known)
 
 
-def _follow_settings(ctx: Context) -> None:
+def follow_settings(ctx: Context) -> None:
     """Keep the stored rows true when a setting that they were read with has changed."""
     db, settings = ctx.db, ctx.settings
     now = {

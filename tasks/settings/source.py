@@ -31,4 +31,4 @@ class Source(Section):
 
     @abstractmethod
     def read(self, intake: Any) -> None:
-        """Add whatever is new to an `ingest.intake.Intake`. Its tables are in sql/staged."""
+        """Add whatever is new to an `ingest.intake.Intake`. Its tables are in sql/schema/staged."""

@@ -10,7 +10,7 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.history import drop_pruned
-from stillhere.tasks.warehouse import Warehouse, cache, contents
+from stillhere.tasks.warehouse import Warehouse, cache, contents, digests
 from stillhere.tasks.warehouse.state import recall, remember
 
 CHECK = "retention"
@@ -64,8 +64,10 @@ def prune(db: Warehouse, expired: pl.DataFrame, cutoff: date) -> None:
     """Delete some courses that ended before the cutoff. Their published aggregates stay."""
     db.execute("maintenance/prune", expired=expired, cutoff=cutoff)
     drop_pruned(db, "history")
-    for table, columns in contents.tables(db).items():
-        is_core = table.startswith("main.") and table != "main.pruned_courses"
-        if "course_id" in columns and (is_core or "student_id" in columns):
-            db.delete(table, expired.select("course_id"))
+    with digests.carried_over(db):
+        for table, columns in contents.tables(db).items():
+            is_core = table.startswith("main.") and table != "main.pruned_courses"
+            if "course_id" in columns and (is_core or "student_id" in columns):
+                db.delete(table, expired.select("course_id"))
+    db.execute("maintenance/outdate_core")
     cache.clear(db)

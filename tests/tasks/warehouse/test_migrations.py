@@ -4,7 +4,8 @@ import duckdb
 import pytest
 
 from stillhere.tasks.base.errors import StillhereError
-from stillhere.tasks.warehouse import Warehouse, migrations
+from stillhere.tasks.warehouse import Warehouse, migrations, schema
+from support.warehouse import layout
 
 
 @pytest.fixture
@@ -47,10 +48,28 @@ def test_a_warehouse_from_a_newer_version_is_refused(stored):
         Warehouse.open(stored)
 
 
-def test_every_column_of_every_table_is_described():
+def test_several_migrations_take_one_backup(stored, tmp_path, monkeypatch):
+    add_step(tmp_path, monkeypatch, "UPDATE state SET value = '7'")
+    (migrations.FOLDER / f"{migrations.latest_version() + 1:04d}_more.sql").write_text("SELECT 1")
+    Warehouse.open(stored).connection.close()
+    assert len(list((tmp_path / "backups").iterdir())) == 1
+
+
+def test_order_types_views_and_descriptions_come_from_the_schema(stored, tmp_path, monkeypatch):
+    step = """DROP VIEW checkpoints; DROP TABLE state;
+        CREATE TABLE state AS SELECT '1' AS value, 'kept' AS key"""
+    add_step(tmp_path, monkeypatch, step)
+    with Warehouse.open(stored) as db, Warehouse.in_memory() as fresh:
+        assert layout(db.connection) == layout(fresh.connection)
+        assert db.connection.table("state").fetchall() == [("kept", "1")]
+
+
+def test_every_column_is_described_and_every_key_names_columns():
     with Warehouse.in_memory() as db:
-        bare = db.connection.sql(
-            "SELECT table_name, column_name FROM duckdb_columns() "
-            "SEMI JOIN duckdb_tables() USING (table_oid) WHERE coalesce(comment, '') = ''"
-        )
-        assert bare.fetchall() == []
+        db.connection.execute("CREATE SCHEMA staged")
+        for table in schema.in_layer("staged"):
+            table.create(db.connection)
+        for table in schema.definitions():
+            columns = db.connection.sql(f"FROM {table.name}").columns
+            assert set(table.key) <= set(columns), table.name
+            assert table.kind == "VIEW" or list(table.columns) == columns, table.name

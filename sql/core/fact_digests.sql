@@ -1,0 +1,43 @@
+-- Fills fact_digests. A student's facts count from the day their enrolment was known, so that a late
+-- enrolment leaves earlier dates' digests alone. known_until is left out: it is the future.
+-- A column counts only if it is named here, so name each one that a score depends on.
+DELETE FROM fact_digests;
+INSERT INTO fact_digests
+WITH students AS (
+    SELECT course_id, student_id, min(known_from) AS first_known FROM enrolments GROUP BY ALL
+),
+personal AS (
+    SELECT course_id, student_id, date, hash(
+        course_id, student_id, date, clicks, objects,
+        home_clicks, content_clicks, forum_clicks, quiz_clicks, assignment_clicks
+    ) AS digest
+    FROM daily_activity
+    UNION ALL
+    SELECT course_id, student_id, known_from, hash(
+        course_id, student_id, known_from, state, has_account, enrolled_on, withdrawn_on,
+        passed, gpa, mark, previous_attempts, credits, education_level
+    )
+    FROM enrolments
+    UNION ALL
+    SELECT course_id, student_id, submitted_on, hash(course_id, assessment_id, student_id, submitted_on, carried_over)
+    FROM submissions
+    UNION ALL
+    SELECT course_id, student_id, known_from, hash(course_id, assessment_id, student_id, known_from, score)
+    FROM marks
+    UNION ALL
+    SELECT course_id, student_id, known_from, hash(course_id, assessment_id, student_id, known_from, kind, due_on, weight)
+    FROM assessments
+),
+facts AS (
+    SELECT course_id, greatest(date, first_known) AS known_on, digest
+    FROM personal
+    LEFT JOIN students USING (course_id, student_id)
+    UNION ALL
+    SELECT course_id, start_date, hash(course_id, module, term, start_date, end_date, on_lms, logs_complete)
+    FROM courses
+    UNION ALL
+    SELECT course_id, start_date, hash(course_id, date, 'break') FROM course_days JOIN courses USING (course_id) WHERE is_break
+    UNION ALL
+    SELECT course_id, date, hash(course_id, date, 'gap') FROM course_days WHERE is_gap
+)
+SELECT course_id, known_on, sum(digest) FROM facts GROUP BY ALL ORDER BY ALL;
