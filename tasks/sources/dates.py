@@ -1,24 +1,29 @@
 """Dates and times as people and programs write them.
 
 A column is read in one way throughout. Each way that could apply is tried, and the column as a
-whole must tell them apart: 03/04/2024 alone is never guessed at.
+whole must tell them apart: 03/04/2024 alone is never guessed at. dateparser reads the dates that
+name their month. It is not given those in figures, where it swaps day and month to make each fit.
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Literal, get_args
 
 import polars as pl
+from dateparser.data import language_order
+from dateparser.date import DateDataParser
 
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.sources.months import languages, months_in, words
 
 Order = Literal["day-first", "month-first", "year-first"]
 # How well one reading of a column agrees with what else is known. Higher is better.
 Evidence = Callable[[pl.Series], int]
 Parts = tuple[int | None, int | None, int | None]
+
+LANGUAGES = [code for code in language_order if len(code) == 2]
 
 _CLOCK = (
     r"t?(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
@@ -27,6 +32,8 @@ _CLOCK = (
 )
 _EXCEL_EPOCH = datetime(1899, 12, 30)
 _LONGEST = 80
+# The language is told from dates with this many different wordings.
+_WORDINGS = 24
 _UNREADABLE: Parts = (None, None, None)
 # Slips of the hand make up to one date in this many fit only the other order.
 _SLIPS = 10
@@ -36,11 +43,6 @@ _SLIPS = 10
 class _Reading:
     order: Order
     times: pl.Series
-
-
-def parse_dates(texts: pl.Series, place: str, order: Order | None = None) -> pl.Series:
-    """A column of typed dates, with null for what is no date. Errors begin with `place`."""
-    return parse_times(texts, place, order=order).dt.date()
 
 
 def parse_times(
@@ -54,19 +56,20 @@ def parse_times(
     evidence: Sequence[Evidence] = (),
     remedy: str = "write them like 2024-03-31",
 ) -> pl.Series:
-    """A column of wall-clock times. One that states its offset is moved to `timezone`.
+    """A column of wall-clock times, with null for what is none. Errors begin with `place`.
 
-    A date with no year is the last such day up to its row's `latest`. Where several readings
-    suit the text equally, each piece of `evidence` in turn keeps those that suit it best.
+    A time that states its offset is moved to `timezone`. A date with no year is the last such day
+    up to its row's `latest`. Where several readings suit the text equally, each piece of
+    `evidence` in turn keeps those that suit it best.
     """
     cells = _split(texts).with_columns(latest=pl.lit(latest, pl.Date))
     days = cells["day_text"].drop_nulls().unique().to_list()
     orders: Sequence[Order] = [order] if order else get_args(Order)
     readings: list[_Reading] = []
     tried: list[list[Parts]] = []
-    for months in _vocabularies(days, language):
+    for code in [language] if language else _languages(days):
         for each in orders:
-            parts = [_parts(day, each, months) for day in days]
+            parts = [_parts(day, each, code) for day in days]
             if parts not in tried:
                 tried.append(parts)
                 readings.append(_Reading(each, _assemble(cells, days, parts, timezone)))
@@ -115,54 +118,67 @@ def _split(texts: pl.Series) -> pl.DataFrame:
     )
 
 
-def _vocabularies(days: Sequence[str], language: str | None) -> Iterable[dict[str, int]]:
-    """The month names of the languages that explain most of the dates that need one."""
-    if language:
-        return [months_in(language)]
-    named = {
-        tuple(words(day)) for day in days if 0 < len(re.findall(r"\d+", day)) < 3 and words(day)
-    }
+def _languages(days: Sequence[str]) -> Sequence[str | None]:
+    """The languages that explain most of the dates that name their month."""
+    wordings = {re.sub(r"[\W\d]", "", day): day for day in sorted(days) if _names_its_month(day)}
+    sample = list(wordings.values())[:_WORDINGS]
 
-    def explained(name: str) -> int:
-        return sum(not months_in(name).keys().isdisjoint(day) for day in named)
+    def explained(*codes: str) -> int:
+        return sum(_by_name(day, "DMY", codes) != _UNREADABLE for day in sample)
 
-    # Loading every language takes a second or two, which the built-in two do not need.
-    for name in ("en", "fr"):
-        if explained(name) == len(named):
-            return [months_in(name)]
-    most = max(map(explained, languages()))
-    best = [name for name in languages() if explained(name) == most]
-    return [months_in(name) for name in (["en"] if "en" in best else best)]
+    # Loading every language takes some seconds, which most files can be spared.
+    for code in ("en", "fr"):
+        if explained(code) == len(sample):
+            return [code]
+    if not explained(*LANGUAGES):
+        return [None]
+    scores = {code: explained(code) for code in LANGUAGES}
+    best = [code for code in LANGUAGES if scores[code] == max(scores.values())]
+    return ["en"] if "en" in best else best
 
 
-def _parts(text: str, order: Order, months: dict[str, int]) -> Parts:
+def _names_its_month(text: str) -> bool:
+    figures = re.findall(r"\d+", text)
+    return 0 < len(figures) < 3 and len(figures[0]) <= 4 and any(map(str.isalpha, text))
+
+
+def _parts(text: str, order: Order, language: str | None) -> Parts:
     """Year, month and day. The year may be missing."""
+    if language and _names_its_month(text):
+        year_first = order == "year-first" and not re.search(r"\d{4}", text)
+        return _by_name(text, "YMD" if year_first else "DMY", (language,))
     numbers = re.findall(r"\d+", text)
     if len(numbers) == 1 and len(numbers[0]) == 8:
         numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
-    if not 0 < len(numbers) <= 3 or max(map(len, numbers)) > 4:
+    if not 1 < len(numbers) <= 3 or max(map(len, numbers)) > 4:
         return _UNREADABLE
     if len(numbers[0]) == 4:
         order = "year-first"
-    elif order == "year-first" and len(numbers[-1]) == 4:
-        return _UNREADABLE
-    # The last, as a weekday comes first and may look like a month: mar. 5 déc.
-    spelled = words(text) if len(numbers) < 3 else []
-    named = [str(months[word]) for word in spelled if word in months][-1:]
-    year = None
-    if len(numbers) == 3 or (named and len(numbers) == 2):
-        year = numbers.pop(0 if order == "year-first" else -1)
-    if len(numbers) == 2:
-        month, day = numbers[::-1] if order == "day-first" else numbers
-    elif named:
-        month, day = named[0], numbers[0]
-    else:
-        return _UNREADABLE
+    year = numbers.pop(0 if order == "year-first" else -1) if len(numbers) == 3 else None
+    month, day = map(int, numbers[::-1] if order == "day-first" else numbers)
     if year is None:
-        return None, int(month), int(day)
+        return None, month, day
     if len(year) == 2:
-        return datetime.strptime(f"{int(year):02}", "%y").year, int(month), int(day)
-    return (int(year), int(month), int(day)) if len(year) == 4 else _UNREADABLE
+        return datetime.strptime(f"{int(year):02}", "%y").year, month, day
+    return (int(year), month, day) if len(year) == 4 else _UNREADABLE
+
+
+def _by_name(text: str, order: str, languages: tuple[str, ...]) -> Parts:
+    has_year = len(re.findall(r"\d+", text)) > 1
+    found = _parser(order if has_year else "DMY", languages).get_date_data(text).date_obj
+    return (found.year if has_year else None, found.month, found.day) if found else _UNREADABLE
+
+
+@cache
+def _parser(order: str, languages: tuple[str, ...]) -> DateDataParser:
+    settings = {
+        "DATE_ORDER": order,
+        "PARSERS": ["absolute-time"],
+        "REQUIRE_PARTS": ["day", "month"],
+        # A leap year, for the dates that have none.
+        "RELATIVE_BASE": datetime(2000, 1, 1),
+    }
+    return DateDataParser(list(languages), settings=settings)
 
 
 def _assemble(cells: pl.DataFrame, days: list[str], parts: list[Parts], timezone: str) -> pl.Series:

@@ -1,91 +1,106 @@
-"""Reading a table from delimited text."""
+"""Reading a table from delimited text, of any size.
+
+The text is copied as plain UTF-8, from which DuckDB parses the rows.
+"""
 
 import csv
+import glob
+import gzip
 import io
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from functools import partial
-from itertools import chain, islice
-from operator import itemgetter
+from itertools import chain, filterfalse, islice
 from pathlib import Path
+from typing import Any
 
+import chardet
+import duckdb
 import polars as pl
-from bs4.dammit import UnicodeDammit
 
+from stillhere import sql
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS, MAX_ROWS
-from stillhere.tasks.sources.header import Columns, Header, fold
+from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS
+from stillhere.tasks.sources.header import Cells, Columns, Header, fold
 
 SEPARATORS = ",;\t|"
-RAGGED = "the row does not have the header's number of cells"
-# Enough text to hold the header.
-HEAD = 1 << 20
-_BATCH_ROWS = 50_000
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+# Characters that are copied at a time. The first block holds the header.
+_BLOCK = 1 << 20
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
 
 
-def encoding_of(data: bytes) -> str | None:
-    """What a byte-order mark says, or else the first of these that fits every byte."""
-    # The library logs a warning about an empty text.
-    return UnicodeDammit(data.ljust(4), user_encodings=["utf-8", "windows-1252"]).original_encoding
-
-
-def layout(head: str, columns: Columns) -> tuple[str, Header]:
-    """The separator under which the start of a file shows the best header, and that header."""
-    if "\0" in head:
-        raise DataError(f"{columns.file} is not CSV, xlsx or Parquet; save it as CSV in UTF-8.")
-    lines = list(io.StringIO(head.removeprefix("\ufeff").rstrip(), newline=None))
-    headers = {
-        separator: columns.header(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-        for separator in [each for each in SEPARATORS if each in head] or [","]
+def read_delimited(
+    connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns, scratch: Path
+) -> Cells:
+    copy = scratch / "rows.csv"
+    blocks = _decode(path)
+    separator, header, first_rows = _layout(next(blocks, ""), columns)
+    columns.check(header)
+    # DuckDB would skip an empty line, and so number the rows below wrongly. Files that were pasted
+    # together repeat their header, which is no row either.
+    titles = r"\W*".join(map(re.escape, re.findall(r"\w+", " ".join(header.cells))))
+    no_row = re.compile(rf'\n(?:"?{titles}[^\w\n]*)?(?=\n)', re.IGNORECASE)
+    with copy.open("w", encoding="utf-8", newline="") as file:
+        for block in chain([first_rows], blocks):
+            file.write(no_row.sub("\n ", "\n" + block)[1:])
+    options: dict[str, Any] = {
+        "path_or_buffer": glob.escape(str(copy)),
+        "columns": {f"cell{place}": "VARCHAR" for place in range(len(header.cells))},
+        "sep": separator,
+        "quotechar": '"',
+        "escapechar": '"',
+        "auto_detect": False,
+        "header": False,
+        "max_line_size": MAX_CELL_CHARACTERS,
+        "hive_partitioning": False,
     }
-    return max(headers.items(), key=lambda pair: (columns.fit(pair[1]), len(pair[1].cells)))
-
-
-def read_delimited(path: Path, columns: Columns) -> pl.DataFrame:
-    """The columns that the file has, with row and problem, for each row that is not empty."""
-    with path.open(encoding=encoding_of(path.read_bytes())) as text:
-        separator, header = layout(text.read(HEAD), columns)
-        places = columns.check(header)
-        text.seek(0)
-        lines = chain([text.readline().removeprefix("\ufeff")], text)
-        # A title may use quotes freely. In the table, one left open would swallow other rows.
-        reader = partial(csv.reader, lines, delimiter=separator, skipinitialspace=True)
-        next(islice(reader(), header.row - 1, None))
-        rows = _rows(reader(strict=True), header, list(places.values()), path.name)
-        schema = pl.Schema(
-            {"row": pl.Int64, "problem": pl.String} | dict.fromkeys(places, pl.String)
-        )
-        batches = [schema.to_frame()]
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            batches.append(pl.DataFrame(batch, schema, orient="row"))
-    return pl.concat(batches)
-
-
-def _rows(
-    reader: Iterator[list[str]], header: Header, places: Sequence[int], file: str
-) -> Iterator[tuple[object, ...]]:
-    # A separator at the end of the header, or of a row, makes no column.
-    width = max(place for place, cell in enumerate(header.cells, 1) if fold(cell))
-    full, last, number = len(header.cells), header.cells[-1], header.row
-    pick = itemgetter(-2, -1, *places)
-    try:
-        for number, cells in enumerate(reader, header.row + 1):
-            if number > MAX_ROWS:
-                raise DataError(f"{file} has over {MAX_ROWS:,} rows; split it into several files.")
-            # Files that were pasted together repeat their header.
-            if not any(map(str.strip, cells)) or (cells[-1] == last and _same(cells, header)):
-                continue
-            if len(cells) < width or (len(cells) > full and any(map(str.strip, cells[full:]))):
-                yield pick([*cells, *[""] * width, number, RAGGED])
-            else:
-                yield pick([*cells, number, None])
-    except csv.Error:
+    # A strict pass finds the rows that do not fit. Their text goes when the cursor closes.
+    with connection.cursor() as cursor:
+        cursor.read_csv(**options, store_rejects=True).count("*").fetchall()
+        faults = cursor.sql(sql.read("sources/misfit_rows")).pl()
+    for line in faults.filter("is_broken")["line"].head(1):
         raise DataError(
-            f"{file}, row {number + 1}: a quoted cell does not close, or a cell has over "
-            f"{MAX_CELL_CHARACTERS:,} characters; mend the row, or export the file again."
-        ) from None
+            f"{path.name}, row {header.row + line}: a quoted cell does not close, or the row has "
+            f"over {MAX_CELL_CHARACTERS:,} characters; mend it, or export the file again."
+        )
+    # A separator at the end of the header makes no column.
+    width = max((place for place, cell in enumerate(header.cells, 1) if fold(cell)), default=0)
+    ragged = faults.filter(
+        ~pl.col("is_empty"), ~pl.col("cells").is_between(width, len(header.cells))
+    )
+    lenient: dict[str, Any] = {"null_padding": True, "strict_mode": False, "parallel": False}
+    rows = connection.read_csv(**options, **(lenient if faults.height else {}))
+    return Cells(header, rows, (ragged["line"] + header.row).to_list())
 
 
-def _same(cells: Sequence[str], header: Header) -> bool:
-    return list(map(fold, cells)) == list(map(fold, header.cells))
+def _decode(path: Path) -> Iterator[str]:
+    """A file's text in blocks of whole lines, each line ending in a line feed."""
+    opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    with opened(path, "rb") as file:
+        # Plain ASCII says nothing about the encoding.
+        sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")), b"")
+    encoding = chardet.detect(sample, max_bytes=_BLOCK, include_encodings=ENCODINGS)["encoding"]
+    with opened(path, "rt", encoding=encoding or "utf-8", errors="replace") as text:
+        while block := text.read(_BLOCK) + text.readline(_BLOCK):
+            # Files that were pasted together bring their byte-order marks along.
+            yield block.replace("\ufeff", "")
+
+
+def _layout(start: str, columns: Columns) -> tuple[str, Header, str]:
+    """The separator under which a file's start shows the best header, that header, and the rest."""
+    if "\0" in start:
+        raise DataError(f"{columns.file} is not CSV, xlsx or Parquet; save it as CSV in UTF-8.")
+
+    def split(text: io.StringIO, separator: str) -> Iterator[list[str]]:
+        return csv.reader(text, delimiter=separator, skipinitialspace=True)
+
+    headers = {
+        separator: columns.header(split(io.StringIO(start.rstrip()), separator))
+        for separator in [each for each in SEPARATORS if each in start] or [","]
+    }
+    best = max(headers, key=lambda each: (columns.fit(headers[each]), len(headers[each].cells)))
+    text = io.StringIO(start)
+    list(islice(split(text, best), headers[best].row))
+    return best, headers[best], text.read()

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
+import duckdb
+
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.limits import MAX_COLUMNS, MAX_HEADER_ROW
 
@@ -22,6 +24,16 @@ class Header:
     cells: Sequence[str]
     # For each wanted column that is there, the places of the cells that bear its name.
     places: dict[str, list[int]]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """What each format's reader gives: the rows below the header, with all their columns."""
+
+    header: Header
+    rows: duckdb.DuckDBPyRelation
+    # The numbers of the rows that have too few cells or too many.
+    ragged: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -48,8 +60,8 @@ class Columns:
     def fit(self, header: Header) -> tuple[int, int]:
         return sum(name in header.places for name in self.required), len(header.places)
 
-    def check(self, header: Header) -> dict[str, int]:
-        """The place of each column that the header has, which must include the required ones."""
+    def check(self, header: Header) -> None:
+        """Refuse a header that lacks a required column, or has a wanted one twice."""
         if not header.row:
             raise DataError(f"{self.file} is empty; export it again.")
         if len(header.cells) > MAX_COLUMNS:
@@ -71,7 +83,6 @@ class Columns:
                     f"{self.file}, row {header.row}: columns {places[0] + 1} and {places[1] + 1} "
                     f"are both named as {name}; remove or rename one."
                 )
-        return {name: places[0] for name, places in header.places.items()}
 
     def _places(self, cells: Sequence[str]) -> dict[str, list[int]]:
         where: dict[str, list[int]] = {}

@@ -13,7 +13,7 @@ from pydantic import Field
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Source
-from stillhere.tasks.sources.tabular import find_table, read_table, reading, scan_table
+from stillhere.tasks.sources.tabular import read_table, scan_table, table_name, tables_in
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -73,21 +73,25 @@ class OuladSource(Source):
                 intake.add("attributes", _attribute(files["studentInfo"], attribute))
 
         clicks = files["studentVle"]
-        rows = intake.db.relation(
-            "sources/oulad/events",
-            student_vle=scan_table(intake.db.connection, clicks, COLUMNS["studentVle"]),
-            vle=tables["vle"],
-            days=inputs["days"],
-            origin=pl.DataFrame({"file": clicks.name}),
-        )
-        with reading(clicks):
-            intake.add("events", rows)
+        with scan_table(intake.db.connection, clicks, COLUMNS["studentVle"]) as student_vle:
+            events = intake.db.relation(
+                "sources/oulad/events",
+                student_vle=student_vle.project("* RENAME (problem AS ragged)"),
+                vle=tables["vle"],
+                days=inputs["days"],
+                origin=pl.DataFrame({"file": clicks.name}),
+            )
+            intake.add("events", events)
 
     def _file(self, name: str) -> Path:
-        file = find_table(self.path, name)
-        if file is None:
+        found = [path for path in tables_in(self.path) if table_name(path) == name.lower()]
+        if not found:
             raise DataError(f"{self.path} has no {name}.csv or {name}.parquet; add that table.")
-        return file
+        if len(found) > 1:
+            raise DataError(
+                f"{self.path} has both {found[0].name} and {found[1].name}; remove one."
+            )
+        return found[0]
 
 
 def _read(file: Path, columns: list[str]) -> pl.DataFrame:

@@ -4,43 +4,53 @@ No error raised here quotes a file's content, since any row may hold a name.
 """
 
 import glob
-import re
+import gzip
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import reduce
 from operator import or_
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 import polars as pl
 import polars.selectors as cs
-from duckdb import ConstantExpression, FunctionExpression, SQLExpression
+from duckdb import (
+    CaseExpression,
+    ColumnExpression,
+    FunctionExpression,
+    SQLExpression,
+    StarExpression,
+)
+from duckdb import ConstantExpression as Constant
 
 from stillhere.tasks.base.errors import DataError, SettingsError
-from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS, MAX_FILE_BYTES, MAX_FILES, MAX_ROWS
-from stillhere.tasks.sources.delimited import HEAD, encoding_of, layout, read_delimited
-from stillhere.tasks.sources.header import Columns
+from stillhere.tasks.base.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROWS
+from stillhere.tasks.sources.delimited import read_delimited
+from stillhere.tasks.sources.header import Cells, Columns
 from stillhere.tasks.sources.workbook import read_workbook
+from stillhere.tasks.warehouse.database import OFFLINE
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
-# From this size, DuckDB's speed is worth its strictness about how a file is laid out.
-STREAMED_BYTES = 32_000_000
+RAGGED = "the row does not have the header's number of cells"
 # Characters of no width, which come along when text is pasted.
 _INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
 
 
-def find_table(folder: Path, *names: str) -> Path | None:
-    """The folder's file for the first of the names that has one, in any letter case."""
-    if not folder.is_dir():
-        raise DataError(f"There is no folder {folder}; correct the source's path.")
-    tables = _tables_in(folder)
-    for name in names:
-        found = [path for path in tables if path.stem.casefold() == name.casefold()]
-        if len(found) > 1:
-            raise DataError(f"{folder} has both {found[0].name} and {found[1].name}; remove one.")
-        if found:
-            return found[0]
-    return None
+def tables_in(folder: Path) -> list[Path]:
+    """A folder's files of the formats that can be read, gzipped or not."""
+    with reading(folder):
+        return sorted(
+            path
+            for path in filter(_is_data, folder.iterdir())
+            if path.name.lower().removesuffix(".gz").endswith(SUFFIXES)
+        )
+
+
+def table_name(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).stem
 
 
 def find_files(pattern: Path) -> list[Path]:
@@ -48,7 +58,7 @@ def find_files(pattern: Path) -> list[Path]:
     if pattern.is_file():
         return [pattern]
     if pattern.is_dir():
-        files = _tables_in(pattern)
+        files = tables_in(pattern)
     elif any("**" in part and part != "**" for part in pattern.parts):
         raise SettingsError(
             f"In the path {pattern}, ** must stand alone between slashes; write *.csv for one "
@@ -81,18 +91,21 @@ def read_table(
     Empty cells and absent optional columns are null. A row with the wrong number of cells is an
     error, unless `keep_ragged` asks for a column `problem` in which to mark it.
     """
-    columns = Columns(path.name, required, optional, spellings or {})
     with reading(path):
         if path.stat().st_size > MAX_FILE_BYTES:
             raise DataError(f"{path.name} has over {MAX_FILE_BYTES:,} bytes; split it up.")
-        readers = {".parquet": _read_parquet, ".xlsx": read_workbook}
-        table = readers.get(path.suffix.lower(), read_delimited)(path, columns)
-    absent = [name for name in [*columns.names, "problem"] if name not in table.columns]
-    table = table.with_columns(pl.lit(None, pl.String).alias(name) for name in absent).select(
-        pl.col(columns.names).str.replace_all(_INVISIBLE, "").str.strip_chars().replace("", None),
-        pl.col("row").cast(pl.Int64),
-        "problem",
-    )
+    with (
+        duckdb.connect(config=OFFLINE) as connection,
+        scan_table(connection, path, required, optional, spellings=spellings) as rows,
+    ):
+        table = rows.limit(MAX_ROWS + 1).pl()
+    if table.height > MAX_ROWS:
+        raise DataError(f"{path.name} has over {MAX_ROWS:,} rows; split it into several files.")
+    text = pl.col(*required, *optional).cast(pl.String).str.replace_all(_INVISIBLE, "")
+    table = table.with_columns(
+        # pandas stores whole numbers as floats once one of them is missing.
+        cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    ).with_columns(text.str.strip_chars().replace("", None))
     if keep_ragged:
         return table
     for row, problem in table.select("row", "problem").drop_nulls().head(1).rows():
@@ -100,36 +113,58 @@ def read_table(
     return table.drop("problem")
 
 
+@contextmanager
 def scan_table(
     connection: duckdb.DuckDBPyConnection,
     path: Path,
     required: Sequence[str],
     optional: Sequence[str] = (),
     *,
-    numbered: bool = True,
-) -> duckdb.DuckDBPyRelation:
-    """Like `read_table`, but streamed, for a file of any size. Parquet keeps its types.
+    spellings: Mapping[str, Sequence[str]] | None = None,
+    numbered_by: str | None = None,
+) -> Iterator[duckdb.DuckDBPyRelation]:
+    """Like `read_table` with `keep_ragged`, but streamed, for a file of any size.
 
-    The file is read when the relation is used, so use it within `reading(path)`. Numbering the
-    rows keeps DuckDB to one thread: a table with ids of its own does better without.
+    Parquet keeps its types. Counting the rows keeps DuckDB to one thread, which `numbered_by`
+    avoids by naming a column of ids to stand as `row`.
     """
-    columns = Columns(path.name, required, optional, {})
-    with reading(path):
+    columns = Columns(path.name, required, optional, spellings or {})
+    with reading(path), TemporaryDirectory(prefix="stillhere-") as scratch:
         if path.suffix.lower() == ".parquet":
-            whole = connection.read_parquet(glob.escape(str(path)), hive_partitioning=False)
-            places, above = columns.check(columns.header([whole.columns])), 0
-        elif head := _streamable_head(path):
-            separator, header = layout(head, columns)
-            places, above = columns.check(header), header.row
-            whole = _scan_delimited(connection, path, separator, above, len(header.cells))
+            rows = connection.read_parquet(glob.escape(str(path)), hive_partitioning=False)
+            header = columns.header([rows.columns])
+            columns.check(header)
+            cells = Cells(replace(header, row=0), rows)
+        elif path.suffix.lower() == ".xlsx":
+            cells = read_workbook(connection, path, columns)
         else:
-            table = read_table(path, required, optional)
-            return connection.from_arrow((table if numbered else table.drop("row")).to_arrow())
-    wanted = [_cell(whole, places.get(name)).alias(name) for name in columns.names]
-    if numbered:
-        wanted.append((SQLExpression("row_number() OVER ()") + above).alias("row"))
+            cells = read_delimited(connection, path, columns, Path(scratch))
+        yield _wanted(cells, columns, numbered_by)
+
+
+def _wanted(cells: Cells, columns: Columns, numbered_by: str | None) -> duckdb.DuckDBPyRelation:
+    """The wanted columns with `row` and `problem`, less the rows in which they are all empty."""
+    places = {name: found[0] for name, found in cells.header.places.items()}
+    number = SQLExpression("row_number() OVER ()") + cells.header.row
+    if numbered_by in places and not cells.ragged:
+        number = SQLExpression(f"TRY_CAST(#{places[numbered_by] + 1} AS BIGINT)")
+    values = (_cell(cells.rows, places.get(name)).alias(name) for name in columns.names)
+    is_ragged = ColumnExpression("row").isin(*map(Constant, cells.ragged or [-1]))
     filled = (SQLExpression(f"#{place + 1}").isnotnull() for place in range(len(columns.names)))
-    return whole.select(*wanted).filter(reduce(or_, filled))
+    return (
+        cells.rows.select(*values, number.alias("row"))
+        .filter(reduce(or_, filled, is_ragged))
+        .select(StarExpression(), CaseExpression(is_ragged, Constant(RAGGED)).alias("problem"))
+    )
+
+
+def _cell(table: duckdb.DuckDBPyRelation, place: int | None) -> duckdb.Expression:
+    if place is None:
+        return Constant(None).cast("VARCHAR")
+    cell = SQLExpression(f"#{place + 1}")
+    if table.types[place] != "VARCHAR":
+        return cell
+    return FunctionExpression("nullif", FunctionExpression("trim", cell), Constant(""))
 
 
 @contextmanager
@@ -138,18 +173,11 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise DataError(f"There is no file at {path}; put it there or correct the path.") from None
-    except (PermissionError, IsADirectoryError) as error:
+        raise DataError(f"There is nothing at {path}; put it there or correct the path.") from None
+    except (PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise DataError(f"{path} cannot be read ({error.strerror}); check it.") from None
-    except (duckdb.InvalidInputException, pl.exceptions.PolarsError, UnicodeError) as error:
-        line = re.search(r"CSV Error on Line: (\d+)", str(error))
-        fault = (
-            f", row {line[1]}: the row has the wrong number of cells, an open quote or text that "
-            "is not UTF-8"
-            if line
-            else " is damaged or cut off, or mixes kinds of line ending"
-        )
-        raise DataError(f"{path.name}{fault}; export the file again.") from None
+    except (duckdb.InvalidInputException, gzip.BadGzipFile, EOFError, zlib.error, UnicodeError):
+        raise DataError(f"{path.name} is damaged or cut off; export it again.") from None
 
 
 def _base(pattern: Path) -> Path:
@@ -161,65 +189,3 @@ def _base(pattern: Path) -> Path:
 def _is_data(path: Path) -> bool:
     # Office programs and macOS leave lock files and shadows beside the real one.
     return path.is_file() and not path.name.startswith((".", "~$"))
-
-
-def _tables_in(folder: Path) -> list[Path]:
-    with reading(folder):
-        return sorted(p for p in folder.iterdir() if _is_data(p) and p.suffix.lower() in SUFFIXES)
-
-
-def _read_parquet(path: Path, columns: Columns) -> pl.DataFrame:
-    table = pl.scan_parquet(path, glob=False)
-    names = table.collect_schema().names()
-    places = columns.check(columns.header([names]))
-    if table.select(pl.len()).collect().item() > MAX_ROWS:
-        raise DataError(f"{path.name} has over {MAX_ROWS:,} rows; split it into several files.")
-    return (
-        table.select(**{name: pl.nth(place) for name, place in places.items()})
-        # pandas stores whole numbers as floats once one of them is missing.
-        .with_columns(cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0"))
-        .cast(pl.String)
-        .with_row_index("row", offset=1)
-        .collect()
-    )
-
-
-def _streamable_head(path: Path) -> str | None:
-    """The first lines of a large file that DuckDB can stream: UTF-8 with one line ending."""
-    if path.suffix.lower() == ".xlsx" or path.stat().st_size < STREAMED_BYTES:
-        return None
-    with path.open("rb") as file:
-        head = file.read(HEAD)
-        file.seek(max(path.stat().st_size - HEAD, 0))
-        tail = file.read()
-    # The cut falls at a line's end, and after an even number of bytes for UTF-16's sake.
-    end = max(head.rfind(b"\n"), head.rfind(b"\r"), 0)
-    head = head[: end + end % 2]
-    plain = len(set(re.findall(b"\r\n|\r|\n", head.rstrip() + tail.lstrip()))) == 1
-    return head.decode() if plain and encoding_of(head) == "utf-8" else None
-
-
-def _scan_delimited(
-    connection: duckdb.DuckDBPyConnection, path: Path, separator: str, above: int, width: int
-) -> duckdb.DuckDBPyRelation:
-    return connection.read_csv(
-        glob.escape(str(path)),
-        auto_detect=False,
-        header=False,
-        skiprows=above,
-        sep=separator,
-        quotechar='"',
-        escapechar='"',
-        columns={f"cell{place}": "VARCHAR" for place in range(width)},
-        max_line_size=MAX_CELL_CHARACTERS,
-        hive_partitioning=False,
-    )
-
-
-def _cell(table: duckdb.DuckDBPyRelation, place: int | None) -> duckdb.Expression:
-    if place is None:
-        return ConstantExpression(None).cast("VARCHAR")
-    cell = SQLExpression(f"#{place + 1}")
-    if table.types[place] != "VARCHAR":
-        return cell
-    return FunctionExpression("nullif", FunctionExpression("trim", cell), ConstantExpression(""))

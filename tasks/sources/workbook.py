@@ -7,20 +7,20 @@ from functools import reduce
 from pathlib import Path
 from string import ascii_uppercase
 
+import duckdb
 import fastexcel
-import polars as pl
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.limits import MAX_FILE_BYTES, MAX_HEADER_ROW, MAX_SHEET_CELLS
-from stillhere.tasks.sources.header import Columns
+from stillhere.tasks.sources.header import Cells, Columns
 
 # The rows, and the cells past column Z, that hold something.
 _ROW = re.compile(rb'row r="(\d{1,10})"[^<>/]*>')
 _FAR_CELL = re.compile(rb'c r="([A-Z]{2,3})\d+"[^<>/]*>')
 
 
-def read_workbook(path: Path, columns: Columns) -> pl.DataFrame:
-    """The columns that the workbook has, with row, from the one sheet that holds the table."""
+def read_workbook(connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns) -> Cells:
+    """The one sheet that holds the table."""
     try:
         _refuse_if_too_large(path)
         book = fastexcel.read_excel(path)
@@ -37,18 +37,12 @@ def read_workbook(path: Path, columns: Columns) -> pl.DataFrame:
     fits = [columns.fit(header) for header in headers]
     best = fits.index(max(fits))
     header = headers[best]
-    places = columns.check(header)
+    columns.check(header)
     if fits.count(fits[best]) > 1:
         raise DataError(
             f"{path.name} has the same columns on several sheets; save each as a file of its own."
         )
-    return (
-        sheets[best]
-        .with_row_index("row", offset=1)
-        .slice(header.row)
-        .filter(pl.any_horizontal(pl.exclude("row").str.strip_chars() != ""))
-        .select("row", **{name: pl.nth(place + 1) for name, place in places.items()})
-    )
+    return Cells(header, connection.from_arrow(sheets[best].slice(header.row).to_arrow()))
 
 
 def _refuse_if_too_large(path: Path) -> None:

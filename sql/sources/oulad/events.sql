@@ -15,6 +15,7 @@ SELECT
     file,
     row,
     CASE
+        WHEN ragged IS NOT NULL THEN ragged
         WHEN code_module IS NULL THEN 'code_module is missing'
         WHEN whole_number(id_student) IS NULL THEN 'id_student is not a number'
         WHEN noon IS NULL THEN 'date is not a day number, or the presentation is not in the table courses'

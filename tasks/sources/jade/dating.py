@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from stillhere.tasks.sources.dates import Order, parse_dates
+from stillhere.tasks.sources.dates import Order, parse_times
 
 _DATE = re.compile(
     r"""(?<!\d)(?:
@@ -27,8 +27,8 @@ def date_in_name(name: str, order: Order | None) -> date | None:
         return None
     with suppress(ValueError):
         return date.fromisoformat(found[-1])
-    days = parse_dates(pl.Series(found), f"The name of {name}", order).drop_nulls()
-    return days[-1] if len(days) else None
+    days = parse_times(pl.Series(found), f"The name of {name}", order=order).drop_nulls()
+    return days[-1].date() if len(days) else None
 
 
 def date_of_version(

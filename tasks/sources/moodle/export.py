@@ -1,30 +1,21 @@
 """A Moodle site as a folder, with a file or a folder of files for each table."""
 
-import gzip
-import shutil
-import zlib
 from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import duckdb
-
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.moodle import growth
 from stillhere.tasks.sources.moodle.site import LOG, Reader, Table
-from stillhere.tasks.sources.tabular import (
-    STREAMED_BYTES,
-    SUFFIXES,
-    read_table,
-    reading,
-    scan_table,
-)
+from stillhere.tasks.sources.tabular import reading, scan_table, table_name, tables_in
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 # The second is its name in the MDL_PROJ extracts.
 LOG_NAMES = (LOG.name, "logstore")
+# From this size, a row is known by its id and not its line, so that every core can share the work.
+_LARGE_BYTES = 32_000_000
 
 
 class Export:
@@ -34,10 +25,8 @@ class Export:
         self._intake = intake
         self._folder = folder
         self._entries: dict[str, list[Path]] = {}
-        for entry in _listed(folder):
-            if entry.is_dir() or _is_table(entry):
-                name = entry.name if entry.is_dir() else _unzipped(entry).stem
-                self._entries.setdefault(name.lower(), []).append(entry)
+        for entry in [*tables_in(folder), *sorted(filter(Path.is_dir, folder.iterdir()))]:
+            self._entries.setdefault(table_name(entry), []).append(entry)
         self.prefix, self._log_name = self._find_log(prefix)
         if not self.has("user"):
             raise DataError(f"{folder} has no {self.prefix}user.csv or .parquet; export it too.")
@@ -55,7 +44,7 @@ class Export:
             with reading(path):
                 if unread := self._unread(path) if is_log else path:
                     label = path.relative_to(self._folder).as_posix()
-                    reader(label, self._scan(self._unpacked(unread), table))
+                    self._read_file(unread, label, table, reader)
             for copy in self._intake.scratch.iterdir():
                 copy.unlink()
 
@@ -85,7 +74,7 @@ class Export:
         if not entry.is_dir() and name in (self._log_name, "user"):
             return [entry]
         # MySQL's client writes no header for a table with no rows.
-        files = filter(_is_table, _listed(entry)) if entry.is_dir() else [entry]
+        files = tables_in(entry) if entry.is_dir() else [entry]
         return [path for path in files if path.stat().st_size]
 
     def _unread(self, path: Path) -> Path | None:
@@ -100,41 +89,12 @@ class Export:
             return None
         return growth.new_rows(path, kept, self._intake.scratch) or path
 
-    def _unpacked(self, path: Path) -> Path:
-        if path == _unzipped(path):
-            return path
-        copy = self._intake.scratch / path.stem
-        try:
-            with gzip.open(path) as packed, copy.open("wb") as plain:
-                shutil.copyfileobj(packed, plain)
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise DataError(f"{path.name} is damaged or cut off; export it again.") from None
-        return copy
-
-    def _scan(self, path: Path, table: Table) -> duckdb.DuckDBPyRelation:
+    def _read_file(self, path: Path, label: str, table: Table, reader: Reader) -> None:
         # MDL_PROJ_USER may have USER_ID in place of id.
         either_id = table.name == "user" and self._log_name != LOG.name
         columns = ([], table.columns) if either_id else (table.required, table.optional)
-        connection = self._intake.db.connection
-        if path.stat().st_size < STREAMED_BYTES and path.suffix.lower() != ".parquet":
-            rows = connection.from_arrow(read_table(path, *columns, keep_ragged=True).to_arrow())
-        else:
-            # Counting lines keeps DuckDB to one thread, so these rows go by their ids.
-            rows = scan_table(connection, path, *columns, numbered=False)
-            rows = rows.project("*, cell_integer(id) AS row, NULL::VARCHAR AS problem")
-        if either_id:
-            return rows.project("* REPLACE (coalesce(id::VARCHAR, userid::VARCHAR) AS id)")
-        return rows
-
-
-def _listed(folder: Path) -> list[Path]:
-    with reading(folder):
-        return sorted(path for path in folder.iterdir() if not path.name.startswith((".", "~$")))
-
-
-def _unzipped(path: Path) -> Path:
-    return path.with_suffix("") if path.suffix.lower() == ".gz" else path
-
-
-def _is_table(path: Path) -> bool:
-    return path.is_file() and _unzipped(path).suffix.lower() in SUFFIXES
+        key = "id" if path.stat().st_size > _LARGE_BYTES else None
+        with scan_table(self._intake.db.connection, path, *columns, numbered_by=key) as rows:
+            if either_id:
+                rows = rows.project("* REPLACE (coalesce(id::VARCHAR, userid::VARCHAR) AS id)")
+            reader(label, rows)

@@ -12,8 +12,8 @@ from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Source
+from stillhere.tasks.sources.dates import LANGUAGES
 from stillhere.tasks.sources.mapping import DateOrder
-from stillhere.tasks.sources.months import languages
 from stillhere.tasks.sources.moodle_logs.columns import LogColumns
 from stillhere.tasks.sources.moodle_logs.events import interpret
 from stillhere.tasks.sources.moodle_logs.times import read_times
@@ -49,7 +49,7 @@ class MoodleLogsSource(Source):
     @field_validator("language")
     @classmethod
     def _known_language(cls, language: str) -> str:
-        if language.lower()[:2] not in languages() or language[2:3].isalpha():
+        if language.lower()[:2] not in LANGUAGES or language[2:3].isalpha():
             raise ValueError(f"{language} is not a language; write its two letters, such as pl")
         return language.lower()[:2]
 

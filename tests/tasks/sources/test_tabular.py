@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError, SettingsError
-from stillhere.tasks.sources import delimited, tabular, workbook
-from stillhere.tasks.sources.tabular import find_files, find_table, read_table, reading, scan_table
+from stillhere.tasks.sources import tabular, workbook
+from stillhere.tasks.sources.tabular import RAGGED, find_files, read_table, scan_table
 
 CELLS = st.text('ab0é€ ,;\t|"\n', max_size=6)
 TABLES = st.lists(st.tuples(st.from_regex(r"[0-9]{1,4}", fullmatch=True), CELLS, CELLS), max_size=6)
@@ -26,17 +26,6 @@ def save(path, content):
 
 def read(path):
     return read_table(path, ["id"], ["note"]).rows()
-
-
-def scan(path):
-    with reading(path), duckdb.connect(config={"threads": 1}) as connection:
-        return scan_table(connection, path, ["id"], ["note"]).fetchall()
-
-
-@pytest.fixture(params=[read, scan])
-def reader(request, monkeypatch):
-    monkeypatch.setattr(tabular, "STREAMED_BYTES", 0)
-    return request.param
 
 
 @given(
@@ -87,13 +76,19 @@ def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, content, suff
         "\ufeffid\tnote\n007\tb−\n".encode("utf-16-be"),
     ],
 )
-def test_both_readers_agree(tmp_path, reader, content):
-    assert reader(save(tmp_path / "a[1].csv", content)) == [("007", "b−", 2)]
+def test_odd_layouts(tmp_path, content):
+    assert read(save(tmp_path / "a[1].csv", content)) == [("007", "b−", 2)]
 
 
-def test_a_title_with_another_line_ending_loses_no_row(tmp_path, reader):
+def test_a_title_with_another_line_ending_loses_no_row(tmp_path):
     path = save(tmp_path / "a.csv", "Title\n\nid,note\r\n1,a\r\n2,b\r\n")
-    assert reader(path) == [("1", "a", 4), ("2", "b", 5)]
+    assert read(path) == [("1", "a", 4), ("2", "b", 5)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_far_down_the_file(tmp_path, encoding):
+    text = "id,note\n" + f"1,{'a' * 999}\n" * 3_000 + "2,Élève\n"
+    assert read(save(tmp_path / "a.csv", text.encode(encoding)))[-1] == ("2", "Élève", 3_002)
 
 
 def test_a_wrapped_header_and_a_repeated_one(tmp_path):
@@ -103,16 +98,32 @@ def test_a_wrapped_header_and_a_repeated_one(tmp_path):
 
 @pytest.mark.parametrize("row", ["CANARY", "2,CANARY,more", '2,"CANARY', '2,"CANARY\n3,"b"'])
 @pytest.mark.parametrize("after", ["", "\n4,c\n"])
-def test_a_ragged_or_cut_off_row_is_refused_and_not_quoted(tmp_path, reader, row, after):
+def test_a_ragged_or_cut_off_row_is_refused_and_not_quoted(tmp_path, row, after):
     with pytest.raises(DataError, match=r"a\.csv, row 3") as caught:
-        reader(save(tmp_path / "a.csv", f"id,note\n1,a\n{row}{after}"))
+        read(save(tmp_path / "a.csv", f"id,note\n1,a\n{row}{after}"))
     assert "CANARY" not in str(caught.value)
     assert caught.value.__cause__ is None
 
 
 def test_a_ragged_row_can_be_kept_for_quarantine(tmp_path):
     table = read_table(save(tmp_path / "a.csv", "id,note\n1\n2,b\n"), ["id"], keep_ragged=True)
-    assert table.rows() == [("1", 2, delimited.RAGGED), ("2", 3, None)]
+    assert table.rows() == [("1", 2, RAGGED), ("2", 3, None)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
+def test_a_file_of_many_blocks_keeps_its_rows_and_their_numbers(tmp_path, encoding):
+    lines = [f'{row},"é\n{"x" * 40}"' for row in range(2, 60_000)]
+    lines[100], lines[30_000], lines[50_000] = "", "30002", "50002,a,b"
+    text = "id,note\n" + "".join(
+        line + ("\r\n", "\n")[place < 9] for place, line in enumerate(lines)
+    )
+    path = save(tmp_path / "a.csv", text.encode(encoding))
+    with scan_table(duckdb.connect(), path, ["id", "note"], numbered_by="id") as rows:
+        table = rows.pl()
+    assert table["row"].to_list() == [row for row in range(2, 60_000) if row != 102]
+    assert (table["id"].cast(int) == table["row"]).all()
+    assert table.drop_nulls("problem")["row"].to_list() == [30_002, 50_002]
+    assert table["note"][-1] == "é\n" + "x" * 40
 
 
 @pytest.mark.parametrize(
@@ -127,9 +138,9 @@ def test_a_ragged_row_can_be_kept_for_quarantine(tmp_path):
         ("a.parquet", "id\nCANARY\n", "damaged"),
     ],
 )
-def test_a_file_that_cannot_be_used_is_named(tmp_path, reader, name, content, words):
+def test_a_file_that_cannot_be_used_is_named(tmp_path, name, content, words):
     with pytest.raises(DataError, match=f"{name}.*{words}") as caught:
-        reader(save(tmp_path / name, content))
+        read(save(tmp_path / name, content))
     assert "CANARY" not in str(caught.value)
 
 
@@ -163,9 +174,9 @@ def test_a_stray_cell_in_a_far_corner_is_refused_before_it_takes_the_memory(tmp_
 
 
 def test_the_limits_on_size(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "MAX_ROWS", 3)
+    monkeypatch.setattr(tabular, "MAX_ROWS", 3)
     with pytest.raises(DataError, match="over 3 rows"):
-        read(save(tmp_path / "a.csv", "id\n1\n2\n3\n"))
+        read(save(tmp_path / "a.csv", "id\n1\n2\n3\n4\n"))
     monkeypatch.setattr(workbook, "MAX_FILE_BYTES", 10_000)
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 20_000)
@@ -183,13 +194,8 @@ def test_finding_files(tmp_path):
         save(folder / name, "id") for name in ("Marks.CSV", "user.xlsx", "~$user.xlsx", ".x.csv")
     )
     assert find_files(folder) == find_files(folder / "*") == [marks, users]
-    assert find_table(folder, "absent", "marks") == marks
-    assert find_table(folder, "absent") is None
     with pytest.raises(DataError, match="no file at"):
         find_files(folder / "nowhere" / "*.csv")
-    save(folder / "user.csv", "id")
-    with pytest.raises(DataError, match=r"both user\.csv and user\.xlsx"):
-        find_table(folder, "user")
 
 
 def test_a_misplaced_double_star_is_explained(tmp_path):
