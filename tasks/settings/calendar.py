@@ -10,10 +10,12 @@ MAX_COURSE_DAYS = 1_100
 
 
 class Calendar(Section):
-    start: Day | None = Field(None, description="Day 0.")
+    start: Day | None = Field(None, description="The first day, which is day 0.")
     end: Day | None = Field(None, description="The last day.")
     breaks: list[tuple[Day, Day]] | None = Field(
-        None, description="Teaching breaks, each as its first and last day. They stop the clock."
+        None,
+        description="Teaching breaks, each as its first and last day: [[2022-04-11, 2022-04-29]]. "
+        "Silence in a break does not count against a student.",
     )
 
     @field_validator("breaks", mode="before")

@@ -10,18 +10,18 @@ from stillhere.tasks.settings.section import Section
 class EngagementSettings(Section):
     method: Literal["map", "mcmc", "nested"] = Field(
         "map",
-        description="How each night's Pareto/NBD gets its intervals: map approximates the "
-        "posterior around its mode in milliseconds; mcmc and nested sample it, at about a second "
-        "a course, and nested gives the evidence too.",
+        description="How the interval of p_alive is computed. map approximates it, in "
+        "milliseconds. mcmc and nested sample the posterior, in about a second a course. nested "
+        "also gives the model's log evidence.",
     )
 
 
 class GridSettings(Section):
     rule: Literal["early_recall", "paper"] = Field(
         "early_recall",
-        description="How the week and threshold are chosen. early_recall flags a fixed share of "
-        "the class and takes the best recall above chance times the share of the course still to "
-        "run. paper flags P(alive) under 0.5 and takes the best recall, then the best AUROC.",
+        description="How the grid search picks its week and click threshold. early_recall flags a "
+        "fixed share of the class, and favours finding failures early in the course. paper flags "
+        "P(alive) under 0.5, and favours finding the most failures.",
     )
     share: float = Field(
         0.2, gt=0, lt=1, description="The share of a class that early_recall flags."
@@ -29,5 +29,6 @@ class GridSettings(Section):
     recipes: tuple[Literal["active_days", "clicks"], ...] = Field(
         ("active_days", "clicks"),
         min_length=1,
-        description="What may count as an event: active_days, the ACE-3 paper's clicks, or both.",
+        description="The ways of counting activity that the grid search tries: active_days, "
+        "clicks, or both.",
     )

@@ -26,14 +26,14 @@ class ValidationSettings(Section):
         0.05,
         ge=0,
         le=1,
-        description="The run fails when more than this share of a source's new rows in any one "
-        "table is bad. Below it, bad rows go to quarantine.",
+        description="The run fails if more than this share of the new rows in any one table of a "
+        "source is bad. Below that, the bad rows go to quarantine and the run goes on.",
     )
     gap_wait_days: int = Field(
         2,
         ge=0,
-        description="How many days a source's courses stay held after a gap in its log, in case "
-        "it fills. After that the gap stops their clock.",
+        description="Days to wait for missing events after an outage ends. The source's courses "
+        "are held meanwhile, and then scored with the empty days left out.",
     )
 
 
@@ -49,8 +49,8 @@ class WarehouseSettings(Section):
     memory_limit: str = Field(
         "1500MB",
         pattern=r"^\d+(\.\d+)? ?[MG]i?B$",
-        description="DuckDB's share of memory. Larger work spills to disk.",
+        description="The most memory that DuckDB may use. Beyond it, DuckDB works on disk.",
     )
     wait_seconds: float = Field(
-        0, ge=0, description="How long a command waits for another writer before it gives up."
+        0, ge=0, description="Seconds that a command waits for another one to finish writing."
     )

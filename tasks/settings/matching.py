@@ -18,7 +18,8 @@ class MatchingSettings(Section):
     )
     course_pattern: re.Pattern[str] = Field(
         re.compile(r"^(?P<module>[^\s_-]+)[_-](?P<term>[^\s_(-]+)(?![^\s(])"),
-        description="A regular expression that finds the groups module and term in a code.",
+        description="A regular expression that splits a course's code, with the named groups "
+        "module and term.",
     )
     crosswalk: ConfigPath | None = Field(
         None,

@@ -19,9 +19,9 @@ class OutreachSettings(Section):
     )
     caseload: ConfigPath | None = Field(
         None,
-        description="A file that shares the list out, with the columns adviser, student_id, "
-        "course_id and capacity. Any may be left out, so long as each row names a student or a "
-        "course.",
+        description="A file that divides the list among advisers, with the columns adviser, "
+        "student_id, course_id and capacity. Each row needs a student or a course; the rest is "
+        "optional.",
     )
     caseload_capacity: int = Field(
         20,
@@ -31,7 +31,10 @@ class OutreachSettings(Section):
         "the students who are in none.",
     )
     min_risk: float = Field(
-        0, ge=0, le=1, description="Leave a place empty rather than list a risk below this."
+        0,
+        ge=0,
+        le=1,
+        description="Students whose risk is below this are never listed, even if there is room.",
     )
     cooldown_days: int = Field(
         14,
@@ -45,7 +48,9 @@ class OutreachSettings(Section):
         "contacted_on.",
     )
     date_order: Literal["day-first", "month-first"] | None = Field(
-        None, description="How the contacts file writes 03/04/2024, where it cannot be told."
+        None,
+        description="day-first or month-first, if the contacts file has only dates like "
+        "03/04/2024.",
     )
     holdout_share: float = Field(
         0,
@@ -57,7 +62,8 @@ class OutreachSettings(Section):
     trial_name: str = Field(
         "first",
         min_length=1,
-        description="Seeds the hold-out. A new name starts a new trial with a fresh draw.",
+        description="The name of the trial. Changing it starts a new trial, with a new random "
+        "hold-out.",
     )
 
     @property

@@ -9,13 +9,19 @@ from stillhere.tasks.settings.section import Section
 
 class ScheduleSettings(Section):
     cron: str = Field(
-        "0 2 * * *", description="When `stillhere serve` runs the night, in the local time zone."
+        "0 2 * * *",
+        description="When `stillhere serve` starts the nightly run, in the local time zone.",
     )
     due_by: time = Field(
-        time(6), description="The local time from which `stillhere status` expects tonight's run."
+        time(6),
+        description="The local time after which `stillhere status` fails if the night's run has "
+        "not succeeded.",
     )
     catch_up_days: int = Field(
-        14, ge=0, le=366, description="How many missed nights a scheduled run makes up."
+        14,
+        ge=0,
+        le=366,
+        description="The most missed nights that a scheduled run goes back and scores.",
     )
     port: int = Field(
         4200,
@@ -27,8 +33,8 @@ class ScheduleSettings(Section):
     notify_block: str | None = Field(
         None,
         pattern=r"^[\w-]+/[\w-]+$",
-        description="A Prefect notification block to tell of a failed or held run, such as "
-        "slack-webhook/data-team.",
+        description="The Prefect notification block that gets a message when a run fails or holds "
+        "a course, such as slack-webhook/data-team.",
     )
 
 

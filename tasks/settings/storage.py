@@ -31,6 +31,5 @@ class RetentionSettings(Section):
         14,
         ge=1,
         le=365,
-        description="For how many days nightly runs announce a course's deletion before they "
-        "carry it out.",
+        description="Days of warnings that nightly runs give before they delete a course.",
     )

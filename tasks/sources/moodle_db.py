@@ -23,13 +23,13 @@ class MoodleDbSource(Source):
         description="The environment variable that holds the postgresql:// or mysql:// URL.",
     )
     prefix: str = Field(
-        "mdl_", pattern=r"^\w*$", description="What the tables' names start with: $CFG->prefix."
+        "mdl_", pattern=r"^\w*$", description="The prefix of Moodle's table names: $CFG->prefix."
     )
     overlap_rows: int = Field(
         100_000,
         ge=0,
-        description="How many ids below the highest one seen are read again, to catch rows that "
-        "were written late.",
+        description="How many of the log's latest ids are read again each night, to catch rows "
+        "that Moodle committed late.",
     )
 
     def read(self, intake: "Intake") -> None:

@@ -21,7 +21,9 @@ class MoodleTablesSource(Source):
         description="A folder with a CSV or Parquet file, or a folder of them, for each table."
     )
     prefix: str | None = Field(
-        None, description="What the files' names start with. By default, what the log's does."
+        None,
+        description="The prefix of the files' names, such as mdl_. By default it is taken from "
+        "the log's file.",
     )
     course_id: str | None = Field(
         None, description="The course that the log belongs to, if it has no column courseid."
