@@ -17,7 +17,7 @@ from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.courses import Course
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.models import BetaGeoBB, BetaGeoNBD, CovariateParetoNBD, ParetoNBD
-from stillhere.tasks.scoring import engagement
+from stillhere.tasks.scoring.students import engagement_scores
 
 DURATIONS = (28, 49, 112)
 START = date(2014, 10, 1)
@@ -56,7 +56,7 @@ def forecasts(ctx: Context, course: Course, T: int, scores: pl.DataFrame) -> Ite
 def held_out(ctx: Context) -> None:
     courses, table = data.courses(ctx), defaultdict(lambda: ([], []))
     for T in DURATIONS:
-        scores = engagement.score(ctx, running(ctx.db, START + timedelta(T - 1)))
+        scores = engagement_scores(ctx, running(ctx.db, START + timedelta(T - 1)))
         predicted, active = defaultdict(list), []
         for (course_id,), rows in scores.group_by("course_id", maintain_order=True):
             course = courses[course_id]
@@ -86,7 +86,7 @@ def through_a_break() -> None:
     for name, declared in (("Declared", True), ("Not declared", False)):
         with data.demo(declared) as ctx:
             nights = [running(ctx.db, day) for day in days]
-            gone = [(engagement.score(ctx, night)["p_alive"] < 0.5).mean() for night in nights]
+            gone = [(engagement_scores(ctx, night)["p_alive"] < 0.5).mean() for night in nights]
             rows.append([name, *(f"{share:.1%}" for share in gone)])
             if not declared:
                 gone = [plain_share_gone(ctx, night) for night in nights]

@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from stillhere.flows import steps
 from stillhere.flows.config import load_settings
+from stillhere.flows.dates import today
+from stillhere.flows.ingest import ingest
 from stillhere.flows.session import open_run
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.courses import Course, load
@@ -61,5 +62,5 @@ def print_markdown(columns: list[str], rows: Iterable[list[str]]) -> None:
 @contextmanager
 def _ingested(config: Path, as_of: date) -> Iterator[Context]:
     with open_run(load_settings(config), "benchmark", as_of) as run:
-        steps.ingest(run, as_of)
+        ingest(run, as_of, today(run.ctx.settings))
         yield run.ctx

@@ -9,10 +9,12 @@ import polars as pl
 
 from benchmarks import engagement_data as data
 from stillhere.tasks.context import Context
+from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.models import ParetoNBD
 from stillhere.tasks.models.engagement.fitting import Optimiser
 from stillhere.tasks.scoring import engagement
+from stillhere.tasks.scoring.students import engagement_scores
 from stillhere.tasks.settings.engagement import EngagementSettings
 from stillhere.tasks.warehouse import cache
 
@@ -61,14 +63,19 @@ def optimisers(ctx: Context) -> None:
     data.print_markdown(["Worst shortfall", *names], rows)
 
 
+def intervals(ctx: Context, nights: pl.DataFrame) -> pl.DataFrame:
+    scores, priors = engagement_scores(ctx, nights), engagement.fit_priors(ctx, date.max)
+    return engagement.intervals(ctx, nights, scores, rfd_features(ctx, nights), priors)
+
+
 def fast_intervals(ctx: Context) -> None:
     nights = pl.concat(running(ctx.db, date(2014, 9, 30) + timedelta(T)) for T in (28, 49, 112))
-    fast = engagement.intervals(ctx, nights)
+    fast = intervals(ctx, nights)
     cache.clear(ctx.db)
     ctx.settings = ctx.settings.model_copy(
         update={"engagement": EngagementSettings(method="nested")}
     )
-    both = fast.join(engagement.intervals(ctx, nights), ["course_id", "as_of", "student_id"])
+    both = fast.join(intervals(ctx, nights), ["course_id", "as_of", "student_id"])
     ends = ("p_alive_low", "p_alive_high")
     gap = pl.max_horizontal((pl.col(end) - pl.col(f"{end}_right")).abs() for end in ends)
     found = both.group_by("as_of").agg(near=(gap <= 0.02).mean(), worst=gap.max()).sort("as_of")

@@ -1,4 +1,4 @@
-"""Whole nights, by stage, each in a process of its own as a scheduler would start it.
+"""Whole nights, by step, each in a process of its own as a scheduler would start it.
 
 `oulad` is a first run and a backfill on the real data. `university` plays successive nights of a
 simulated university, and of one with a tenth of its courses.
@@ -31,7 +31,6 @@ NIGHTLY_TABLES = [
     "published.student_scores",
     "published.course_fits",
     "published.data_quality",
-    "rfd_features",
     "scored_dates",
 ]
 EARLIER_NIGHTS = """
@@ -52,7 +51,7 @@ ORDER BY days.date, earlier.course_id
 class Timing:
     seconds: float
     peak_gib: float
-    stages: dict[str, float]
+    steps: dict[str, float]
 
 
 def timed(folder: Path, *arguments: object) -> Timing:
@@ -68,15 +67,15 @@ def timed(folder: Path, *arguments: object) -> Timing:
     seconds = time.perf_counter() - start
     if process.returncode:
         raise SystemExit(f"{command} failed.")
-    stages = journal.read(load_settings(folder / "stillhere.toml"))[-1].stage_seconds
-    stages = {"start and stop": seconds - sum(stages.values())} | stages
-    return Timing(seconds, peak / 2**30, stages)
+    steps = journal.read(load_settings(folder / "stillhere.toml"))[-1].stage_seconds
+    steps = {"start and stop": seconds - sum(steps.values())} | steps
+    return Timing(seconds, peak / 2**30, steps)
 
 
 def show(timings: dict[str, Timing]) -> None:
-    stages = dict.fromkeys(stage for timing in timings.values() for stage in timing.stages)
+    steps = dict.fromkeys(step for timing in timings.values() for step in timing.steps)
     rows = [["Stage", *timings], ["---", *["---:"] * len(timings)]]
-    rows += [[s, *(f"{t.stages.get(s, 0):.1f}" for t in timings.values())] for s in stages]
+    rows += [[s, *(f"{t.steps.get(s, 0):.1f}" for t in timings.values())] for s in steps]
     rows.append(["**All, s**", *(f"{t.seconds:.0f}" for t in timings.values())])
     rows.append(["**Peak memory, GiB**", *(f"{t.peak_gib:.1f}" for t in timings.values())])
     print("\n".join(f"| {' | '.join(row)} |" for row in rows), end="\n\n", flush=True)

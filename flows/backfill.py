@@ -3,16 +3,22 @@
 from datetime import date
 from pathlib import Path
 
+import polars as pl
+
 from stillhere.flows.orchestration import as_task, flow  # isort: skip
 from stillhere.flows import steps
 from stillhere.flows.config import load_settings
-from stillhere.flows.dates import backfill_dates
+from stillhere.flows.dates import backfill_dates, today
+from stillhere.flows.ingest import ingest
 from stillhere.flows.outcome import conclude, notify
 from stillhere.flows.session import open_run
 from stillhere.tasks import outreach
+from stillhere.tasks.context import Context
+from stillhere.tasks.core import funnel
 from stillhere.tasks.operations.runs import ledger
 from stillhere.tasks.operations.runs.journal import RunRecord
 from stillhere.tasks.scoring import scores
+from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import cache
 
 # These dates' features and fits are computed together, and spread over the cluster if there is one.
@@ -41,23 +47,33 @@ def backfill(
     settings = load_settings(config)
     dates = backfill_dates(settings, first, last, every)
     with open_run(settings, "backfill", dates[-1], as_task) as run:
-        ctx = run.ctx
-        steps.ingest(run, dates[-1])
-        with ctx.db.transaction():
-            ledger.drop_outdated_cache(ctx)
-            if force:
+        ctx, step = run.ctx, run.step
+        loaded = ingest(run, dates[-1], today(settings))
+        step("funnel", funnel.report, ctx, dates[-1], after=[loaded])
+        if force:
+            with ctx.db.transaction():
                 cache.clear(ctx.db)
         todo = ledger.to_do(ctx, dates, courses, force=force)
         days = list(todo)
+        listed: list[object] = []
         for place, day in enumerate(ctx.progress(days, "Backfilling")):
             # Each date is committed by itself, so a backfill that stops resumes from there.
             with ctx.db.transaction():
                 if place % DATES_AT_ONCE == 0:
-                    steps.prepare(run, {d: todo[d] for d in days[place : place + DATES_AT_ONCE]})
-                steps.score(run, day, only=todo[day])
-                run.step("outreach", outreach.update, ctx, day, True)
+                    ahead = {day: todo[day] for day in days[place : place + DATES_AT_ONCE]}
+                    cached = step("dates ahead", _fill_cache, ctx, ahead, after=[loaded])
+                rows = steps.score(run, day, todo[day], after=[cached])
+                # Each list depends on whom the one before it named.
+                listed = [step("outreach", outreach.update, ctx, day, True, after=[rows, *listed])]
         with ctx.db.transaction():
-            run.step("facts", scores.refresh_facts, ctx, dates[-1])
+            facts = step("facts", scores.refresh_facts, ctx, dates[-1], after=[loaded])
         ledger.report_late_data(ctx)
-        run.publish()
+        run.publish(after=[*listed, facts])
     return conclude(run.record)
+
+
+def _fill_cache(ctx: Context, courses_by_date: ledger.CoursesByDate) -> None:
+    rows = [(course_id, day) for day, courses in courses_by_date.items() for course_id in courses]
+    student_features(
+        ctx, pl.DataFrame(rows, {"course_id": pl.String, "as_of": pl.Date}, orient="row")
+    )

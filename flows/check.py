@@ -9,18 +9,18 @@ from typing import Any
 
 import polars as pl
 
-from stillhere.flows.console import console, print_table, working
+from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import today
+from stillhere.flows.ingest import ingest
+from stillhere.flows.session import Steps
 from stillhere.flows.summary import problem_lines
 from stillhere.tasks import outreach
 from stillhere.tasks.base.errors import DataError, TransientError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.core import freshness, funnel
-from stillhere.tasks.core.load import load, validate
+from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import publish
-from stillhere.tasks.features.snapshots import running
-from stillhere.tasks.ingest.staging import staging
+from stillhere.tasks.operations.runs.ledger import running_courses
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.lock import writer_lock
@@ -49,7 +49,7 @@ class Rehearsal:
 
 def rehearse(settings: Settings, as_of: date) -> Rehearsal:
     result = Rehearsal(as_of, [], pl.DataFrame(), None)
-    with TemporaryDirectory(prefix="stillhere-") as folder, working("reading the sources"):
+    with TemporaryDirectory(prefix="stillhere-") as folder:
         copy = Path(folder) / "warehouse" / settings.warehouse_file.name
         if settings.warehouse_file.exists():
             with writer_lock(settings):
@@ -57,7 +57,7 @@ def rehearse(settings: Settings, as_of: date) -> Rehearsal:
         with Warehouse.open(copy, memory_limit=settings.warehouse.memory_limit) as db:
             ctx = Context(db, settings, findings=result.findings)
             try:
-                result.courses = _ingest(ctx, as_of, Path(folder) / "scratch")
+                result.courses = _check(ctx, as_of, Path(folder) / "scratch")
             except (DataError, TransientError) as error:
                 result.fault = str(error)
     if result.fault is None:
@@ -93,15 +93,9 @@ def show(result: Rehearsal) -> None:
         console.print(f"The settings are valid and the sources {found}. Nothing was changed.")
 
 
-def _ingest(ctx: Context, as_of: date, scratch: Path) -> pl.DataFrame:
+def _check(ctx: Context, as_of: date, scratch: Path) -> pl.DataFrame:
     outreach.check(ctx.settings)
     publish.check(ctx.settings)
-    with staging(ctx, today(ctx.settings), scratch) as staged:
-        for name in ctx.settings.sources:
-            staged.read(name)
-        validate(staged, as_of)
-        load(staged, as_of)
-    if course_ids := running(ctx.db, as_of)["course_id"].to_list():
-        freshness.report_ages(ctx, as_of)
-        freshness.held_courses(ctx, as_of, course_ids)
+    ingest(Steps(ctx), as_of, today(ctx.settings), scratch)
+    running_courses(ctx, as_of)
     return funnel.report(ctx, as_of)

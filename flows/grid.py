@@ -5,13 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
-from stillhere.flows import steps
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table
-from stillhere.flows.dates import as_of_or_yesterday
+from stillhere.flows.dates import as_of_or_yesterday, today
+from stillhere.flows.ingest import ingest
 from stillhere.flows.session import open_run
 from stillhere.tasks.models.engagement.grid import MEASURES
-from stillhere.tasks.operations.runs import ledger
 from stillhere.tasks.scoring import grid
 from stillhere.tasks.scoring.grid.course import Examination, examine
 from stillhere.tasks.settings.engagement import GridSettings
@@ -29,9 +28,8 @@ def search(config: Path, course_id: str | None, as_of: date | None) -> None:
     found: Examination | pl.DataFrame
     with open_run(settings, "grid", as_of) as run:
         ctx = run.ctx
-        steps.ingest(run, as_of)
+        ingest(run, as_of, today(settings))
         with ctx.db.transaction():
-            ledger.drop_outdated_cache(ctx)
             if course_id is None:
                 run.step("grid", grid.update, ctx, as_of)
                 found = ctx.db.query("grid/published_choices")

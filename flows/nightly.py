@@ -4,12 +4,14 @@ from datetime import date
 from pathlib import Path
 
 from stillhere.flows.orchestration import as_task, flow  # isort: skip
-from stillhere.flows import steps
 from stillhere.flows.config import load_settings
-from stillhere.flows.dates import as_of_or_yesterday
+from stillhere.flows.dates import as_of_or_yesterday, today
+from stillhere.flows.ingest import ingest
 from stillhere.flows.outcome import conclude, notify
 from stillhere.flows.session import open_run
+from stillhere.flows.steps import score
 from stillhere.tasks import outreach
+from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import report
 from stillhere.tasks.operations.maintenance import retention
 from stillhere.tasks.operations.runs import ledger
@@ -29,17 +31,17 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
     settings = load_settings(config)
     as_of = as_of_or_yesterday(settings, as_of)
     with open_run(settings, "run", as_of, as_task, patient=scheduled) as run:
-        ctx = run.ctx
-        steps.ingest(run, as_of)
+        ctx, step = run.ctx, run.step
+        loaded = ingest(run, as_of, today(settings))
+        step("funnel", funnel.report, ctx, as_of, after=[loaded])
         with ctx.db.transaction():
-            ledger.drop_outdated_cache(ctx)
-            run.step("retention", retention.apply, ctx, as_of)
-            for day, courses in ledger.owed(ctx, as_of, catch_up=scheduled).items():
-                steps.score(run, day, only=courses)
-            steps.score(run, as_of)
-            run.step("outreach", outreach.update, ctx, as_of, False)
-            run.step("facts", scores.refresh_facts, ctx, as_of)
+            kept = step("retention", retention.apply, ctx, as_of, after=[loaded])
+            earlier = ledger.to_catch_up(ctx, as_of, missed_nights=scheduled)
+            scored = [score(run, day, courses, after=[kept]) for day, courses in earlier.items()]
+            scored.append(score(run, as_of, after=[kept]))
+            listed = step("outreach", outreach.update, ctx, as_of, False, after=scored)
+            facts = step("facts", scores.refresh_facts, ctx, as_of, after=[kept])
         ledger.report_late_data(ctx)
-        run.publish()
-        run.step("report", report.write, settings, as_of)
+        published = run.publish(after=[*scored, listed, facts])
+        step("report", report.write, settings, as_of, after=[published])
     return conclude(run.record)

@@ -4,10 +4,11 @@ Flows take Prefect from here, because it reads its environment when it is first 
 """
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import partial, wraps
+from typing import Any, TypeVar
 
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
 os.environ["DO_NOT_TRACK"] = "1"
@@ -26,8 +27,22 @@ Result = TypeVar("Result")
 RETRY_SECONDS = [2.0, 15.0]
 
 
-def as_task(name: str, work: Callable[[], Result]) -> Result:
-    """Run a step as a task. It has no arguments, so Prefect has nothing to walk, hash or store."""
+class _Done:
+    """Stands for a step that leaves its result in the warehouse, as Prefect cannot follow None."""
+
+
+def as_task(name: str, work: partial[Result], after: Sequence[object] = ()) -> Result:
+    """Run a step as a task.
+
+    Prefect records which earlier step each argument came from. It neither hashes nor stores any
+    argument or result, so no student reaches its database.
+    """
+
+    @wraps(work.func)
+    def step(*arguments: Any, **keywords: Any) -> Any:
+        result = work.func(*arguments, **keywords)
+        return _Done() if result is None else result
+
     return task(
         name=name,
         cache_policy=NO_CACHE,
@@ -35,7 +50,7 @@ def as_task(name: str, work: Callable[[], Result]) -> Result:
         retries=len(RETRY_SECONDS),
         retry_delay_seconds=RETRY_SECONDS,
         retry_condition_fn=lambda task, task_run, state: isinstance(state.data, TransientError),
-    )(work)()
+    )(step)(*work.args, wait_for=list(after))
 
 
 def reach_prefect() -> None:

@@ -16,7 +16,7 @@ def conclude(record: RunRecord) -> RunRecord:
     """Leave a summary in Prefect, and fail the flow if any course was held."""
     rows = [{"what": "outcome", "detail": headline(record)}]
     rows += [{"what": "finding", "detail": line} for line in problem_lines(record.problems)]
-    rows += [{"what": stage, "detail": f"{s:.1f} s"} for stage, s in record.stage_seconds.items()]
+    rows += [{"what": step, "detail": f"{s:.1f} s"} for step, s in record.stage_seconds.items()]
     create_table_artifact(rows, key="stillhere-summary", description=f"Run {record.run_id}")
     if record.status == "held":
         raise CoursesHeld(record)

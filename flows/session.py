@@ -3,10 +3,11 @@
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,15 +22,16 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.delivery.publish import publish
-from stillhere.tasks.operations.runs import data_docs, journal, ledger, tables
+from stillhere.tasks.operations.runs import data_docs, journal, tables
 from stillhere.tasks.operations.runs.journal import RunRecord
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse import Warehouse, cache
 from stillhere.tasks.warehouse.lock import writer_lock
 
 Result = TypeVar("Result")
-# Runs a named piece of work, and may retry it. Prefect flows pass one that makes it a task.
-Runner = Callable[[str, Callable[[], Result]], Result]
+# Runs a step, given its name and the results of the steps whose tables it reads. Prefect flows
+# pass one that makes it a task.
+Runner = Callable[[str, partial[Result], Sequence[object]], Result]
 PATIENT_SECONDS = 12 * 3600
 
 
@@ -43,23 +45,40 @@ def require_warehouse(settings: Settings) -> None:
         raise StillhereError(f"{settings.root} has no warehouse yet; do `stillhere run` first.")
 
 
-@dataclass
-class Run:
-    ctx: Context
-    record: RunRecord
-    runner: Runner
+def directly(name: str, work: partial[Result], after: Sequence[object]) -> Result:
+    return work()
 
-    def step(self, name: str, work: Callable[..., Result], *arguments: object) -> Result:
-        """Do one named stage, and add its time to the record."""
+
+@dataclass
+class Steps:
+    ctx: Context
+    runner: Runner = directly
+    seconds: dict[str, float] = field(default_factory=dict)
+
+    def step(
+        self,
+        name: str,
+        work: Callable[..., Result],
+        *arguments: object,
+        after: Sequence[object] = (),
+    ) -> Result:
+        """Do one named step. `after` has the results of the steps whose tables it reads."""
         start = time.perf_counter()
         try:
             with working(name):
-                return self.runner(name, lambda: work(*arguments))
+                return self.runner(name, partial(work, *arguments), after)
         finally:
-            seconds = self.record.stage_seconds.get(name, 0) + time.perf_counter() - start
-            self.record.stage_seconds[name] = round(seconds, 3)
+            seconds = self.seconds.get(name, 0) + time.perf_counter() - start
+            self.seconds[name] = round(seconds, 3)
 
-    def publish(self) -> None:
+
+@dataclass(kw_only=True)
+class Run(Steps):
+    """Steps that are recorded, and end by publishing."""
+
+    record: RunRecord
+
+    def publish(self, after: Sequence[object] = ()) -> object:
         """Record the run in the warehouse, and hand readers everything that it has committed."""
         held = {(f.course_id, f.as_of): f.message for f in self.ctx.findings if f.status == "held"}
         self.record.watermarks = tables.watermarks(self.ctx)
@@ -70,7 +89,7 @@ class Run:
             self.record.message = next(iter(held.values())) + others
         with self.ctx.db.transaction():
             tables.record_run(self.ctx, self.record)
-        self.step("publish", publish, self.ctx.db, self.ctx.settings)
+        return self.step("publish", publish, self.ctx.db, self.ctx.settings, after=after)
 
 
 @contextmanager
@@ -78,7 +97,7 @@ def open_run(
     settings: Settings,
     command: str,
     as_of: date | None = None,
-    runner: Runner = lambda _, work: work(),
+    runner: Runner = directly,
     *,
     patient: bool = False,
 ) -> Iterator[Run]:
@@ -106,7 +125,7 @@ def open_run(
                 mapper(settings) as spread,
             ):
                 ctx = Context(db, settings, spread, record.run_id, findings)
-                yield Run(ctx, record, runner)
+                yield Run(ctx, runner, record.stage_seconds, record=record)
         except BaseException as error:
             record.status = "failed" if isinstance(error, Exception) else "interrupted"
             # Another library's message may quote a row, so only its kind is kept.
@@ -128,7 +147,7 @@ def session(config: Path, command: str) -> Iterator[Context]:
     require_warehouse(settings)
     with open_run(settings, command) as run:
         with run.ctx.db.transaction():
-            ledger.drop_outdated_cache(run.ctx)
+            cache.drop_outdated(run.ctx.db, settings)
             yield run.ctx
         run.publish()
 

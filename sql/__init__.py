@@ -8,5 +8,5 @@ FOLDER = Path(__file__).parent
 
 @cache
 def read(name: str) -> str:
-    """The text of a query, such as ``features/rfd_features``."""
+    """The text of a query, such as ``features/cohort``."""
     return (FOLDER / f"{name}.sql").read_text(encoding="utf-8")

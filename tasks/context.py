@@ -1,4 +1,4 @@
-"""What every stage is given: the warehouse, the settings, and ways to spread work and to report."""
+"""What every step is given: the warehouse, the settings, and ways to spread work and to report."""
 
 import sys
 from collections.abc import Callable, Iterable, Sequence

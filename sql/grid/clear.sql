@@ -1,4 +1,4 @@
--- What the nightly stage publishes as of $as_of. What the grid command found for a later date, or
+-- What the nightly step publishes as of $as_of. What the grid command found for a later date, or
 -- sampled for one course, stays.
 DELETE FROM published.grid_results WHERE as_of <= $as_of;
 DELETE FROM published.grid_choice;

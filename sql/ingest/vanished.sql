@@ -25,6 +25,7 @@ compared AS (
         source,
         course_id,
         DATE '1970-01-01' + (next_turn // 2)::INTEGER AS extract_date,
+        turn % 2 = 0 AS against_stored,
         count(*) AS students,
         count(*) FILTER (NOT EXISTS (
             FROM rosters AS later

@@ -2,29 +2,12 @@
 -- A course that is held tonight stands on its last scores, or its students would miss a whole week.
 -- With no fresh score at all there is no row, and the list waits for a later night.
 -- A course on its last day is past helping, and a class of which nothing is known only fills places.
-WITH scored_dates AS (
-    SELECT DISTINCT course_id, as_of
-    FROM published.student_scores
-    WHERE as_of BETWEEN $as_of - 19 AND $as_of AND status = 'scored'
-),
-
-last_scored AS (
-    SELECT course_id, max(as_of) AS scored_on
-    FROM scored_dates
+WITH dates AS (
+    SELECT course_id, max(as_of) AS scored_on, arg_max_null(week_before, as_of) AS week_before
+    FROM published.compared_dates
     INNER JOIN courses USING (course_id)
-    WHERE as_of > $as_of - 7 AND courses.end_date > $as_of
+    WHERE as_of BETWEEN $as_of - 6 AND $as_of AND courses.end_date > $as_of
     GROUP BY course_id
-    QUALIFY max(scored_on) OVER () = $as_of
-),
-
-dates AS (
-    SELECT
-        course_id,
-        scored_on,
-        max(as_of) FILTER (as_of BETWEEN scored_on - 13 AND scored_on - 7) AS week_before
-    FROM last_scored
-    INNER JOIN scored_dates USING (course_id)
-    GROUP BY ALL
 ),
 
 recent AS (
@@ -77,6 +60,7 @@ risks AS (
         ON earlier.course_id = dates.course_id
         AND earlier.as_of = dates.week_before
         AND earlier.student_id = scores.student_id
+    QUALIFY max(scored_on) OVER () = $as_of
 ),
 
 approaches AS (

@@ -1,4 +1,4 @@
--- One row per table or view to publish, with its columns in order. Views come last.
+-- One row per table or view to publish, with its columns in order. Views come last, in order of name.
 WITH relations AS (
     SELECT database_name, table_name AS name, comment, NULL AS definition
     FROM duckdb_tables() WHERE schema_name = 'published'

@@ -4,13 +4,14 @@ CREATE TEMP TABLE scored_dates AS
 SELECT
     course_id,
     as_of,
+    week_before,
     max(as_of) OVER (PARTITION BY course_id) AS scored_on,
     scored_on - as_of AS days_ago
-FROM (SELECT DISTINCT course_id, as_of FROM student_scores WHERE as_of <= $as_of)
+FROM (FROM compared_dates WHERE as_of <= $as_of)
 SEMI JOIN (FROM courses WHERE $as_of BETWEEN start_date AND end_date) USING (course_id);
 
 CREATE TEMP TABLE weekly_scores AS
-SELECT scores.*, weeks.days_ago
+SELECT scores.*, weeks.days_ago, weeks.week_before
 FROM student_scores AS scores
 INNER JOIN (
     FROM scored_dates
@@ -54,7 +55,10 @@ SELECT
     END AS risk_change,
     array_to_string([array_to_string(point, ' ') FOR point IN trends.points], ',') AS trend
 FROM weekly_scores AS scores
-LEFT JOIN (FROM weekly_scores WHERE days_ago // 7 = 1) AS earlier USING (course_id, student_id)
 LEFT JOIN trends USING (course_id, student_id)
+LEFT JOIN weekly_scores AS earlier
+    ON earlier.course_id = scores.course_id
+    AND earlier.student_id = scores.student_id
+    AND earlier.as_of = scores.week_before
 WHERE scores.days_ago = 0
 ORDER BY scores.course_id, scores.risk_rank NULLS LAST, scores.student_id;

@@ -23,7 +23,7 @@ identified AS (
 known AS (
     SELECT event_id, lms_course_id, lms_user_id, occurred_at // 60 AS minute
     FROM (
-        SELECT source, event_id, lms_course_id, lms_user_id, occurred_at FROM history.events
+        SELECT source, event_id, lms_course_id, lms_user_id, occurred_at FROM history.events WHERE NOT $afresh
         UNION ALL
         SELECT source, event_id, lms_course_id, lms_user_id, occurred_at FROM staged.events WHERE problem IS NULL
     )

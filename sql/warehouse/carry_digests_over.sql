@@ -4,7 +4,7 @@ SET
     course_digest = if(scored.course_digest = before.course_digest, after.course_digest, scored.course_digest),
     world_digest = if(scored.world_digest IN (before.world_digest, ''), after.world_digest, scored.world_digest),
     -- Its scores may differ now, so a backfill must not pass over it.
-    recipe_digest = if(scored.world_digest = after.world_digest, recipe_digest, '')
+    method_digest = if(scored.world_digest = after.world_digest, method_digest, '')
 FROM before
 JOIN after USING (course_id, as_of)
 WHERE scored.course_id = before.course_id AND scored.as_of = before.as_of;

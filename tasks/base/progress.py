@@ -1,4 +1,4 @@
-"""One console for all progress, so that a stage's bar can appear under the run's spinner."""
+"""One console for all progress, so that a step's bar can appear under the run's spinner."""
 
 from rich.console import Console
 

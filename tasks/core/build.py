@@ -7,10 +7,10 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.seeds import seed_for
-from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import courses, outages
 from stillhere.tasks.ingest.history import Arrivals, check_name
+from stillhere.tasks.warehouse.dependencies import CORE_TABLES, LMS_DAYS
 from stillhere.tasks.warehouse.state import recall, remember
 
 # For each course, the first day that counts for it, and a digest of whose days do.
@@ -20,8 +20,8 @@ Memberships = dict[str, list[str]]
 def build(ctx: Context, arrivals: Arrivals) -> None:
     """Rebuild what has changed. What the last build found is reported again on every run."""
     crosswalk = courses.read_crosswalk(ctx.settings)
-    rules = [code_version(), ctx.settings.digest("timezone", "activity")]
-    inputs = [*rules, ctx.settings.recipe_digest, seed_for(crosswalk)]
+    rules = LMS_DAYS.digest(ctx.settings)
+    inputs = [CORE_TABLES.digest(ctx.settings), seed_for(crosswalk)]
     last = recall(ctx.db, "core", {})
     if arrivals.any_rows or last.get("inputs") != inputs:
         inner = replace(ctx, findings=[])

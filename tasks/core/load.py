@@ -19,7 +19,7 @@ def validate(staged: Staging, as_of: date) -> None:
     gate.enforce(staged, as_of)
 
 
-def load(staged: Staging, as_of: date) -> None:
+def load(staged: Staging, as_of: date) -> history.Arrivals:
     """Add the good rows to the history and rebuild the core tables, all or nothing."""
     ctx = staged.ctx
     with ctx.db.transaction():
@@ -27,7 +27,8 @@ def load(staged: Staging, as_of: date) -> None:
         _catch_up(ctx)
         arrivals = history.store(staged)
         build(ctx, arrivals)
-        vanished.enforce(ctx, arrivals.vanished, as_of)
+        vanished.enforce(staged, arrivals.vanished, as_of)
+    return arrivals
 
 
 def _catch_up(ctx: Context) -> None:

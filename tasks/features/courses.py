@@ -44,7 +44,6 @@ class Course:
     course_id: str
     start_date: date
     teaching_day: Index
-    planned_day: Index
     roster: Roster
     clicks: Index
 
@@ -53,11 +52,6 @@ class Course:
 
     def end_of_week(self, week: int) -> int:
         return int(np.searchsorted(self.teaching_day, 7 * week))
-
-    def planned_days_after(self, day: int, days: int) -> int:
-        """The teaching days among the next `days`, which stop at the course's end."""
-        last = len(self.planned_day) - 1
-        return int(self.planned_day[min(day + days, last)] - self.planned_day[min(day, last)])
 
     def class_on(self, day: int) -> tuple[Roster, ClassActivity]:
         """The students known on that day, those who have withdrawn included, and what they did."""
@@ -82,7 +76,7 @@ def load(db: Warehouse, course_ids: Sequence[str], last_date: date) -> list[Cour
     calendars = db.query("features/course_calendars", wanted=wanted)
     calendars = wanted.select("number", "course_id").join(calendars, "course_id").sort("number")
     courses = []
-    for number, course_id, start_date, teaching_day, planned_day in calendars.iter_rows():
+    for number, course_id, start_date, teaching_day in calendars.iter_rows():
         if (course_id,) not in rosters:
             continue
         roster = Roster(*(rosters[course_id,][name].to_numpy() for name in Roster._fields))
@@ -91,8 +85,7 @@ def load(db: Warehouse, course_ids: Sequence[str], last_date: date) -> list[Cour
             student, day, count = (column.to_numpy() for column in activity[number,][:, 1:])
             listed = student < len(clicks)
             clicks[student[listed], day[listed]] = count[listed]
-        teaching, planned = np.array(teaching_day), np.array(planned_day)
-        courses.append(Course(course_id, start_date, teaching, planned, roster, clicks))
+        courses.append(Course(course_id, start_date, np.array(teaching_day), roster, clicks))
     return courses
 
 

@@ -62,7 +62,7 @@ def store(staged: Staging) -> Arrivals:
     ctx, db = staged.ctx, staged.ctx.db
     read = db.query("ingest/rows_read")
     for name in read["source"].unique():
-        if ctx.settings.sources[name].whole:
+        if staged.intakes[name].replaces_history:
             db.execute("history/drop_source", source=name)
 
     vanished = db.query("ingest/vanished")

@@ -13,6 +13,7 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import ids
+from stillhere.tasks.warehouse.dependencies import FILE_ROWS
 from stillhere.tasks.warehouse.state import recall
 
 
@@ -26,15 +27,21 @@ class Intake:
         self.today = today
         self.scratch = scratch
         self.has_registrar = ctx.settings.has_registrar
-        self.memory: dict[str, Any] = recall(ctx.db, f"source:{name}", {"state": {}, "files": {}})
+        self.memory: dict[str, Any] = recall(
+            ctx.db, f"source:{name}", {"state": {}, "files": {}, "none_overwritten": True}
+        )
         self.state: dict[str, Any] = self.memory["state"]
         self.excluded = defaultdict[str, Counter[str]](Counter)
         # For a file whose good rows are joined into others, and so are not staged under its name.
         self.file_rows = Counter[str]()
         self._ctx = ctx
-        self._read_with = self.settings.digest(
-            "timezone", "sources", "terms", "courses", "matching", "audit"
-        )
+        self._read_with = FILE_ROWS.digest(self.settings)
+        self.has_new_code = self.memory.get("code") != FILE_ROWS.code_digest()
+        self.memory["code"] = FILE_ROWS.code_digest()
+        # Files that are as they were, and are read again because the code or the settings are not.
+        self.reread: set[Path] = set()
+        self.replaces_history = self.settings.sources[name].whole
+        self._files_before = len(self.memory["files"])
         self._changed: dict[Path, bool] = {}
 
     def add(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
@@ -53,7 +60,7 @@ class Intake:
         self.db.insert(f"staged.{table}", rows.select(duckdb.StarExpression(), source))
 
     def changed(self, path: Path) -> bool:
-        """Whether a file, or the settings that it is read with, differ from the last good read."""
+        """Whether a file, or the code or settings that read it, differ from the last good read."""
         if path not in self._changed:
             key = str(path).removeprefix(f"{self.settings.root}/")
             last = self.memory["files"].get(key, {})
@@ -64,11 +71,28 @@ class Intake:
             self.memory["files"][key] = {
                 "stamp": stamp,
                 "content": content,
-                "settings": self._read_with,
+                "read_with": self._read_with,
             }
-            same = (last.get("content"), last.get("settings")) == (content, self._read_with)
-            self._changed[path] = not same
+            is_as_before = last.get("content") == content
+            self._changed[path] = not is_as_before or last.get("read_with") != self._read_with
+            if last and not is_as_before:
+                self.memory["none_overwritten"] = False
+            if is_as_before and self._changed[path]:
+                self.reread.add(path)
         return self._changed[path]
+
+    def is_reread(self, file: str | None) -> bool:
+        """Whether the staged rows' `file`, which may lack its folder or suffix, is in `reread`."""
+        spellings = (each for path in self.reread for each in (path, path.with_suffix("")))
+        return any(each.as_posix().endswith(file or "") for each in spellings)
+
+    def start_afresh_if_possible(self) -> None:
+        """Replace the source's history, if every file behind it is being read again.
+
+        Rows that a mended parser reads differently then take the place of the old ones.
+        """
+        if self.memory.get("none_overwritten") and 0 < self._files_before == len(self.reread):
+            self.replaces_history = True
 
     def exclude(self, reason: str, rows: int, table: str | None = None) -> None:
         """Count rows that were read and not added, so that the numbers add up."""

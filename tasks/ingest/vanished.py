@@ -6,8 +6,8 @@ import polars as pl
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding, Status
-from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.acceptances import is_accepted
+from stillhere.tasks.ingest.staging import Staging
 
 CHECK = "students_vanished"
 ADD_DROP_DAYS = 14
@@ -16,10 +16,14 @@ BROKEN_SHARE = 1 / 5
 BROKEN_STUDENTS = 3
 
 
-def enforce(ctx: Context, vanished: pl.DataFrame, as_of: date) -> None:
+def enforce(staged: Staging, vanished: pl.DataFrame, as_of: date) -> None:
+    ctx = staged.ctx
     courses = ctx.db.connection.table("courses").pl()
     failures = []
     for row in vanished.join(courses, on="course_id", maintain_order="left").iter_rows(named=True):
+        # An extract that is read again was compared with the one before it when it first came.
+        if staged.intakes[row["source"]].is_reread(row["file"]) and not row["against_stored"]:
+            continue
         message = (
             f"{row['file']} (source {row['source']}, extract of {row['extract_date']}) lacks "
             f"{row['vanished']:,} of the {row['students']:,} students of {row['course_id']} "

@@ -1,6 +1,5 @@
 """Putting the models' results together as student_scores, beside the facts that they rest on."""
 
-from collections.abc import Iterable
 from datetime import date
 
 import polars as pl
@@ -9,16 +8,10 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.warehouse.state import recall, remember
 
 STUDENT = ["course_id", "student_id"]
-RFD = ["as_of", *STUDENT, "frequency", "recency", "duration", "clicks"]
-
-
-def keep_rfd(ctx: Context, snapshots: pl.DataFrame, cohort: pl.DataFrame) -> None:
-    rows = cohort.filter(pl.col("status") == "scored").select(*RFD, threshold=0)
-    ctx.db.replace("rfd_features", rows, snapshots)
 
 
 def write(
-    ctx: Context, snapshots: pl.DataFrame, cohort: pl.DataFrame, results: Iterable[pl.DataFrame]
+    ctx: Context, snapshots: pl.DataFrame, cohort: pl.DataFrame, *results: pl.DataFrame
 ) -> pl.DataFrame:
     """Replace these snapshots' rows with the cohort and each model's published columns."""
     published = ctx.db.connection.table("published.student_scores").columns

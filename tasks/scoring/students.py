@@ -1,19 +1,34 @@
 """All that the models may know of each student in a snapshot."""
 
+from datetime import date
 from functools import partial
 
 import polars as pl
 
 from stillhere.tasks.context import Context
+from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.measures import KEY, measure
+from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.scoring import engagement
+from stillhere.tasks.scoring.grid.choices import choice_for
 from stillhere.tasks.warehouse import cache
 
 
+def with_measures(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
+    """Add each student's activity, work and record to their engagement scores."""
+    snapshots = students.select(cache.SNAPSHOT).unique()
+    work = partial(measure, ctx.db, students)
+    return students.join(cache.cached(ctx.db, "student_features", snapshots, work), KEY).sort(KEY)
+
+
+def engagement_scores(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
+    """The flow's steps up to engagement, for many dates at once. Each sees only its own past."""
+    snapshots = snapshots.select(cache.SNAPSHOT).unique()
+    rfd = rfd_features(ctx, choice_for(ctx, snapshots))
+    priors = engagement.fit_priors(ctx, max(snapshots["as_of"], default=date.min))
+    return engagement.score(ctx, cohort(ctx.db, snapshots), rfd, priors)
+
+
 def student_features(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
-    """The engagement scores of each scored student, with their activity, work and record."""
-    students = engagement.score(ctx, snapshots)
-    # A student's other courses are among the features, so any course's facts may change them.
-    keys = cache.world_keys(ctx.db, snapshots)
-    measures = cache.cached(ctx.db, "student_features", keys, partial(measure, ctx.db, students))
-    return students.join(measures, KEY).sort(KEY)
+    """Students as the nights of these snapshots saw them, for training and for replays."""
+    return with_measures(ctx, engagement_scores(ctx, snapshots))

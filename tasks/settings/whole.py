@@ -141,20 +141,6 @@ class Settings(Section):
         own = courses.get(course_id.upper(), Calendar())
         return own.over(terms.get((term or "").upper(), Calendar()))
 
-    @property
-    def recipe_digest(self) -> str:
-        """A digest of the settings that can change a score."""
-        operational = {
-            "outreach",
-            "report",
-            "publish",
-            "retention",
-            "schedule",
-            "dask",
-            "warehouse",
-        }
-        return self.digest(*type(self).model_fields.keys() - operational)
-
     def digest(self, *keys: str) -> str:
         """A digest of some top-level keys, or of all. Moving the whole folder does not alter it."""
         text = self.model_dump_json(include=set(keys) or None).replace(f'"{self.root}/', '"')

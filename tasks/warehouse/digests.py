@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 import polars as pl
 
-from stillhere.tasks.base.version import code_version
 from stillhere.tasks.warehouse.database import Warehouse
+from stillhere.tasks.warehouse.dependencies import CORE_TABLES
 from stillhere.tasks.warehouse.state import recall, remember
 
 _VERSION = "digests_version"
@@ -18,11 +18,11 @@ _VERSION = "digests_version"
 
 def are_outdated(db: Warehouse) -> bool:
     """Whether other code made the digests. It may have derived, chosen or hashed other facts."""
-    return recall(db, _VERSION) != code_version()
+    return recall(db, _VERSION) != CORE_TABLES.code_digest()
 
 
 def note_version(db: Warehouse) -> None:
-    remember(db, _VERSION, code_version())
+    remember(db, _VERSION, CORE_TABLES.code_digest())
 
 
 @contextmanager

@@ -40,11 +40,11 @@ def test_it_equals_single_runs_made_in_any_order(backfilled, fresh):
 def test_it_resumes_where_it_stopped(backfilled, fresh, monkeypatch):
     scored, score = [], steps.score
 
-    def stop_once(run, as_of, only):
+    def stop_once(run, as_of, only, after):
         scored.append(as_of)
         if len(scored) == 3:
             raise DataError("Stopped.")
-        score(run, as_of, only)
+        return score(run, as_of, only, after)
 
     monkeypatch.setattr(steps, "score", stop_once)
     stillhere(fresh, "backfill", *SPAN, status=1)

@@ -1,14 +1,18 @@
 import json
 import os
+import re
 import shutil
 import subprocess
+import time
 from datetime import date, timedelta
 
 import polars as pl
 import pytest
+from prefect.client.schemas.filters import FlowRunFilter
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.nightly import nightly
+from stillhere.flows.orchestration import get_client
 from stillhere.tasks.warehouse.lock import writer_lock
 from support.command import STILLHERE, differing, query, results, stillhere
 from support.oulad import AS_OF, SETTINGS, known_by, load, save
@@ -193,3 +197,46 @@ def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shar
     assert folder / "prefect" / "prefect.db" in written
     assert [p for p, data in written.items() if b"CANARY" in data or b"203.0.113.7" in data] == []
     assert [p for p in written if p.stat().st_mode & 0o007 and p.suffix != ".toml"] == []
+
+
+def test_prefect_records_what_each_step_was_given(project):
+    flow_run = nightly(project / "stillhere.toml", AS_OF, return_state=True).state_details
+    only_it = FlowRunFilter(id={"any_": [flow_run.flow_run_id]})
+    with get_client(sync_client=True) as client:
+        # The server writes task runs down a little after they end.
+        for _ in range(300):
+            runs = client.read_task_runs(flow_run_filter=only_it)
+            if any(run.name.startswith("report") for run in runs):
+                break
+            time.sleep(0.1)
+    names = {run.id: run.name.rpartition("-")[0] for run in runs}
+    graph = {
+        names[run.id]: {names[given.id] for each in run.task_inputs.values() for given in each}
+        for run in runs
+    }
+    assert graph == {
+        "read ou": set(),
+        "validate": {"read ou"},
+        "load": {"validate"},
+        "funnel": {"load"},
+        "retention": {"load"},
+        "freshness": {"retention"},
+        "grid": {"retention"},
+        "priors": {"retention"},
+        "cohort": {"freshness"},
+        "grid choices": {"freshness", "grid"},
+        "rfd features": {"grid choices"},
+        "engagement": {"cohort", "rfd features", "priors"},
+        "intervals": {"freshness", "engagement", "rfd features", "priors"},
+        "features": {"engagement"},
+        "withdrawal": {"features"},
+        "risk": {"features"},
+        "scores": {"freshness", "cohort", "features", "intervals", "withdrawal", "risk"},
+        "outreach": {"scores"},
+        "facts": {"retention"},
+        "publish": {"scores", "outreach", "facts"},
+        "report": {"publish"},
+    }
+    recorded = "".join(run.model_dump_json() for run in runs)
+    students = query(project, "FROM student_scores")["student_id"]
+    assert not any(re.search(rf"[\"'\s]{student}[\"'\s]", recorded) for student in students)

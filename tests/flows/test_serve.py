@@ -5,6 +5,7 @@ import socket
 import subprocess
 import threading
 import time
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
@@ -97,7 +98,7 @@ def test_a_failure_is_told_through_a_block(project):
 
 
 @pytest.mark.parametrize(("fault", "attempts"), [(TransientError, 3), (DataError, 1)])
-def test_only_a_passing_fault_is_retried(monkeypatch, fault, attempts):
+def test_only_a_transient_fault_is_retried(monkeypatch, fault, attempts):
     monkeypatch.setattr(orchestration, "RETRY_SECONDS", [0, 0])
     tried = []
 
@@ -106,5 +107,5 @@ def test_only_a_passing_fault_is_retried(monkeypatch, fault, attempts):
         raise fault("No.")
 
     with pytest.raises(fault):
-        orchestration.flow(lambda: orchestration.as_task("step", step), name="trial")()
+        orchestration.flow(lambda: orchestration.as_task("step", partial(step)), name="trial")()
     assert len(tried) == attempts

@@ -1,4 +1,4 @@
-"""The real nightly flow without Prefect's server, and a program that kills it at each stage."""
+"""The real nightly flow without Prefect's server, and a program that kills it at each step."""
 
 import os
 import shutil
@@ -10,6 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from stillhere.flows import nightly
+from stillhere.flows.session import directly
 from stillhere.tasks.core import load
 from stillhere.tasks.simulation import AS_OF
 
@@ -19,30 +20,30 @@ TONIGHT = AS_OF - timedelta(3)
 MID_LOAD = "mid-load"
 
 
-def run_night(folder, as_of, runner=lambda _, work: work()):
+def run_night(folder, as_of, runner=directly):
     with patch.multiple(nightly, as_task=runner, conclude=lambda record: record):
         return nightly.nightly.fn(Path(folder, "stillhere.toml"), date.fromisoformat(str(as_of)))
 
 
-def kill_at_each(folder, as_of, *stages):
-    """Run once per stage, dying as it ends, and copy published/ to after/STAGE each time."""
+def kill_at_each(folder, as_of, *steps):
+    """Run once per step, dying as it ends, and copy published/ to after/STAGE each time."""
     # Imported once here, not again in every child.
     import great_expectations  # noqa: F401
 
-    for stage in stages:
+    for step in steps:
         if child := os.fork():
-            assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL, stage
+            assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL, step
             shutil.copytree(
-                Path(folder, "published"), Path(folder, "after", stage, "published"), symlinks=True
+                Path(folder, "published"), Path(folder, "after", step, "published"), symlinks=True
             )
         else:
-            _run_until(folder, as_of, stage)
+            _run_until(folder, as_of, step)
 
 
-def _run_until(folder, as_of, fatal_stage):
-    def runner(stage, work):
+def _run_until(folder, as_of, fatal_step):
+    def runner(step, work, after=()):
         result = work()
-        if stage == fatal_stage:
+        if step == fatal_step:
             os.kill(os.getpid(), signal.SIGKILL)
         return result
 

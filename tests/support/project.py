@@ -4,9 +4,9 @@ from contextlib import contextmanager
 from datetime import date
 
 from stillhere.flows.config import load_settings
+from stillhere.flows.ingest import ingest
+from stillhere.flows.session import Steps
 from stillhere.tasks.context import Context
-from stillhere.tasks.core.load import load, validate
-from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.warehouse import Warehouse
 
 TODAY = date(2026, 6, 15)
@@ -27,11 +27,7 @@ def ingested(folder, toml_text=None, today=TODAY):
     if toml_text is not None:
         (folder / "stillhere.toml").write_text(toml_text, encoding="utf-8")
     with opened(folder) as ctx:
-        with staging(ctx, today, folder / "warehouse" / "scratch") as staged:
-            for name in ctx.settings.sources:
-                staged.read(name)
-            validate(staged, today)
-            load(staged, today)
+        ingest(Steps(ctx), today, today)
         yield ctx
 
 

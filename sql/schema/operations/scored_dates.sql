@@ -6,6 +6,6 @@ CREATE TABLE scored_dates (
     held BOOLEAN NOT NULL, -- True if it is waiting for data, and has no scores.
     course_digest VARCHAR NOT NULL, -- Of what was known about the course when it was scored.
     world_digest VARCHAR NOT NULL, -- The same, over all courses.
-    recipe_digest VARCHAR NOT NULL, -- Of the code and the settings.
+    method_digest VARCHAR NOT NULL, -- Of the code and the settings.
     run_id VARCHAR NOT NULL -- The run.
 );

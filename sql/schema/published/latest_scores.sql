@@ -12,38 +12,23 @@ WITH latest_run AS (
     ) AS as_of
 ),
 
-last_scored AS (
-    SELECT
-        courses.course_id,
-        latest_run.as_of AS latest_run,
-        (
-            SELECT max(scores.as_of) FROM student_scores AS scores
-            WHERE scores.course_id = courses.course_id
-        ) AS as_of
-    FROM courses
-    INNER JOIN latest_run ON courses.end_date >= latest_run.as_of
-),
-
 dates AS MATERIALIZED (
-    SELECT
-        last_scored.*,
-        (
-            SELECT max(scores.as_of) FROM student_scores AS scores
-            WHERE scores.course_id = last_scored.course_id
-                AND scores.as_of BETWEEN last_scored.as_of - 13 AND last_scored.as_of - 7
-        ) AS week_before
-    FROM last_scored
+    SELECT DISTINCT ON (course_id) compared_dates.*, latest_run.as_of AS latest_run
+    FROM compared_dates
+    INNER JOIN courses USING (course_id)
+    INNER JOIN latest_run ON courses.end_date >= latest_run.as_of
+    ORDER BY course_id, compared_dates.as_of DESC
 ),
 
 -- Without this bound DuckDB reads every score that was ever published.
 recent AS NOT MATERIALIZED (
-    SELECT * FROM student_scores WHERE as_of >= (SELECT min(as_of) - 13 FROM last_scored)
+    SELECT * FROM student_scores WHERE as_of >= (SELECT min(coalesce(week_before, as_of)) FROM dates)
 )
 
 SELECT
     scores.*,
     days_stale : CAST(dates.latest_run - scores.as_of AS INTEGER), -- Days from as_of to the latest date run. Above 0 while the course is held.
-    compared_with : earlier.as_of, -- The date that changes are measured from: the newest 7 to 13 days before as_of. NULL if the student had no row then.
+    compared_with : earlier.as_of, -- The date that changes are measured from: week_before in compared_dates. NULL if the student had no row then.
     p_alive_change : scores.p_alive - earlier.p_alive, -- The week's change in p_alive.
     p_withdraw_28d_change : scores.p_withdraw_28d - earlier.p_withdraw_28d, -- The week's change in p_withdraw_28d.
     p_fail_change : scores.p_fail - earlier.p_fail, -- The week's change in p_fail.

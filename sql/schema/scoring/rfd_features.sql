@@ -1,12 +1,15 @@
--- One row per scored date, course and student: recency, frequency and duration.
--- Key: as_of, course_id, student_id, threshold.
+-- One row per course, date, recipe, threshold and student: the recency, frequency and duration that
+-- the Pareto/NBD is fitted to. Weekly checkpoints and the last week's dates are kept.
+-- Key: course_id, as_of, recipe, threshold, student_id.
 CREATE TABLE rfd_features (
-    as_of DATE NOT NULL, -- The date.
     course_id VARCHAR NOT NULL, -- The course.
+    as_of DATE NOT NULL, -- The date.
+    recipe VARCHAR NOT NULL, -- What counts as an event: active_days, or the paper's clicks.
+    threshold BIGINT NOT NULL, -- X: a day is active when its clicks exceed this.
     student_id VARCHAR NOT NULL, -- The student.
-    threshold INTEGER NOT NULL, -- X: a day is active when its clicks exceed this.
-    frequency INTEGER NOT NULL, -- x: active teaching days.
-    recency INTEGER NOT NULL, -- t_x: teaching days up to and including the last active one.
-    duration INTEGER NOT NULL, -- T: teaching days observed.
-    clicks BIGINT NOT NULL -- Clicks from day 0.
+    enrolled BOOLEAN NOT NULL, -- False if they have withdrawn. The fit still learns from them.
+    frequency DOUBLE NOT NULL, -- x: the events.
+    recency DOUBLE NOT NULL, -- t_x: the time of the last event, in the days of duration.
+    duration DOUBLE NOT NULL, -- T: teaching days observed. For active_days, from when the student joined, and a day on which few came counts less than 1.
+    day_length DOUBLE NOT NULL -- What the class's average teaching day has counted under active_days.
 );

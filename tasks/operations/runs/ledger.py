@@ -1,49 +1,60 @@
 """Which course was scored on which date from what, and so what is still to do."""
 
+from collections.abc import Collection
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 import polars as pl
 
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
+from stillhere.tasks.core import freshness
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.settings.section import suggestion
 from stillhere.tasks.warehouse import cache
 from stillhere.tasks.warehouse.cache import SNAPSHOT
-from stillhere.tasks.warehouse.state import recall, remember
+from stillhere.tasks.warehouse.dependencies import SCORES
 
 CoursesByDate = dict[date, list[str]]
 
 
-def recipe(ctx: Context) -> str:
-    """Names the code and the settings that scores come from."""
-    return f"{code_version()}/{ctx.settings.recipe_digest}"
+@dataclass(frozen=True)
+class Running:
+    """A date's snapshots: those that can be scored, and those that are held for want of data."""
+
+    fresh: pl.DataFrame
+    held: pl.DataFrame
 
 
-def drop_outdated_cache(ctx: Context) -> None:
-    if recall(ctx.db, "cache") != recipe(ctx):
-        cache.clear(ctx.db)
-        remember(ctx.db, "cache", recipe(ctx))
+def running_courses(ctx: Context, as_of: date, only: Collection[str] | None = None) -> Running:
+    """The courses running on a date, or some of them, after checking that their data are fresh."""
+    wanted = running(ctx.db, as_of)
+    if only is not None:
+        wanted = wanted.filter(pl.col("course_id").is_in(list(only)))
+    if not wanted.is_empty():
+        freshness.report_ages(ctx, as_of)
+    held = freshness.held_courses(ctx, as_of, wanted["course_id"].to_list())
+    is_held = pl.col("course_id").is_in(list(held))
+    return Running(wanted.remove(is_held), wanted.filter(is_held))
 
 
-def note(ctx: Context, snapshots: pl.DataFrame, held: set[str]) -> None:
-    rows = cache.digests(ctx.db, snapshots).with_columns(
-        held=pl.col("course_id").is_in(list(held)),
-        recipe_digest=pl.lit(recipe(ctx)),
+def note(ctx: Context, courses: Running) -> None:
+    both = pl.concat([courses.fresh.with_columns(held=False), courses.held.with_columns(held=True)])
+    rows = cache.digests(ctx.db, both).with_columns(
+        method_digest=pl.lit(SCORES.digest(ctx.settings)),
         run_id=pl.lit(ctx.run_id),
     )
-    ctx.db.replace("scored_dates", rows, snapshots)
+    ctx.db.replace("scored_dates", rows, both.select(SNAPSHOT))
 
 
-def owed(ctx: Context, as_of: date, *, catch_up: bool) -> CoursesByDate:
+def to_catch_up(ctx: Context, as_of: date, missed_nights: bool) -> CoursesByDate:
     """Earlier dates to score tonight: held ones whose wait may be over, and missed nights."""
     held = ctx.db.query("runs/held_dates", as_of=as_of)
     changed = pl.col("course_digest") != pl.col("held_digest")
     snapshots = [cache.digests(ctx.db, held).filter(changed | pl.col("is_accepted"))]
     last = ctx.db.query("runs/last_night", as_of=as_of).item()
-    if catch_up and last:
+    if missed_nights and last:
         missed = min((as_of - last).days - 1, ctx.settings.schedule.catch_up_days)
         snapshots += [running(ctx.db, as_of - timedelta(days=n + 1)) for n in range(missed)]
     return _by_date(pl.concat(part.select(SNAPSHOT) for part in snapshots))
@@ -52,7 +63,7 @@ def owed(ctx: Context, as_of: date, *, catch_up: bool) -> CoursesByDate:
 def to_do(
     ctx: Context, dates: list[date], course_ids: list[str] | None, *, force: bool
 ) -> CoursesByDate:
-    """The dates' running courses, less those already scored from the same data and recipe."""
+    """The dates' running courses, less those whose scores are up to date."""
     known = ctx.db.connection.table("courses").pl()["course_id"].to_list()
     for course_id in set(course_ids or ()) - set(known):
         raise SettingsError(f"There is no course {course_id}; {suggestion(course_id, known, 5)}")
@@ -62,7 +73,7 @@ def to_do(
     if course_ids:
         wanted = wanted.filter(pl.col("course_id").is_in(course_ids))
     if not force:
-        done = ctx.db.query("runs/scored_dates", recipe=recipe(ctx)).filter("same_recipe")
+        done = ctx.db.query("runs/scored_dates").filter(method_digest=SCORES.digest(ctx.settings))
         wanted = cache.digests(ctx.db, wanted).join(
             done, on=[*SNAPSHOT, "world_digest"], how="anti"
         )
@@ -71,7 +82,7 @@ def to_do(
 
 def report_late_data(ctx: Context) -> None:
     """Say which backfill would bring published dates in line with what is now known of them."""
-    scored = ctx.db.query("runs/scored_dates", recipe=recipe(ctx))
+    scored = ctx.db.query("runs/scored_dates")
     now = cache.digests(ctx.db, scored.select(SNAPSHOT))
     stale = now.join(scored, on=[*SNAPSHOT, "world_digest"], how="anti")
     if not stale.is_empty():

@@ -1,25 +1,20 @@
 """Each student's P(alive), expected activity and probability of engagement."""
 
-from datetime import date
 from functools import partial
-from typing import NamedTuple
+from itertools import groupby
 
 import numpy as np
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.features.cohort import cohort
-from stillhere.tasks.features.courses import Course, each_course
+from stillhere.tasks.features.measures import KEY
 from stillhere.tasks.models.engagement.classes import fit_classes
 from stillhere.tasks.models.engagement.pareto_nbd import WEAK_PRIOR, ParetoNBD
-from stillhere.tasks.models.engagement.recipes import Recipe
-from stillhere.tasks.scoring.engagement.lending import Lenders, lenders
-from stillhere.tasks.scoring.grid.choices import choice_for
+from stillhere.tasks.scoring.engagement.classes import Class, classes
+from stillhere.tasks.scoring.engagement.priors import Priors
 from stillhere.tasks.warehouse import cache
 
-KEY = [*cache.SNAPSHOT, "student_id"]
-_DAYS_AHEAD = 14
 _SCHEMA = pl.Schema(
     {
         "course_id": pl.String(),
@@ -32,71 +27,50 @@ _SCHEMA = pl.Schema(
 )
 
 
-class _Night(NamedTuple):
-    """A snapshot of a course, with the grid's choice on that date if there was one."""
-
-    as_of: date
-    module: str
-    recipe: Recipe | None
-    threshold: int
-
-
-def score(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
+def score(ctx: Context, cohort: pl.DataFrame, rfd: pl.DataFrame, priors: Priors) -> pl.DataFrame:
     """The cohort's scored rows, with p_alive, expected_active_days_14d and p_engaged.
 
-    Each snapshot has the prior and the grid's choice that its own date would have had. A course
-    that cannot be fitted is reported and left out.
+    A course that cannot be fitted is reported and left out.
     """
-    keys = cache.world_keys(ctx.db, snapshots)
-    rows = cache.cached(ctx.db, "engagement", keys, partial(_score_all, ctx))
-    unfitted = rows.filter(pl.col("p_alive").is_null()).group_by(cache.SNAPSHOT).len()
-    for course_id, as_of, students in unfitted.sort(cache.SNAPSHOT).iter_rows():
+    students = cohort.filter(status="scored")
+    snapshots = students.select(cache.SNAPSHOT).unique()
+    fitted = cache.cached(ctx.db, "engagement", snapshots, partial(_score_all, ctx, rfd, priors))
+    unfitted = students.join(fitted, cache.SNAPSHOT, how="anti").group_by(cache.SNAPSHOT).len()
+    for course_id, as_of, count in unfitted.sort(cache.SNAPSHOT).iter_rows():
         message = "The engagement model could not be fitted, so this course has no scores."
-        ctx.report(Finding("engagement_fit", "warning", message, None, course_id, students, as_of))
-    return rows.join(unfitted, cache.SNAPSHOT, how="anti").sort(KEY)
+        ctx.report(Finding("engagement_fit", "warning", message, None, course_id, count, as_of))
+    return students.join(fitted, KEY).sort(KEY)
 
 
-def _score_all(ctx: Context, keys: pl.DataFrame) -> pl.DataFrame:
-    students = cohort(ctx.db, keys.select(cache.SNAPSHOT)).filter(status="scored")
-    found = [pl.DataFrame(schema=_SCHEMA)]
-    if not students.is_empty():
-        nights = choice_for(ctx, students.select(cache.SNAPSHOT).unique().sort(cache.SNAPSHOT))
-        jobs: dict[str, list[_Night]] = {}
-        for course_id, *night in nights.select("course_id", *_Night._fields).iter_rows():
-            jobs.setdefault(course_id, []).append(_Night(*night))
-        last = max(nights["as_of"])
-        work = partial(_score_course, lenders(ctx, last))
-        found += each_course(ctx, work, jobs, last, "Fitting engagement")
-    return students.join(pl.concat(found).fill_nan(None), KEY, how="left")
+def _score_all(
+    ctx: Context, rfd: pl.DataFrame, priors: Priors, snapshots: pl.DataFrame
+) -> pl.DataFrame:
+    by_course = groupby(classes(ctx.db, snapshots, rfd, priors), lambda each: each.course_id)
+    found = ctx.each(_score_course, [list(dates) for _, dates in by_course])
+    rows = pl.concat([pl.DataFrame(schema=_SCHEMA), *found]).fill_nan(None)
+    return rows.filter(pl.col("p_alive").is_not_null().all().over(cache.SNAPSHOT))
 
 
-def _score_course(lent: Lenders, course: Course, nights: list[_Night]) -> pl.DataFrame:
+def _score_course(dates: list[Class]) -> pl.DataFrame:
     """Fit all of a course's snapshots in one pass. Those who have withdrawn have rows too."""
-    days = [course.day(night.as_of) for night in nights]
-    rosters, classes, priors, chosen, forecasts = [], [], [], [], []
-    for night, day in zip(nights, days, strict=True):
-        roster, activity = course.class_on(day)
-        rosters.append(roster.student_id)
-        classes.append(activity.histories("active_days"))
-        priors.append(lent.prior(night.module, night.as_of, classes[-1]))
-        if night.recipe:
-            chosen.append(activity.histories(night.recipe, night.threshold))
-        forecasts.append((course.planned_days_after(day, _DAYS_AHEAD), activity.mean_day_length))
-    sizes = [len(roster) for roster in rosters]
-    ahead, day_length = np.repeat(forecasts, sizes, axis=0).T
+    histories = [each.histories for each in dates]
+    chosen = [each.chosen for each in dates if each.chosen is not None]
+    priors = [each.prior for each in dates] + [WEAK_PRIOR] * len(chosen)
+    sizes = [len(each.student_ids) for each in dates]
     try:
-        fits = fit_classes(classes + chosen, priors + [WEAK_PRIOR] * len(chosen))
-        model = ParetoNBD(*np.repeat(fits.parameters[: len(nights)], sizes, axis=0).T)
+        fits = fit_classes(histories + chosen, priors)
+        model = ParetoNBD(*np.repeat(fits.parameters[: len(dates)], sizes, axis=0).T)
     except (ArithmeticError, ValueError):
         return pl.DataFrame(schema=_SCHEMA)
-    expected = model.expected_count(ahead * day_length, *np.hstack(classes))
+    ahead, day_length = np.repeat([(c.days_ahead, c.day_length) for c in dates], sizes, axis=0).T
+    expected = model.expected_count(ahead * day_length, *np.hstack(histories))
     p_alive, at_choice = np.split(fits.p_alive(), [sum(sizes)])
     p_engaged = np.full(sum(sizes), np.nan)
-    p_engaged[np.repeat([night.recipe is not None for night in nights], sizes)] = at_choice
+    p_engaged[np.repeat([each.chosen is not None for each in dates], sizes)] = at_choice
     columns = [
-        [course.course_id] * sum(sizes),
-        np.repeat(np.array([night.as_of for night in nights], "datetime64[D]"), sizes),
-        np.concatenate(rosters).tolist(),
+        [dates[0].course_id] * sum(sizes),
+        np.repeat(np.array([each.as_of for each in dates], "datetime64[D]"), sizes),
+        [student_id for each in dates for student_id in each.student_ids],
         p_alive,
         np.minimum(expected, ahead),
         p_engaged,

@@ -10,7 +10,7 @@ import polars as pl
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
-from stillhere.tasks.features.courses import load
+from stillhere.tasks.features.rfd import histories
 from stillhere.tasks.models.engagement import grid
 from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
 from stillhere.tasks.models.sampling import Posterior
@@ -42,9 +42,9 @@ def examine(ctx: Context, course_id: str, as_of: date) -> Examination:
     recipe, week, threshold, *_ = choices[ctx.settings.grid.rule]
 
     known_on, module = version.select("as_of", "module").row(0)
-    (course,) = load(ctx.db, [course_id], known_on)
-    roster, activity = course.class_on(course.end_of_week(week))
-    x, t_x, T = activity.histories(recipe, threshold)
+    cell = {"course_id": course_id, "week": week, "recipe": recipe, "threshold": threshold}
+    rfd = searches.students_at(ctx, pl.DataFrame(cell))
+    x, t_x, T = histories(rfd)
     fit = ParetoNBD.fit(x, t_x, T, "nested", seed=seed_for(course_id, known_on))
     assert fit.posterior is not None
 
@@ -53,10 +53,10 @@ def examine(ctx: Context, course_id: str, as_of: date) -> Examination:
     quantities = pl.DataFrame(posteriors.quantities(fit, recipe), posteriors.QUANTITY)
     rows = quantities.with_columns(**stamp, module=pl.lit(module))
     ctx.db.replace("published.grid_posteriors", rows, scope)
-    draws = fit.p_alive_draws()[0][:, roster.enrolled]
+    draws = fit.p_alive_draws()[0][:, rfd["enrolled"].to_numpy()]
     students = pl.DataFrame(posteriors.summaries(draws), posteriors.SUMMARY).with_columns(
         **stamp,
-        student_id=pl.Series(roster.student_id[roster.enrolled].tolist()),
+        student_id=rfd.filter("enrolled")["student_id"],
         recipe=pl.lit(recipe),
         week=week,
         threshold=threshold,

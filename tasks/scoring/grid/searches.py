@@ -9,6 +9,7 @@ import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.courses import Course, each_course
+from stillhere.tasks.features.rfd import ANY_CLICK, rfd_features
 from stillhere.tasks.models.engagement import grid
 from stillhere.tasks.settings.engagement import GridSettings
 from stillhere.tasks.warehouse import Warehouse, cache
@@ -36,8 +37,14 @@ def in_force(versions: pl.DataFrame, day: date) -> pl.DataFrame:
 
 def cells(ctx: Context, versions: pl.DataFrame) -> pl.DataFrame:
     """The rows of grid_results for these versions, in no order."""
-    keys = versions.select(*cache.SNAPSHOT, "digest")
+    keys = versions.select(cache.SNAPSHOT)
     return cache.cached(ctx.db, "grid_cells", keys, partial(_search_all, ctx))
+
+
+def students_at(ctx: Context, cells: pl.DataFrame) -> pl.DataFrame:
+    """The rows of rfd_features at one cell (course_id, week, recipe, threshold) of each course."""
+    dated = ctx.db.query("grid/week_ends", cells=cells)
+    return rfd_features(ctx, dated).filter(~ANY_CLICK)
 
 
 def surface(cells: pl.DataFrame) -> grid.Surface:
@@ -70,7 +77,10 @@ def _search_course(settings: GridSettings, course: Course, dates: list[date]) ->
 
 
 def _weeks(course: Course, known_on: int) -> Iterator[grid.Week]:
-    """The class as it stood each week, with the outcomes known later of those still enrolled."""
+    """The class as it stood each week, with the outcomes known later of those still enrolled.
+
+    A search tries hundreds of cells once, so it counts them as rfd_features does but stores none.
+    """
     final = course.roster.on(known_on)
     outcome = np.full(len(course.clicks), np.nan)
     outcome[final.student] = final.failed

@@ -10,13 +10,13 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.base.seeds import seed_for
-from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.cohort import outcomes
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import cache
 from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.dependencies import RISK_MODELS
 
 # Courses of any length share a forest when the same twentieth of each has run.
 PHASES = 20
@@ -57,9 +57,7 @@ class Past:
             *cache.digests(ctx.db, finished.select("course_id", as_of=as_of))["course_digest"],
             *cache.digests(ctx.db, checkpoints)["world_digest"],
             audit,
-            ctx.settings.recipe_digest,
-            ctx.settings.digest("risk", "audit"),
-            code_version(),
+            RISK_MODELS.digest(ctx.settings),
         ]
         digest = hashlib.sha256(" ".join(sources).encode()).hexdigest()
         # The rates come from other courses than the training rows, or a row's own outcome would

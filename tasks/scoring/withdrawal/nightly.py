@@ -25,7 +25,7 @@ def forecast(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     due = db.query(
         "withdrawal/fit_dates", as_of=as_of, running=students.select("course_id").unique()
     )
-    keys = cache.world_keys(db, due)
+    keys = due.select(cache.SNAPSHOT).unique()
     gaps = cache.cached(db, "withdrawal_fits", keys, partial(_publish, ctx))
     weekly = due.filter("running").select(cache.SNAPSHOT)
     _explain(ctx, as_of, gaps.join(weekly, on=cache.SNAPSHOT))

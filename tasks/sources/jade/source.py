@@ -73,26 +73,32 @@ class JadeSource(Source):
     def read(self, intake: "Intake") -> None:
         files = {short_name(path, self.path): path for path in find_files(self.path)}
         seen = dict(intake.state)
-        changed = [name for name, path in files.items() if intake.changed(path) or name not in seen]
+        changed = [
+            name
+            for name, path in files.items()
+            if (intake.changed(path) and path not in intake.reread) or name not in seen
+        ]
         # Successive extracts repeat their oddities, and the last word on each is enough.
         oddities: dict[str, Finding] = {}
+        older_oddities: dict[str, Finding] = {}
         revised: set[str] = set()
         for name in changed:
             rows = self._read_file(intake, files[name], name, seen)
             oddities |= grades.findings(rows, name)
             if rows["is_revision"].any():
                 revised.update(intake.state[name]["dates"])
-        for finding in oddities.values():
-            intake.report(finding)
         # Files of one date make up one extract, which is replaced whole.
         dates = {day for name in changed for day in intake.state[name]["dates"]}
         for name in sorted(files.keys() - changed):
             seen[name] = dating.keep_up(
                 seen[name], [(seen.get(c), intake.state[c]) for c in changed]
             )
-            if dates.intersection(seen[name]["dates"]):
+            if dates.intersection(seen[name]["dates"]) or files[name] in intake.reread:
                 joins = not revised.isdisjoint(seen[name]["dates"])
-                self._read_file(intake, files[name], name, seen, joins_revision=joins)
+                rows = self._read_file(intake, files[name], name, seen, joins_revision=joins)
+                older_oddities |= grades.findings(rows, name)
+        for finding in (older_oddities | oddities).values():
+            intake.report(finding)
         for one, other, day in intake.db.query("sources/rival_extracts", source=intake.name).rows():
             raise DataError(
                 f"{one} and {other} are both extracts of {day}, and they disagree; remove the "

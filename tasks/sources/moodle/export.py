@@ -83,6 +83,9 @@ class Export:
         key = path.relative_to(self._folder).as_posix()
         seen, kept = growth.compare(path, growth.Seen(*files[key]) if key in files else None)
         files[key] = astuple(seen)
+        if kept and self._intake.has_new_code:
+            self._intake.reread.add(path)
+            return path
         if not kept:
             return path
         if kept == seen.size:

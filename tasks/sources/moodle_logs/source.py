@@ -66,9 +66,10 @@ class MoodleLogsSource(Source):
 
     def read(self, intake: "Intake") -> None:
         self._refuse_another_reading(intake)
-        for path in find_files(self.path):
-            if intake.changed(path):
-                self._read_file(intake, path, short_name(path, self.path))
+        changed = [path for path in find_files(self.path) if intake.changed(path)]
+        intake.start_afresh_if_possible()
+        for path in changed:
+            self._read_file(intake, path, short_name(path, self.path))
 
     def _read_file(self, intake: "Intake", path: Path, name: str) -> None:
         rows = self.columns.read(path, ["time"]).with_columns(file=pl.lit(name))
@@ -114,7 +115,11 @@ class MoodleLogsSource(Source):
             ),
         )
         unseen = intake.db.query(
-            "sources/logs_report_events", report=events, source=intake.name, timezone=zone
+            "sources/logs_report_events",
+            report=events,
+            source=intake.name,
+            timezone=zone,
+            afresh=intake.replaces_history,
         )
         intake.file_rows[name] = events.height
         intake.exclude("in another download", events.height - unseen.height)

@@ -27,28 +27,28 @@ def children_find_support(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(nights.__file__).parents[1]), prepend=os.pathsep)
 
 
-def test_sigkill_at_each_stage(before_the_run, undisturbed):
+def test_sigkill_at_each_step(before_the_run, undisturbed):
     folder, (clean, record) = before_the_run, undisturbed
     old, new = in_duckdb(folder), results(clean)
-    stages = list(record.stage_seconds)
-    stages.insert(stages.index("load"), nights.MID_LOAD)
-    assert {"validate", "grid", "withdrawal", "risk", "publish", "report"} <= set(stages)
+    steps = list(record.stage_seconds)
+    steps.insert(steps.index("load"), nights.MID_LOAD)
+    assert {"validate", "grid", "withdrawal", "risk", "publish", "report"} <= set(steps)
 
     subprocess.run(
-        [sys.executable, "-m", "support.nights", folder, str(nights.TONIGHT), *stages], check=True
+        [sys.executable, "-m", "support.nights", folder, str(nights.TONIGHT), *steps], check=True
     )
-    for place, stage in enumerate(stages):
-        seen = folder / "after" / stage
-        assert in_duckdb(seen) == in_parquet(seen), stage
-        if place < stages.index("publish"):
-            assert in_duckdb(seen) == old, stage
+    for place, step in enumerate(steps):
+        seen = folder / "after" / step
+        assert in_duckdb(seen) == in_parquet(seen), step
+        if place < steps.index("publish"):
+            assert in_duckdb(seen) == old, step
         else:
-            assert results(seen) == new, stage
+            assert results(seen) == new, step
 
     nights.run_night(folder, nights.TONIGHT)
     assert results(folder) == new
     runs = in_duckdb(folder)["runs"]
-    assert sum("'interrupted'" in run for run in runs) == len(stages)
+    assert sum("'interrupted'" in run for run in runs) == len(steps)
 
 
 @pytest.mark.parametrize("spare_kilobytes", [100, 4000])

@@ -6,7 +6,8 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from stillhere.tasks.features.cohort import cohort, rfd
+from stillhere.tasks.features.cohort import cohort
+from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.features.snapshots import running
 from support.scripted import COURSE, FEED, REGISTRAR, TERM, click, day, night, record, site
 
@@ -31,17 +32,21 @@ def test_every_cell_of_a_random_calendar_follows_the_definition(tmp_path, seed):
     declared = ", ".join(f"[{day(first)}, {day(last)}]" for first, last in breaks)
     settings = f"{FEED.replace('feed', 'export')}{REGISTRAR}{TERM}breaks = [{declared}]\n"
     records = {"records": [record(user, 0) for user in clicks]}
-    cells = pl.DataFrame(
-        [(COURSE, day(today), threshold) for today in range(38) for threshold in (0, 1, 3)],
-        ["course_id", "as_of", "threshold"],
-        orient="row",
-    )
+    cells = pl.DataFrame({"course_id": COURSE, "as_of": [day(today) for today in range(38)]})
     with night(tmp_path, settings, lms=site(events), records=records) as ctx:
-        found = rfd(ctx.db, cells)
+        found = cohort(ctx.db, cells)
+        modelled = pl.concat(
+            rfd_features(ctx, cells.with_columns(recipe=pl.lit("active_days"), threshold=threshold))
+            for threshold in (1, 3)
+        )
+    assert modelled.height == 4 * found.height
+    for row in modelled.iter_rows(named=True):
+        own, today = clicks[row["student_id"]], (row["as_of"] - day(0)).days
+        assert row["frequency"] == by_definition(own, breaks, today, row["threshold"])[0]
     assert found.height == cells.height * len(clicks)
     for row in found.iter_rows(named=True):
         own, today = clicks[row["student_id"]], (row["as_of"] - day(0)).days
-        expected = by_definition(own, breaks, today, row["threshold"])
+        expected = by_definition(own, breaks, today, 0)
         assert (row["frequency"], row["recency"], row["duration"]) == expected
         assert row["clicks"] == sum(own[number] for number in range(today + 1))
 

@@ -16,7 +16,7 @@ def test_only_what_is_missing_or_changed_is_computed(small):
     def fetch(**digests):
         keys = pl.DataFrame({"course_id": list(digests), "digest": list(digests.values())})
         keys = keys.with_columns(as_of=date(2014, 1, 1))
-        return sorted(cache.cached(small.db, "trial", keys, compute)["value"])
+        return sorted(cache.cached(small.db, "grid_choices", keys, compute)["value"])
 
     assert fetch(a="1") == ["1"]
     assert fetch(a="1", b="2") == ["1", "2"]
@@ -29,9 +29,12 @@ def test_only_what_is_missing_or_changed_is_computed(small):
 def test_pruning_keeps_checkpoints_and_the_last_week(small):
     days = [date(2014, 10, 7), date(2014, 10, 8), date(2014, 11, 16)]
     keys = pl.DataFrame({"course_id": "AAA-2014J", "as_of": days, "digest": "x"})
-    cache.cached(small.db, "trial", keys, lambda missing: missing)
+    cache.cached(small.db, "grid_choices", keys, lambda missing: missing)
     cache.prune(small.db, date(2014, 11, 18))
-    assert sorted(small.db.connection.table("cache.trial").pl()["as_of"]) == [days[0], days[2]]
+    assert sorted(small.db.connection.table("cache.grid_choices").pl()["as_of"]) == [
+        days[0],
+        days[2],
+    ]
 
 
 def test_a_late_click_changes_the_digests_from_its_own_day_on(tmp_path):

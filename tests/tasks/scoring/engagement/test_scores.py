@@ -8,10 +8,12 @@ from polars.testing import assert_frame_equal
 
 from stillhere.tasks.features import courses
 from stillhere.tasks.features.cohort import cohort
+from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.models import ParetoNBD
 from stillhere.tasks.scoring import engagement
 from stillhere.tasks.scoring.engagement import scores
+from stillhere.tasks.scoring.students import engagement_scores
 from stillhere.tasks.settings.engagement import EngagementSettings
 from stillhere.tasks.warehouse import cache
 from support.oulad import AS_OF, SETTINGS, save, write_oulad
@@ -21,7 +23,20 @@ FIRST_TERM = date(2013, 11, 18)
 
 
 def tonight(ctx, as_of=AS_OF):
-    return engagement.score(ctx, running(ctx.db, as_of))
+    return engagement_scores(ctx, running(ctx.db, as_of))
+
+
+def intervals(ctx, snapshots):
+    scores, priors = engagement_scores(ctx, snapshots), engagement.fit_priors(ctx, AS_OF)
+    return engagement.intervals(ctx, snapshots, scores, rfd_features(ctx, snapshots), priors)
+
+
+def test_the_fit_reads_the_table_rfd_features(small):
+    before = tonight(small)
+    rows(small, "UPDATE rfd_features SET recency = duration WHERE frequency > 0")
+    rows(small, "DELETE FROM cache_entries WHERE name = 'engagement'")
+    assert before.filter(pl.col("frequency") > 0)["p_alive"].min() < 0.5
+    assert tonight(small).filter(pl.col("frequency") > 0)["p_alive"].min() == pytest.approx(1)
 
 
 def test_everyone_enrolled_is_scored_from_the_first_day_to_the_last(small):
@@ -39,17 +54,17 @@ def test_p_engaged_waits_for_a_finished_course(small):
 
 def test_with_no_course_running_there_are_no_rows(small):
     nothing = running(small.db, date(2012, 1, 1))
-    assert engagement.score(small, nothing).schema == tonight(small).schema
-    assert engagement.intervals(small, nothing).is_empty()
+    assert engagement_scores(small, nothing).schema == tonight(small).schema
+    assert intervals(small, nothing).is_empty()
 
 
 def test_a_snapshot_does_not_depend_on_its_company_or_on_threads(small):
     days = [FIRST_TERM, date(2014, 3, 1), date(2014, 10, 7), AS_OF]
-    together = engagement.score(small, pl.concat(running(small.db, day) for day in days))
+    together = engagement_scores(small, pl.concat(running(small.db, day) for day in days))
     serial = replace(small, map=lambda function, batches: list(map(function, batches)))
     for day in days:
         cache.clear(small.db)
-        alone = engagement.score(serial, running(small.db, day).tail(1))
+        alone = engagement_scores(serial, running(small.db, day).tail(1))
         expected = together.join(alone, cache.SNAPSHOT, how="semi", maintain_order="left")
         assert_frame_equal(alone, expected, check_exact=True)
 
@@ -66,8 +81,8 @@ def test_nothing_after_the_date_changes_a_score(small, tmp_path):
     )
     save(tmp_path / "data", tables)
     with ingested(tmp_path / "then", SETTINGS.format(path=tmp_path / "data")) as then:
-        for stage in (engagement.score, engagement.intervals):
-            found, expected = (stage(ctx, running(ctx.db, AS_OF)) for ctx in (then, small))
+        for step in (engagement_scores, intervals):
+            found, expected = (step(ctx, running(ctx.db, AS_OF)) for ctx in (then, small))
             assert_frame_equal(found, expected, check_exact=True)
 
 
@@ -81,7 +96,7 @@ def test_a_course_that_cannot_be_fitted_is_reported_and_the_others_are_scored(sm
         return fit_classes(*arguments)
 
     monkeypatch.setattr(scores, "fit_classes", fails_once)
-    scored = set(engagement.intervals(small, running(small.db, AS_OF))["course_id"])
+    scored = set(intervals(small, running(small.db, AS_OF))["course_id"])
     assert set(tonight(small)["course_id"]) == scored
     (finding,) = set(small.findings)
     assert {finding.course_id} == {"AAA-2014J", "BBB-2014J"} - scored
@@ -93,10 +108,8 @@ def test_intervals_hold_p_alive_and_the_fit_is_recorded_once(small, method):
         update={"engagement": EngagementSettings(method=method)}
     )
     snapshot = running(small.db, AS_OF).head(1)
-    engagement.intervals(small, snapshot)
-    found = engagement.score(small, snapshot).join(
-        engagement.intervals(small, snapshot), scores.KEY
-    )
+    intervals(small, snapshot)
+    found = engagement_scores(small, snapshot).join(intervals(small, snapshot), scores.KEY)
     doubtful = found.filter(pl.col("p_alive").is_between(0.1, 0.9))
     assert len(doubtful) > 0
     assert doubtful.select(

@@ -7,7 +7,7 @@ from polars.testing import assert_frame_equal
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.scoring import grid
-from stillhere.tasks.scoring.grid import searches, stage
+from stillhere.tasks.scoring.grid import nightly, searches
 from stillhere.tasks.scoring.grid.choices import choice_for
 from stillhere.tasks.scoring.grid.course import examine
 from stillhere.tasks.settings.engagement import GridSettings
@@ -69,7 +69,7 @@ def test_the_order_of_dates_does_not_matter_and_nothing_is_done_twice(small, mon
     grid.update(small, SECOND_TERM)
     grid.update(small, AS_OF)
     monkeypatch.setattr(searches, "_search_course", None)
-    monkeypatch.setattr(stage, "_sample", None)
+    monkeypatch.setattr(nightly, "_sample", None)
     cache.prune(small.db, date(2015, 1, 1))
     for day in (SECOND_TERM, date(2015, 1, 1)):
         grid.update(small, day)

@@ -1,15 +1,15 @@
--- One row per cell (course_id, as_of, threshold) and student enrolled on that date, active or not.
+-- One row per snapshot and student enrolled on that date, active or not.
 -- A day in a break shares the number of the last teaching day before it, and so makes that day
 -- active. Students who cannot be seen in the activity source have NULLs, not zeros.
 WITH clocked AS (
-    SELECT course_id, as_of, threshold, teaching_day AS duration, on_lms
-    FROM cells
+    SELECT course_id, as_of, teaching_day AS duration, on_lms
+    FROM snapshots
     JOIN courses USING (course_id)
     JOIN course_days USING (course_id)
     WHERE date = as_of
 ),
 spans AS (
-    SELECT course_id, max(as_of) AS last_as_of FROM cells GROUP BY course_id
+    SELECT course_id, max(as_of) AS last_as_of FROM snapshots GROUP BY course_id
 ),
 days AS (
     SELECT course_id, date, teaching_day FROM course_days JOIN spans USING (course_id) WHERE date <= last_as_of
@@ -22,22 +22,22 @@ visits AS (
 ),
 activity AS (
     SELECT
-        course_id, as_of, threshold, student_id,
+        course_id, as_of, student_id,
         -- Only the few days next to a break need the dearer count of distinct values.
-        count(*) FILTER (clicks > threshold AND teaching_day > 0 AND NOT shared_day) AS own_days,
-        max(teaching_day) FILTER (clicks > threshold) AS recency,
+        count(*) FILTER (teaching_day > 0 AND NOT shared_day) AS own_days,
+        max(teaching_day) AS recency,
         sum(clicks) AS clicks,
         max(date) AS last_active_date
     FROM visits
-    JOIN cells USING (course_id)
+    JOIN snapshots USING (course_id)
     WHERE date <= as_of
     GROUP BY ALL
 ),
 around_breaks AS (
-    SELECT course_id, as_of, threshold, student_id, count(DISTINCT teaching_day) AS shared_days
+    SELECT course_id, as_of, student_id, count(DISTINCT teaching_day) AS shared_days
     FROM visits
-    JOIN cells USING (course_id)
-    WHERE shared_day AND date <= as_of AND clicks > threshold AND teaching_day > 0
+    JOIN snapshots USING (course_id)
+    WHERE shared_day AND date <= as_of AND teaching_day > 0
     GROUP BY ALL
 ),
 enrolled AS (
@@ -53,7 +53,6 @@ enrolled AS (
 SELECT
     enrolled.course_id,
     as_of,
-    threshold,
     student_id,
     status,
     enrolled_on,
@@ -65,7 +64,7 @@ SELECT
     if(status = 'scored', coalesce(clicks, 0), NULL)::BIGINT AS clicks,
     if(status = 'scored', last_active_date, NULL) AS last_active_date
 FROM enrolled
-LEFT JOIN activity USING (course_id, as_of, threshold, student_id)
-LEFT JOIN around_breaks USING (course_id, as_of, threshold, student_id)
+LEFT JOIN activity USING (course_id, as_of, student_id)
+LEFT JOIN around_breaks USING (course_id, as_of, student_id)
 LEFT JOIN days AS eve ON eve.course_id = enrolled.course_id AND eve.date = enrolled_on - 1
-ORDER BY enrolled.course_id, as_of, threshold, student_id
+ORDER BY enrolled.course_id, as_of, student_id

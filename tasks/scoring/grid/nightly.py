@@ -1,4 +1,4 @@
-"""The nightly stage: search what has newly finished, choose, sample, and publish."""
+"""The nightly step: search what has newly finished, choose, sample, and publish."""
 
 from datetime import date
 from functools import partial
@@ -9,10 +9,9 @@ import polars as pl
 
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
-from stillhere.tasks.features.courses import Course, each_course
+from stillhere.tasks.features.rfd import histories
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
-from stillhere.tasks.models.engagement.recipes import Recipe
 from stillhere.tasks.scoring.grid import posteriors, searches
 from stillhere.tasks.scoring.grid.choices import choices, digest_of
 from stillhere.tasks.warehouse import cache
@@ -72,28 +71,29 @@ def _publish(ctx: Context, versions: pl.DataFrame, day: date) -> pl.DataFrame:
 def _sample_all(ctx: Context, chosen: pl.DataFrame) -> pl.DataFrame:
     """Each course belongs to one of the `chosen` at most."""
     rows = chosen.to_dicts()
-    jobs: dict[str, tuple[Recipe, int, int]] = {}
+    cells = []
     for row in rows:
         rng = np.random.default_rng(seed_for(row["module"], row["as_of"]))
         row["course_ids"] = rng.permutation(row["course_ids"])[:_MOST_COURSES].tolist()
-        cell = row["recipe"], row["recommended_week"], row["threshold"]
-        jobs |= dict.fromkeys(row["course_ids"], cell)
-    classes = dict(each_course(ctx, _at_cell, jobs, max(chosen["as_of"]), "Pooling students"))
-    pooled = [(row, np.hstack([classes[each] for each in row["course_ids"]])) for row in rows]
+        cell = {
+            "week": row["recommended_week"],
+            "recipe": row["recipe"],
+            "threshold": row["threshold"],
+        }
+        cells += [cell | {"course_id": course_id} for course_id in row["course_ids"]]
+    students = searches.students_at(ctx, pl.DataFrame(cells))
+    pooled = [
+        (row, histories(students.filter(pl.col("course_id").is_in(row["course_ids"]))))
+        for row in rows
+    ]
     return pl.DataFrame(ctx.each(_sample, pooled), _SAMPLED)
 
 
-def _at_cell(course: Course, cell: tuple[Recipe, int, int]) -> tuple[str, Array]:
-    recipe, week, threshold = cell
-    _, activity = course.class_on(course.end_of_week(week))
-    return course.course_id, activity.histories(recipe, threshold)
-
-
 def _sample(pool: tuple[dict[str, Any], Array]) -> dict[str, Any]:
-    choice, histories = pool
+    choice, students = pool
     seed = seed_for(choice["module"], choice["as_of"])
     # Sorted first, so that the sample does not depend on what the students are called.
-    ordered = histories[:, np.lexsort(histories)]
+    ordered = students[:, np.lexsort(students)]
     x, t_x, T = np.random.default_rng(seed).permutation(ordered, axis=1)[:, :_MOST_STUDENTS]
     fit = ParetoNBD.fit(x, t_x, T, "nested", seed=seed, live_points=_LIVE_POINTS)
     assert fit.posterior is not None
