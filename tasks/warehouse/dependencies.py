@@ -63,7 +63,9 @@ RISK_MODELS = _FEATURES.plus(
     "tasks/scoring/risk sql/risk tasks/models/risk tasks/scoring/metrics", settings="risk audit"
 )
 # A date's published scores, which a backfill passes over. Facts: every course's, up to that date.
-SCORES = RISK_MODELS.plus("tasks/scoring sql/scores sql/withdrawal tasks/models", settings="engagement")
+SCORES = RISK_MODELS.plus(
+    "tasks/scoring sql/scores sql/withdrawal tasks/models", settings="engagement"
+)
 
 
 class Facts(StrEnum):
