@@ -26,7 +26,8 @@ WITH judged AS (
             WHEN impersonated THEN 3
             WHEN origin NOT IN ('web', 'ws') THEN 4
             WHEN anonymous THEN 5
-            WHEN event_name IN (SELECT unnest($passive_events::VARCHAR[])) THEN 6
+            -- An enrolment is passive for the student, but an act of whoever enrols them.
+            WHEN event_name IN (SELECT unnest($passive_events::VARCHAR[])) AND staff_only IS NOT TRUE THEN 6
             WHEN clicks = 0 THEN 7
         END::TINYINT AS reason
     FROM history.events

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from stillhere.tasks.settings import moodle_events
 from stillhere.tasks.settings.section import Section
 
 Attribute = Literal["age", "gender", "ethnicity", "disability", "deprivation", "region"]
@@ -11,12 +12,7 @@ Attribute = Literal["age", "gender", "ethnicity", "disability", "deprivation", "
 
 class ActivitySettings(Section):
     passive_events: list[str] = Field(
-        [
-            "user_graded",
-            "course_module_completion_updated",
-            "notification_sent",
-            "webservice_function_called",
-        ],
+        list(moodle_events.PASSIVE),
         description="Events that Moodle logs under a student's id while the student does nothing.",
     )
 

@@ -39,7 +39,8 @@ _MATCHING = "tasks/settings/matching.py tasks/settings/calendar.py tasks/setting
 
 # The rows read from a source's file. Facts: the file's bytes.
 FILE_ROWS = _ANY.plus(
-    "tasks/sources sql/sources tasks/ingest sql/ingest sql/history expectations",
+    "tasks/sources sql/sources tasks/ingest sql/ingest sql/history expectations "
+    "tasks/settings/moodle_events.py",
     settings="sources terms courses matching audit",
     libraries="fastexcel",
 )
