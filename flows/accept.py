@@ -33,7 +33,7 @@ def accept_check(
             source=pl.lit(source, pl.String),
             run_id=pl.lit(run.ctx.run_id),
         )
-        run.ctx.db.insert("acceptances", rows)
+        run.ctx.db.replace("acceptances", rows, rows.drop("run_id"))
         run.ctx.report(Finding(check, "accepted", message, source))
         run.publish()
     return f"{message} Now run again."

@@ -6,6 +6,7 @@ from datetime import date
 import polars as pl
 
 from stillhere.flows.session import Run
+from stillhere.tasks.core import scorable
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.operations.runs import ledger
@@ -34,6 +35,8 @@ def score(
     results = students, intervals, withdrawals, risks
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
 
+    if only is None:
+        scorable.require_a_fit(rows, as_of)
     ledger.note(ctx, running)
     cache.prune(ctx.db, as_of)
     run.record.count(rows)

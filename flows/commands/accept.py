@@ -11,6 +11,8 @@ class Check(StrEnum):
     freshness = "freshness"
     bad_rows = "bad_rows"
     students_vanished = "students_vanished"
+    rows_vanished = "rows_vanished"
+    nobody_scored = "nobody_scored"
 
 
 def accept(

@@ -1,7 +1,17 @@
--- One row per course and day on which one of its sources was down and no other has an event.
-WITH down AS (
+-- One row per course and day on which one of its sources was down and no other was in use.
+-- A source that has left the settings is silent for good, which matters only until a source among
+-- $sources takes the course over.
+WITH taken_over AS (
+    SELECT course_id, min(date) AS since
+    FROM course_links
+    JOIN source_days USING (source)
+    WHERE list_contains($sources::VARCHAR[], source)
+    GROUP BY course_id
+),
+down AS (
     SELECT
         course_id,
+        source,
         kind,
         unnest(generate_series(
             greatest(first_day, start_date)::TIMESTAMP, least(last_day, end_date)::TIMESTAMP, INTERVAL 1 DAY
@@ -17,8 +27,12 @@ covered AS (
     FROM course_links
     SEMI JOIN down USING (course_id)
     JOIN source_days USING (source)
+    ANTI JOIN down AS own USING (course_id, source, date)
+    WHERE users > 0
 )
 SELECT course_id, date, bool_and(kind <> 'gap') AS is_purged, bool_or(kind <> 'late start') AS stops_clock
 FROM down
 ANTI JOIN covered USING (course_id, date)
+LEFT JOIN taken_over USING (course_id)
+WHERE list_contains($sources::VARCHAR[], source) OR since IS NULL OR date < since
 GROUP BY course_id, date

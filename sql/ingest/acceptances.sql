@@ -1,3 +1,3 @@
 SELECT run_id
 FROM acceptances
-WHERE check_name = $check_name AND as_of = coalesce($as_of, as_of) AND (source IS NULL OR source = $source)
+WHERE check_name = $check_name AND as_of = $as_of AND (source IS NULL OR source = $source)

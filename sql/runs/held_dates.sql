@@ -3,6 +3,6 @@ SELECT
     course_id,
     as_of,
     course_digest AS held_digest,
-    as_of IN (SELECT as_of FROM acceptances WHERE check_name = 'freshness') AS is_accepted
+    as_of IN (SELECT as_of FROM acceptances WHERE check_name IN ('freshness', 'nobody_scored')) AS is_accepted
 FROM scored_dates
 WHERE held AND as_of < $as_of

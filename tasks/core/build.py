@@ -50,7 +50,9 @@ def _rebuild(
 
     catalogue = courses.catalogue(ctx, crosswalk)
     _refill(ctx, "course_links", catalogue.links)
-    uncovered = db.query("core/uncovered_days", calendars=catalogue.calendars)
+    uncovered = db.query(
+        "core/uncovered_days", calendars=catalogue.calendars, sources=list(settings.sources)
+    )
     db.execute("core/courses", calendars=catalogue.calendars, uncovered_days=uncovered)
     db.execute("core/course_days", breaks=catalogue.breaks, uncovered_days=uncovered)
 

@@ -1,47 +1,126 @@
-"""Holding the courses whose feed has stopped, since they would show every student as gone."""
+"""Holding the courses whose sources have stopped, and warning of those that are late.
 
+Without its activity, every student of a course would seem gone. Without the registrar, those who
+have withdrawn would head the list.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
 from datetime import date
+
+import polars as pl
 
 from stillhere.tasks.base.findings import Finding, Status
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.acceptances import is_accepted
 
-CHECK = "freshness"
-STALE_EXTRACT_DAYS = 14
+CHECKS = CHECK, NEWEST_EVENT, NEWEST_EXTRACT = "freshness", "newest_event", "newest_extract"
+# Marks each course that is held, or scored from a source that is late. latest_scores shows it.
+STALE = "stale_data"
+# One extract that is skipped from a weekly series holds nothing.
+SHORTEST_WAIT_DAYS = 14
+# A registrar is taken to be at least monthly, unless the settings say otherwise.
+LONGEST_USUAL_DAYS = 35
+PATIENCE = 1.5
 
 
 def held_courses(ctx: Context, as_of: date, course_ids: list[str]) -> set[str]:
     """Which of these running courses must wait for data as of a date."""
-    wait_days = ctx.settings.validation.gap_wait_days
-    held: set[str] = set()
+    found = [
+        *_outages(ctx, as_of, course_ids),
+        *_activity_ages(ctx, as_of, course_ids),
+        *_extract_ages(ctx, as_of, course_ids),
+    ]
+    for finding in dict.fromkeys(found):
+        ctx.report(replace(finding, as_of=as_of))
+    return {str(finding.course_id) for finding in found if finding.status == "held"}
+
+
+def stale_data(ctx: Context, as_of: date) -> pl.DataFrame:
+    """Each course that this run has marked on a date, with a sentence that says what it lacks."""
+    marks = [
+        (f.course_id, f.message) for f in ctx.findings if (f.check_name, f.as_of) == (STALE, as_of)
+    ]
+    rows = pl.DataFrame(marks, {"course_id": pl.String, STALE: pl.String}, orient="row")
+    return rows.group_by("course_id").min()
+
+
+def _outages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
     for source, since, until, courses in ctx.db.query(
-        "core/held_courses", as_of=as_of, wait_days=wait_days, course_ids=course_ids
+        "core/held_courses",
+        as_of=as_of,
+        wait_days=ctx.settings.validation.gap_wait_days,
+        course_ids=course_ids,
+        sources=list(ctx.settings.sources),
     ).rows():
-        fault = f"has had no event by anyone {f'since {since}' if since else 'at all'}"
+        fault = f"has shown nobody's own activity {f'since {since}' if since else 'at all'}"
         if until:
-            fault = f"has no event by anyone between {since} and {until}"
-        status: Status = "accepted" if is_accepted(ctx.db, CHECK, source, as_of) else "held"
-        outcome = "is scored with the silent days left out, as an operator accepted."
-        if status == "held":
-            held.update(courses)
-            outcome = (
-                "is held. Mend the feed and run again, or score without those days by "
-                f"`stillhere accept {CHECK} --as-of {as_of}`."
-            )
-        for course_id in courses:
-            message = f"Source {source} {fault}, so {course_id} {outcome}"
-            ctx.report(Finding(CHECK, status, message, source, course_id, as_of=as_of))
-    return held
+            fault = f"shows nobody's own activity between {since} and {until}"
+        if since and not until:
+            yield from _marks(source, courses, f"No activity from {source} after {since}.")
+        yield from _holds(ctx, as_of, source, courses, fault, "Mend the feed and run again")
 
 
-def report_ages(ctx: Context, as_of: date) -> None:
-    """Say how recent each source is. Its age alone holds nothing."""
-    for source, what, newest in ctx.db.query("core/source_ages", as_of=as_of).rows():
-        if source not in ctx.settings.sources:
-            continue
-        age = (as_of - newest).days
-        status: Status = (
-            "warning" if age > (STALE_EXTRACT_DAYS if what == "extract" else 1) else "passed"
+def _activity_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
+    ages = ctx.db.query("core/activity_ages", as_of=as_of, course_ids=course_ids)
+    for source, newest, courses in ages.rows():
+        if source in ctx.settings.sources:
+            is_late = (as_of - newest).days > 1
+            yield _age(NEWEST_EVENT, "activity", source, newest, as_of, is_late)
+            if is_late:
+                yield from _marks(source, courses, f"No activity from {source} after {newest}.")
+
+
+def _extract_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
+    stated = ctx.settings.validation.max_extract_age_days
+    usual = pl.col("usual_days")
+    age = (pl.lit(as_of) - pl.col("extract_date")).dt.total_days()
+    wait = usual.fill_null(LONGEST_USUAL_DAYS).clip(upper_bound=LONGEST_USUAL_DAYS) * PATIENCE
+    # Once a later extract has come, there is nothing to wait for.
+    stopped = (age > (stated or wait.clip(SHORTEST_WAIT_DAYS))) & ~pl.col("is_superseded")
+    late = stopped | (age > (stated or (usual + 1).fill_null(SHORTEST_WAIT_DAYS)))
+    courses = ctx.db.query("core/extract_ages", as_of=as_of, course_ids=course_ids)
+    courses = courses.with_columns(stopped=stopped, late=late)
+
+    by_source = courses.group_by("source", maintain_order=True)
+    for source, oldest, is_late in by_source.agg(pl.min("extract_date"), pl.any("late")).rows():
+        yield _age(NEWEST_EXTRACT, "extract", source, oldest, as_of, is_late)
+    alike = courses.filter("late").group_by(
+        "source", "extract_date", "stopped", maintain_order=True
+    )
+    for source, newest, has_stopped, ids in alike.agg("course_id").rows():
+        yield from _marks(
+            source, ids, f"No enrolments or withdrawals from {source} after {newest}."
         )
-        message = f"The newest {what} of source {source} by {as_of} is from {newest}."
-        ctx.report(Finding(f"newest_{what}", status, message, source, rows=age, as_of=as_of))
+        if has_stopped:
+            fault = f"has given no extract with the course's roll since {newest}"
+            remedy = "Add a newer extract, raise max_extract_age_days under [validation]"
+            yield from _holds(ctx, as_of, source, ids, fault, remedy)
+
+
+def _age(check: str, what: str, source: str, newest: date, as_of: date, is_late: bool) -> Finding:
+    message = f"The newest {what} of source {source} by {as_of} is from {newest}."
+    status: Status = "warning" if is_late else "passed"
+    return Finding(check, status, message, source, rows=(as_of - newest).days)
+
+
+def _marks(source: str, courses: list[str], message: str) -> list[Finding]:
+    return [Finding(STALE, "info", message, source, course_id) for course_id in courses]
+
+
+def _holds(
+    ctx: Context, as_of: date, source: str, courses: list[str], fault: str, remedy: str
+) -> Iterator[Finding]:
+    if source not in ctx.settings.sources:
+        fault = f"is no longer in the settings, and {fault}"
+        remedy = "Put it back, add a source for the course, exclude the course under [matching]"
+    accepted = is_accepted(ctx.db, CHECK, source, as_of)
+    outcome = (
+        "is scored without those days, as an operator accepted."
+        if accepted
+        else f"is held. {remedy}, or score without those days by "
+        f"`stillhere accept {CHECK} --as-of {as_of}`."
+    )
+    for course_id in courses:
+        message = f"Source {source} {fault}, so {course_id} {outcome}"
+        yield Finding(CHECK, "accepted" if accepted else "held", message, source, course_id)

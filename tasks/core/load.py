@@ -3,11 +3,9 @@
 from dataclasses import replace
 from datetime import date
 
-import polars as pl
-
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.build import build
-from stillhere.tasks.ingest import gate, history, vanished
+from stillhere.tasks.ingest import completeness, gate, history
 from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.warehouse import digests
 
@@ -25,9 +23,10 @@ def load(staged: Staging, as_of: date) -> history.Arrivals:
     with ctx.db.transaction():
         history.follow_settings(ctx)
         _catch_up(ctx)
+        lost_students = completeness.lost_students(staged)
         arrivals = history.store(staged)
         build(ctx, arrivals)
-        vanished.enforce(staged, arrivals.vanished, as_of)
+        completeness.enforce(staged, lost_students, as_of)
     return arrivals
 
 
@@ -35,5 +34,5 @@ def _catch_up(ctx: Context) -> None:
     """After an upgrade or an erasure, rebuild first, so that only new rows count as late data."""
     if digests.are_outdated(ctx.db) and ctx.db.has_rows("scored_dates"):
         with digests.carried_over(ctx.db):
-            build(replace(ctx, findings=[]), history.Arrivals(True, {}, pl.DataFrame()))
+            build(replace(ctx, findings=[]), history.Arrivals(True, {}))
     digests.note_version(ctx.db)

@@ -20,6 +20,8 @@ USUAL_WEEKS = 4
 PACE_DAYS = 3
 # A live source would have seen this many users by now. The chance of none is about e^-10.
 MISSED_USERS = 10
+# One account, where this many are usual, is a monitor or an administrator and no sign of life.
+CROWD = 20
 # An export made by hand is often a few days old, and that is no fault.
 EXPORT_GRACE = WEEK
 # A log that starts with this many users at once has had its beginning cut off.
@@ -49,26 +51,35 @@ def outages(
 
     `downloads` are the spans of a source that is exported by hand. Each covers all of its days.
     """
-    days = sorted(users)
+    logged, days = sorted(users), _live_days(users)
     if not days:
         yield "gap", date.min, date.max
         return
-    if max(users[day] for day in days[:2]) >= PURGED_USERS:
-        yield "purge", date.min, days[0] - DAY
+    if max(users[day] for day in logged[:2]) >= PURGED_USERS:
+        yield "purge", date.min, logged[0] - DAY
     elif first_id in LATE_IDS:
-        yield "late start", date.min, days[0] - DAY
+        yield "late start", date.min, logged[0] - DAY
     for day, resumed in zip(days, [*days[1:], date.max], strict=True):
         if resumed == day + DAY or any(a <= day and resumed <= b for a, b in downloads or ()):
             continue
-        first = _first_implausible_day(users, days[0], day)
+        first = _first_implausible_day(_expected(users, days[0], day), day)
         if first and downloads is not None:
             first = max(first, day + EXPORT_GRACE + DAY)
         if first and first < resumed:
             yield "gap", first, resumed if resumed == date.max else resumed - DAY
 
 
-def _first_implausible_day(users: dict[date, int], first: date, last: date) -> date | None:
-    """The day by which silence after `last` has missed too many users, if it ever will."""
+def _live_days(users: dict[date, int]) -> list[date]:
+    live: list[date] = []
+    for day, seen in sorted(users.items()):
+        is_alone = seen == 1 and live and max(_expected(users, live[0], live[-1])) >= CROWD
+        if seen and not is_alone:
+            live.append(day)
+    return live
+
+
+def _expected(users: dict[date, int], first: date, last: date) -> list[int]:
+    """The users that each of the seven days after `last` should have."""
 
     def seen(days: Iterator[date]) -> list[int]:
         return [users.get(day, 0) for day in days if day >= first]
@@ -81,6 +92,11 @@ def _first_implausible_day(users: dict[date, int], first: date, last: date) -> d
         usual = median_low(same_day) if len(same_day) > 1 else 0
         # The last few days speak for a term that has just begun, but not for its weekends.
         expected.append(max(usual, pace if day.weekday() < SATURDAY else min(pace, same_day[0])))
+    return expected
+
+
+def _first_implausible_day(expected: list[int], last: date) -> date | None:
+    """The day by which silence after `last` has missed too many users, if it ever will."""
     if not any(expected):
         return None
     missed = accumulate(expected[n % 7] for n in count())

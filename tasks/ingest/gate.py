@@ -41,13 +41,12 @@ def enforce(staged: Staging, as_of: date) -> None:
             f"{file['bad_rows']:,} bad rows of {rows:,}: {'; '.join(file['reasons'])}."
         )
         # One bad row in a short file is not a broken file.
-        too_many = file["bad_rows"] > max(share * rows, 1 if share else 0)
-        # What was accepted of a file when it came still holds when the file is read again.
-        accepted_on = None if staged.intakes[file["source"]].is_reread(file["file"]) else as_of
+        limit = max(share * rows, 1 if share else 0)
         status: Status
-        if not too_many:
+        if file["bad_rows"] <= limit:
             status, message = "warning", f"{message} They are in quarantine."
-        elif is_accepted(ctx.db, CHECK, file["source"], accepted_on):
+        # Rows that an earlier run quarantined have passed or been accepted already.
+        elif file["new_bad_rows"] <= limit or is_accepted(ctx.db, CHECK, file["source"], as_of):
             status, message = "accepted", f"{message} They are in quarantine."
         else:
             status = "failed"

@@ -12,7 +12,7 @@ from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest import ids
+from stillhere.tasks.ingest import ids, renames
 from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.warehouse import Warehouse, forgotten
 from stillhere.tasks.warehouse.state import recall, remember
@@ -27,8 +27,6 @@ class Arrivals:
     any_rows: bool
     # For each source with new events, the time of the earliest.
     earliest_event: dict[str, int]
-    # The new extracts that lack students whom the one before had.
-    vanished: pl.DataFrame
 
 
 def drop_unwanted(staged: Staging) -> None:
@@ -65,7 +63,6 @@ def store(staged: Staging) -> Arrivals:
         if staged.intakes[name].replaces_history:
             db.execute("history/drop_source", source=name)
 
-    vanished = db.query("ingest/vanished")
     new_events = _store_events(db)
     for table in sorted(set(read["table_name"]) - {"events"}):
         db.execute(f"history/{table}")
@@ -75,11 +72,12 @@ def store(staged: Staging) -> Arrivals:
         source = ctx.settings.sources[name]
         if not source.continuous:
             db.execute("history/downloads", source=name)
-        remember(db, f"source:{name}", intake.memory | {"continuous": source.continuous})
+        nature = {"continuous": source.continuous, "origin": renames.origin(ctx.settings, name)}
+        remember(db, f"source:{name}", intake.memory | nature)
 
     _account_for(staged, read, dict(new_events.select("source", "rows").rows()))
     earliest = dict(new_events.select("source", "earliest").rows())
-    return Arrivals(not read.is_empty(), earliest, vanished)
+    return Arrivals(not read.is_empty(), earliest)
 
 
 def _store_events(db: Warehouse) -> pl.DataFrame:

@@ -13,6 +13,7 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import ids
+from stillhere.tasks.ingest.whole_tables import WholeTable
 from stillhere.tasks.warehouse.dependencies import FILE_ROWS
 from stillhere.tasks.warehouse.state import recall
 
@@ -34,6 +35,8 @@ class Intake:
         self.excluded = defaultdict[str, Counter[str]](Counter)
         # For a file whose good rows are joined into others, and so are not staged under its name.
         self.file_rows = Counter[str]()
+        self.whole_tables: dict[str, WholeTable] = {}
+        self.rows_added = Counter[str]()
         self._ctx = ctx
         self._read_with = FILE_ROWS.digest(self.settings)
         self.has_new_code = self.memory.get("code") != FILE_ROWS.code_digest()
@@ -45,7 +48,7 @@ class Intake:
         self._changed: dict[Path, bool] = {}
 
     def add(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
-        """Stage rows. Columns go by name, as in sql/staged; missing ones take their defaults."""
+        """Stage rows. Columns are named as in sql/schema/staged, or take their defaults."""
         if "student_id" in rows.columns:
             frame = rows if isinstance(rows, pl.DataFrame) else rows.pl()
             frame = frame.with_columns(self.hash_ids(frame["student_id"]))
@@ -57,7 +60,19 @@ class Intake:
                 rows = ids.refuse_personal(rows, "lms_user_id")
             rows = self.db.connection.from_arrow(rows.to_arrow())
         source = duckdb.ConstantExpression(self.name).alias("source")
-        self.db.insert(f"staged.{table}", rows.select(duckdb.StarExpression(), source))
+        rows = rows.select(duckdb.StarExpression(), source)
+        self.rows_added[table] += self.db.insert(f"staged.{table}", rows)
+
+    def whole_table(
+        self, name: str, rows: pl.DataFrame, deletions: pl.DataFrame | None = None
+    ) -> None:
+        """Have a table that comes whole on each read compared with its last good version.
+
+        Only the columns lms_course_id and lms_user_id are looked at, where the frames have them.
+        `deletions` says whose rows the source knows were deleted; with no account, a course's.
+        A registrar's records need not be given, since every extract is compared.
+        """
+        self.whole_tables[name] = WholeTable.of(rows, deletions)
 
     def changed(self, path: Path) -> bool:
         """Whether a file, or the code or settings that read it, differ from the last good read."""

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from stillhere.tasks.context import Context
+from stillhere.tasks.ingest import renames
 from stillhere.tasks.ingest.intake import Intake
 from stillhere.tasks.warehouse import Warehouse, schema
 
@@ -31,7 +32,17 @@ class Staging:
         with TemporaryDirectory(prefix="stillhere-") as scratch:
             intake = Intake(self.ctx, name, self.today, Path(scratch))
             self.ctx.settings.sources[name].read(intake)
+        if self.ctx.settings.sources[name].whole and intake.rows_added:
+            self._count_archive(intake)
         self.intakes[name] = intake
+
+    def _count_archive(self, intake: Intake) -> None:
+        """An archive replaces its source's history, so every table of it must be complete."""
+        is_its = duckdb.ColumnExpression("source") == duckdb.ConstantExpression(intake.name)
+        for table in TABLES:
+            rows = self.ctx.db.connection.table(f"staged.{table}")
+            if "lms_course_id" in rows.columns:
+                intake.whole_table(table, rows.filter(is_its).select("lms_course_id").pl())
 
     def filled_tables(self) -> list[str]:
         return [table for table in TABLES if self.ctx.db.has_rows(f"staged.{table}")]
@@ -40,6 +51,7 @@ class Staging:
 @contextmanager
 def staging(ctx: Context, today: date, folder: Path) -> Iterator[Staging]:
     """Attach empty staged tables, kept in a folder that is deleted afterwards."""
+    renames.follow(ctx)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     try:

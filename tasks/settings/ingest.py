@@ -31,6 +31,12 @@ class ValidationSettings(Section):
         description="Days to wait for missing events after an outage ends. The source's courses "
         "are held meanwhile, and then scored with the empty days left out.",
     )
+    max_extract_age_days: int | None = Field(
+        None,
+        ge=1,
+        description="A course is held when the registrar's newest extract of it is older than "
+        "this. By default it is 1.5 times the usual time between extracts, and at least 14.",
+    )
 
 
 class AuditSettings(Section):

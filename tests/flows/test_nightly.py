@@ -130,7 +130,7 @@ def test_a_stopped_feed_holds_its_courses_and_the_date_is_redone(
         file.write("[courses.OTHER]\nstart = 2014-11-10\nend = 2014-12-20\n")
 
     done = stillhere(tmp_path, "run", "--as-of", AS_OF, status=1)
-    assert "no event by anyone since 2014-11-15" in done.err
+    assert "nobody's own activity since 2014-11-15" in done.err
     assert query(tmp_path, SCORES, AS_OF)["course_id"].unique().to_list() == ["OTHER"]
     assert "2 running courses are held" in stillhere(tmp_path, "status", status=1).err
 

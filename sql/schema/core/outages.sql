@@ -1,4 +1,4 @@
--- One row per stretch of days on which a source has no event by anyone, and should have.
+-- One row per stretch of days on which a source shows nobody doing anything, and should.
 -- Key: source, first_day.
 CREATE TABLE outages (
     source VARCHAR NOT NULL, -- The source's name in the settings.

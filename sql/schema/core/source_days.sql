@@ -3,5 +3,5 @@
 CREATE TABLE source_days (
     source VARCHAR NOT NULL, -- The source's name in the settings.
     date DATE NOT NULL, -- The local day.
-    users INTEGER NOT NULL -- Accounts with an event that day.
+    users INTEGER NOT NULL -- Accounts that did something themselves that day, in any course.
 );

@@ -36,7 +36,8 @@ def record_run(ctx: Context, record: RunRecord) -> None:
 
 def watermarks(ctx: Context) -> dict[str, str]:
     """For each source, the UTC time of its newest event, or else the date of its newest extract."""
-    return dict(ctx.db.query("runs/watermarks").rows())
+    found = ctx.db.query("runs/watermarks").rows()
+    return {source: newest for source, newest in found if source in ctx.settings.sources}
 
 
 def _row(record: RunRecord) -> dict[str, object]:

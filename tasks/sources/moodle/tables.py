@@ -1,5 +1,6 @@
 """Typed copies of Moodle's tables, the log apart, for the translation's SQL to read."""
 
+from collections import Counter
 from typing import TYPE_CHECKING
 
 import duckdb
@@ -42,8 +43,8 @@ class Copies:
         self._columns = {
             name: its for (name,), its in columns.group_by("name", maintain_order=True)
         }
-        self._filled: set[str] = set()
-        self.with_bad_rows: set[str] = set()
+        self.filled: set[str] = set()
+        self.bad_rows = Counter[str]()
 
     def close(self) -> None:
         """Drop the copies: they may hold e-mail addresses, and they take up memory."""
@@ -52,9 +53,9 @@ class Copies:
 
     def fill(self, name: str, staged_table: str) -> None:
         """Copy a table's good rows, and stage its bad ones so that they go to quarantine."""
-        if name in self._filled or not self._site.has(name):
+        if name in self.filled or not self._site.has(name):
             return
-        self._filled.add(name)
+        self.filled.add(name)
         db, columns = self._intake.db, self._columns[name]
 
         def copy(file: str, rows: duckdb.DuckDBPyRelation) -> None:
@@ -65,7 +66,7 @@ class Copies:
             )
             bad = parsed.select("row", "problem").drop_nulls("problem")
             if not bad.is_empty():
-                self.with_bad_rows.add(name)
+                self.bad_rows[name] += bad.height
                 self._intake.add(staged_table, bad.with_columns(file=pl.lit(file)))
 
         required = columns.filter("required")["column_name"].to_list()

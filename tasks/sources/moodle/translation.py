@@ -11,6 +11,7 @@ from stillhere.tasks.sources.moodle.log import UNNAMED_COURSE, stage_log
 from stillhere.tasks.sources.moodle.site import Site
 from stillhere.tasks.sources.moodle.steps import ROSTER, STEPS, Step
 from stillhere.tasks.sources.moodle.tables import NAMES, Copies
+from stillhere.tasks.sources.moodle.whole_tables import hand_over
 from stillhere.tasks.warehouse import Warehouse
 
 if TYPE_CHECKING:
@@ -46,12 +47,13 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
             for name in step.tables:
                 copies.fill(name, step.staged_table)
             # Only a fresh and sound roster shows, by a row's absence, that a student has left.
-            whole = not changed.isdisjoint(ROSTER) and copies.with_bad_rows.isdisjoint(ROSTER)
+            whole = not changed.isdisjoint(ROSTER) and copies.bad_rows.keys().isdisjoint(ROSTER)
             rows = _rows(db, step, values | {"roster_is_whole": whole})
             if course_id and step.staged_table == "lms_courses" and "course" not in given:
                 _refuse_several_courses(intake.name, rows["lms_course_id"])
             file = pl.lit(site.prefix + step.tables[0])
             intake.add(step.staged_table, rows.with_columns(file=file))
+        hand_over(intake, site, copies, values["last_read"])
 
     if absent := [site.prefix + name for name in NAMES if name not in given]:
         message = f"These tables are not given, so what they hold is not used: {', '.join(absent)}."

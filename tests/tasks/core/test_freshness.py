@@ -1,15 +1,16 @@
 from datetime import date
 
 import polars as pl
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stillhere.tasks.core.freshness import held_courses
+from stillhere.tasks.core.freshness import held_courses, stale_data
 from stillhere.tasks.core.outages import outages
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.snapshots import finished, running
 from support.project import rows
-from support.scripted import COURSE, END, FEED, TERM, click, day, night, site
+from support.scripted import COURSE, END, FEED, REGISTRAR, TERM, click, day, night, record, site
 
 
 def busy(days, course="7"):
@@ -99,12 +100,84 @@ def test_an_export_made_by_hand_covers_its_own_span_and_no_more():
     assert gaps(dict.fromkeys(range(0, 60, 5), 4), [(0, 55)]) == []
 
 
-def test_a_renamed_export_is_still_an_export(tmp_path):
-    for name in ("old", "new"):
-        settings = f'[sources.{name}]\nkind = "export"\n{TERM}'
-        with night(tmp_path, settings, **{name: site(busy(range(20)))}) as ctx:
-            held = held_on(ctx, [22])
-    assert held == []
+@pytest.mark.parametrize(
+    "sign",
+    [
+        {"lms_user_id": None},
+        {"lms_course_id": None},
+        {"origin": "cli"},
+        {"event_name": "user_graded"},
+        {"impersonated": True},
+    ],
+)
+def test_only_what_people_do_themselves_shows_that_a_feed_is_alive(tmp_path, sign):
+    machines = [click(user, number) | sign for number in range(20, 24) for user in range(5)]
+    with night(tmp_path, FEED + TERM, lms=site(machines + busy(range(20)))) as ctx:
+        assert held_on(ctx, range(18, 24)) == [20, 21, 22, 23]
+
+
+def test_one_account_alone_does_not_keep_a_busy_site_alive():
+    alone = dict.fromkeys(range(10, 50), 1)
+    assert gaps(dict.fromkeys(range(10), 200) | alone) == [(day(10), date.max)]
+    assert gaps(dict.fromkeys(range(10), 3) | alone)[0][0] > day(49)
+
+
+def test_a_renamed_source_keeps_its_history_and_its_next_outage_ends(tmp_path):
+    renamed = FEED.replace("lms", "moodle") + TERM
+    with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))):
+        pass
+    with night(tmp_path, renamed, moodle=site(busy([20, 21, *range(24, 30)]))) as ctx:
+        assert rows(ctx, "SELECT source, count(*) FROM history.events GROUP BY 1") == [
+            ("moodle", 28 * 25)
+        ]
+        assert held_on(ctx, range(18, 30)) == [22, 23, 24, 25]
+
+
+def test_a_source_that_is_replaced_holds_nothing_once_the_new_one_takes_over(tmp_path):
+    replaced = f'[sources.new]\nkind = "export"\n{TERM}'
+    with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))):
+        pass
+    with night(tmp_path, replaced, new=site([])) as ctx:
+        assert held_on(ctx, [22]) == [22]
+    with night(tmp_path, replaced, new=site(busy([20, 21, *range(24, 30)]))) as ctx:
+        assert held_on(ctx, range(18, 30)) == []
+        assert rows(ctx, "FROM course_days WHERE is_gap AND date <= ?", day(29)) == []
+
+
+def test_a_course_whose_only_source_has_left_the_settings_says_so(tmp_path):
+    other = FEED.replace("lms", "other").replace("feed", "export") + TERM
+    with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))):
+        pass
+    with night(tmp_path, other) as ctx:
+        assert held_on(ctx, [22]) == [22]
+        assert "lms is no longer in the settings" in ctx.findings[-1].message
+
+
+@pytest.mark.parametrize(
+    ("extracts", "settings", "late_from", "held_from"),
+    [
+        (range(0, 22, 7), "", 30, 36),
+        (range(10), "", 12, 24),
+        ([0, 28, 56], "", 86, 99),
+        ([3], "", 18, 56),
+        (range(0, 22, 7), "[validation]\nmax_extract_age_days = 3\n", 25, 25),
+    ],
+)
+def test_a_registrar_that_stops_is_late_and_then_holds_its_courses(
+    tmp_path, extracts, settings, late_from, held_from
+):
+    records = {"records": [record(1, number) for number in extracts]}
+    lms = site([click(1, number) for number in range(105)])
+    with night(tmp_path, FEED + REGISTRAR + TERM + settings, lms=lms, records=records) as ctx:
+        days = [late_from - 1, late_from, held_from - 1, held_from]
+        assert set(held_on(ctx, days)) == {held_from}
+        assert stale_data(ctx, day(late_from - 1)).is_empty()
+        assert stale_data(ctx, day(late_from)).rows() == [
+            (COURSE, f"No enrolments or withdrawals from records after {day(max(extracts))}.")
+        ]
+    records = {"records": [record(1, 104)]}
+    with night(tmp_path, FEED + REGISTRAR + TERM + settings, records=records) as ctx:
+        assert held_on(ctx, [held_from, 104]) == []
 
 
 @given(st.dictionaries(st.integers(0, 60), st.integers(1, 30), min_size=1), st.integers(0, 60))

@@ -3,7 +3,6 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from stillhere.tasks.base.errors import DataError
 from support.project import rows
 from support.scripted import FEED, REGISTRAR, TERM, click, day, night, record, site
 
@@ -70,24 +69,6 @@ def test_extracts_give_the_same_history_in_any_order(tmp_path, seed):
         with night(tmp_path / "shuffled", REGISTRAR + TERM, records={"records": extract}) as ctx:
             found = rows(ctx, "FROM history.records ORDER BY ALL")
     assert found == expected
-
-
-@pytest.mark.parametrize(
-    ("number", "left", "broken"), [(30, 16, True), (30, 17, False), (9, 5, False)]
-)
-def test_a_fifth_vanishing_after_add_drop_is_a_broken_file(tmp_path, number, left, broken):
-    def extract(number, students):
-        records = [record(student, number) for student in range(students)]
-        with night(tmp_path, REGISTRAR + TERM, records={"records": records}) as ctx:
-            return rows(ctx, "SELECT count(*) FROM enrolments WHERE state = 'vanished'")
-
-    extract(0, 20)
-    if broken:
-        with pytest.raises(DataError, match=r"students_vanished.*lacks 4 of the 20"):
-            extract(number, left)
-        assert extract(0, 20) == [(0,)]
-    else:
-        assert extract(number, left) == [(20 - left,)]
 
 
 def test_a_student_whose_row_is_in_quarantine_has_not_vanished(tmp_path):

@@ -1,0 +1,1 @@
+UPDATE {table} SET source = $new WHERE source = $old;

@@ -1,0 +1,65 @@
+"""Giving a source's history to its new name, when it is renamed in the settings."""
+
+import hashlib
+import json
+
+import polars as pl
+
+from stillhere import sql
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.context import Context
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse import Warehouse, contents
+from stillhere.tasks.warehouse.database import quote
+from stillhere.tasks.warehouse.state import recall, remember
+
+# The keys that say where a source's rows come from, and not how they are read.
+_ORIGIN = {"kind", "path", "url_env", "prefix", "query", "course_id"}
+_FORMER_NAMES = "former_source_names"
+
+
+def origin(settings: Settings, name: str) -> str:
+    """A digest that stays the same when the source is renamed or the project's folder is moved."""
+    keys = settings.sources[name].model_dump_json(include=_ORIGIN, exclude_none=True)
+    return hashlib.sha256(keys.replace(f'"{settings.root}/', '"').encode()).hexdigest()[:16]
+
+
+def follow(ctx: Context) -> None:
+    """A new name is a rename if just one source that has left the settings had the same origin."""
+    db, settings = ctx.db, ctx.settings
+    stored = {
+        key.removeprefix("source:"): json.loads(value).get("origin")
+        for key, value in db.connection.table("state").fetchall()
+        if key.startswith("source:")
+    }
+    gone = {name: its for name, its in stored.items() if name not in settings.sources}
+    new = {name: origin(settings, name) for name in settings.sources if name not in stored}
+    for name, its in new.items():
+        olds = [old for old in gone if gone[old] == its]
+        if len(olds) == 1 and list(new.values()).count(its) == 1:
+            with db.transaction():
+                _rename(db, olds[0], name)
+            message = f"Source {olds[0]} is now called {name}, and keeps its history."
+            ctx.report(Finding("source_renamed", "info", message, name))
+
+
+def with_former_names(db: Warehouse, accounts: pl.DataFrame) -> pl.DataFrame:
+    """Rows that name a source, and the same under each name that older backups know it by."""
+    former = pl.DataFrame(
+        recall(db, _FORMER_NAMES, []), {"former": pl.String, "source": pl.String}, orient="row"
+    )
+    renamed = accounts.join(former, on="source").with_columns(source="former").drop("former")
+    return pl.concat([accounts, renamed]).unique(maintain_order=True)
+
+
+def _rename(db: Warehouse, old: str, new: str) -> None:
+    for table, columns in contents.tables(db).items():
+        # What was published says what the source was called at the time.
+        if "source" in columns and not table.startswith("published."):
+            statement = sql.read("history/rename_source").format(table=quote(table))
+            db.connection.execute(statement, {"old": old, "new": new})
+    remember(db, f"source:{new}", recall(db, f"source:{old}"))
+    db.delete("state", pl.DataFrame({"key": f"source:{old}"}))
+    former = [[name, new if now == old else now] for name, now in recall(db, _FORMER_NAMES, [])]
+    remember(db, _FORMER_NAMES, [*former, [old, new]])
+    db.execute("maintenance/outdate_core")
