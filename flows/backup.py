@@ -26,7 +26,7 @@ def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
         + (f"the runs up to {latest:%Y-%m-%d %H:%M} UTC." if latest else "no run.")
     )
     confirm("Put the warehouse and the published tables back as they were then?", yes=yes)
-    with sole_access(settings), working("restore"):
+    with sole_access(settings, verify=False), working("restore"):
         replaced = backups.restore(settings, backup, utc_now())
     if replaced:
         console.print(f"The warehouse that it replaced is kept as {replaced}.")

@@ -20,6 +20,7 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import publish
+from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs.ledger import running_courses
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
@@ -51,8 +52,10 @@ def rehearse(settings: Settings, as_of: date) -> Rehearsal:
     result = Rehearsal(as_of, [], pl.DataFrame(), None)
     with TemporaryDirectory(prefix="stillhere-") as folder:
         copy = Path(folder) / "warehouse" / settings.warehouse_file.name
+        integrity.refuse_if_lost(settings)
         if settings.warehouse_file.exists():
             with writer_lock(settings):
+                integrity.verify(settings)
                 shutil.copytree(settings.warehouse_dir, copy.parent)
         with Warehouse.open(copy, memory_limit=settings.warehouse.memory_limit) as db:
             ctx = Context(db, settings, findings=result.findings)

@@ -10,6 +10,7 @@ from stillhere.flows.session import require_warehouse
 from stillhere.flows.storage import confirm, record_and_publish, sole_access
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.delivery import report
+from stillhere.tasks.ingest import renames
 from stillhere.tasks.operations.maintenance import backups, erasure
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, forgotten
@@ -25,6 +26,8 @@ def forget_student(config: Path, student_id: str, *, yes: bool) -> None:
     with sole_access(settings), working("forget"):
         ids = _identify(settings, student_id)
         forgotten.add(settings.backups_dir, ids)
+        for path in backups.damaged(settings):
+            backups.delete(path)
         for path in [settings.warehouse_file, *backups.kept(settings)]:
             erasure.erase(path, ids)
         report_dates = report.kept_dates(settings)
@@ -43,12 +46,15 @@ def _identify(settings: Settings, student_id: str) -> pl.DataFrame:
     with Warehouse.open(
         settings.warehouse_file, memory_limit=settings.warehouse.memory_limit
     ) as db:
-        return erasure.identify(db, settings, student_id.strip())
+        return renames.with_former_names(db, erasure.identify(db, settings, student_id.strip()))
 
 
 def _show(settings: Settings, ids: pl.DataFrame) -> None:
     rows = erasure.preview(settings.warehouse_file, ids)
+    damaged = backups.damaged(settings)
     for backup in backups.kept(settings):
+        if backup in damaged:
+            continue
         if count := sum(erasure.preview(backup, ids).values()):
             rows[str(backup.relative_to(settings.root))] = count
     if rows:
@@ -59,5 +65,9 @@ def _show(settings: Settings, ids: pl.DataFrame) -> None:
         raise SettingsError(
             "No student has that id, so nothing was deleted. Give it as it stands in the "
             "student_id column of student_scores."
+        )
+    for backup in damaged:
+        console.print(
+            f"{backup} is damaged, and may hold the student, so it will be deleted whole."
         )
     console.print("The published tables, the reports and the backups will be written again.")

@@ -22,10 +22,12 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.delivery.publish import publish
+from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs import data_docs, journal, tables
 from stillhere.tasks.operations.runs.journal import RunRecord
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, cache
+from stillhere.tasks.warehouse.database import is_damage
 from stillhere.tasks.warehouse.lock import writer_lock
 
 Result = TypeVar("Result")
@@ -41,6 +43,7 @@ def keep_files_private() -> None:
 
 
 def require_warehouse(settings: Settings) -> None:
+    integrity.refuse_if_lost(settings)
     if not settings.warehouse_file.exists():
         raise StillhereError(f"{settings.root} has no warehouse yet; do `stillhere run` first.")
 
@@ -103,6 +106,8 @@ def open_run(
 ) -> Iterator[Run]:
     """Be the one writer. However the block ends, the journal and the Data Docs say how."""
     keep_files_private()
+    # Before the lock, which would make a folder where a volume should be.
+    integrity.refuse_if_lost(settings)
     # The inner guard gives the record a fault's sentence; this one covers writing the record.
     with storage_faults(settings), writer_lock(settings, PATIENT_SECONDS if patient else None):
         started = utc_now()
@@ -119,13 +124,17 @@ def open_run(
         limit = settings.warehouse.memory_limit
         findings: list[Finding] = []
         try:
-            with (
-                storage_faults(settings),
-                Warehouse.open(settings.warehouse_file, memory_limit=limit) as db,
-                mapper(settings) as spread,
-            ):
-                ctx = Context(db, settings, spread, record.run_id, findings)
-                yield Run(ctx, runner, record.stage_seconds, record=record)
+            with storage_faults(settings):
+                # Going back to an older warehouse is just what a restore is for.
+                if command != "restore":
+                    integrity.verify(settings)
+                with (
+                    Warehouse.open(settings.warehouse_file, memory_limit=limit) as db,
+                    mapper(settings) as spread,
+                ):
+                    ctx = Context(db, settings, spread, record.run_id, findings)
+                    yield Run(ctx, runner, record.stage_seconds, record=record)
+                integrity.note_closed(settings)
         except BaseException as error:
             record.status = "failed" if isinstance(error, Exception) else "interrupted"
             # Another library's message may quote a row, so only its kind is kept.
@@ -161,7 +170,13 @@ def storage_faults(settings: Settings) -> Iterator[None]:
         duckdb.IOException,
         duckdb.TransactionException,
         duckdb.FatalException,
+        duckdb.SerializationException,
     ) as error:
+        if is_damage(error):
+            raise StillhereError(
+                f"{settings.warehouse_file} is damaged; the last good output stands. "
+                f"{integrity.remedy(settings)}"
+            ) from None
         raise StillhereError(
             f"The files under {settings.root} could not be read or written ({error}). Check the "
             "disk's free space and the folder's permissions; the last good output stands."

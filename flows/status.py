@@ -6,7 +6,10 @@ from typing import Any
 from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import local_now
 from stillhere.flows.summary import problem_lines
+from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.core import freshness
+from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs import health, journal
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse.lock import writer_is_active
@@ -21,9 +24,14 @@ def gather(settings: Settings) -> dict[str, Any]:
             run.status = "interrupted" if run.status == "running" else run.status
     good, problems = health.good_runs(runs), health.open_problems(runs)
     held = sorted({str(problem.course_id) for problem in problems if problem.status == "held"})
+    late = sorted({str(p.source) for p in problems if p.check_name in freshness.CHECKS})
     newest = max((run.as_of for run in good if run.as_of), default=None)
 
     faults = []
+    try:
+        integrity.refuse_if_lost(settings)
+    except StillhereError as error:
+        faults.append(str(error))
     if not health.has_last_night(settings, runs, local_now(settings)):
         faults.append(
             f"Last night has no good run; the newest published date is {newest or 'none'}."
@@ -35,6 +43,7 @@ def gather(settings: Settings) -> dict[str, Any]:
         "faults": faults,
         "newest_as_of": newest,
         "held_courses": held,
+        "late_sources": late,
         "watermarks": good[-1].watermarks if good else {},
         "runs": [run.model_dump(exclude={"problems"}) for run in reversed(runs[-SHOWN_RUNS:])],
         "problems": [asdict(problem) for problem in problems],
@@ -64,4 +73,9 @@ def show(status: dict[str, Any]) -> None:
     for line in problem_lines([Finding(**problem) for problem in status["problems"]]):
         console.print(line)
     if status["ok"]:
-        console.print(f"All is well. The newest published date is {status['newest_as_of']}.")
+        verdict = "All is well."
+        if late := ", ".join(status["late_sources"]):
+            verdict = f"The scores rest on old data from: {late}."
+        elif runs[0]["status"] == "failed":
+            verdict = "The output from before that run stands."
+        console.print(f"{verdict} The newest published date is {status['newest_as_of']}.")

@@ -6,15 +6,18 @@ from contextlib import contextmanager
 import typer
 
 from stillhere.flows.session import keep_files_private, open_run, storage_faults
+from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse.lock import writer_lock
 
 
 @contextmanager
-def sole_access(settings: Settings) -> Iterator[None]:
+def sole_access(settings: Settings, *, verify: bool = True) -> Iterator[None]:
     """Hold the writer's lock with the warehouse closed, so that its file can be replaced."""
     keep_files_private()
     with storage_faults(settings), writer_lock(settings):
+        if verify:
+            integrity.verify(settings)
         yield
 
 

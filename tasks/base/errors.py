@@ -11,6 +11,10 @@ class DataError(StillhereError):
     """A source holds something that cannot be used."""
 
 
+class DamagedFileError(StillhereError):
+    """A warehouse or a backup is not what DuckDB wrote."""
+
+
 class TransientError(StillhereError):
     """A fault that may clear by itself, such as a dropped connection, and so is worth a retry."""
 

@@ -6,8 +6,15 @@ from pathlib import Path
 
 import duckdb
 
-from stillhere.tasks.base.errors import StillhereError
-from stillhere.tasks.warehouse.database import DEFAULT_MEMORY_LIMIT, OFFLINE, Warehouse, quote
+from stillhere.tasks.base.errors import DamagedFileError
+from stillhere.tasks.warehouse.database import (
+    DEFAULT_MEMORY_LIMIT,
+    OFFLINE,
+    Warehouse,
+    connect,
+    is_damage,
+    quote,
+)
 
 CONFIG = OFFLINE | {"memory_limit": DEFAULT_MEMORY_LIMIT}
 
@@ -16,14 +23,18 @@ CONFIG = OFFLINE | {"memory_limit": DEFAULT_MEMORY_LIMIT}
 def opened(path: Path, *, read_only: bool = False) -> Iterator[Warehouse]:
     """Open a warehouse or a backup as it is, without migrating it."""
     try:
-        connection = duckdb.connect(path, read_only=read_only, config=CONFIG)
-    except duckdb.Error:
-        raise StillhereError(
-            f"{path} cannot be opened: it is damaged, protected, or open in another program. "
-            "Put that right, or move it away, and try again."
-        ) from None
-    with Warehouse(connection) as db:
-        yield db
+        with Warehouse(connect(path, read_only=read_only)) as db:
+            yield db
+    except duckdb.Error as error:
+        if is_damage(error):
+            raise DamagedFileError(f"{path} is damaged.") from None
+        raise
+
+
+def read_every_block(db: Warehouse) -> None:
+    """DuckDB tests a block's checksum only when it reads the block."""
+    for table in db.query("warehouse/all_tables")["name"]:
+        db.connection.table(quote(table)).aggregate("max(hash(*COLUMNS(*)))").fetchall()
 
 
 def tables(db: Warehouse) -> dict[str, set[str]]:

@@ -1,6 +1,8 @@
 """A connection to the warehouse that runs the files under sql/ and speaks polars."""
 
 import itertools
+import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,7 +12,7 @@ import duckdb
 import polars as pl
 
 from stillhere import sql
-from stillhere.tasks.base.errors import TransientError
+from stillhere.tasks.base.errors import DamagedFileError, StillhereError, TransientError
 from stillhere.tasks.warehouse import migrations
 
 FILE_NAME = "stillhere.duckdb"
@@ -21,12 +23,39 @@ OFFLINE: dict[str, Any] = {
 }
 DEFAULT_MEMORY_LIMIT = "1500MB"
 
+_DAMAGE = re.compile(
+    "Corrupt (database|WAL)|not a valid DuckDB|Could not read (enough|all) bytes|replaying WAL"
+)
 _view_numbers = itertools.count()
 
 
 def quote(name: str) -> str:
     """A table or column name, with any schema before it, as an SQL identifier."""
     return ".".join('"' + part.replace('"', '""') + '"' for part in name.split("."))
+
+
+def connect(
+    path: Path, *, read_only: bool = False, memory_limit: str = DEFAULT_MEMORY_LIMIT
+) -> duckdb.DuckDBPyConnection:
+    if path.exists() and not os.access(path, os.R_OK if read_only else os.R_OK | os.W_OK):
+        raise StillhereError(f"{path} cannot be opened by this user; correct its permissions.")
+    config = OFFLINE | {"memory_limit": memory_limit}
+    try:
+        return duckdb.connect(path, read_only=read_only, config=config)
+    except duckdb.Error as error:
+        if "Could not set lock" in str(error):
+            raise TransientError(
+                f"Another program has {path} open. Close it and try again; "
+                "dashboards should read published/stillhere.duckdb instead."
+            ) from None
+        if is_damage(error):
+            raise DamagedFileError(f"{path} cannot be opened: it is damaged.") from None
+        raise
+
+
+def is_damage(error: BaseException) -> bool:
+    """Whether DuckDB is complaining of a file's contents, and not of the disk or the memory."""
+    return isinstance(error, duckdb.SerializationException) or bool(_DAMAGE.search(str(error)))
 
 
 class Warehouse:
@@ -41,16 +70,7 @@ class Warehouse:
         """Open the warehouse. A writer creates it, or brings it up to this version's format."""
         if not read_only:
             path.parent.mkdir(parents=True, exist_ok=True)
-        config = OFFLINE | {"memory_limit": memory_limit}
-        try:
-            connection = duckdb.connect(path, read_only=read_only, config=config)
-        except duckdb.IOException as error:
-            if "lock" not in str(error):
-                raise
-            raise TransientError(
-                f"Another program has {path} open. Close it and try again; "
-                "dashboards should read published/stillhere.duckdb instead."
-            ) from None
+        connection = connect(path, read_only=read_only, memory_limit=memory_limit)
         try:
             migrations.migrate(connection, path, read_only=read_only)
         except BaseException:

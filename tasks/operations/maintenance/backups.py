@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from stillhere.tasks.base.errors import SettingsError, StillhereError
+from stillhere.tasks.base.errors import DamagedFileError, SettingsError, StillhereError
 from stillhere.tasks.operations.maintenance import erasure
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import contents, copies, forgotten, migrations
@@ -17,6 +17,25 @@ from stillhere.tasks.warehouse import contents, copies, forgotten, migrations
 
 def kept(settings: Settings) -> list[Path]:
     return sorted(settings.backups_dir.rglob("*.duckdb"))
+
+
+def damaged(settings: Settings) -> list[Path]:
+    """The files in backups/ that can be neither restored nor rewritten."""
+    found = []
+    for path in kept(settings):
+        try:
+            with contents.opened(path, read_only=True) as db:
+                contents.read_every_block(db)
+                if not migrations.stored_version(db.connection):
+                    raise StillhereError(f"{path} is not a backup; move it out of backups/.")
+        except DamagedFileError:
+            found.append(path)
+    return found
+
+
+def delete(path: Path) -> None:
+    copies.journal(path).unlink(missing_ok=True)
+    path.unlink()
 
 
 def find(settings: Settings, name: Path) -> Path:

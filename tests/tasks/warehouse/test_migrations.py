@@ -48,6 +48,10 @@ def test_a_warehouse_from_a_newer_version_is_refused(stored):
         Warehouse.open(stored)
 
 
+def test_no_two_migrations_share_a_number():
+    assert len(migrations.steps()) == len(list(migrations.FOLDER.glob("*.sql")))
+
+
 def test_several_migrations_take_one_backup(stored, tmp_path, monkeypatch):
     add_step(tmp_path, monkeypatch, "UPDATE state SET value = '7'")
     (migrations.FOLDER / f"{migrations.latest_version() + 1:04d}_more.sql").write_text("SELECT 1")

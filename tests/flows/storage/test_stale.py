@@ -1,0 +1,48 @@
+"""What a person and a dashboard are told when the sources let a night down."""
+
+from datetime import timedelta
+
+from stillhere.tasks.simulation import TINY, simulate
+from support.command import query, stillhere
+from support.nights import TONIGHT, run_night
+
+TOMORROW = TONIGHT + timedelta(1)
+LATEST = "SELECT DISTINCT as_of, days_stale, stale_data FROM latest_scores WHERE status = 'scored'"
+
+
+def add_settings(folder, text):
+    with (folder / "stillhere.toml").open("a") as config:
+        config.write(f"\n{text}\n")
+
+
+def test_a_stale_registrar_is_never_shown_as_fresh(after_the_run, monkeypatch):
+    folder = after_the_run
+    monkeypatch.setattr("stillhere.tasks.operations.runs.health.has_last_night", lambda *_: True)
+    assert query(folder, LATEST).rows() == [(TONIGHT, 0, None)]
+    assert "All is well" in stillhere(folder, "status").out
+
+    simulate(folder, TINY, TOMORROW)
+    add_settings(folder, "[validation]\nmax_extract_age_days = 1")
+    record = run_night(folder, TOMORROW)
+    assert record.status == "held"
+    assert f"stillhere accept freshness --as-of {TOMORROW}" in record.message
+    assert "held" in stillhere(folder, "status", status=1).err
+    [(as_of, days, sentence)] = query(folder, LATEST).rows()
+    assert (as_of, days) == (TONIGHT, 1)
+    assert sentence.startswith("No enrolments or withdrawals from jade after 2024-04")
+
+    stillhere(folder, "accept", "freshness", "--as-of", TOMORROW)
+    assert run_night(folder, TOMORROW).status == "succeeded"
+    assert query(folder, LATEST).rows() == [(TOMORROW, 0, sentence)]
+    assert "rest on old data from: jade" in stillhere(folder, "status").out
+
+
+def test_when_nobody_can_be_scored_the_last_good_scores_stand(after_the_run):
+    folder = after_the_run
+    before = query(folder, "FROM student_scores ORDER BY ALL")
+    add_settings(folder, '[matching]\nuser_field = "id"')
+    record = run_night(folder, TONIGHT)
+    assert record.status == "held"
+    assert "No student could be scored" in record.message
+    assert "user_field" in record.message
+    assert query(folder, "FROM student_scores ORDER BY ALL").equals(before)
