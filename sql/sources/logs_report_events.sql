@@ -51,4 +51,14 @@ QUALIFY problem IS NOT NULL OR coalesce(other_sort.rows, 0) < row_number() OVER 
     PARTITION BY unmatched.lms_course_id, unmatched.lms_user_id, unmatched.minute, problem
     ORDER BY clock, row DESC
 )
+UNION ALL
+-- A file that is read again also gives the stored rows that now mean something else.
+SELECT
+    file, row, problem, event_id, new.lms_course_id, new.lms_user_id, occurred_at,
+    new.event_name, new.kind, new.object_id, new.origin, new.impersonated, new.staff_only
+FROM identified AS new
+JOIN history.events AS old USING (event_id, occurred_at)
+WHERE $reread AND NOT $afresh AND old.source = $source AND problem IS NULL
+    AND (old.event_name, old.kind, old.origin, old.impersonated, old.staff_only)
+        IS DISTINCT FROM (new.event_name, new.kind, new.origin, new.impersonated, new.staff_only)
 ORDER BY row DESC

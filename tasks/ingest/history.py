@@ -62,6 +62,8 @@ def store(staged: Staging) -> Arrivals:
     for name in read["source"].unique():
         if staged.intakes[name].replaces_history:
             db.execute("history/drop_source", source=name)
+        elif staged.intakes[name].reread and not ctx.settings.sources[name].continuous:
+            db.execute("history/drop_misread_events", source=name)
 
     new_events = _store_events(db)
     for table in sorted(set(read["table_name"]) - {"events"}):

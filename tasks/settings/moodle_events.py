@@ -25,6 +25,7 @@ PASSIVE = (
     *("role_assigned", "role_unassigned", "group_member_added", "group_member_removed"),
     *("cohort_member_added", "cohort_member_removed", "subscription_created"),
     *("subscription_deleted", "discussion_subscription_created"),
+    *("enrol_instance_created", "group_created"),
     # A course's missing parts are made when it is first shown.
     *("course_section_created", "calendar_event_created", "calendar_event_updated"),
     "calendar_event_deleted",
@@ -39,7 +40,11 @@ STAFF = (
     *("course_module_deleted", "chapter_created", "chapter_updated", "chapter_deleted"),
     *("edit_page_viewed", "slot_created", "slot_deleted", "slot_moved", "slot_mark_updated"),
     *("attempt_preview_started", "questions_imported", "questions_exported"),
+    *("course_created", "folder_updated", "mod_lesson/page_created", "mod_lesson/page_updated"),
+    *("mod_lesson/page_deleted", "discussion_pinned", "discussion_moved"),
+    *("discussion_lock_updated", "entry_approved"),
     # Its people.
+    *("capability_assigned", "capability_unassigned"),
     *("enrol_instance_updated", "enrol_instance_deleted", "user_loggedinas", "notes_viewed"),
     *("note_created", "note_updated", "note_deleted", "grouping_updated", "grouping_deleted"),
     *("extension_granted", "user_override_created", "user_override_updated"),
@@ -50,7 +55,10 @@ STAFF = (
     *("workflow_state_updated", "marker_updated", "all_submissions_downloaded"),
     *("submission_locked", "submission_unlocked", "question_manually_graded", "attempt_regraded"),
     *("essay_assessed", "phase_switched", "grade_exported"),
+    *("batch_set_workflow_state_viewed", "batch_set_marker_allocation_viewed"),
+    "mod_quiz/attempt_deleted",
     # Reports on the class.
+    "mod_attendance/report_viewed",
     *("gradereport_grader/grade_report_viewed", "gradereport_singleview/grade_report_viewed"),
     *("gradereport_history/grade_report_viewed", "gradereport_summary/grade_report_viewed"),
     *("report_log/report_viewed", "report_loglive/report_viewed", "mod_quiz/report_viewed"),
@@ -62,6 +70,8 @@ STAFF = (
 STAFF_IF_TO_ANOTHER = (
     *("user_enrolment_created", "user_enrolment_updated", "user_enrolment_deleted"),
     *("role_assigned", "role_unassigned", "group_member_added", "group_member_removed"),
+    *("mod_assign/submission_viewed", "mod_assign/submission_removed"),
+    *("mod_quiz/attempt_reviewed", "report_outline/report_viewed"),
 )
 
 # Views of the course's page. From Moodle 4.4, a section has a page and an event of its own.

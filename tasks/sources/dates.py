@@ -17,6 +17,7 @@ from dateparser.data import language_order
 from dateparser.date import DateDataParser
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.sources.spreadsheets import from_day_number, refuse_half_converted_dates
 
 Order = Literal["day-first", "month-first", "year-first"]
 # How well one reading of a column agrees with what else is known. Higher is better.
@@ -30,7 +31,6 @@ _CLOCK = (
     r"(?: ?(?P<half>[ap])\.? ?m\b\.?)?"
     r"(?: ?(?P<zone>(?:utc|gmt)?[+-]\d\d(?::?\d\d)?$|z$|utc\b|gmt\b))?"
 )
-_EXCEL_EPOCH = datetime(1899, 12, 30)
 _LONGEST = 80
 # The language is told from dates with this many different wordings.
 _WORDINGS = 24
@@ -46,7 +46,7 @@ class _Reading:
 
 
 def parse_times(
-    texts: pl.Series,
+    texts: pl.Series | pl.DataFrame,
     place: str,
     *,
     order: Order | None = None,
@@ -61,8 +61,14 @@ def parse_times(
     A time that states its offset is moved to `timezone`. A date with no year is the last such day
     up to its row's `latest`. Where several readings suit the text equally, each piece of
     `evidence` in turn keeps those that suit it best.
+
+    The columns of a frame are read as one, end to end, so that one may settle the order of day and
+    month for the others.
     """
-    cells = _split(texts).with_columns(latest=pl.lit(latest, pl.Date))
+    columns = pl.DataFrame(texts).cast(pl.String).get_columns()
+    for column in columns:
+        refuse_half_converted_dates(column, place)
+    cells = _split(pl.concat(columns)).with_columns(latest=pl.lit(latest, pl.Date))
     days = cells["day_text"].drop_nulls().unique().to_list()
     orders: Sequence[Order] = [order] if order else get_args(Order)
     readings: list[_Reading] = []
@@ -73,7 +79,7 @@ def parse_times(
             if parts not in tried:
                 tried.append(parts)
                 readings.append(_Reading(each, _assemble(cells, days, parts, timezone)))
-    return _choose(readings, evidence, place, remedy).alias(texts.name)
+    return _choose(readings, evidence, place, remedy).alias(columns[0].name)
 
 
 def _split(texts: pl.Series) -> pl.DataFrame:
@@ -97,7 +103,7 @@ def _split(texts: pl.Series) -> pl.DataFrame:
         for group in (1, 2)
     )
     return (
-        pl.DataFrame({"text": texts.cast(pl.String)})
+        pl.DataFrame({"text": texts})
         .select(text=plain)
         .with_columns(clock=text.str.extract_groups(_CLOCK))
         .unnest("clock")
@@ -110,9 +116,7 @@ def _split(texts: pl.Series) -> pl.DataFrame:
             ),
             offset=(3600 * zone_hours + 60 * zone_minutes)
             * (1 - 2 * zone.str.contains("-").cast(int)),
-            serial=text.str.extract(r"^([3-6][0-9]{4}([.,][0-9]+)?)$")
-            .str.replace(",", ".")
-            .cast(pl.Float64),
+            from_number=from_day_number(text),
             unix=text.str.extract(r"^([0-9]{9,10})$").cast(pl.Int64),
         )
     )
@@ -192,10 +196,9 @@ def _assemble(cells: pl.DataFrame, days: list[str], parts: list[Parts], timezone
     written = midnight.cast(pl.Datetime("us")) + pl.duration(seconds="seconds")
     instant = pl.coalesce(pl.from_epoch("unix"), written - pl.duration(seconds="offset"))
     local = instant.dt.replace_time_zone("UTC").dt.convert_time_zone(timezone)
-    from_serial = _EXCEL_EPOCH + pl.duration(seconds=(pl.col("serial") * 86_400).round())
     return (
         cells.join(table, on="day_text", how="left", maintain_order="left")
-        .select(pl.coalesce(local.dt.replace_time_zone(None), written, from_serial))
+        .select(pl.coalesce(local.dt.replace_time_zone(None), written, "from_number"))
         .to_series()
     )
 

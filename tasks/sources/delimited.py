@@ -8,11 +8,12 @@ import glob
 import gzip
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, filterfalse, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import chardet
 import duckdb
@@ -27,52 +28,49 @@ SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 # Characters that are copied at a time. The first block holds the header.
 _BLOCK = 1 << 20
+# The rule under the header in psql's and mysql's tables, and psql's last line.
+_DECORATION = r"[-+]{3,}|\(\d+ \w+\)"
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class _Parse:
+    """One way to parse the copy, and the rows that do not fit it, counted from the header."""
+
+    options: dict[str, Any]
+    broken: list[int]
+    ragged: list[int]
+    needs_padding: bool
 
 
 def read_delimited(
     connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns, scratch: Path
 ) -> Cells:
-    copy = scratch / "rows.csv"
     blocks = _decode(path)
     separator, header, first_rows = _layout(next(blocks, ""), columns)
     columns.check(header)
-    # DuckDB would skip an empty line, and so number the rows below wrongly. Files that were pasted
-    # together repeat their header, which is no row either.
-    titles = r"\W*".join(map(re.escape, re.findall(r"\w+", " ".join(header.cells))))
-    no_row = re.compile(rf'\n(?:"?{titles}[^\w\n]*)?(?=\n)', re.IGNORECASE)
-    with copy.open("w", encoding="utf-8", newline="") as file:
-        for block in chain([first_rows], blocks):
-            file.write(no_row.sub("\n ", "\n" + block)[1:])
-    options: dict[str, Any] = {
-        "path_or_buffer": glob.escape(str(copy)),
-        "columns": {f"cell{place}": "VARCHAR" for place in range(len(header.cells))},
-        "sep": separator,
-        "quotechar": '"',
-        "escapechar": '"',
-        "auto_detect": False,
-        "header": False,
-        "max_line_size": MAX_CELL_CHARACTERS,
-        "hive_partitioning": False,
-    }
-    # A strict pass finds the rows that do not fit. Their text goes when the cursor closes.
-    with connection.cursor() as cursor:
-        cursor.read_csv(**options, store_rejects=True).count("*").fetchall()
-        faults = cursor.sql(sql.read("sources/misfit_rows")).pl()
-    for line in faults.filter("is_broken")["line"].head(1):
+    copy = _write(scratch / "rows.csv", _blank_out(chain([first_rows], blocks), header))
+
+    parse = partial(_parse, connection, header, separator)
+    parses = [parse(copy, '"')]
+    if parses[0].broken or parses[0].ragged:
+        # MySQL's files escape with a backslash, and neither its client nor psql quotes a cell.
+        unescaped = _write(scratch / "unescaped.csv", _unescape(copy, separator))
+        parses.append(parse(unescaped, '"'))
+        quotes_its_cells = first_rows.lstrip().startswith('"')
+        if separator in "\t|" and not quotes_its_cells:
+            parses.append(parse(unescaped, ""))
+    best = min(parses, key=lambda each: (bool(each.broken), len(each.ragged)))
+    if best.broken:
         raise DataError(
-            f"{path.name}, row {header.row + line}: a quoted cell does not close, or the row has "
-            f"over {MAX_CELL_CHARACTERS:,} characters; mend it, or export the file again."
+            f"{path.name}, row {header.row + parses[0].broken[0]}: a quoted cell does not close, "
+            f"or the row has over {MAX_CELL_CHARACTERS:,} characters; mend it, or export the file "
+            "again."
         )
-    # A separator at the end of the header makes no column.
-    width = max((place for place, cell in enumerate(header.cells, 1) if fold(cell)), default=0)
-    ragged = faults.filter(
-        ~pl.col("is_empty"), ~pl.col("cells").is_between(width, len(header.cells))
-    )
-    lenient: dict[str, Any] = {"null_padding": True, "strict_mode": False, "parallel": False}
-    rows = connection.read_csv(**options, **(lenient if faults.height else {}))
-    return Cells(header, rows, (ragged["line"] + header.row).to_list())
+    padded: dict[str, Any] = {"null_padding": True, "strict_mode": False, "parallel": False}
+    rows = connection.read_csv(**best.options, **(padded if best.needs_padding else {}))
+    return Cells(header, rows, [header.row + line for line in best.ragged])
 
 
 def _decode(path: Path) -> Iterator[str]:
@@ -83,9 +81,12 @@ def _decode(path: Path) -> Iterator[str]:
         sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")), b"")
     encoding = chardet.detect(sample, max_bytes=_BLOCK, include_encodings=ENCODINGS)["encoding"]
     with opened(path, "rt", encoding=encoding or "utf-8", errors="replace") as text:
-        while block := text.read(_BLOCK) + text.readline(_BLOCK):
-            # Files that were pasted together bring their byte-order marks along.
-            yield block.replace("\ufeff", "")
+        # Files that were pasted together bring their byte-order marks along.
+        yield from (block.replace("\ufeff", "") for block in _blocks(text))
+
+
+def _blocks(text: TextIO) -> Iterator[str]:
+    return iter(lambda: text.read(_BLOCK) + text.readline(_BLOCK), "")
 
 
 def _layout(start: str, columns: Columns) -> tuple[str, Header, str]:
@@ -104,3 +105,55 @@ def _layout(start: str, columns: Columns) -> tuple[str, Header, str]:
     text = io.StringIO(start)
     list(islice(split(text, best), headers[best].row))
     return best, headers[best], text.read()
+
+
+def _blank_out(blocks: Iterable[str], header: Header) -> Iterator[str]:
+    """Leave one space on each line that is empty, a decoration or a repeat of the header.
+
+    DuckDB would skip an empty line, and so number the rows below it wrongly.
+    """
+    titles = r"\W*".join(map(re.escape, re.findall(r"\w+", " ".join(header.cells))))
+    no_row = re.compile(rf'\n(?:"?{titles}[^\w\n]*|{_DECORATION})?(?=\n)', re.IGNORECASE)
+    return (no_row.sub("\n ", "\n" + block)[1:] for block in blocks)
+
+
+def _unescape(copy: Path, separator: str) -> Iterator[str]:
+    """An escaped separator or line end can only be in free text, so a space serves for it."""
+    # An escaped backslash is set aside first, as it escapes nothing.
+    changes = {"\\\\": "\0", '\\"': '""', "\\" + separator: " ", "\\\n": " ", "\0": "\\"}
+    with copy.open(encoding="utf-8", newline="") as text:
+        for block in _blocks(text):
+            for old, new in changes.items():
+                block = block.replace(old, new)
+            yield block
+
+
+def _write(path: Path, blocks: Iterable[str]) -> Path:
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.writelines(blocks)
+    return path
+
+
+def _parse(
+    connection: duckdb.DuckDBPyConnection, header: Header, separator: str, copy: Path, quote: str
+) -> _Parse:
+    options: dict[str, Any] = {
+        "path_or_buffer": glob.escape(str(copy)),
+        "columns": {f"cell{place}": "VARCHAR" for place in range(len(header.cells))},
+        "sep": separator,
+        "quotechar": quote,
+        "escapechar": quote,
+        "auto_detect": False,
+        "header": False,
+        "max_line_size": MAX_CELL_CHARACTERS,
+        "hive_partitioning": False,
+    }
+    # DuckDB keeps the text of the rows that it rejects until the cursor closes.
+    with connection.cursor() as cursor:
+        cursor.read_csv(**options, store_rejects=True).count("*").fetchall()
+        misfits = cursor.sql(sql.read("sources/misfit_rows")).pl()
+    # A separator at the end of the header makes no column.
+    named = max((place for place, cell in enumerate(header.cells, 1) if fold(cell)), default=0)
+    fits = pl.col("is_empty") | pl.col("cells").is_between(named, len(header.cells))
+    broken, ragged = misfits.filter("is_broken"), misfits.remove(fits)
+    return _Parse(options, broken["line"].to_list(), ragged["line"].to_list(), misfits.height > 0)

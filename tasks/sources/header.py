@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 
@@ -43,7 +43,11 @@ class Columns:
     file: str
     required: Sequence[str]
     optional: Sequence[str]
-    spellings: Mapping[str, Sequence[str]]
+    spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # What else the user can do about these missing columns.
+    remedy: Callable[[list[str]], str] | None = None
+    # The places that a header's layout gives away, knowing those of the columns found by name.
+    by_position: Callable[[Sequence[str], dict[str, int]], dict[str, int]] | None = None
 
     @property
     def names(self) -> list[str]:
@@ -67,16 +71,12 @@ class Columns:
         if len(header.cells) > MAX_COLUMNS:
             raise DataError(f"{self.file} has over {MAX_COLUMNS:,} columns; export fewer.")
         # The header is never quoted: in a file that lacks one, it is a person's row.
-        missing = [
-            [*self.spellings.get(name, []), name][0]
-            for name in self.required
-            if name not in header.places
-        ]
-        if missing:
-            raise DataError(
-                f"{self.file} has no column named {', '.join(missing)}; add it to the header"
-                + (", or give the name it has there in the settings." if self.spellings else ".")
-            )
+        if missing := [name for name in self.required if name not in header.places]:
+            titles = ", ".join([*self.spellings.get(name, []), name][0] for name in missing)
+            remedy = "add it to the header" if header.places else "export it with a header row"
+            if self.remedy:
+                remedy += f", or {self.remedy(missing)}"
+            raise DataError(f"{self.file} has no column named {titles}; {remedy}.")
         for name, places in header.places.items():
             if len(places) > 1:
                 raise DataError(
@@ -88,11 +88,15 @@ class Columns:
         where: dict[str, list[int]] = {}
         for place, cell in enumerate(cells[:MAX_COLUMNS]):
             where.setdefault(fold(cell[:200]), []).append(place)
-        return {
+        places = {
             name: where[found]
             for name, spellings in self._folded.items()
             if (found := next(filter(where.get, spellings), None))
         }
+        if self.by_position:
+            implied = self.by_position(cells, {name: found[0] for name, found in places.items()})
+            places = {name: [place] for name, place in implied.items()} | places
+        return places
 
     @cached_property
     def _folded(self) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """What the sources that read hand-made exports share: their column and date settings."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Annotated, ClassVar
 
@@ -9,8 +10,8 @@ from pydantic import Field
 
 from stillhere.tasks.settings.section import Section
 from stillhere.tasks.sources.dates import Order
-from stillhere.tasks.sources.header import fold
-from stillhere.tasks.sources.tabular import read_table
+from stillhere.tasks.sources.header import Columns, fold
+from stillhere.tasks.sources.tabular import read_columns
 
 DateOrder = Annotated[
     Order | None,
@@ -27,7 +28,7 @@ class ColumnMapping(Section):
     usual: ClassVar[dict[str, list[str]]]
 
     def read(
-        self, path: Path, required: Sequence[str], unwanted: Sequence[str] = ()
+        self, path: Path, source: str, required: Sequence[str], unwanted: Sequence[str] = ()
     ) -> pl.DataFrame:
         """A file's rows, with `row` and `problem`. A column named in the settings is required."""
         named = {name: header for name, header in self if header and name not in unwanted}
@@ -38,7 +39,10 @@ class ColumnMapping(Section):
         } | {name: [header, *self._synonyms(header)] for name, header in named.items()}
         needed = list(dict.fromkeys([*required, *named]))
         optional = [name for name, _ in self if name not in (*needed, *unwanted)]
-        table = read_table(path, needed, optional, spellings=spellings, keep_ragged=True)
+        remedy = partial(_ask_for_columns, source)
+        table = read_columns(
+            path, Columns(path.name, needed, optional, spellings, remedy, self.by_position)
+        )
         cells = pl.col(*needed, *optional)
         return (
             table.with_columns(cells.str.normalize("NFKC"))
@@ -46,19 +50,16 @@ class ColumnMapping(Section):
             .filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
         )
 
+    def by_position(self, cells: Sequence[str], found: dict[str, int]) -> dict[str, int]:
+        """The places of further columns, in a kind of file whose columns have a fixed order."""
+        return {}
+
     def _synonyms(self, header: str) -> list[str]:
         """Naming a usual header also names that column in a download in another language."""
         return next((each for each in self.usual.values() if fold(header) in map(fold, each)), [])
 
 
-def plain_id(text: pl.Expr) -> pl.Expr:
-    """An id without what a spreadsheet adds: ="007" or '007 to keep zeros, and 7.0 for 7."""
-    return text.str.replace(r"""^(?:="(.+)"|'(\d+)|(\d+)[.,]00?)$""", "$1$2$3")
-
-
-def is_rounded(text: pl.Expr) -> pl.Expr:
-    """Whether a spreadsheet has turned a long id into something like 1.23E+11."""
-    return text.str.contains(r"^\d([.,]\d+)?[eE]\+\d+$")
-
-
-ROUNDED = "a spreadsheet has rounded the id; export it again with the column as text"
+def _ask_for_columns(source: str, missing: list[str]) -> str:
+    keys = ", ".join(f'{name} = "its header"' for name in missing)
+    remedy = f"set columns = {{ {keys} }} under [sources.{source}]"
+    return remedy + ' (or course_id = "its code", for one course)' * ("course_id" in missing)

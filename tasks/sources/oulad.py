@@ -13,6 +13,7 @@ from pydantic import Field
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Source
+from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.tabular import read_table, scan_table, table_name, tables_in
 
 if TYPE_CHECKING:
@@ -73,7 +74,8 @@ class OuladSource(Source):
                 intake.add("attributes", _attribute(files["studentInfo"], attribute))
 
         clicks = files["studentVle"]
-        with scan_table(intake.db.connection, clicks, COLUMNS["studentVle"]) as student_vle:
+        columns = Columns(clicks.name, COLUMNS["studentVle"], [])
+        with scan_table(intake.db.connection, clicks, columns) as student_vle:
             events = intake.db.relation(
                 "sources/oulad/events",
                 student_vle=student_vle.project("* RENAME (problem AS ragged)"),

@@ -91,21 +91,7 @@ def read_table(
     Empty cells and absent optional columns are null. A row with the wrong number of cells is an
     error, unless `keep_ragged` asks for a column `problem` in which to mark it.
     """
-    with reading(path):
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise DataError(f"{path.name} has over {MAX_FILE_BYTES:,} bytes; split it up.")
-    with (
-        duckdb.connect(config=OFFLINE) as connection,
-        scan_table(connection, path, required, optional, spellings=spellings) as rows,
-    ):
-        table = rows.limit(MAX_ROWS + 1).pl()
-    if table.height > MAX_ROWS:
-        raise DataError(f"{path.name} has over {MAX_ROWS:,} rows; split it into several files.")
-    text = pl.col(*required, *optional).cast(pl.String).str.replace_all(_INVISIBLE, "")
-    table = table.with_columns(
-        # pandas stores whole numbers as floats once one of them is missing.
-        cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    ).with_columns(text.str.strip_chars().replace("", None))
+    table = read_columns(path, Columns(path.name, required, optional, spellings or {}))
     if keep_ragged:
         return table
     for row, problem in table.select("row", "problem").drop_nulls().head(1).rows():
@@ -113,22 +99,37 @@ def read_table(
     return table.drop("problem")
 
 
+def read_columns(path: Path, columns: Columns) -> pl.DataFrame:
+    """A whole file's wanted columns as trimmed text, with `row` and `problem`."""
+    with reading(path):
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise DataError(f"{path.name} has over {MAX_FILE_BYTES:,} bytes; split it up.")
+    with (
+        duckdb.connect(config=OFFLINE) as connection,
+        scan_table(connection, path, columns) as rows,
+    ):
+        table = rows.limit(MAX_ROWS + 1).pl()
+    if table.height > MAX_ROWS:
+        raise DataError(f"{path.name} has over {MAX_ROWS:,} rows; split it into several files.")
+    text = pl.col(columns.names).cast(pl.String).str.replace_all(_INVISIBLE, "")
+    return table.with_columns(
+        # pandas stores whole numbers as floats once one of them is missing.
+        cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    ).with_columns(text.str.strip_chars().replace("", None))
+
+
 @contextmanager
 def scan_table(
     connection: duckdb.DuckDBPyConnection,
     path: Path,
-    required: Sequence[str],
-    optional: Sequence[str] = (),
-    *,
-    spellings: Mapping[str, Sequence[str]] | None = None,
+    columns: Columns,
     numbered_by: str | None = None,
 ) -> Iterator[duckdb.DuckDBPyRelation]:
-    """Like `read_table` with `keep_ragged`, but streamed, for a file of any size.
+    """Like `read_columns`, but streamed, for a file of any size.
 
     Parquet keeps its types. Counting the rows keeps DuckDB to one thread, which `numbered_by`
     avoids by naming a column of ids to stand as `row`.
     """
-    columns = Columns(path.name, required, optional, spellings or {})
     with reading(path), TemporaryDirectory(prefix="stillhere-") as scratch:
         if path.suffix.lower() == ".parquet":
             rows = connection.read_parquet(glob.escape(str(path)), hive_partitioning=False)

@@ -42,11 +42,11 @@ FILE_ROWS = _ANY.plus(
     "tasks/sources sql/sources tasks/ingest sql/ingest sql/history expectations "
     "tasks/settings/moodle_events.py",
     settings="sources terms courses matching audit",
-    libraries="fastexcel",
+    libraries="fastexcel chardet dateparser",
 )
 # Each account's clicks per day. Facts: the events, from the earliest new one on.
 LMS_DAYS = _ANY.plus("tasks/core sql/core", settings="activity")
-# The other core tables. Facts: the history and the crosswalk file.
+# The other core tables. Facts: the history and the crosswalk files.
 CORE_TABLES = LMS_DAYS.plus(
     f"sql/migrations sql/schema/core {_MATCHING}",
     settings="sources terms courses matching validation results_lag_days",

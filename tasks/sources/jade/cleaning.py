@@ -4,7 +4,8 @@ import polars as pl
 
 from stillhere.tasks.sources.dates import Order, parse_times
 from stillhere.tasks.sources.jade.grades import number
-from stillhere.tasks.sources.mapping import ASK_FOR_ORDER, ROUNDED, is_rounded, plain_id
+from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
+from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 
 _DATES = {
     "enrolled_on": "enrolment",
@@ -23,10 +24,7 @@ def clean(
 ) -> pl.DataFrame:
     """Type the columns that are not grades. A row that cannot be read gets a problem."""
     texts = rows.select(pl.when(~pl.col(name).str.contains(_NO_DATE)).then(name) for name in _DATES)
-    # One column may settle the order of day and month for the others.
-    times = parse_times(
-        pl.concat(texts.get_columns()), file, order=order, timezone=timezone, remedy=ASK_FOR_ORDER
-    )
+    times = parse_times(texts, file, order=order, timezone=timezone, remedy=ASK_FOR_ORDER)
     dates = {
         name: times.slice(place * rows.height, rows.height).dt.date()
         for place, name in enumerate(_DATES)

@@ -1,10 +1,12 @@
 """From a row's status, grade, result, mark and grade points to how the course ended."""
 
+import re
 from collections.abc import Mapping
 
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.sources.jade import marks
 
 POINTS = {
     "A+": 9, "A": 8, "A-": 7, "B+": 6, "B": 5, "B-": 4,
@@ -32,6 +34,14 @@ _GRADED = ["result", "grade", "mark", "gpa"]
 # Only what looks like a code is quoted, and none if there are so many that they may be names.
 _CODE = r"^[A-Z]{1,3}[0-9]?[+*-]?$"
 _MOST_CODES = 12
+# The letters that other universities use for other things. X is for dishonesty, whatever the mark.
+_SCALE = [letter for letter in POINTS if letter != "X"]
+# What an unknown code most likely means, for the hint. Any other is taken for a fail.
+_LIKELY = {
+    "withdrawn": r"W.*|DR[PO]?|DEM",
+    "pass": r"HD|D[NI]|DIS|CRE?|P[ASC]|PAS|[CR]P|SAT|H[123]A?",
+    "unknown": r"I[PNC]C?|AUD?|DEF|N[RG]|TB[AC]",
+}
 
 
 def code(text: pl.Expr) -> pl.Expr:
@@ -49,7 +59,7 @@ def outcomes(
 ) -> pl.DataFrame:
     """Add state and passed, and make numbers of gpa and mark.
 
-    Of its other columns, `findings` uses unknown, unjudged, disputed and overruled.
+    Of its other columns, `findings` uses unknown, unjudged, disputed, contradicted and overruled.
     """
     own = dict(
         pl.DataFrame(list(grades.items()), {"a": pl.String, "b": pl.String}, orient="row")
@@ -65,6 +75,7 @@ def outcomes(
         state=word.replace_strict(STATES | mapped, default=None),
         number=number(pl.first()),
         points=word.replace(own).replace_strict(POINTS, default=None),
+        letter=pl.when(word.is_in([each for each in _SCALE if each not in own])).then(word),
     )
 
     def look_up(columns: pl.Expr, what: str) -> pl.Expr:
@@ -90,10 +101,17 @@ def outcomes(
         unknown=unknown,
         mark=numbers.select(pl.coalesce(mark, grade, result)).to_series(),
         gpa=numbers["gpa"],
+        typed_mark=pl.coalesce(mark, grade),
         points=look_up(grade, "points"),
+        letter=pl.when(meanings.select(_passes(result).is_null()).to_series()).then(
+            look_up(grade, "letter")
+        ),
         odd_status=pl.when(meanings["status"].is_null()).then("status"),
     )
-    return _conclude(rows, pass_mark, pass_gpa)
+    marks.refuse_converted(rows, pass_mark)
+    rows = _conclude(rows, pass_mark, pass_gpa)
+    marks.refuse_another_scale(rows)
+    return rows
 
 
 def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> pl.DataFrame:
@@ -126,6 +144,7 @@ def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> p
         unknown=pl.when(stayed).then(pl.coalesce("unknown", "odd_status")),
         unjudged=stayed & passed.is_null() & by_number & (pl.col("mark") != 0),
         disputed=stayed & pl.col("disputed"),
+        contradicted=pl.when(stayed).then(marks.contradicts(pl.col("by_word"), pass_mark)),
         overruled=left & passed,
     )
 
@@ -138,12 +157,12 @@ def findings(rows: pl.DataFrame, file: str) -> dict[str, Finding]:
         values.filter(values.str.contains(_CODE)).to_list() if len(values) <= _MOST_CODES else []
     )
     quoted = f" ({', '.join(codes)})" if codes else ""
-    example = [*codes, "ABS"][0]
+    example = ", ".join(f'"{each}" = "{_likely(each)}"' for each in codes[:3] or ["ABS"])
     odd = {
         "unknown_grades": (
             unknown,
             f"an unknown grade or status{quoted}",
-            f'It gives no outcome until it is mapped, as in grades = {{ "{example}" = "fail" }}.',
+            f"It gives no outcome until it is mapped, as in grades = {{ {example} }}.",
         ),
         "marks_without_pass_mark": (
             rows.filter("unjudged"),
@@ -154,6 +173,11 @@ def findings(rows: pl.DataFrame, file: str) -> dict[str, Finding]:
             rows.filter("disputed"),
             "a grade and a result that disagree",
             "The result stands.",
+        ),
+        "grade_against_mark": (
+            rows.filter("contradicted"),
+            "a grade or result that its own mark contradicts",
+            "The mark is overruled; if the mark is right, correct the file.",
         ),
         "pass_after_withdrawal": (
             rows.filter("overruled"),
@@ -172,6 +196,12 @@ def findings(rows: pl.DataFrame, file: str) -> dict[str, Finding]:
         for check, (found, fault, advice) in odd.items()
         if len(found)
     }
+
+
+def _likely(grade: str) -> str:
+    return next(
+        (meaning for meaning, codes in _LIKELY.items() if re.fullmatch(codes, grade)), "fail"
+    )
 
 
 def _passes(meaning: pl.Expr) -> pl.Expr:

@@ -118,7 +118,9 @@ class JadeSource(Source):
         audited = intake.settings.audit.attributes
         required = ["student_id"] if self.course_id else ["student_id", "course_id"]
         unwanted = [each for each in get_args(Attribute) if each not in audited]
-        rows = self.columns.read(path, required, unwanted).with_columns(file=pl.lit(name))
+        rows = self.columns.read(path, intake.name, required, unwanted).with_columns(
+            file=pl.lit(name)
+        )
         totals = rows["student_id"].str.to_lowercase().str.strip_chars(": ").is_in(_TOTALS)
         intake.exclude("a row of totals", int(totals.sum()))
         rows = clean(

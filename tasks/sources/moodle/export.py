@@ -1,10 +1,13 @@
 """A Moodle site as a folder, with a file or a folder of files for each table."""
 
+import re
 from dataclasses import astuple
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.moodle import growth
 from stillhere.tasks.sources.moodle.site import LOG, Reader, Table
 from stillhere.tasks.sources.tabular import reading, scan_table, table_name, tables_in
@@ -16,6 +19,11 @@ if TYPE_CHECKING:
 LOG_NAMES = (LOG.name, "logstore")
 # From this size, a row is known by its id and not its line, so that every core can share the work.
 _LARGE_BYTES = 32_000_000
+# Tools put the schema before a table's name and the time after it, and a browser adds " (1)".
+_FILE_NAME = re.compile(
+    r"^(?:[a-z_]+\.)*(.*?)(?:[-_ ]+(20\d\d[-_]?\d\d[-_]?\d\d[-_ t.\d]*?))?(?: ?\(\d+\))?$",
+    re.DOTALL,
+)
 
 
 class Export:
@@ -26,7 +34,7 @@ class Export:
         self._folder = folder
         self._entries: dict[str, list[Path]] = {}
         for entry in [*tables_in(folder), *sorted(filter(Path.is_dir, folder.iterdir()))]:
-            self._entries.setdefault(table_name(entry), []).append(entry)
+            self._entries.setdefault(_table_and_time(entry)[0], []).append(entry)
         self.prefix, self._log_name = self._find_log(prefix)
         if not self.has("user"):
             raise DataError(f"{folder} has no {self.prefix}user.csv or .parquet; export it too.")
@@ -58,7 +66,7 @@ class Export:
         if not found:
             raise DataError(
                 f"{self._folder} has no {'mdl_' if prefix is None else prefix}{LOG.name}.csv or "
-                ".parquet; export that table, or correct the source's path."
+                ".parquet; export that table as CSV (not SQL), or correct the source's path."
             )
         if len(found) > 1:
             logs = " and ".join(map("".join, found))
@@ -66,16 +74,18 @@ class Export:
         return found[0]
 
     def _files(self, name: str) -> list[Path]:
-        entry, *others = self._entries[self.prefix + name]
-        if others:
-            raise DataError(
-                f"{self._folder} has both {entry.name} and {others[0].name}; remove one."
-            )
-        if not entry.is_dir() and name in (self._log_name, "user"):
-            return [entry]
-        # MySQL's client writes no header for a table with no rows.
-        files = tables_in(entry) if entry.is_dir() else [entry]
-        return [path for path in files if path.stat().st_size]
+        entries = sorted(self._entries[self.prefix + name], key=_table_and_time)
+        for one, other in pairwise(entries):
+            if _table_and_time(one)[1] in ("", _table_and_time(other)[1]):
+                raise DataError(f"{self._folder} has both {one.name} and {other.name}; remove one.")
+        # Each export of the log may hold rows that the others lack. Of the rest, the last is whole.
+        return [
+            path
+            for entry in (entries if name == self._log_name else entries[-1:])
+            for path in (tables_in(entry) if entry.is_dir() else [entry])
+            # MySQL's client writes no header for a table with no rows.
+            if path.stat().st_size or (path == entry and name in (self._log_name, "user"))
+        ]
 
     def _unread(self, path: Path) -> Path | None:
         """The log file, a file of just its new rows, or None if it has none."""
@@ -95,9 +105,15 @@ class Export:
     def _read_file(self, path: Path, label: str, table: Table, reader: Reader) -> None:
         # MDL_PROJ_USER may have USER_ID in place of id.
         either_id = table.name == "user" and self._log_name != LOG.name
-        columns = ([], table.columns) if either_id else (table.required, table.optional)
+        wanted = ([], table.columns) if either_id else (table.required, table.optional)
         key = "id" if path.stat().st_size > _LARGE_BYTES else None
-        with scan_table(self._intake.db.connection, path, *columns, numbered_by=key) as rows:
+        with scan_table(self._intake.db.connection, path, Columns(label, *wanted), key) as rows:
             if either_id:
                 rows = rows.project("* REPLACE (coalesce(id::VARCHAR, userid::VARCHAR) AS id)")
             reader(label, rows)
+
+
+def _table_and_time(entry: Path) -> tuple[str, str]:
+    """What a file's name says: mdl_user_202403040200.csv is mdl_user as of that time."""
+    [(table, time)] = _FILE_NAME.findall(table_name(entry))
+    return table, re.sub(r"\D", "", time)

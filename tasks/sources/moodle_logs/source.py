@@ -34,7 +34,7 @@ class MoodleLogsSource(Source):
         default=None, description="The course, unless the download is site-wide."
     )
     columns: LogColumns = Field(
-        default=LogColumns(), description="Headers that are not Moodle's English or French ones."
+        default=LogColumns(), description="Headers, for a file whose columns were renamed or moved."
     )
     date_order: DateOrder = None
     language: str | None = Field(
@@ -72,7 +72,7 @@ class MoodleLogsSource(Source):
             self._read_file(intake, path, short_name(path, self.path))
 
     def _read_file(self, intake: "Intake", path: Path, name: str) -> None:
-        rows = self.columns.read(path, ["time"]).with_columns(file=pl.lit(name))
+        rows = self.columns.read(path, intake.name, ["time"]).with_columns(file=pl.lit(name))
         if rows.is_empty():
             intake.report(Finding("download", "warning", f"{name} has no rows.", rows=0))
             return
@@ -119,6 +119,7 @@ class MoodleLogsSource(Source):
             report=events,
             source=intake.name,
             timezone=zone,
+            reread=path in intake.reread,
             afresh=intake.replaces_history,
         )
         intake.file_rows[name] = events.height

@@ -8,6 +8,7 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.sources.dates import Order, parse_times
 from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
+from stillhere.tasks.sources.spreadsheets import is_half_converted, swap_back
 
 # People look in for some weeks before a course starts and after it ends.
 _MARGIN = timedelta(days=45)
@@ -42,9 +43,9 @@ def read_times(
     def newest_first(times: pl.Series) -> int:
         return times.drop_nulls().is_sorted(descending=True)
 
-    def read(latest: pl.Series | None) -> pl.Series:
+    def read(texts: pl.Series, latest: pl.Series | None = None) -> pl.Series:
         return parse_times(
-            rows["time"],
+            texts,
             file,
             order=order,
             language=language,
@@ -54,17 +55,30 @@ def read_times(
             remedy=ASK_FOR_ORDER + " (or language, for the names of months)",
         )
 
-    times = read(None)
+    texts = rows["time"]
+    if (unswapped := swap_back(texts)) is not None:
+        # A spreadsheet may have swapped day and month. That is undone only if the rows then fall
+        # in order and near the course.
+        mended = read(unswapped)
+        fits = newest_first(mended.dt.date()) and 2 * near_the_course(mended) > mended.count()
+        if fits and (is_half_converted(texts) or _is_scattered(read(texts))):
+            return mended
+    times = read(texts)
     if 2 * times.count() >= len(times):
         return times
     if latest.count():
-        return _count_back_the_years(read(latest.fill_null(strategy="max")), end - start)
-    if read(pl.repeat(today, len(times), eager=True)).count() > times.count():
+        return _count_back_the_years(read(texts, latest.fill_null(strategy="max")), end - start)
+    if read(texts, pl.repeat(today, len(times), eager=True)).count() > times.count():
         raise SettingsError(
             f"The dates in {file} have no year; give the course a start and an end, under a year "
             "apart, in its [courses.ID] table."
         )
     return times
+
+
+def _is_scattered(times: pl.Series) -> bool:
+    """Whether these look like a few days of one month, turned into one day of several months."""
+    return times.dt.day().drop_nulls().n_unique() == 1 and times.dt.month().n_unique() > 3
 
 
 def _course_dates(courses: pl.Series, settings: Settings) -> tuple[pl.Series, pl.Series]:

@@ -71,7 +71,7 @@ def test_times(text, expected):
 
 
 def test_what_is_no_date_is_null():
-    texts = ["29/02/2018", "2024-03-04 25:00", "soon", "March 2024", "4 March", "12", "", None]
+    texts = ["29/02/2018", "2024-03-24 25:00", "soon", "March 2024", "4 March", "12", "", None]
     assert dates(*texts) == [None] * len(texts)
 
 

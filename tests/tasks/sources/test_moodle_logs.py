@@ -8,12 +8,14 @@ from datetime import date, datetime, timedelta
 
 import polars as pl
 import pytest
+import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.ingest.staging import staging
-from support.logs_report import FRENCH, Entry, write_report
+from stillhere.tasks.warehouse.state import recall, remember
+from support.logs_report import ENGLISH, FRENCH, Entry, write_report
 from support.project import TODAY, counts, ingested, opened, rows
 
 SETTINGS = """
@@ -63,6 +65,7 @@ def test_only_a_students_own_doing_counts_and_no_name_is_stored(tmp_path):
             ),
             Entry(NOON, 12, "searched for 'CANARY viewed by the user with id '99''."),
             Entry(NOON, 12, "enrolled the user with id '12' in the course with id '5'."),
+            Entry(NOON, 12, "viewed the section with id '4'."),
             Entry(NOON, 12, reviewed),
             Entry(NOON, 12, "has had their attempt with id '3' marked as abandoned."),
             Entry(NOON, 12, "has been awarded the badge with id '4'."),
@@ -82,11 +85,129 @@ def test_only_a_students_own_doing_counts_and_no_name_is_stored(tmp_path):
         ],
     )
     with ingested(tmp_path, SETTINGS) as ctx:
-        assert activity(ctx) == {("12", "2024-03-20"): 6, ("13", "2024-03-20"): 1}
-        assert counts(ctx)["rows.events.stored"] == 20
+        assert activity(ctx) == {("12", "2024-03-20"): 6}
+        assert counts(ctx)["rows.events.stored"] == 21
         findings = str(ctx.findings).encode()
     for written in (findings, *(f.read_bytes() for f in (tmp_path / "warehouse").glob("*.*"))):
         assert b"CANARY" not in written and b"203.0.113.7" not in written
+
+
+STAFF_DEEDS = [
+    "has granted an extension for the user with id '12' for the assignment.",
+    "manually graded the question with id '4' for the attempt with id '8' for the quiz.",
+    "viewed the report 'grading' for the quiz with course module id '8'.",
+    "updated the enrolment for the user with id '12' using the enrolment method 'manual'.",
+    "updated the instance of enrolment method 'self' with id '3'.",
+    "created the override with id '1' for the quiz for the group with id '2'.",
+    "updated the chapter with id '2' for the book with course module id '8'.",
+    "viewed the submission for the user with id '12' for the assignment with course module id '8'.",
+    "has had their attempt with id '3' previewed by the user with id '{user}' for the quiz.",
+]  # fmt: skip
+OWN_DEEDS = [
+    "viewed the profile for the user with id '12' in the course with id '5'.",
+    "assessed the submission with id '3' for the user with id '12' in the workshop.",
+    "viewed the submission for the user with id '{user}' for the assignment.",
+    "has had their attempt with id '3' reviewed by the user with id '{user}' for the quiz.",
+    "viewed the user report in the gradebook.",
+    "enrolled the user with id '{user}' using the enrolment method 'self'.",
+]
+PASSIVE_DEEDS = [
+    "updated a grade item with id '3' of type 'mod' and name 'CANARY'.",
+    "updated the event 'CANARY' with id '3'.",
+    "has been awarded the badge with id '4'.",
+    "completed the course with id '5'.",
+]  # fmt: skip
+
+
+def test_staff_are_known_by_what_they_do_in_any_language_or_by_the_settings(tmp_path):
+    entries = [Entry(NOON, 12), Entry(NOON, 7)]
+    for first, deeds in [(100, STAFF_DEEDS), (200, OWN_DEEDS), (300, PASSIVE_DEEDS)]:
+        for user, deed in enumerate(deeds, first):
+            entries.append(Entry(NOON, user, deed.format(user=user), "Título", f"CANARY {user}"))
+            entries += [Entry(NOON, user, name=f"CANARY {user}")] * (first < 300)
+    write_report(tmp_path / "logs/a.csv", entries)
+    with ingested(tmp_path, SETTINGS + "[matching]\nstaff = [7]") as ctx:
+        students = rows(ctx, "SELECT student_id::INT FROM enrolments ORDER BY 1")
+        assert [student for (student,) in students] == [12, *range(200, 200 + len(OWN_DEEDS))]
+
+
+def test_a_plugins_own_wording_is_tied_to_its_user(tmp_path):
+    mail = "Failed to send an email from the user with id '12' to the user with id '12'."
+    write_report(
+        tmp_path / "logs/a.csv",
+        [
+            Entry(NOON, 12, name="CANARY One"),
+            Entry(NOON, "", "Student with id 13 took attendance with instanceid 2"),
+            Entry(NOON, "", "Inbox viewed at course: 5", name="CANARY One"),
+            Entry(NOON, "", mail, name="CANARY One"),
+            Entry(NOON, 14, name="CANARY Twin"),
+            Entry(NOON, 15, "viewed the section with id '4'.", name="CANARY Twin"),
+            Entry(NOON, "", "Inbox viewed at course: 5", name="CANARY Twin"),
+        ],
+    )
+    assert staged(tmp_path, columns="lms_user_id, event_name, kind") == [
+        ("12", "course_viewed", "home"),
+        ("13", "other", "other"),
+        ("12", "other", "other"),
+        ("12", "email_failed", "other"),
+        ("14", "course_viewed", "home"),
+        ("15", "section_viewed", "home"),
+        (None, "other", "other"),
+    ]
+
+
+@pytest.mark.parametrize("mapping", ["", 'columns = { time = "Zeit", description = "Text" }'])
+def test_columns_in_another_language_are_known_by_their_order(tmp_path, mapping):
+    header = ["Zeit", "Name", "Betroffen", "Kontext", "Komponente", "Ereignis", "Text", "Her", "IP"]
+    entries = [
+        Entry(NOON),
+        Entry(NOON, origin="cli"),
+        Entry(NOON, 13, name="CANARY A als CANARY B"),
+    ]
+    write_report(tmp_path / "logs/a.csv", entries, header=header)
+    assert staged(tmp_path, SETTINGS + mapping, "lms_user_id, origin, impersonated") == [
+        ("12", "web", False),
+        ("12", "cli", False),
+        ("13", "web", True),
+    ]
+
+
+def through_a_month_first_spreadsheet(folder, times):
+    """A day-first report as such a program saves it: with a date wherever it could read one."""
+    (folder / "logs").mkdir(exist_ok=True)
+    with xlsxwriter.Workbook(
+        folder / "logs/a.xlsx", {"default_date_format": "m/d/yy h:mm"}
+    ) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, [ENGLISH[0], "Description"])
+        for row, time in enumerate(times, 1):
+            text = f"{time:%d/%m/%Y %H:%M}"
+            cell = datetime.strptime(text, "%m/%d/%Y %H:%M") if time.day <= 12 else text
+            sheet.write_row(row, 0, [cell, "The user with id '12' viewed the course with id '5'."])
+
+
+@pytest.mark.parametrize("length", [9, 40])
+def test_dates_that_a_spreadsheet_swapped_are_put_back(tmp_path, length):
+    times = [datetime(2024, 3, 1, 9) + timedelta(days=day) for day in range(length)]
+    through_a_month_first_spreadsheet(tmp_path, times[::-1])
+    assert days(tmp_path) == [str(time.date()) for time in times]
+
+
+def test_half_swapped_dates_in_no_order_are_refused(tmp_path):
+    through_a_month_first_spreadsheet(tmp_path, [NOON.replace(day=day) for day in (5, 20, 6)])
+    with pytest.raises(DataError, match=r"a\.xlsx.*spreadsheet.*swapped day and month"):
+        days(tmp_path)
+
+
+def test_rows_stored_by_an_older_reader_get_their_new_meaning(tmp_path):
+    write_report(tmp_path / "logs/a.csv", [Entry(NOON), Entry(NOON, 2, STAFF_DEEDS[0])])
+    with ingested(tmp_path, SETTINGS) as ctx:
+        ctx.db.connection.execute("UPDATE history.events SET staff_only = false")
+        memory = recall(ctx.db, "source:download")
+        remember(ctx.db, "source:download", memory | {"none_overwritten": False})
+    with ingested(tmp_path, SETTINGS + 'date_order = "day-first"') as ctx:
+        stored = rows(ctx, "SELECT lms_user_id, staff_only FROM history.events ORDER BY 1")
+        assert stored == [("12", False), ("2", True)]
 
 
 def test_with_a_registrar_only_its_students_are_enrolled(tmp_path):
@@ -319,3 +440,22 @@ def test_only_ids_from_the_description_are_moodles(tmp_path, columns, expected):
     (tmp_path / "stillhere.toml").write_text(SETTINGS + columns)
     with opened(tmp_path) as ctx:
         assert ctx.settings.sources["download"].has_moodle_ids is expected
+
+
+@pytest.mark.parametrize(
+    ("case", "students", "clicks"),
+    [
+        ("tutor-scored", 12, 84),
+        ("attendance-self-marked", 13, 91),
+        ("spanish-minimal-mapping", 13, 85),
+        ("excel-half-swapped", 12, 84),
+        ("mysql-outfile", 12, 84),
+    ],
+)
+def test_the_small_cases(tmp_path, shared, case, students, clicks):
+    shutil.copytree(shared / "cases" / case, tmp_path, dirs_exist_ok=True)
+    with ingested(tmp_path) as ctx:
+        assert rows(ctx, "SELECT count(*) FROM enrolments") == [(students,)]
+        assert rows(ctx, "SELECT sum(clicks), min(date) FROM daily_activity") == [
+            (clicks, date(2024, 3, 4))
+        ]

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.sources import tabular, workbook
+from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.tabular import RAGGED, find_files, read_table, scan_table
 
 CELLS = st.text('ab0é€ ,;\t|"\n', max_size=6)
@@ -91,6 +92,24 @@ def test_an_accent_far_down_the_file(tmp_path, encoding):
     assert read(save(tmp_path / "a.csv", text.encode(encoding)))[-1] == ("2", "Élève", 3_002)
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        # MySQL's INTO OUTFILE with enclosed cells and without, its client twice, and psql twice.
+        '"id","other","note"\n"1","{\\"a\\":\\"b\\\\\\"}","x"\n"2","a\\\nb","y"\n',
+        "id,other,note\n1,a\\,b,x\n2,a\\\nb,y\n",
+        'id\tother\tnote\n1\t"Hi" he said\tx\n2\t"5\\tin\ty\n',
+        '+----+-------+------+\n| id | other | note |\n+----+-------+------+\n'
+        '|  1 | "a" b | x    |\n|  2 | NULL  | y    |\n+----+-------+------+\n',
+        ' id | other | note \n----+-------+------\n  1 | "a   +| x\n    | b     | \n'
+        "  2 |       | y\n(2 rows)\n\n",
+        "id|other|note\n1|a|x\n2||y\n(2 rows)\n",
+    ],
+)  # fmt: skip
+def test_tables_as_database_clients_write_them(tmp_path, content):
+    assert [row[:2] for row in read(save(tmp_path / "a.txt", content))] == [("1", "x"), ("2", "y")]
+
+
 def test_a_wrapped_header_and_a_repeated_one(tmp_path):
     path = save(tmp_path / "a.csv", '"Student\nID",x\n1,a\n\ufeffStudent ID,x\n2,b\n')
     assert read_table(path, ["student_id"]).rows() == [("1", 2), ("2", 4)]
@@ -118,7 +137,9 @@ def test_a_file_of_many_blocks_keeps_its_rows_and_their_numbers(tmp_path, encodi
         line + ("\r\n", "\n")[place < 9] for place, line in enumerate(lines)
     )
     path = save(tmp_path / "a.csv", text.encode(encoding))
-    with scan_table(duckdb.connect(), path, ["id", "note"], numbered_by="id") as rows:
+    with scan_table(
+        duckdb.connect(), path, Columns("a.csv", ["id", "note"], []), numbered_by="id"
+    ) as rows:
         table = rows.pl()
     assert table["row"].to_list() == [row for row in range(2, 60_000) if row != 102]
     assert (table["id"].cast(int) == table["row"]).all()
@@ -131,6 +152,7 @@ def test_a_file_of_many_blocks_keeps_its_rows_and_their_numbers(tmp_path, encodi
     [
         ("a.csv", "", "is empty"),
         ("a.csv", "CANARY,note\n1,2\n", "has no column named id"),
+        ("a.csv", "1,CANARY\n", "export it with a header row"),
         ("a.csv", "id,note,ID\n1,2,3\n", "columns 1 and 3"),
         ("a.csv", "id" + ",x" * 2_000 + "\n", "over 2,000 columns"),
         ("a.xls", b"\xd0\xcf\x11\xe0\0\0", "not CSV, xlsx or Parquet"),

@@ -63,7 +63,30 @@ def in_parts(table, path):
     (path.with_suffix("") / "c.csv").touch()
 
 
-@pytest.mark.parametrize("save", [as_a_spreadsheet, as_mysqls_client, as_pandas_parquet, in_parts])
+def as_dbeaver_on_two_nights(table, path):
+    """The first night has the start of the log, and other tables that are since out of date."""
+    first, second = (table.head(3), table.slice(2)) if LOG in path.name else (table.head(1), table)
+    first.write_csv(path.with_stem(f"{path.stem}_202403040200"))
+    second.write_csv(path.with_stem(f"{path.stem}_202403050200"))
+
+
+def as_phpmyadmins_second_download(table, path):
+    table.write_csv(
+        path.with_stem(f"moodle.{path.stem} (1)"), null_value="NULL", quote_style="always"
+    )
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        as_a_spreadsheet,
+        as_mysqls_client,
+        as_pandas_parquet,
+        in_parts,
+        as_dbeaver_on_two_nights,
+        as_phpmyadmins_second_download,
+    ],
+)
 def test_any_way_of_saving_gives_the_same_rows(clean, tmp_path, quick_gate, save):
     for path in list(busy_site().write(tmp_path / "export").iterdir()):
         table = pl.read_csv(path)
