@@ -65,35 +65,47 @@ def rehearse(settings: Settings, as_of: date) -> Rehearsal:
                 result.fault = str(error)
     if result.fault is None:
         result.fault = next((f.message for f in result.findings if f.status == "held"), None)
+    if result.fault is None:
+        result.fault = funnel.why_nobody_matches(result.courses, result.findings, as_of)
     return result
 
 
 def show(result: Rehearsal) -> None:
-    counts = [f for f in result.findings if f.check_name.startswith(("rows.", "events."))]
-    if counts:
-        print_table(["Source", "Rows", "What"], [(f.source, f.rows, f.message) for f in counts])
-        console.print()
+    """The funnel, then what needs attention, then where the rows went."""
     if not result.courses.is_empty():
-        latest = result.courses.sort("start_date", "course_id", descending=[True, False])
-        rows = latest.head(SHOWN_COURSES).select(
-            "course_id", "start_date", "end_date", *funnel.STEPS
-        )
-        total = (
-            f"All {latest.height:,}",
-            None,
-            None,
-            *(latest[step].sum() for step in funnel.STEPS),
-        )
-        headings = [label[0].upper() + label[1:] for label in funnel.STEPS.values()]
-        print_table(["Course", "Start", "End", *headings], [*rows.rows(), total])
-        if latest.height > SHOWN_COURSES:
-            console.print(f"These are the {SHOWN_COURSES} latest courses; --json lists all.")
+        _show_funnel(result.courses)
+    # The fault is printed last, as the command's error.
+    problems = [
+        finding
+        for finding in result.findings
+        if finding.status in ("held", "warning", "accepted") and finding.message != result.fault
+    ]
+    if problems:
+        console.print("Needs attention", style="bold")
+        console.print("\n".join(problem_lines(problems)), end="\n\n")
+    counts = [
+        (finding.source, finding.rows, finding.message)
+        for finding in result.findings
+        if finding.status == "info" and finding.check_name.startswith(("rows.", "events."))
+    ]
+    if counts:
+        print_table(["Source", "Rows", "What"], counts)
         console.print()
-    for line in problem_lines([f for f in result.findings if f.status in ("warning", "accepted")]):
-        console.print(line)
     if result.fault is None:
-        found = "pass every check" if result.courses.height else "hold no course to score"
+        found = "can be used, with the warnings above" if problems else "pass every check"
+        found = found if result.courses.height else "hold no course to score"
         console.print(f"The settings are valid and the sources {found}. Nothing was changed.")
+
+
+def _show_funnel(courses: pl.DataFrame) -> None:
+    latest = courses.sort("start_date", "course_id", descending=[True, False])
+    rows = latest.head(SHOWN_COURSES).select("course_id", "start_date", "end_date", *funnel.STEPS)
+    total = (f"All {latest.height:,}", None, None, *(latest[step].sum() for step in funnel.STEPS))
+    headings = [label[0].upper() + label[1:] for label in funnel.STEPS.values()]
+    print_table(["Course", "Start", "End", *headings], [*rows.rows(), total])
+    if latest.height > SHOWN_COURSES:
+        console.print(f"These are the {SHOWN_COURSES} latest courses; --json lists all.")
+    console.print()
 
 
 def _check(ctx: Context, as_of: date, scratch: Path) -> pl.DataFrame:

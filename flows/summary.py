@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from stillhere.flows.console import console
 from stillhere.tasks.base.errors import StillhereError
-from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.findings import Finding, name_some
 from stillhere.tasks.operations.runs.journal import RunRecord
 from stillhere.tasks.settings import Settings
 
@@ -36,17 +36,20 @@ def headline(record: RunRecord) -> str:
 
 
 def problem_lines(problems: list[Finding]) -> list[str]:
-    """The first few findings of each check."""
+    """The first few findings of each check, each with its course."""
     by_check = defaultdict(list)
     for problem in problems:
-        by_check[problem.status, problem.check_name].append(problem.message)
+        by_check[problem.status, problem.check_name].append(problem)
     lines = []
-    for (status, check), messages in by_check.items():
-        lines += [f"{status}: {message}" for message in messages[:SHOWN_PER_CHECK]]
-        if len(messages) > SHOWN_PER_CHECK:
-            lines.append(
-                f"{status}: {len(messages) - SHOWN_PER_CHECK:,} more of the check {check}."
-            )
+    for (status, check), found in by_check.items():
+        for problem in found[:SHOWN_PER_CHECK]:
+            is_unnamed = problem.course_id and problem.course_id not in problem.message
+            course = f"{problem.course_id}: " if is_unnamed else ""
+            lines.append(f"{status}: {course}{problem.message}")
+        if rest := found[SHOWN_PER_CHECK:]:
+            courses = name_some(problem.course_id for problem in rest if problem.course_id)
+            where = f", in {courses}" if courses else ""
+            lines.append(f"{status}: {len(rest):,} more of the check {check}{where}.")
     return lines
 
 

@@ -24,7 +24,9 @@ claimed AS (
     UNION ALL
     SELECT source, lms_user_id, lms_user_id, NULL
     FROM unlisted
-    WHERE source NOT IN (SELECT source FROM history.lms_users)
+    WHERE source NOT IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
+    UNION ALL
+    SELECT source, lms_user_id, student_id, NULL FROM paired_accounts
 ),
 registered AS (
     SELECT DISTINCT student_id AS id FROM history.records
@@ -51,7 +53,7 @@ SELECT
     lms_user_id,
     CASE
         WHEN source IN (SELECT source FROM course_links WHERE NOT has_registrar) THEN student_id
-        WHEN source IN (SELECT source FROM history.lms_users) THEN registered_id
+        WHEN source IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts) THEN registered_id
         WHEN list_contains($with_moodle_ids::VARCHAR[], source) AND EXISTS (FROM translated) THEN translated_id
         ELSE registered_id
     END AS known_id,

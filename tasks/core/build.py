@@ -8,7 +8,8 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
-from stillhere.tasks.core import courses, outages
+from stillhere.tasks.core import courses, outages, student_crosswalk
+from stillhere.tasks.ingest import ids
 from stillhere.tasks.ingest.history import Arrivals, check_name
 from stillhere.tasks.warehouse.dependencies import CORE_TABLES, LMS_DAYS
 from stillhere.tasks.warehouse.state import recall, remember
@@ -20,15 +21,16 @@ Memberships = dict[str, list[str]]
 def build(ctx: Context, arrivals: Arrivals) -> None:
     """Rebuild what has changed. What the last build found is reported again on every run."""
     crosswalk = courses.read_crosswalk(ctx.settings)
+    pairs = student_crosswalk.read(ctx.settings)
     rules = LMS_DAYS.digest(ctx.settings)
-    inputs = [CORE_TABLES.digest(ctx.settings), seed_for(crosswalk)]
+    inputs = [CORE_TABLES.digest(ctx.settings), seed_for(crosswalk, pairs.rows())]
     last = recall(ctx.db, "core", {})
     if arrivals.any_rows or last.get("inputs") != inputs:
         inner = replace(ctx, findings=[])
         earliest = arrivals.earliest_event
         if last.get("rules") != rules:
             earliest = dict(ctx.db.query("core/first_events").rows())
-        memberships = _rebuild(inner, crosswalk, earliest, last.get("memberships", {}))
+        memberships = _rebuild(inner, crosswalk, pairs, earliest, last.get("memberships", {}))
         findings = [asdict(finding) for finding in inner.findings]
         last = {"rules": rules, "inputs": inputs, "memberships": memberships, "findings": findings}
         remember(ctx.db, "core", last)
@@ -37,7 +39,11 @@ def build(ctx: Context, arrivals: Arrivals) -> None:
 
 
 def _rebuild(
-    ctx: Context, crosswalk: list[tuple[str, str]], earliest_event: dict[str, int], old: Memberships
+    ctx: Context,
+    crosswalk: list[tuple[str, str]],
+    pairs: pl.DataFrame,
+    earliest_event: dict[str, int],
+    old: Memberships,
 ) -> Memberships:
     """The order of the core tables. Each reads those above it, and the frames it is given."""
     db, settings = ctx.db, ctx.settings
@@ -57,8 +63,9 @@ def _rebuild(
     db.execute("core/course_days", breaks=catalogue.breaks, uncovered_days=uncovered)
 
     with_moodle_ids = [name for name, source in settings.sources.items() if source.has_moodle_ids]
-    db.execute("core/accounts", with_moodle_ids=with_moodle_ids)
-    _refill(ctx, "enrolments", _enrolments(ctx))
+    paired = db.query("core/paired_accounts", student_crosswalk=pairs)
+    db.execute("core/accounts", with_moodle_ids=with_moodle_ids, paired_accounts=paired)
+    _refill(ctx, "enrolments", _enrolments(ctx, paired))
 
     members, outranked = db.query("core/members"), db.query("core/outranked")
     digests = db.query("core/membership_digests", members=members).rows()
@@ -75,17 +82,19 @@ def _rebuild(
     return new
 
 
-def _enrolments(ctx: Context) -> pl.DataFrame:
+def _enrolments(ctx: Context, paired_accounts: pl.DataFrame) -> pl.DataFrame:
     db = ctx.db
     lms_changes = db.query("core/enrolments/lms_changes")
     from_registrar = db.query(
         "core/enrolments/from_registrar",
         statements=db.query("core/enrolments/statements"),
-        account_dates=db.query("core/enrolments/account_dates"),
+        account_dates=db.query("core/enrolments/account_dates", paired_accounts=paired_accounts),
         lms_changes=lms_changes,
         results_lag_days=ctx.settings.results_lag_days,
     )
     from_lms = db.query("core/enrolments/from_lms", lms_changes=lms_changes)
+    staff = ids.hash_ids(ctx.settings, pl.Series(ctx.settings.matching.staff, dtype=pl.String))
+    from_lms = from_lms.remove(pl.col("student_id").is_in(staff.to_list()))
     return pl.concat([from_registrar, from_lms], how="diagonal")
 
 

@@ -10,7 +10,7 @@ from datetime import date
 
 import polars as pl
 
-from stillhere.tasks.base.findings import Finding, Status
+from stillhere.tasks.base.findings import Finding, Status, name_some
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.acceptances import is_accepted
 
@@ -66,7 +66,7 @@ def _activity_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator
     for source, newest, courses in ages.rows():
         if source in ctx.settings.sources:
             is_late = (as_of - newest).days > 1
-            yield _age(NEWEST_EVENT, "activity", source, newest, as_of, is_late)
+            yield _age(NEWEST_EVENT, "activity", source, newest, as_of, courses if is_late else [])
             if is_late:
                 yield from _marks(source, courses, f"No activity from {source} after {newest}.")
 
@@ -83,8 +83,9 @@ def _extract_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[
     courses = courses.with_columns(stopped=stopped, late=late)
 
     by_source = courses.group_by("source", maintain_order=True)
-    for source, oldest, is_late in by_source.agg(pl.min("extract_date"), pl.any("late")).rows():
-        yield _age(NEWEST_EXTRACT, "extract", source, oldest, as_of, is_late)
+    ages = by_source.agg(pl.min("extract_date"), pl.col("course_id").filter("late"))
+    for source, oldest, late_for in ages.rows():
+        yield _age(NEWEST_EXTRACT, "extract", source, oldest, as_of, late_for)
     alike = courses.filter("late").group_by(
         "source", "extract_date", "stopped", maintain_order=True
     )
@@ -98,9 +99,13 @@ def _extract_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[
             yield from _holds(ctx, as_of, source, ids, fault, remedy)
 
 
-def _age(check: str, what: str, source: str, newest: date, as_of: date, is_late: bool) -> Finding:
+def _age(
+    check: str, what: str, source: str, newest: date, as_of: date, late_for: list[str]
+) -> Finding:
     message = f"The newest {what} of source {source} by {as_of} is from {newest}."
-    status: Status = "warning" if is_late else "passed"
+    if late_for:
+        message += f" That is late for {name_some(late_for)}."
+    status: Status = "warning" if late_for else "passed"
     return Finding(check, status, message, source, rows=(as_of - newest).days)
 
 

@@ -1,10 +1,12 @@
 """How many of the registrar's rows become students with activity, and where the rest go."""
 
+from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 import polars as pl
 
-from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.findings import Finding, Status, name_some
 from stillhere.tasks.context import Context
 
 STEPS = {
@@ -14,6 +16,8 @@ STEPS = {
     "found_in_moodle": "found in Moodle",
     "with_activity": "with activity",
 }
+NOBODY_MATCHES = "nobody_matches"
+NOT_ON_LMS = "course_not_on_lms"
 
 
 def report(ctx: Context, as_of: date) -> pl.DataFrame:
@@ -29,34 +33,105 @@ def report(ctx: Context, as_of: date) -> pl.DataFrame:
                 f"funnel.{step}", "info", label, None, course["course_id"], course[step]
             )
             ctx.report(finding)
+    for course in _courses_to_explain(ctx, courses, as_of).iter_rows(named=True):
         _report_losses(ctx, course)
-
-    if undated := int(courses["undated_withdrawals"].sum()):
-        message = (
-            f"Withdrawals with no date, which stay out of training and evaluation: {undated:,}."
-        )
-        ctx.report(Finding("undated_withdrawals", "warning", message, rows=undated))
-    if purged := courses.filter(~pl.col("logs_complete")).height:
-        message = f"Courses that began before the log does, and so train nothing: {purged:,}."
-        ctx.report(Finding("purged_logs", "warning", message, rows=purged))
+    _report_training_losses(ctx, courses, running)
     for source, students in ctx.db.query("core/shared_ids").rows():
         message = f"Students with several accounts, whose clicks are added together: {students:,}."
         ctx.report(Finding("repeated_ids", "warning", message, source, rows=students))
     return courses
 
 
-def _report_losses(ctx: Context, course: dict) -> None:
-    course_id, missing = course["course_id"], course["after_cleaning"] - course["found_in_moodle"]
+def why_nobody_matches(
+    courses: pl.DataFrame, findings: Sequence[Finding], as_of: date
+) -> str | None:
+    """The reason, if no student matches in any running course or, lacking one, in any past one."""
+    begun = courses.filter(pl.col("start_date") <= as_of)
+    running = begun.filter(pl.col("end_date") >= as_of)
+    if (running if running.height else begun)["found_in_moodle"].sum():
+        return None
+    reasons = (
+        finding.message
+        for check in (NOBODY_MATCHES, NOT_ON_LMS)
+        for finding in findings
+        if finding.check_name == check
+    )
+    return next(reasons, None)
+
+
+def _courses_to_explain(ctx: Context, courses: pl.DataFrame, as_of: date) -> pl.DataFrame:
+    """The running courses, and those finished ones whose loss points to a fault in the settings."""
+    on_lms, nobody = pl.col("on_lms"), pl.col("found_in_moodle") == 0
+    has_activity_source = any(not source.registrar for source in ctx.settings.sources.values())
+    return courses.filter(
+        pl.col("start_date") <= as_of,
+        (pl.col("end_date") >= as_of) | (on_lms & nobody) | (~on_lms.any() & has_activity_source),
+    )
+
+
+def _report_losses(ctx: Context, course: dict[str, Any]) -> None:
+    course_id, students = course["course_id"], course["after_cleaning"]
+    missing = students - course["found_in_moodle"]
     if not course["on_lms"]:
+        check = NOT_ON_LMS
         message = (
             f"{course_id} matches no course in Moodle, so its students are not scored. "
             "If it has one, set course_pattern or crosswalk under [matching]."
         )
-        ctx.report(Finding("course_not_on_lms", "warning", message, None, course_id, missing))
-    elif missing:
+    elif not missing:
+        return
+    elif missing == students:
+        check = NOBODY_MATCHES
         message = (
-            f"{missing:,} of the {course['after_cleaning']:,} students of {course_id} have no "
-            "Moodle account with their id, so they are not ranked. If they should have, check "
-            "user_field under [matching]."
+            f"Nobody matches in {course_id}: none of its {students:,} students is found in "
+            f"Moodle. {id_remedy(ctx, [course_id])}."
         )
-        ctx.report(Finding("no_lms_account", "warning", message, None, course_id, missing))
+    else:
+        check = "no_lms_account"
+        message = (
+            f"{missing:,} of the {students:,} students of {course_id} have no Moodle account with "
+            f"their id, so they are not ranked. {id_remedy(ctx, [course_id])}."
+        )
+    ctx.report(Finding(check, "warning", message, None, course_id, missing))
+
+
+def id_remedy(ctx: Context, course_ids: list[str]) -> str:
+    """What the two sides' ids are, and the setting that brings them together."""
+    matching = ctx.settings.matching
+    name = ctx.db.query("core/source_without_accounts", course_ids=course_ids).item()
+    if name is None:
+        return (
+            f"The registrar's id is looked for in Moodle's field {matching.user_field}; if it is "
+            "in another, set user_field under [matching]"
+        )
+    if matching.student_crosswalk:
+        return (
+            f"Check that {matching.student_crosswalk.name} pairs the ids of source {name} "
+            "(lms_user_id) with the registrar's (student_id)"
+        )
+    source = ctx.settings.sources.get(name)
+    ids = "Moodle's own user ids" if source and source.has_moodle_ids else "one kind of id"
+    return (
+        f"The log (source {name}) has {ids}, and the roll or marks have another kind, such as ID "
+        "numbers; pair them in a file with the columns lms_user_id and student_id, and name it as "
+        "student_crosswalk under [matching]"
+    )
+
+
+def _report_training_losses(ctx: Context, courses: pl.DataFrame, running: pl.DataFrame) -> None:
+    undated = courses.filter(pl.col("undated_withdrawals") > 0)
+    if count := int(undated["undated_withdrawals"].sum()):
+        message = (
+            f"Withdrawals with no date, which stay out of training and evaluation: {count:,}, "
+            f"in {name_some(undated['course_id'])}."
+        )
+        ctx.report(Finding("undated_withdrawals", "warning", message, rows=count))
+    purged = courses.filter(~pl.col("logs_complete"))
+    if purged.height:
+        # Once such a course has ended, there is nothing to be done about it.
+        status: Status = "info" if running["logs_complete"].all() else "warning"
+        message = (
+            "Courses that began before the log does, and so train nothing: "
+            f"{name_some(purged['course_id'])}."
+        )
+        ctx.report(Finding("purged_logs", status, message, rows=purged.height))

@@ -7,6 +7,7 @@ import polars as pl
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding, Status
 from stillhere.tasks.context import Context
+from stillhere.tasks.core import funnel
 from stillhere.tasks.ingest.acceptances import is_accepted
 
 CHECK = "nobody_scored"
@@ -24,7 +25,7 @@ def held_courses(ctx: Context, as_of: date, course_ids: list[str]) -> set[str]:
             "course_pattern and crosswalk under [matching]"
         )
     else:
-        cause = "no student's id matches an account. Check user_field under [matching]"
+        cause = f"no student's id matches an account. {funnel.id_remedy(ctx, course_ids)}"
     accepted = is_accepted(ctx.db, CHECK, None, as_of)
     for course_id in course_ids:
         message = (

@@ -2,7 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
@@ -25,6 +25,14 @@ class MatchingSettings(Section):
         None,
         description="A file with the columns lms_course (Moodle's code or id) and course_id, "
         "for the courses whose codes do not match.",
+    )
+    student_crosswalk: ConfigPath | None = Field(
+        None,
+        description="A file with the columns lms_user_id and student_id, for a source such as the "
+        "Logs report whose ids are not the registrar's.",
+    )
+    staff: list[Annotated[str, Field(coerce_numbers_to_str=True, strict=False)]] = Field(
+        [], description="The ids of people who are not students, where there is no registrar."
     )
     include: list[str] = Field(
         ["*"], description="Score only courses whose id fits one of these patterns, such as MATH*."

@@ -11,20 +11,37 @@ with_accounts AS (
     SEMI JOIN course_links USING (course_id, source)
     GROUP BY ALL
 ),
--- Where no source lists its accounts, a student who never came is silent, not missing: unless
--- people do come and not one is on the roll, which means that the ids are of different kinds.
+-- Where no source lists its accounts, a student who never came is silent, not missing.
 without_lists AS (
-    FROM (
-        SELECT course_id FROM course_links
-        EXCEPT SELECT course_id FROM course_links SEMI JOIN history.lms_users USING (source)
-    )
-    ANTI JOIN (
-        SELECT course_id
-        FROM (FROM course_links ANTI JOIN with_accounts USING (course_id))
-        JOIN lms_days USING (source, lms_course_id)
-        WHERE exclusion IS NULL
-    ) USING (course_id)
+    SELECT course_id FROM course_links
+    EXCEPT
+    SELECT course_id FROM course_links
+    WHERE source IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
+),
+visitors AS (
+    SELECT course_id, source, lms_user_id
+    FROM (FROM course_links SEMI JOIN without_lists USING (course_id))
+    JOIN lms_days USING (source, lms_course_id)
+    WHERE exclusion IS NULL
+    GROUP BY ALL
+),
+overlap AS (
+    SELECT course_id, count(student_id) AS matched, count(*) - matched AS strangers
+    FROM visitors
+    LEFT JOIN roll_accounts USING (course_id, source, lms_user_id)
+    GROUP BY course_id
+),
+-- People do come, and none is on the roll, or so few that two kinds of id may meet by chance.
+other_ids AS (
+    SELECT course_id
+    FROM overlap
+    JOIN (SELECT course_id, count(*) AS students FROM roll GROUP BY course_id) USING (course_id)
+    WHERE (matched = 0 AND course_id NOT IN (SELECT course_id FROM with_accounts))
+        OR (strangers >= 8 AND 4 * matched <= least(strangers, students - matched))
 )
 FROM with_accounts ANTI JOIN without_lists USING (course_id)
 UNION ALL
-SELECT course_id, student_id, DATE '0001-01-01' FROM roll SEMI JOIN without_lists USING (course_id)
+SELECT course_id, student_id, DATE '0001-01-01'
+FROM roll
+SEMI JOIN without_lists USING (course_id)
+ANTI JOIN other_ids USING (course_id)
