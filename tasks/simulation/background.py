@@ -12,6 +12,8 @@ from stillhere.tasks.simulation.world import World
 
 STUDENT_ROLE, TEACHER_ROLE = 5, 3
 SYNC_SECOND = 5  # The registrar's changes reach Moodle just after midnight.
+# Moodle has two ways to give one student more time: an extension and an override.
+BY_OVERRIDE = pl.col("work") % 4 == 0
 
 # Logged in a course under a student's id, whether or not the student is still there.
 # Each is a kind, its rate per student and week, and the columns that give it away.
@@ -81,11 +83,11 @@ def record_events(world: World) -> pl.DataFrame:
         ),
         events(
             world.work.filter("extended"),
-            "extended",
+            pl.when(BY_OVERRIDE).then(pl.lit("overridden")).otherwise(pl.lit("extended")),
             at=moment(pl.col("due_on") - 3, 12 * HOUR),
             user=teacher,
             cm=cm,
-            object=pl.col("instance"),
+            object=pl.when(BY_OVERRIDE).then(work).otherwise("instance"),
             related=user,
         ),
     ]

@@ -20,6 +20,7 @@ KINDS = {
     "assign_submitted": ("mod_assign", "assessable_submitted", "assign_submission", "u", 2),
     "marked": ("mod_assign", "submission_graded", "assign_grades", "u", 1),
     "extended": ("mod_assign", "extension_granted", "assign", "u", 1),
+    "overridden": ("mod_assign", "user_override_created", "assign_overrides", "c", 1),
     "graded": ("core", "user_graded", "grade_grades", "u", 1),
     "completed": ("core", "course_module_completion_updated", "course_modules_completion", "u", 2),
     "notified": ("core", "notification_sent", "notifications", "c", 0),
