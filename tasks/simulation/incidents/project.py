@@ -7,6 +7,7 @@ from pathlib import Path
 
 from stillhere.tasks.simulation.incidents.incident import Exports, Incident
 from stillhere.tasks.simulation.university import LAST_DAY
+from stillhere.tasks.warehouse import Warehouse
 
 
 @dataclass(frozen=True)
@@ -48,3 +49,14 @@ class WarehouseDamaged(Incident):
     def strike(self, folder: Path) -> None:
         for path in folder.glob("warehouse/*.duckdb"):
             path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+
+
+@dataclass(frozen=True)
+class WarehouseReplaced(Incident):
+    """An empty warehouse takes the place of the project's, as when the wrong volume is mounted."""
+
+    def strike(self, folder: Path) -> None:
+        for path in list(folder.glob("warehouse/*.duckdb")):
+            shutil.rmtree(path.parent)
+            with Warehouse.open(path):
+                pass

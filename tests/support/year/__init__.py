@@ -1,0 +1,1 @@
+"""A year of incidents at a very small university, played beside an undisturbed twin."""
