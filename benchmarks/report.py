@@ -21,7 +21,7 @@ USE published;
 SELECT setseed(0);
 CREATE TEMP TABLE class AS
 SELECT 'C' || if(n < 2000, 0, 1 + n % 750) AS course_id, 'S' || n AS student_id FROM range(80000) AS t(n);
-INSERT INTO courses SELECT DISTINCT course_id, course_id, NULL, DATE '2024-02-19', DATE '2024-06-23', [] FROM class;
+INSERT INTO courses SELECT DISTINCT course_id, course_id, NULL, DATE '2024-02-19', DATE '2024-06-23', [], NULL FROM class;
 INSERT INTO daily_activity
 SELECT class.*, DATE '2024-02-19' + day::INT, 1 + 80 * random() FROM range(91) AS t(day), class WHERE random() < 0.35;
 INSERT INTO student_scores BY NAME

@@ -5,6 +5,7 @@ SELECT
     course_id, module, term, start_date, end_date,
     course_id IN (SELECT course_id FROM course_links),
     course_id NOT IN (SELECT course_id FROM uncovered_days WHERE is_purged)
-        AND epoch(start_date) >= coalesce((SELECT max(events_before) FROM pruned_courses), 0)
+        AND epoch(start_date) >= coalesce((SELECT max(events_before) FROM pruned_courses), 0),
+    opened_on, closed_on
 FROM calendars
 ORDER BY course_id;

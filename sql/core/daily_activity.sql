@@ -9,6 +9,7 @@ SELECT
 FROM lms_days
 JOIN members USING (source, lms_course_id, lms_user_id)
 ANTI JOIN outranked USING (course_id, date, source)
-WHERE exclusion IS NULL AND date >= $since AND date BETWEEN start_date - 28 AND end_date
+WHERE exclusion IS NULL AND date >= $since AND date BETWEEN greatest(start_date - 28, from_day) AND end_date
+    AND first_at BETWEEN from_read AND to_read
 GROUP BY course_id, student_id, date
 ORDER BY date;

@@ -39,5 +39,13 @@ facts AS (
     SELECT course_id, start_date, hash(course_id, date, 'break') FROM course_days JOIN courses USING (course_id) WHERE is_break
     UNION ALL
     SELECT course_id, date, hash(course_id, date, 'gap') FROM course_days WHERE is_gap
+    UNION ALL
+    SELECT course_id, since, hash(course_id, check_name, since) FROM holds
+    UNION ALL
+    SELECT course_id, closed_on, hash(course_id, closed_on) FROM courses WHERE closed_on IS NOT NULL
 )
-SELECT course_id, known_on, sum(digest) FROM facts GROUP BY ALL ORDER BY ALL;
+SELECT course_id, greatest(known_on, opened_on), sum(digest)
+FROM facts
+LEFT JOIN courses USING (course_id)
+GROUP BY ALL
+ORDER BY ALL;

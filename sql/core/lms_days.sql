@@ -5,7 +5,10 @@ SET VARIABLE first_second = epoch(timezone(getvariable('university_zone'), getva
 -- Every time zone changes date on a quarter of an hour, and a lookup is far cheaper than the
 -- calendar arithmetic for each event.
 CREATE TEMP TABLE quarter_hours AS
-SELECT quarter, local_date(quarter * 900) AS date
+SELECT
+    quarter,
+    local_date(quarter * 900) AS date,
+    (SELECT count(*) FROM rebuilds WHERE source = $source AND rebuilt_at <= quarter * 900)::SMALLINT AS site
 FROM (
     SELECT DISTINCT occurred_at // 900 AS quarter
     FROM history.events
@@ -52,9 +55,10 @@ SELECT
     sum(if(kind = 'content', clicks, 0)),
     sum(if(kind = 'forum', clicks, 0)),
     sum(if(kind = 'quiz', clicks, 0)),
-    sum(if(kind = 'assignment', clicks, 0))
+    sum(if(kind = 'assignment', clicks, 0)),
+    min(occurred_at)
 FROM judged
-GROUP BY lms_course_id, lms_user_id, date, reason
+GROUP BY lms_course_id, lms_user_id, date, reason, site
 ORDER BY date;
 
 DROP TABLE quarter_hours;

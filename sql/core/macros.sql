@@ -2,6 +2,5 @@
 SET VARIABLE university_zone = $timezone;
 CREATE OR REPLACE TEMP MACRO local_date(seconds) AS
     timezone(getvariable('university_zone'), to_timestamp(seconds))::DATE;
-
--- An id apart from its letter case and the leading zeros that spreadsheets drop.
-CREATE OR REPLACE TEMP MACRO loose(id) AS regexp_replace(lower(id), '^0+(\d+)$', '\1');
+-- A file's name without its date, which one night's extract shares with the next.
+CREATE OR REPLACE TEMP MACRO undated(file) AS regexp_replace(file, '\d{6,}|\d+[-_. ]\w{1,9}[-_. ]\d+', '', 'g');

@@ -3,6 +3,8 @@
 SELECT
     course_id,
     min(start_date) - 28 AS since,
-    sum(hash(student_id, source, lms_course_id, lms_user_id, priority, start_date, end_date))::VARCHAR AS digest
+    sum(hash(
+        student_id, source, lms_course_id, lms_user_id, priority, start_date, end_date, from_day, from_read, to_read
+    ))::VARCHAR AS digest
 FROM members
 GROUP BY course_id

@@ -1,4 +1,4 @@
 SELECT course_id, $as_of::DATE AS as_of
 FROM courses
-WHERE $as_of BETWEEN start_date AND end_date
+WHERE $as_of BETWEEN greatest(start_date, opened_on) AND least(end_date, closed_on - 1)
 ORDER BY course_id

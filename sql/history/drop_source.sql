@@ -1,5 +1,6 @@
 -- Empties the history of a source that is about to be replaced whole.
 DELETE FROM history.events WHERE source = $source;
+DELETE FROM history.reads WHERE source = $source;
 DELETE FROM history.downloads WHERE source = $source;
 DELETE FROM history.lms_courses WHERE source = $source;
 DELETE FROM history.lms_links WHERE source = $source;

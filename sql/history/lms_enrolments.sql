@@ -1,4 +1,8 @@
 INSERT INTO history.lms_enrolments BY NAME
-SELECT * EXCLUDE (file, row, problem) FROM staged.lms_enrolments WHERE problem IS NULL
-EXCEPT
-FROM history.lms_enrolments
+SELECT new.*, read_after
+FROM (
+    SELECT * EXCLUDE (file, row, problem) FROM staged.lms_enrolments WHERE problem IS NULL
+    EXCEPT
+    SELECT * EXCLUDE (read_after) FROM history.lms_enrolments
+) AS new
+JOIN tonight USING (source)

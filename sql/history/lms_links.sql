@@ -1,4 +1,8 @@
 INSERT INTO history.lms_links BY NAME
-SELECT * EXCLUDE (file, row, problem) FROM staged.lms_links WHERE problem IS NULL
-EXCEPT
-FROM history.lms_links
+SELECT new.*, read_after
+FROM (
+    SELECT * EXCLUDE (file, row, problem) FROM staged.lms_links WHERE problem IS NULL
+    EXCEPT
+    SELECT * EXCLUDE (read_after) FROM history.lms_links
+) AS new
+JOIN tonight USING (source)

@@ -1,4 +1,8 @@
 INSERT INTO history.marks BY NAME
-SELECT * EXCLUDE (file, row, problem) FROM staged.marks WHERE problem IS NULL
-EXCEPT
-FROM history.marks
+SELECT new.*, read_after
+FROM (
+    SELECT * EXCLUDE (file, row, problem) FROM staged.marks WHERE problem IS NULL
+    EXCEPT
+    SELECT * EXCLUDE (read_after) FROM history.marks
+) AS new
+JOIN tonight USING (source)

@@ -10,7 +10,7 @@ UPDATE history.extracts SET extract_date = extract_date - 1 WHERE (source, cours
 UPDATE history.records SET extract_date = extract_date - 1 WHERE (source, course_id, extract_date) IN (FROM revised);
 
 CREATE TEMP TABLE new_extracts AS
-SELECT source, course_id, extract_date, extract_date AS made_on, count(*) AS rows
+SELECT source, course_id, extract_date, extract_date AS made_on, count(*) AS rows, min(file) AS file
 FROM staged.records
 WHERE course_id IS NOT NULL AND extract_date IS NOT NULL
 GROUP BY ALL
@@ -21,7 +21,7 @@ SELECT source, course_id, min(extract_date) AS since FROM new_extracts GROUP BY 
 
 DELETE FROM history.extracts
 WHERE (source, course_id, extract_date) IN (SELECT source, course_id, extract_date FROM new_extracts);
-INSERT INTO history.extracts FROM new_extracts;
+INSERT INTO history.extracts BY NAME FROM new_extracts;
 
 CREATE TEMP TABLE changed_records AS
 WITH stated AS (

@@ -1,4 +1,8 @@
 INSERT INTO history.submissions BY NAME
-SELECT * EXCLUDE (file, row, problem) FROM staged.submissions WHERE problem IS NULL
-EXCEPT
-FROM history.submissions
+SELECT new.*, read_after
+FROM (
+    SELECT * EXCLUDE (file, row, problem) FROM staged.submissions WHERE problem IS NULL
+    EXCEPT
+    SELECT * EXCLUDE (read_after) FROM history.submissions
+) AS new
+JOIN tonight USING (source)

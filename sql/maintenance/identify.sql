@@ -1,45 +1,66 @@
--- One row per id under which a student is stored, or could come back: their student_id, its other
--- spellings, and their accounts. Ids that differ in letter case or leading zeros are one student's,
--- as in core/macros, unless the registrar has both.
+-- One row per id under which a person is stored, or could come back: their $student_ids, the other
+-- spellings of those, and their accounts, each for as long as it was theirs. Ids that differ in letter
+-- case or leading zeros are one student's, unless the registrar has both.
 WITH students AS (
     SELECT student_id FROM history.records UNION SELECT student_id FROM accounts
 ),
 
-spellings AS (
-    SELECT student_id, regexp_replace(lower(student_id), '^0+(\d+)$', '\1') AS plain
-    FROM (
-        FROM students
-        UNION SELECT student_id FROM history.lms_users
-        UNION SELECT $student_id
-    )
+given AS (
+    SELECT unnest($student_ids::VARCHAR[]) AS student_id
 ),
 
 alike AS (
-    FROM spellings WHERE plain = (SELECT plain FROM spellings WHERE student_id = $student_id)
+    SELECT student_id, loose(student_id) AS plain
+    FROM (FROM students UNION SELECT student_id FROM history.lms_users UNION FROM given)
+    WHERE plain IN (SELECT loose(student_id) FROM given)
+    QUALIFY count_if(student_id IN (FROM students)) OVER (PARTITION BY plain) <= 1
 ),
 
 own AS (
-    SELECT $student_id AS student_id
-    UNION
-    SELECT unnest([student_id, plain])
-    FROM alike
-    WHERE (SELECT count(*) FROM alike SEMI JOIN students USING (student_id)) <= 1
+    FROM given UNION SELECT unnest([student_id, plain]) FROM alike
+),
+
+versions AS (
+    SELECT
+        *,
+        if(read_after = min(read_after) OVER account, 0, read_after) AS from_read,
+        lead(read_after - 1, 1, open_ended()) OVER account AS to_read
+    FROM history.lms_users
+    WINDOW account AS (PARTITION BY source, lms_user_id ORDER BY read_after)
 ),
 
 own_accounts AS (
-    SELECT source, lms_user_id FROM accounts SEMI JOIN own USING (student_id)
+    -- An account that bore their id by mistake is not theirs.
+    SELECT source, lms_user_id, from_read, to_read
+    FROM accounts
+    SEMI JOIN own USING (student_id)
+    WHERE known_until = DATE '9999-12-31'
     UNION
-    SELECT source, lms_user_id FROM history.lms_users SEMI JOIN own USING (student_id)
+    -- Someone whom no registrar lists has no row in accounts.
+    SELECT source, lms_user_id, from_read, to_read
+    FROM versions
+    SEMI JOIN own USING (student_id)
+    ANTI JOIN accounts
+        ON accounts.source = versions.source AND accounts.lms_user_id = versions.lms_user_id
+        AND read_after BETWEEN accounts.from_read AND accounts.to_read
     UNION
     -- A source with no table of users names the student in each row.
-    SELECT source, lms_user_id
+    SELECT source, lms_user_id, 0, open_ended()
     FROM lms_days
     SEMI JOIN own ON own.student_id = lms_user_id
     ANTI JOIN history.lms_users USING (source)
     ANTI JOIN accounts USING (source, lms_user_id)
+),
+
+-- An earlier holder who was erased has left no other trace.
+taken_over AS (
+    SELECT source, digest, max(to_read) + 1 AS taken_at FROM forgotten GROUP BY ALL
 )
 
-SELECT NULL::VARCHAR AS source, sha256(student_id) AS digest FROM own
+SELECT NULL::VARCHAR AS source, sha256(student_id) AS digest, NULL::BIGINT AS from_read, NULL::BIGINT AS to_read
+FROM own
 UNION
-SELECT source, sha256(lms_user_id) FROM own_accounts
+SELECT source, digest, nullif(greatest(from_read, if(taken_at <= to_read, taken_at, 0)), 0), nullif(to_read, open_ended())
+FROM (SELECT *, sha256(lms_user_id) AS digest FROM own_accounts)
+LEFT JOIN taken_over USING (source, digest)
 ORDER BY ALL;

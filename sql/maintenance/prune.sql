@@ -10,11 +10,17 @@ SELECT
     ))::BIGINT
 FROM expired;
 
+-- A place that was reset keeps the rows of the offerings that came after.
 INSERT INTO pruned_lms_courses
-SELECT source, lms_course_id, epoch($cutoff + 1)::BIGINT
-FROM course_links
+SELECT source, lms_course_id, epoch(least($cutoff + 1, min(kept_from) - 1))::BIGINT
+FROM (
+    SELECT
+        source, lms_course_id,
+        if(course_id IN (SELECT course_id FROM expired), NULL, greatest(from_day, to_timestamp(from_read)::DATE)) AS kept_from
+    FROM course_links
+)
 GROUP BY source, lms_course_id
-HAVING bool_and(course_id IN (SELECT course_id FROM expired));
+HAVING count(kept_from) < count(*) AND coalesce(min(kept_from) > DATE '1970-01-01', true);
 
 DELETE FROM lms_days WHERE epoch(date) < (SELECT max(events_before) FROM pruned_courses);
 

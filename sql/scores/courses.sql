@@ -2,9 +2,10 @@ DELETE FROM published.courses;
 INSERT INTO published.courses
 SELECT
     course_id, module, term, start_date, end_date,
-    coalesce(list(date ORDER BY date) FILTER (is_break), [])
+    coalesce(list(date ORDER BY date) FILTER (is_break), []),
+    if(closed_on <= $horizon, closed_on, NULL)
 FROM courses
 JOIN course_days USING (course_id)
-WHERE start_date <= $horizon
+WHERE greatest(start_date, opened_on) <= $horizon
 GROUP BY ALL
 ORDER BY course_id;

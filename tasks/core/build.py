@@ -8,9 +8,11 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
-from stillhere.tasks.core import courses, outages, student_crosswalk
-from stillhere.tasks.ingest import ids
+from stillhere.tasks.core import holds, outages, people, work
+from stillhere.tasks.core.courses.catalogue import catalogue
+from stillhere.tasks.core.matching_files import MatchingFiles
 from stillhere.tasks.ingest.history import Arrivals, check_name
+from stillhere.tasks.ingest.ids import hash_ids
 from stillhere.tasks.warehouse.dependencies import CORE_TABLES, LMS_DAYS
 from stillhere.tasks.warehouse.state import recall, remember
 
@@ -20,17 +22,16 @@ Memberships = dict[str, list[str]]
 
 def build(ctx: Context, arrivals: Arrivals) -> None:
     """Rebuild what has changed. What the last build found is reported again on every run."""
-    crosswalk = courses.read_crosswalk(ctx.settings)
-    pairs = student_crosswalk.read(ctx.settings)
-    rules = LMS_DAYS.digest(ctx.settings)
-    inputs = [CORE_TABLES.digest(ctx.settings), seed_for(crosswalk, pairs.rows())]
+    files = MatchingFiles.read(ctx.settings)
+    rules = [LMS_DAYS.digest(ctx.settings), seed_for(ctx.settings.matching.reassigned_on)]
+    inputs = [CORE_TABLES.digest(ctx.settings), files.digest()]
     last = recall(ctx.db, "core", {})
     if arrivals.any_rows or last.get("inputs") != inputs:
         inner = replace(ctx, findings=[])
         earliest = arrivals.earliest_event
         if last.get("rules") != rules:
             earliest = dict(ctx.db.query("core/first_events").rows())
-        memberships = _rebuild(inner, crosswalk, pairs, earliest, last.get("memberships", {}))
+        memberships = _rebuild(inner, files, earliest, last.get("memberships", {}))
         findings = [asdict(finding) for finding in inner.findings]
         last = {"rules": rules, "inputs": inputs, "memberships": memberships, "findings": findings}
         remember(ctx.db, "core", last)
@@ -40,34 +41,39 @@ def build(ctx: Context, arrivals: Arrivals) -> None:
 
 def _rebuild(
     ctx: Context,
-    crosswalk: list[tuple[str, str]],
-    pairs: pl.DataFrame,
+    files: MatchingFiles,
     earliest_event: dict[str, int],
     old: Memberships,
 ) -> Memberships:
     """The order of the core tables. Each reads those above it, and the frames it is given."""
     db, settings = ctx.db, ctx.settings
     db.execute("core/macros", timezone=settings.timezone)
+    rebuilds = db.query("core/rebuilds", reassigned_on=settings.matching.reassigned_on)
     for source, earliest in earliest_event.items():
-        passive = settings.activity.passive_events
-        db.execute("core/lms_days", source=source, earliest=earliest, passive_events=passive)
+        db.execute(
+            "core/lms_days",
+            source=source,
+            earliest=earliest,
+            passive_events=settings.activity.passive_events,
+            rebuilds=rebuilds,
+        )
         db.execute("core/source_days", source=source, earliest=earliest)
-    _refill(ctx, "outages", outages.find(ctx))
+    db.refill("outages", outages.find(ctx))
 
-    catalogue = courses.catalogue(ctx, crosswalk)
-    _refill(ctx, "course_links", catalogue.links)
+    courses = catalogue(ctx, files.crosswalk, rebuilds)
+    db.refill("course_links", courses.links)
     uncovered = db.query(
-        "core/uncovered_days", calendars=catalogue.calendars, sources=list(settings.sources)
+        "core/uncovered_days", calendars=courses.calendars, sources=list(settings.sources)
     )
-    db.execute("core/courses", calendars=catalogue.calendars, uncovered_days=uncovered)
-    db.execute("core/course_days", breaks=catalogue.breaks, uncovered_days=uncovered)
+    db.execute("core/courses", calendars=courses.calendars, uncovered_days=uncovered)
+    db.execute("core/course_days", breaks=courses.breaks, uncovered_days=uncovered)
 
-    with_moodle_ids = [name for name, source in settings.sources.items() if source.has_moodle_ids]
-    paired = db.query("core/paired_accounts", student_crosswalk=pairs)
-    db.execute("core/accounts", with_moodle_ids=with_moodle_ids, paired_accounts=paired)
-    _refill(ctx, "enrolments", _enrolments(ctx, paired))
+    students = people.identify(ctx, files, rebuilds, courses.listings)
+    db.refill("holds", pl.DataFrame(courses.holds + students.holds, holds.SCHEMA, orient="row"))
+    _fill_enrolments(ctx, students, courses.listings)
 
-    members, outranked = db.query("core/members"), db.query("core/outranked")
+    members = db.query("core/enrolled_members", members=students.members)
+    outranked = db.query("core/outranked")
     digests = db.query("core/membership_digests", members=members).rows()
     new = {course_id: [since.isoformat(), digest] for course_id, since, digest in digests}
     since = _since(earliest_event, old, new)
@@ -75,27 +81,26 @@ def _rebuild(
     db.execute("core/first_activity", members=members)
     _report_events(ctx, db.query("core/event_counts", members=members, outranked=outranked))
 
-    work_links = db.query("core/work_links")
-    for table in ["assessments", "submissions", "marks"]:
-        db.execute(f"core/{table}", members=members, work_links=work_links)
+    work.fill(db, members)
     db.execute("core/fact_digests")
     return new
 
 
-def _enrolments(ctx: Context, paired_accounts: pl.DataFrame) -> pl.DataFrame:
+def _fill_enrolments(ctx: Context, students: people.Identities, listings: pl.DataFrame) -> None:
     db = ctx.db
-    lms_changes = db.query("core/enrolments/lms_changes")
-    from_registrar = db.query(
-        "core/enrolments/from_registrar",
-        statements=db.query("core/enrolments/statements"),
-        account_dates=db.query("core/enrolments/account_dates", paired_accounts=paired_accounts),
-        lms_changes=lms_changes,
-        results_lag_days=ctx.settings.results_lag_days,
-    )
-    from_lms = db.query("core/enrolments/from_lms", lms_changes=lms_changes)
-    staff = ids.hash_ids(ctx.settings, pl.Series(ctx.settings.matching.staff, dtype=pl.String))
-    from_lms = from_lms.remove(pl.col("student_id").is_in(staff.to_list()))
-    return pl.concat([from_registrar, from_lms], how="diagonal")
+    given = {"rolls": students.rolls, "members": students.members, "listings": listings}
+    given["paired_accounts"] = students.paired_accounts
+    staff = hash_ids(ctx.settings, pl.Series(ctx.settings.matching.staff, dtype=pl.String))
+    for step in ["lms_changes", "account_dates", "statements"]:
+        given[step] = db.query(f"core/enrolments/{step}", **given)
+    lag = ctx.settings.results_lag_days
+    parts = [
+        db.query("core/enrolments/from_registrar", results_lag_days=lag, **given),
+        db.query("core/enrolments/from_lms", **given).remove(
+            pl.col("student_id").is_in(staff.to_list())
+        ),
+    ]
+    db.execute("core/enrolments/enrolments", versions=pl.concat(parts, how="diagonal"), **given)
 
 
 def _report_events(ctx: Context, counts: pl.DataFrame) -> None:
@@ -117,8 +122,3 @@ def _since(earliest_event: dict[str, int], old: Memberships, new: Memberships) -
         if old.get(course_id) != new.get(course_id)
     ]
     return min(days, default=date.max)
-
-
-def _refill(ctx: Context, table: str, rows: pl.DataFrame) -> None:
-    ctx.db.connection.execute(f"DELETE FROM {table}")
-    ctx.db.insert(table, rows)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 from stillhere.tasks.context import Context
+from stillhere.tasks.core import people
 from stillhere.tasks.core.build import build
 from stillhere.tasks.ingest import completeness, gate, history
 from stillhere.tasks.ingest.staging import Staging
@@ -12,7 +13,7 @@ from stillhere.tasks.warehouse import digests
 
 def validate(staged: Staging, as_of: date) -> None:
     """Judge the staged rows, and stop if too many are bad. The warehouse is not touched."""
-    history.drop_unwanted(staged)
+    history.drop_unwanted(staged, people.join_up(people.declared_pairs(staged.ctx.settings)))
     gate.judge(staged)
     gate.enforce(staged, as_of)
 

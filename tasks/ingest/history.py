@@ -1,5 +1,6 @@
 """Adding the rows that passed the gate to the warehouse's history."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -29,17 +30,24 @@ class Arrivals:
     earliest_event: dict[str, int]
 
 
-def drop_unwanted(staged: Staging) -> None:
-    """Keep out of the warehouse what was deleted from it on purpose."""
+def drop_unwanted(staged: Staging, persons: list[list[str]]) -> None:
+    """Keep out of the warehouse what was deleted from it on purpose, given each person's ids."""
     db = staged.ctx.db
     forgotten.recall(db, staged.ctx.settings)
     if db.has_rows("forgotten"):
+        gone = set(forgotten.stored(db).filter(pl.col("source").is_null())["digest"])
+        other_ids = [each for own in persons if gone & set(map(_digest, own)) for each in own]
+        reused = db.query("ingest/reused_accounts", tonight=db.query("ingest/reads"))
         with _counted_as(staged, "forgotten student"):
-            db.execute("ingest/drop_forgotten")
+            db.execute("ingest/drop_forgotten", reused=reused, other_ids=other_ids)
     if db.has_rows("pruned_courses"):
         with _counted_as(staged, "past retention"):
             drop_pruned(db, "staged")
             db.delete("staged.attributes", db.query("core/pruned_until").select("course_id"))
+
+
+def _digest(student_id: str) -> str:
+    return hashlib.sha256(student_id.encode()).hexdigest()
 
 
 def drop_pruned(db: Warehouse, layer: Literal["staged", "history"]) -> None:
@@ -65,9 +73,13 @@ def store(staged: Staging) -> Arrivals:
         elif staged.intakes[name].reread and not ctx.settings.sources[name].continuous:
             db.execute("history/drop_misread_events", source=name)
 
+    tonight = db.query("ingest/reads")
+    db.insert("history.reads", tonight)
+    if db.has_rows("forgotten"):
+        forgotten.store(db, db.query("ingest/reused_accounts", tonight=tonight))
     new_events = _store_events(db)
     for table in sorted(set(read["table_name"]) - {"events"}):
-        db.execute(f"history/{table}")
+        db.execute(f"history/{table}", tonight=tonight)
     db.execute("history/drop_unlisted_attributes", listed=ctx.settings.audit.attributes)
     db.execute("ingest/quarantine", run_id=ctx.run_id)
     for name, intake in staged.intakes.items():

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from stillhere.tasks.settings.section import ConfigPath, Section
+from stillhere.tasks.settings.section import ConfigPath, Day, Section
 
 
 class MatchingSettings(Section):
@@ -38,6 +38,20 @@ class MatchingSettings(Section):
         ["*"], description="Score only courses whose id fits one of these patterns, such as MATH*."
     )
     exclude: list[str] = Field([], description="Never score courses whose id fits one of these.")
+    cancelled: list[str] = Field(
+        [], description="Courses that the registrar has cancelled. Their past scores are kept."
+    )
+    id_changes: ConfigPath | None = Field(
+        None,
+        description="A file with the columns old_id and new_id, for students who have had two ids "
+        "on different accounts.",
+    )
+    reassigned_on: list[Day] = Field(
+        [], description="Days, as a hold names them, on which accounts went to other people."
+    )
+    corrected_on: list[Day] = Field(
+        [], description="Days, as a hold names them, on which wrong ids on accounts were put right."
+    )
     hash_key_env: str | None = Field(
         None,
         pattern=r"^\w+$",
@@ -58,6 +72,9 @@ class MatchingSettings(Section):
         if not found or not found["module"]:
             return code, None
         return found["module"], found.groupdict().get("term")
+
+    def is_cancelled(self, course_id: str) -> bool:
+        return course_id.upper() in map(str.upper, self.cancelled)
 
     def wants(self, course_id: str) -> bool:
         def fits(patterns: list[str]) -> bool:

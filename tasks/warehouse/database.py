@@ -152,6 +152,10 @@ class Warehouse:
         if not rows.is_empty():
             self.insert(table, rows)
 
+    def refill(self, table: str, rows: pl.DataFrame) -> None:
+        self.connection.execute(f"DELETE FROM {quote(table)}")
+        self.insert(table, rows)
+
     @contextmanager
     def view_of(self, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> Iterator[str]:
         """The name under which SQL can see some rows, for the length of the block."""

@@ -9,7 +9,10 @@ from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, copies
 
 FILE_NAME = "forgotten.csv"
-SCHEMA = {"source": pl.String, "digest": pl.String}
+SCHEMA = pl.Schema(
+    {"source": pl.String, "digest": pl.String, "from_read": pl.Int64, "to_read": pl.Int64}
+)
+_PERIOD = ["from_read", "to_read"]
 
 
 def listed(folder: Path) -> pl.DataFrame:
@@ -17,7 +20,7 @@ def listed(folder: Path) -> pl.DataFrame:
     if not path.exists():
         return pl.DataFrame(schema=SCHEMA)
     try:
-        return pl.read_csv(path.read_bytes(), schema=SCHEMA).drop_nulls("digest")
+        return _with_periods(pl.read_csv(path.read_bytes(), infer_schema=False))
     except pl.exceptions.PolarsError:
         raise StillhereError(
             f"{path}, the list of forgotten students, is damaged. Put back a good copy, or delete "
@@ -36,9 +39,23 @@ def add(folder: Path, ids: pl.DataFrame) -> pl.DataFrame:
 
 
 def stored(db: Warehouse) -> pl.DataFrame:
-    return db.connection.table("forgotten").pl()
+    return _with_periods(db.connection.table("forgotten").pl())
+
+
+def store(db: Warehouse, ids: pl.DataFrame) -> None:
+    """A backup in format 1 has no periods, so it gets only the ids that need none."""
+    new = ids.unique(maintain_order=True).join(stored(db), list(SCHEMA), "anti", nulls_equal=True)
+    if "from_read" not in db.connection.table("forgotten").columns:
+        new = new.filter(pl.col("from_read").is_null(), pl.col("to_read").is_null())
+        new = new.select("source", "digest")
+    db.insert("forgotten", new)
 
 
 def recall(db: Warehouse, settings: Settings) -> None:
     """Make the warehouse's list and the one beside the backups each hold all of the other."""
-    db.execute("warehouse/forgotten", erased=add(settings.backups_dir, stored(db)))
+    store(db, add(settings.backups_dir, stored(db)))
+
+
+def _with_periods(ids: pl.DataFrame) -> pl.DataFrame:
+    periods = [pl.col(name) if name in ids else pl.lit(None).alias(name) for name in _PERIOD]
+    return ids.select("source", "digest", *periods).cast(SCHEMA).drop_nulls("digest")

@@ -7,7 +7,8 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.ingest import ingest
 from stillhere.flows.session import Steps
 from stillhere.tasks.context import Context
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.operations.maintenance import erasure
+from stillhere.tasks.warehouse import Warehouse, forgotten
 
 TODAY = date(2026, 6, 15)
 
@@ -42,3 +43,13 @@ def counts(ctx, prefix=""):
         if finding.check_name.startswith(prefix):
             found[finding.check_name] = found.get(finding.check_name, 0) + (finding.rows or 0)
     return found
+
+
+def forget(ctx, student_id):
+    """Erase a student, which closes the warehouse, and return the rows shown beforehand."""
+    ids = erasure.identify(ctx.db, ctx.settings, student_id)
+    ctx.db.connection.close()
+    shown = erasure.preview(ctx.settings.warehouse_file, ids)
+    forgotten.add(ctx.settings.backups_dir, ids)
+    erasure.erase(ctx.settings.warehouse_file, ids)
+    return shown

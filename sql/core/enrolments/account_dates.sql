@@ -1,15 +1,9 @@
--- One row per student on a registrar's roll who is in the course's activity source, and since when.
+-- One row per student in `rolls` who is in the course's activity source, and since when.
 WITH roll AS (
-    SELECT DISTINCT course_id, student_id FROM history.records
-),
-roll_accounts AS MATERIALIZED (
-    FROM roll JOIN accounts USING (student_id)
+    SELECT DISTINCT course_id, student_id FROM rolls
 ),
 with_accounts AS (
-    SELECT course_id, student_id, min(coalesce(created_on, DATE '0001-01-01')) AS account_from
-    FROM roll_accounts
-    SEMI JOIN course_links USING (course_id, source)
-    GROUP BY ALL
+    SELECT course_id, student_id, min(coalesce(created_on, DATE '0001-01-01')) AS account_from FROM members GROUP BY ALL
 ),
 -- Where no source lists its accounts, a student who never came is silent, not missing.
 without_lists AS (
@@ -22,13 +16,13 @@ visitors AS (
     SELECT course_id, source, lms_user_id
     FROM (FROM course_links SEMI JOIN without_lists USING (course_id))
     JOIN lms_days USING (source, lms_course_id)
-    WHERE exclusion IS NULL
+    WHERE exclusion IS NULL AND date BETWEEN from_day AND to_day
     GROUP BY ALL
 ),
 overlap AS (
     SELECT course_id, count(student_id) AS matched, count(*) - matched AS strangers
     FROM visitors
-    LEFT JOIN roll_accounts USING (course_id, source, lms_user_id)
+    LEFT JOIN (SELECT DISTINCT course_id, source, lms_user_id, student_id FROM members) USING (course_id, source, lms_user_id)
     GROUP BY course_id
 ),
 -- People do come, and none is on the roll, or so few that two kinds of id may meet by chance.

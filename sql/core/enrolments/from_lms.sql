@@ -1,34 +1,23 @@
 -- The rows of enrolments for courses with no registrar: the activity source's own enrolments or,
 -- lacking those too, whoever clicks.
-WITH without_rolls AS (
-    FROM course_links
-    JOIN courses USING (course_id)
-    WHERE NOT has_registrar AND course_id NOT IN (
-        SELECT course_id FROM course_links SEMI JOIN history.lms_enrolments USING (source)
-    )
-),
-visitors AS (
-    SELECT
-        course_id, source, lms_user_id, start_date,
-        min(date) FILTER (date >= start_date - 28) AS first_click,
-        min(date) FILTER (staff_only) AS staff_from
+WITH visits AS NOT MATERIALIZED (
     FROM lms_days
-    JOIN without_rolls USING (source, lms_course_id)
-    WHERE exclusion IS NULL AND date <= end_date
-    GROUP BY ALL
+    JOIN members USING (source, lms_course_id, lms_user_id)
+    WHERE NOT has_registrar AND first_at BETWEEN from_read AND to_read AND date BETWEEN from_day AND to_day
 ),
 clickers AS (
-    SELECT course_id, student_id, start_date, min(first_click) AS first_click, min(staff_from) AS staff_from
-    FROM visitors
-    JOIN accounts USING (source, lms_user_id)
+    SELECT
+        course_id, student_id, start_date,
+        min(date) FILTER (date >= start_date - 28) AS first_click,
+        min(date) FILTER (staff_only) AS staff_from
+    FROM visits
+    ANTI JOIN (FROM course_links SEMI JOIN history.lms_enrolments USING (source)) USING (course_id)
+    WHERE exclusion IS NULL AND date <= end_date
     GROUP BY ALL
 ),
 -- A site with no roles takes someone off the roll on the day that they first act as staff.
 acting_as_staff AS (
-    SELECT DISTINCT course_id, student_id, date, true AS is_staff
-    FROM (FROM course_links WHERE NOT has_registrar)
-    JOIN (FROM lms_days WHERE staff_only) USING (source, lms_course_id)
-    JOIN accounts USING (source, lms_user_id)
+    SELECT DISTINCT course_id, student_id, date, true AS is_staff FROM visits WHERE staff_only
 ),
 changes AS (
     SELECT
@@ -58,4 +47,3 @@ SELECT
     if(state = 'withdrawn', false, NULL) AS passed
 FROM changes
 WINDOW student AS (PARTITION BY course_id, student_id ORDER BY date)
-ORDER BY course_id, student_id, date

@@ -6,7 +6,7 @@ WITH unenrolments AS (
         coalesce(max(date) FILTER (date <= shown_since), min(date)) AS unenrolled_on
     FROM statements
     JOIN lms_changes USING (course_id, student_id)
-    WHERE state IN ('withdrawn', 'refunded') AND withdrawn_on IS NULL
+    WHERE state IN ('withdrawn', 'refunded') AND withdrawn_on IS NULL AND NOT enrolled
     GROUP BY course_id, student_id, extract_date
 ),
 dated AS (
@@ -62,4 +62,3 @@ SELECT
     education_level
 FROM versions
 WHERE known_from >= joined_known AND known_from < valid_until
-ORDER BY course_id, student_id, known_from

@@ -1,17 +1,44 @@
 -- One row per course, student and day on which an activity source enrolled or unenrolled them.
--- Accounts are joined first and apart: by source alone, every one meets every course.
-WITH account_changes AS MATERIALIZED (
+WITH logged AS (
     SELECT
-        source, lms_course_id, student_id, local_date(changed_at) AS date,
-        arg_max(enrolled, 2 * changed_at + enrolled::INTEGER) AS enrolled
+        *,
+        read_after >= from_read AND local_date(changed_at) >= from_day AS is_own,
+        greatest(local_date(changed_at), from_day) AS date,
+        2 * changed_at + enrolled::INTEGER AS turn
     FROM history.lms_enrolments
-    JOIN accounts USING (source, lms_user_id)
-    GROUP BY source, lms_course_id, lms_user_id, student_id, date
+    JOIN members USING (source, lms_course_id, lms_user_id)
+    WHERE read_after <= to_read AND NOT is_shared
+),
+-- Sources give only changes, so an enrolment from before a reset or a rebuild may still hold. It does
+-- not if the next change ends it by day 0, or comes with the rebuilt site's first read.
+in_period AS (
+    FROM logged
+    WINDOW account AS (PARTITION BY course_id, arrival, lms_user_id, from_read ORDER BY is_own, turn)
+    QUALIFY is_own OR (
+        enrolled AND lead(is_own, 1, true) OVER account
+        AND lead(NOT enrolled AND (date <= start_date OR read_after = from_read), 1, false) OVER account IS FALSE
+    )
+),
+account_days AS (
+    SELECT
+        course_id, student_id, has_registrar, end_date, arrival, lms_user_id, from_read, is_replaced, date,
+        arg_max(enrolled, turn) AS enrolled
+    FROM in_period
+    GROUP BY ALL
+),
+steps AS (
+    SELECT
+        *,
+        if(is_replaced, 0, enrolled::INTEGER - lag(enrolled::INTEGER, 1, 0) OVER account) AS step
+    FROM account_days
+    WINDOW account AS (PARTITION BY course_id, arrival, lms_user_id, from_read ORDER BY date)
+),
+-- Leaving one of a course's places, while still enrolled in another, is not leaving the course.
+standing AS (
+    FROM steps QUALIFY enrolled OR sum(step) OVER (PARTITION BY course_id, student_id ORDER BY date) = 0
 )
 SELECT course_id, student_id, has_registrar, date, bool_or(enrolled) AS enrolled
-FROM account_changes
-JOIN course_links USING (source, lms_course_id)
-JOIN courses USING (course_id)
+FROM standing
 -- Clearing a course out at its end is housekeeping, not withdrawal.
-WHERE if(enrolled, date <= end_date AND NOT has_registrar, date < end_date) AND NOT is_shared
+WHERE if(enrolled, date <= end_date, date < end_date)
 GROUP BY ALL

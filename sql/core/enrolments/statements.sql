@@ -1,14 +1,33 @@
 -- One row per student, course and extract that changed what the registrar says, and how long it stood.
 WITH first_extracts AS (
-    SELECT course_id, min(extract_date) AS first_extract, min(made_on) AS first_made_on
+    SELECT listings.course_id, min(extract_date) AS first_extract, min(made_on) AS first_made_on
     FROM history.extracts
-    ANTI JOIN (FROM course_links WHERE NOT has_registrar) USING (course_id)
-    GROUP BY course_id
+    JOIN listings ON listed_course = extracts.course_id
+    GROUP BY ALL
 ),
-statements AS (
-    FROM history.records
+listed AS (
+    FROM (
+        SELECT rolls.* EXCLUDE (person_id, dropped_on), records.* EXCLUDE (course_id, student_id)
+        FROM history.records
+        JOIN rolls ON listed_course = records.course_id AND listed_id = records.student_id
+        UNION ALL BY NAME
+        SELECT * EXCLUDE (person_id, dropped_on), dropped_on AS extract_date, 'vanished' AS state
+        FROM rolls
+        WHERE dropped_on IS NOT NULL
+    )
     QUALIFY row_number() OVER (
-        PARTITION BY course_id, student_id, extract_date ORDER BY state = 'vanished', passed IS NULL, source
+        PARTITION BY course_id, listed_course, listed_id, extract_date ORDER BY state = 'vanished', passed IS NULL, source
+    ) = 1
+),
+-- Of a person's rows under several ids or codes, the one that is enrolled stands.
+statements AS (
+    SELECT turns.extract_date, listed.* EXCLUDE (extract_date, listed_course, listed_id)
+    FROM (SELECT DISTINCT course_id, student_id, extract_date FROM listed) AS turns
+    JOIN rolls USING (course_id, student_id)
+    ASOF JOIN listed USING (course_id, listed_course, listed_id, extract_date)
+    QUALIFY row_number() OVER (
+        PARTITION BY turns.course_id, turns.student_id, turns.extract_date
+        ORDER BY state = 'vanished', state <> 'enrolled', passed IS NULL, listed.extract_date DESC, listed_course, listed_id
     ) = 1
 ),
 -- An outcome stands when the registrar later stops listing its student.

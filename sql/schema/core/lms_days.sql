@@ -1,5 +1,5 @@
 -- One row per source, course, account, local day and reason for exclusion: the events, summed.
--- Key: source, lms_course_id, lms_user_id, date, exclusion.
+-- Key: source, lms_course_id, lms_user_id, date, exclusion, first_at.
 CREATE TABLE lms_days (
     source VARCHAR NOT NULL, -- The source's name in the settings.
     lms_course_id VARCHAR, -- NULL for the site.
@@ -14,5 +14,6 @@ CREATE TABLE lms_days (
     content_clicks INTEGER NOT NULL, -- Clicks on teaching material.
     forum_clicks INTEGER NOT NULL, -- Clicks in forums and other shared spaces.
     quiz_clicks INTEGER NOT NULL, -- Clicks in quizzes.
-    assignment_clicks INTEGER NOT NULL -- Clicks in assignments.
+    assignment_clicks INTEGER NOT NULL, -- Clicks in assignments.
+    first_at BIGINT NOT NULL -- Unix seconds of the first. A day on which the site was rebuilt has a row for each site.
 );

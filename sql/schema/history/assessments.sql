@@ -8,5 +8,6 @@ CREATE TABLE history.assessments (
     kind VARCHAR NOT NULL, -- assignment, quiz or exam.
     due_at BIGINT, -- Unix seconds.
     weight DOUBLE, -- Percentage of the course's mark.
-    known_at BIGINT -- Unix seconds. NULL if it was known before the course began.
+    known_at BIGINT, -- Unix seconds. NULL if it was known before the course began.
+    read_after BIGINT NOT NULL -- The read that first brought it, as in history.reads.
 );

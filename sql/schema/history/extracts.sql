@@ -5,5 +5,6 @@ CREATE TABLE history.extracts (
     course_id VARCHAR NOT NULL, -- The course.
     extract_date DATE NOT NULL, -- The extract's date.
     made_on DATE NOT NULL, -- The same, but for a first extract revised that very day, whose extract_date is a day back.
-    rows INTEGER NOT NULL -- Its rows for the course, duplicates and bad rows included.
+    rows INTEGER NOT NULL, -- Its rows for the course, duplicates and bad rows included.
+    file VARCHAR -- The file that listed the course, or the first of several.
 );

@@ -5,5 +5,6 @@ CREATE TABLE history.lms_enrolments (
     lms_course_id VARCHAR NOT NULL, -- The course.
     lms_user_id VARCHAR NOT NULL, -- The account.
     changed_at BIGINT NOT NULL, -- Unix seconds.
-    enrolled BOOLEAN NOT NULL -- False for an unenrolment or a suspension.
+    enrolled BOOLEAN NOT NULL, -- False for an unenrolment or a suspension.
+    read_after BIGINT NOT NULL -- The read that first brought it, as in history.reads.
 );

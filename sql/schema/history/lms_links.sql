@@ -3,5 +3,6 @@
 CREATE TABLE history.lms_links (
     source VARCHAR NOT NULL, -- The source's name in the settings.
     lms_course_id VARCHAR NOT NULL, -- Where the work is done.
-    child_course_id VARCHAR NOT NULL -- Where the students are enrolled.
+    child_course_id VARCHAR NOT NULL, -- Where the students are enrolled.
+    read_after BIGINT NOT NULL -- The read that first brought it, as in history.reads.
 );

@@ -6,5 +6,6 @@ CREATE TABLE history.marks (
     assessment_id VARCHAR NOT NULL, -- The piece of work.
     lms_user_id VARCHAR NOT NULL, -- The account.
     score DOUBLE, -- The share of full marks.
-    known_at BIGINT NOT NULL -- Unix seconds.
+    known_at BIGINT NOT NULL, -- Unix seconds.
+    read_after BIGINT NOT NULL -- The read that first brought it, as in history.reads.
 );

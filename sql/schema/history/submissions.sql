@@ -6,5 +6,6 @@ CREATE TABLE history.submissions (
     assessment_id VARCHAR NOT NULL, -- The piece of work.
     lms_user_id VARCHAR NOT NULL, -- The account.
     submitted_at BIGINT NOT NULL, -- Unix seconds.
-    carried_over BOOLEAN -- Credited from an earlier attempt at the module.
+    carried_over BOOLEAN, -- Credited from an earlier attempt at the module.
+    read_after BIGINT NOT NULL -- The read that first brought it, as in history.reads.
 );

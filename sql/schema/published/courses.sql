@@ -6,5 +6,6 @@ CREATE TABLE published.courses (
     term VARCHAR, -- Its term, where its code names one.
     start_date DATE NOT NULL, -- Day 0.
     end_date DATE NOT NULL, -- Its last day.
-    break_days DATE[] NOT NULL -- The days in its declared breaks.
+    break_days DATE[] NOT NULL, -- The days in its declared breaks.
+    closed_on DATE -- The day on which it was cancelled or given another code. NULL if it was not.
 );

@@ -1,5 +1,5 @@
 -- One row per student in a running course, at the last date on which that course was scored.
--- A course is running if it had not ended by the latest date run. The clock is never read.
+-- A course is running if it had not ended or closed by the latest date run. The clock is never read.
 -- Key: course_id, student_id.
 CREATE VIEW published.latest_scores AS
 WITH latest_run AS (
@@ -16,7 +16,7 @@ dates AS MATERIALIZED (
     SELECT DISTINCT ON (course_id) compared_dates.*, latest_run.as_of AS latest_run
     FROM compared_dates
     INNER JOIN courses USING (course_id)
-    INNER JOIN latest_run ON courses.end_date >= latest_run.as_of
+    INNER JOIN latest_run ON courses.end_date >= latest_run.as_of AND courses.closed_on IS NULL
     ORDER BY course_id, compared_dates.as_of DESC
 ),
 

@@ -6,23 +6,27 @@ from pathlib import Path
 import polars as pl
 
 from stillhere import sql
+from stillhere.tasks.core import people
 from stillhere.tasks.ingest.ids import hash_ids
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.warehouse import cache, contents, copies
+from stillhere.tasks.warehouse import cache, contents, copies, forgotten
 from stillhere.tasks.warehouse.database import Warehouse, quote
 
-# A table names a student by one of these sets of columns.
-_NAMED_BY = {"students": {"student_id"}, "accounts": {"source", "lms_user_id"}}
+# An account may have had several holders. One of these columns says whose a row is.
+_TIMES = {"occurred_at", "first_at", "read_after", "from_read"}
 
 
 def identify(db: Warehouse, settings: Settings, student_id: str) -> pl.DataFrame:
-    """The digests of a student's ids, as rows for the table ``forgotten``.
+    """The digests of all of a person's ids and accounts, as rows for the table ``forgotten``.
 
     Where ids are hashed, the one given may be the registrar's or the published one.
     """
     hashed = hash_ids(settings, pl.Series([student_id])).item()
     is_stored = db.query("maintenance/is_stored", student_id=student_id).item()
-    return db.query("maintenance/identify", student_id=student_id if is_stored else hashed)
+    own = student_id if is_stored else hashed
+    pairs = [*db.query("maintenance/id_pairs").rows(), *people.declared_pairs(settings)]
+    ids = next((ids for ids in people.join_up(pairs) if own in ids), [own])
+    return db.query("maintenance/identify", student_ids=ids)
 
 
 def preview(path: Path, ids: pl.DataFrame) -> dict[str, int]:
@@ -35,7 +39,7 @@ def erase(path: Path, ids: pl.DataFrame) -> None:
     with contents.opened(path) as db:
         with db.transaction():
             _delete(db, ids)
-            db.execute("warehouse/forgotten", erased=ids)
+            forgotten.store(db, ids)
             db.execute("maintenance/outdate_core")
             cache.clear(db)
         db.connection.execute("CHECKPOINT")
@@ -59,11 +63,14 @@ def remove_loose_files(settings: Settings) -> None:
 
 def _delete(db: Warehouse, ids: pl.DataFrame) -> None:
     tables = contents.tables(db)
+    # A table with no time tells of today's holders. In format 1 an account had only one.
+    undated = "open_ended()" if "history.reads" in tables else "0"
     db.connection.register("erased", ids.to_arrow())
     for table, columns in tables.items():
-        for kind, needed in _NAMED_BY.items():
-            if needed <= columns:
-                db.connection.execute(
-                    sql.read(f"maintenance/erase_{kind}").format(table=quote(table))
-                )
+        if {"source", "lms_user_id"} <= columns:
+            time = next((quote(name) for name in _TIMES & columns), undated)
+            erase_accounts = sql.read("maintenance/erase_accounts")
+            db.connection.execute(erase_accounts.format(table=quote(table), time=time))
+        if "student_id" in columns:
+            db.connection.execute(sql.read("maintenance/erase_students").format(table=quote(table)))
     db.connection.unregister("erased")

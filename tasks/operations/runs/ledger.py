@@ -9,7 +9,7 @@ import polars as pl
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.core import freshness, scorable
+from stillhere.tasks.core import freshness, holds, scorable
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.settings.section import suggestion
 from stillhere.tasks.warehouse import cache
@@ -33,7 +33,7 @@ def running_courses(ctx: Context, as_of: date, only: Collection[str] | None = No
     if only is not None:
         wanted = wanted.filter(pl.col("course_id").is_in(list(only)))
     course_ids = wanted["course_id"].to_list()
-    held = freshness.held_courses(ctx, as_of, course_ids)
+    held = freshness.held_courses(ctx, as_of, course_ids) | holds.in_doubt(ctx, as_of, course_ids)
     if course_ids and not held:
         held = scorable.held_courses(ctx, as_of, course_ids)
     is_held = pl.col("course_id").is_in(list(held))

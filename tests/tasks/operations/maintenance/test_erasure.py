@@ -1,8 +1,6 @@
 import pytest
 
-from stillhere.tasks.operations.maintenance import erasure
-from stillhere.tasks.warehouse import forgotten
-from support.project import counts, opened, rows
+from support.project import counts, forget, opened, rows
 from support.scripted import FEED, REGISTRAR, TERM, click, night, noon, record, site
 
 SETTINGS = FEED + REGISTRAR + TERM
@@ -20,15 +18,6 @@ def university(registered, accounts, clickers=None):
         "lms": site(clicks, lms_users=users, marks=marks),
         "records": {"records": [record(student, 0) for student in registered]},
     }
-
-
-def forget(ctx, student_id):
-    ids = erasure.identify(ctx.db, ctx.settings, student_id)
-    ctx.db.connection.close()
-    shown = erasure.preview(ctx.settings.warehouse_file, ids)
-    forgotten.add(ctx.settings.backups_dir, ids)
-    erasure.erase(ctx.settings.warehouse_file, ids)
-    return shown
 
 
 def stored(ctx):

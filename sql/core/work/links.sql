@@ -1,5 +1,5 @@
 -- One row per link whose deadlines, submissions and marks count: those of the course's best source.
-SELECT course_id, source, lms_course_id, start_date
+SELECT course_links.*, start_date
 FROM course_links
 JOIN courses USING (course_id)
 SEMI JOIN history.assessments USING (source, lms_course_id)

@@ -1,0 +1,4 @@
+SELECT course_id, check_name, message
+FROM holds
+WHERE since <= $as_of AND list_contains($course_ids::VARCHAR[], course_id)
+ORDER BY ALL

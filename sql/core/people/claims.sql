@@ -1,0 +1,34 @@
+-- One row per version of an account, with the student whose id it bears, if they are known.
+-- An id matches the registrar's exactly, or loosely if that leaves no doubt.
+WITH unlisted AS (
+    -- Some sources have no table of users, and name the student in each row.
+    SELECT source, lms_user_id FROM lms_days WHERE lms_user_id IS NOT NULL
+    UNION SELECT source, lms_user_id FROM history.submissions
+    UNION SELECT source, lms_user_id FROM history.marks
+    UNION SELECT source, lms_user_id FROM history.lms_enrolments
+),
+claimed AS (
+    SELECT source, lms_user_id, student_id AS borne_id, created_at, read_after FROM history.lms_users
+    UNION ALL
+    SELECT source, lms_user_id, student_id, NULL, 0 FROM paired_accounts
+    UNION ALL
+    SELECT source, lms_user_id, lms_user_id, NULL, 0
+    FROM unlisted
+    WHERE source NOT IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
+),
+registered AS (
+    SELECT DISTINCT student_id AS id FROM history.records
+),
+loosely_registered AS (
+    SELECT loose(id) AS loose_id, min(id) AS id FROM registered GROUP BY loose_id HAVING count(*) = 1
+)
+SELECT
+    claimed.*,
+    if(
+        source IN (SELECT source FROM course_links WHERE NOT has_registrar),
+        borne_id,
+        coalesce(registered.id, loosely_registered.id)
+    ) AS student_id
+FROM claimed
+LEFT JOIN registered ON registered.id = borne_id
+LEFT JOIN loosely_registered ON loose_id = loose(borne_id)

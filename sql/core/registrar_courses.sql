@@ -1,1 +1,0 @@
-SELECT DISTINCT course_id, source FROM history.extracts ORDER BY ALL

@@ -1,0 +1,31 @@
+-- Fills assessments. Of several versions on one day, the last stands.
+DELETE FROM assessments;
+INSERT INTO assessments BY NAME
+WITH dated AS (
+    -- A copy says nothing of the time before it was made, and deleting one of two takes no work away.
+    SELECT * REPLACE (if(is_copy AND read_after > 0, greatest(known_at, read_after), known_at) AS known_at)
+    FROM deadlines
+    JOIN pieces USING (course_id, arrival, assessment_id)
+    QUALIFY NOT has_copies OR due_at IS NOT NULL
+        OR count(due_at) OVER (PARTITION BY course_id, arrival, assessment_id, student_id) = 0
+),
+news AS (
+    FROM dated
+    QUALIFY NOT is_copy OR {due: due_at} IS DISTINCT FROM lag({due: due_at}) OVER (
+        PARTITION BY course_id, piece_id, student_id ORDER BY known_at NULLS FIRST, is_copy
+    )
+),
+versions AS (
+    SELECT DISTINCT ON (course_id, piece_id, student_id, known_from)
+        course_id, piece_id, student_id, kind, weight,
+        coalesce(local_date(known_at), start_date - 28) AS known_from,
+        local_date(due_at) AS due_on
+    FROM news
+    ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, weight, kind
+)
+SELECT
+    * RENAME (piece_id AS assessment_id),
+    lead(known_from, 1, DATE '9999-12-31') OVER (PARTITION BY course_id, piece_id, student_id ORDER BY known_from)
+        AS known_until
+FROM versions
+ORDER BY course_id;

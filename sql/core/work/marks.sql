@@ -1,0 +1,32 @@
+-- Fills marks. Of several versions on one day, the last stands.
+DELETE FROM marks;
+INSERT INTO marks BY NAME
+WITH given AS (
+    SELECT *, local_date(known_at) AS known_from, coalesce(piece_id, assessment_id) AS piece
+    FROM history.marks
+    JOIN members USING (source, lms_course_id, lms_user_id)
+    SEMI JOIN work_links USING (course_id, arrival)
+    LEFT JOIN pieces USING (course_id, arrival, assessment_id)
+    WHERE read_after BETWEEN from_read AND to_read AND known_from BETWEEN from_day AND to_day
+        -- Clearing out a course that has ended, or has been replaced, takes no mark back.
+        AND (score IS NOT NULL OR (known_from <= end_date AND NOT (is_replaced AND has_copies IS TRUE)))
+),
+news AS (
+    FROM given
+    QUALIFY is_copy IS NOT TRUE
+        OR score IS DISTINCT FROM lag(score) OVER (PARTITION BY course_id, piece, student_id ORDER BY known_at, is_copy)
+),
+versions AS (
+    SELECT
+        course_id, piece AS assessment_id, student_id, known_from,
+        -- Within one second the highest mark stands, so that row order cannot matter.
+        arg_max_null(score, known_at + coalesce(score / 10, -0.5)) AS score
+    FROM news
+    GROUP BY ALL
+)
+SELECT
+    *,
+    lead(known_from, 1, DATE '9999-12-31') OVER (PARTITION BY course_id, assessment_id, student_id ORDER BY known_from)
+        AS known_until
+FROM versions
+ORDER BY course_id;

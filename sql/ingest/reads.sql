@@ -1,0 +1,33 @@
+-- One row per source that has staged rows: this run's row of history.reads.
+WITH stored AS (
+    SELECT source, max(occurred_at) AS newest_stored, arg_max(event_id, occurred_at) AS last_id
+    FROM history.events
+    GROUP BY source
+),
+last_reads AS (
+    SELECT source, max(read_after) AS last_read FROM history.reads GROUP BY source
+),
+later AS (
+    SELECT source, max(occurred_at) AS newest_staged, min(event_id) AS first_id
+    FROM staged.events
+    LEFT JOIN stored USING (source)
+    WHERE problem IS NULL AND coalesce(occurred_at > newest_stored, true)
+    GROUP BY source
+),
+remade AS (
+    SELECT source
+    FROM (FROM history.lms_users QUALIFY read_after = max(read_after) OVER (PARTITION BY source, lms_user_id)) AS old
+    JOIN staged.lms_users AS new USING (source, lms_user_id)
+    WHERE is_remade(old.created_at, new.created_at)
+)
+SELECT
+    source,
+    coalesce(greatest(newest_stored, last_read) + 1, 0) AS read_after,
+    greatest(newest_stored, newest_staged) AS newest_event,
+    -- Ids from 2^40 on are digests, which have no order.
+    source IN (FROM remade) OR coalesce(last_id < 2 ** 40 AND first_id BETWEEN 0 AND last_id // 2, false) AS ids_reused
+FROM (SELECT DISTINCT source FROM staged_rows)
+LEFT JOIN stored USING (source)
+LEFT JOIN last_reads USING (source)
+LEFT JOIN later USING (source)
+ORDER BY source

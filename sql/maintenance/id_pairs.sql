@@ -1,0 +1,1 @@
+SELECT person_id, student_id FROM people ORDER BY person_id, position

@@ -1,0 +1,172 @@
+"""Every offering that can be scored, with its calendar and its places."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from zoneinfo import ZoneInfo
+
+import polars as pl
+
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.context import Context
+from stillhere.tasks.core.courses import links, matching, recoding, recovery, uses
+from stillhere.tasks.core.courses.offering import Offering
+from stillhere.tasks.core.holds import Hold
+from stillhere.tasks.core.matching_files import Crosswalk
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.settings.calendar import MAX_COURSE_DAYS
+from stillhere.tasks.settings.section import suggestion
+
+CALENDARS = {
+    "course_id": pl.String,
+    "module": pl.String,
+    "term": pl.String,
+    "start_date": pl.Date,
+    "end_date": pl.Date,
+    "opened_on": pl.Date,
+    "closed_on": pl.Date,
+}
+BREAKS = {"course_id": pl.String, "first_day": pl.Date, "last_day": pl.Date}
+LISTINGS = {"course_id": pl.String, "listed_course": pl.String, "dropped_on": pl.Date}
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    links: pl.DataFrame
+    calendars: pl.DataFrame
+    breaks: pl.DataFrame
+    # The codes under which the registrar's rows belong to each course.
+    listings: pl.DataFrame
+    holds: list[Hold]
+
+
+def catalogue(ctx: Context, crosswalk: Crosswalk, rebuilds: pl.DataFrame) -> Catalogue:
+    settings = ctx.settings
+    today = ctx.db.query("core/courses/newest_day").item()
+    pruned = dict(ctx.db.query("core/pruned_until").rows())
+    all_uses = uses.find(ctx, rebuilds, max(pruned.values(), default=date.min))
+    offerings = _match(ctx, all_uses, crosswalk)
+    recovery.recover(ctx, offerings, all_uses, today)
+    holds = recoding.settle(ctx, offerings, all_uses, today)
+    _report_unknown_names(ctx, list(offerings))
+
+    kept, spans, calendars, breaks = [], {}, [], []
+    for course_id, offering in sorted(offerings.items()):
+        span = _span(ctx, offering) if settings.matching.wants(course_id) else None
+        if span is None or span[1] <= pruned.get(course_id, date.min):
+            continue
+        kept.append(offering)
+        spans[course_id] = span
+        holds += _follow_rebuild(settings, offering, span)
+        _report_moved_end(ctx, offering, span[1], today)
+        # A namesake's id has an ending that is no part of its module or term.
+        code = course_id if offering.has_registrar else course_id.partition("#")[0] or course_id
+        names = settings.matching.module_and_term(code)
+        calendars.append((course_id, *names, *span, offering.opened_on, offering.closed_on))
+        declared = [
+            settings.declared_calendar(name).breaks for name in [course_id, *offering.former_ids]
+        ]
+        days_off = next((each for each in declared if each is not None), [])
+        breaks += [(course_id, *days) for days in days_off]
+    listings = [(each.course_id, *listing) for each in kept for listing in each.listings.items()]
+    return Catalogue(
+        links.rows(ctx, kept, spans, all_uses),
+        pl.DataFrame(calendars, CALENDARS, orient="row"),
+        pl.DataFrame(breaks, BREAKS, orient="row"),
+        pl.DataFrame(listings, LISTINGS, orient="row"),
+        [hold for hold in holds if hold.course_id in spans],
+    )
+
+
+def _match(ctx: Context, all_uses: list[uses.Use], crosswalk: Crosswalk) -> dict[str, Offering]:
+    settings = ctx.settings
+    registered = ctx.db.query("core/courses/registered")
+    if not settings.has_registrar:
+        # A registrar that has left the settings no longer says who is enrolled.
+        registered = registered.filter(pl.col("source").is_in([u.place[0] for u in all_uses]))
+    first_listed = registered.group_by("course_id", maintain_order=True).agg(pl.min("first_listed"))
+    offerings = matching.with_registrar(settings, dict(first_listed.rows()), all_uses, crosswalk)
+    if not settings.has_registrar:
+        self_contained = set(registered["source"])
+        others = [use for use in all_uses if use.place[0] not in self_contained]
+        offerings |= matching.without_registrar(settings, others)
+    return offerings
+
+
+def _span(ctx: Context, offering: Offering) -> links.Span | None:
+    course_id, (start, end) = offering.course_id, offering.dates(ctx.settings)
+    if start is None or end is None:
+        fault = f"has no {'end' if start else 'start or end'} date"
+    elif end < start:
+        fault = f"ends ({end}) before it starts ({start})"
+    elif (end - start).days >= MAX_COURSE_DAYS:
+        fault = f"lasts over {MAX_COURSE_DAYS:,} days"
+    else:
+        return start, end
+    message = (
+        f"{course_id} {fault}, so it is skipped. Give start and end under "
+        f'[courses."{course_id}"] or under its term.'
+    )
+    ctx.report(Finding("course_dates", "warning", message, course_id=course_id))
+    return None
+
+
+def _follow_rebuild(settings: Settings, offering: Offering, span: links.Span) -> list[Hold]:
+    """Close a cancelled offering, and hold one that has only one side of a rebuilt site."""
+
+    def day_of(seconds: int) -> date:
+        return datetime.fromtimestamp(seconds, UTC).astimezone(ZoneInfo(settings.timezone)).date()
+
+    course_id, (start, end) = offering.course_id, span
+    losses = [use.lost_at or 0 for use in offering.uses]
+    lost_on = day_of(max(losses)) if losses and all(losses) else None
+    built_on = day_of(min((use.site_from for use in offering.uses), default=0))
+    if settings.matching.is_cancelled(course_id):
+        offering.closed_on = offering.closed_on or lost_on or start
+        return []
+    if lost_on and lost_on < end:
+        found = (
+            "give its new code in the crosswalk" if offering.has_registrar else "add a registrar"
+        )
+        since, fault = lost_on, "is not on the new site"
+        remedy = (
+            f'If it is, {found}. If it is over, set cancelled = ["{course_id}"] under [matching].'
+        )
+    elif not offering.has_registrar and start < built_on <= end:
+        since, fault = built_on, "began before then, and nothing says whose its old accounts were"
+        remedy = f'To score it from then on, set start = {built_on} under [courses."{course_id}"].'
+    else:
+        return []
+    message = f"The LMS was rebuilt about {since}. {course_id} {fault}, so it is held. {remedy}"
+    return [Hold(course_id, "lms_course_replaced", since, message)]
+
+
+def _report_moved_end(ctx: Context, offering: Offering, end: date, today: date) -> None:
+    """A finished course keeps its dates, which is wrong only if it had not really finished."""
+    if ctx.settings.declared_calendar(offering.course_id).end:
+        return
+    for use in offering.uses:
+        moved = use.last.dates.end
+        if moved and moved != use.dates.end and use.had_finished(today) and end < today <= moved:
+            message = (
+                f"{offering.course_id} had ended on {end} when its end was moved to {moved}, so "
+                f'it keeps its dates. If it is still taught, set end under [courses."'
+                f'{offering.course_id}"].'
+            )
+            ctx.report(Finding("course_dates", "warning", message, course_id=offering.course_id))
+
+
+def _report_unknown_names(ctx: Context, course_ids: list[str]) -> None:
+    """A misspelt course or term would otherwise lose its breaks without a word."""
+    settings = ctx.settings
+    terms = {settings.matching.module_and_term(course_id)[1] for course_id in course_ids} - {None}
+    for what, where, declared, known in [
+        ("course", "[courses.{}]", list(settings.courses), sorted(course_ids)),
+        ("course", "{} in matching.cancelled", settings.matching.cancelled, sorted(course_ids)),
+        ("term", "[terms.{}]", list(settings.terms), sorted(map(str, terms))),
+    ]:
+        unused = {name.upper() for name in declared} - {name.upper() for name in known}
+        for name in declared:
+            if course_ids and name.upper() in unused:
+                hint = suggestion(name, known, 5) if known else "see course_pattern in [matching]."
+                message = f"{where.format(name)} names no {what} in the sources so far; {hint}"
+                ctx.report(Finding(f"unknown_{what}", "warning", message))

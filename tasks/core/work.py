@@ -1,0 +1,31 @@
+"""Deadlines, submissions and marks. A piece of work counts once, however often it was copied."""
+
+import polars as pl
+
+from stillhere.tasks.warehouse import Warehouse
+
+# A link, and its source's id for the piece.
+Piece = tuple[int, str]
+
+
+def fill(db: Warehouse, members: pl.DataFrame) -> None:
+    given = {"members": members, "work_links": db.query("core/work/links")}
+    given["hand_ins"] = db.query("core/work/hand_ins", **given)
+    given["deadlines"] = db.query("core/work/deadlines", **given)
+    copies = _one_to_one(db.query("core/work/likely_copies", **given))
+    given["pieces"] = db.query("core/work/pieces", copies=copies, **given)
+    for table in ["assessments", "submissions", "marks"]:
+        db.execute(f"core/work/{table}", **given)
+
+
+def _one_to_one(likely: pl.DataFrame) -> pl.DataFrame:
+    """Give each copy its likeliest original that no other piece of its link has taken."""
+    originals: dict[tuple[str, Piece], Piece] = {}
+    taken = set()
+    for course_id, link, piece, *candidate in likely.rows():
+        original = originals.get((course_id, tuple(candidate)), tuple(candidate))
+        if (course_id, (link, piece)) not in originals and (course_id, link, original) not in taken:
+            originals[course_id, (link, piece)] = original
+            taken.add((course_id, link, original))
+    rows = [(course_id, *copy, *original) for (course_id, copy), original in originals.items()]
+    return pl.DataFrame(rows, likely.schema, orient="row")
