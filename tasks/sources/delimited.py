@@ -91,7 +91,8 @@ def _blocks(text: TextIO) -> Iterator[str]:
 
 def _layout(start: str, columns: Columns) -> tuple[str, Header, str]:
     """The separator under which a file's start shows the best header, that header, and the rest."""
-    if "\0" in start:
+    # Binary formats have a NUL among their first bytes. Further on, one is only a cell's padding.
+    if "\0" in start[:16]:
         raise DataError(f"{columns.file} is not CSV, xlsx or Parquet; save it as CSV in UTF-8.")
 
     def split(text: io.StringIO, separator: str) -> Iterator[list[str]]:
@@ -114,7 +115,7 @@ def _blank_out(blocks: Iterable[str], header: Header) -> Iterator[str]:
     """
     titles = r"\W*".join(map(re.escape, re.findall(r"\w+", " ".join(header.cells))))
     no_row = re.compile(rf'\n(?:"?{titles}[^\w\n]*|{_DECORATION})?(?=\n)', re.IGNORECASE)
-    return (no_row.sub("\n ", "\n" + block)[1:] for block in blocks)
+    return (no_row.sub("\n ", "\n" + block.replace("\0", ""))[1:] for block in blocks)
 
 
 def _unescape(copy: Path, separator: str) -> Iterator[str]:

@@ -459,3 +459,23 @@ def test_the_small_cases(tmp_path, shared, case, students, clicks):
         assert rows(ctx, "SELECT sum(clicks), min(date) FROM daily_activity") == [
             (clicks, date(2024, 3, 4))
         ]
+
+
+@pytest.mark.parametrize("course", ["CAT101-24S1", "BLIND101-24S1"])
+def test_a_real_moodles_downloads_give_its_students_and_their_days(tmp_path, shared, course):
+    data = shared / "data/moodle-two-terms"
+    users = pl.read_csv(max(data.glob("*/mdl_user.csv")), infer_schema=False)
+    truth = (
+        pl.read_csv(data / "truth_days.csv", infer_schema=False)
+        .filter(course=course)
+        .join(users, on="idnumber")
+    )
+    toml = SETTINGS.replace("logs/*", str(data / f"logs_{course}.csv"))
+    # This teacher only ever viewed the course.
+    toml += "[matching]\nstaff = [107]"
+    with ingested(tmp_path, toml.replace("Pacific/Auckland", "UTC")) as ctx:
+        found, expected = set(activity(ctx)), set(truth.select("id", "date").rows())
+    assert {student for student, _ in found} == set(truth["id"])
+    assert found <= expected
+    # A teacher's report leaves out the hand-ins of blind-marked work.
+    assert course.startswith("BLIND") or found == expected

@@ -73,6 +73,7 @@ def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, content, suff
         "id,note\n007,b−\n",
         '\ufeff"ID";"Note"\r\n007;b−',
         "note,id,\nb−,007,\n,,\n\n",
+        "id,other,note\n007,padded\0\0,b−\0\n",
         "id,note\r007,b−\n\r\n",
         "\ufeffid\tnote\n007\tb−\n".encode("utf-16-be"),
     ],
