@@ -25,7 +25,7 @@ personal AS (
     SELECT course_id, student_id, known_from, hash(course_id, assessment_id, student_id, known_from, score)
     FROM marks
     UNION ALL
-    SELECT course_id, student_id, known_from, hash(course_id, assessment_id, student_id, known_from, kind, due_on, weight)
+    SELECT course_id, student_id, known_from, hash(course_id, assessment_id, student_id, known_from, kind, due_on, required IS FALSE, weight)
     FROM assessments
 ),
 facts AS (

@@ -28,10 +28,9 @@ WITH judged AS (
             WHEN lms_course_id IS NULL THEN 2
             WHEN impersonated THEN 3
             WHEN origin NOT IN ('web', 'ws') THEN 4
-            WHEN anonymous THEN 5
             -- An enrolment is passive for the student, but an act of whoever enrols them.
-            WHEN event_name IN (SELECT unnest($passive_events::VARCHAR[])) AND staff_only IS NOT TRUE THEN 6
-            WHEN clicks = 0 THEN 7
+            WHEN event_name IN (SELECT unnest($passive_events::VARCHAR[])) AND staff_only IS NOT TRUE THEN 5
+            WHEN clicks = 0 THEN 6
         END::TINYINT AS reason
     FROM history.events
     JOIN quarter_hours ON quarter = occurred_at // 900
@@ -44,7 +43,7 @@ SELECT
     date,
     [
         'no user', 'outside any course', 'staff logged in as the user', 'not from the web or app',
-        'anonymous', 'passive event', 'no clicks'
+        'passive event', 'no clicks'
     ][reason],
     count(*),
     coalesce(bool_or(staff_only), false),

@@ -11,7 +11,7 @@ first_known AS (
     SELECT course_id, student_id, min(known_from) AS known_on FROM enrolments GROUP BY ALL
 ),
 class_marks AS (
-    SELECT course_id, as_of, student_id, assessment_id, round(1000 * least(greatest(score, 0), 1))::INTEGER AS per_mille
+    SELECT course_id, as_of, student_id, assessment_id, release_known, round(1000 * least(greatest(score, 0), 1))::INTEGER AS per_mille
     FROM (SELECT DISTINCT course_id, as_of FROM known)
     JOIN marks USING (course_id)
     JOIN first_known USING (course_id, student_id)
@@ -21,7 +21,8 @@ usual_marks AS (
     SELECT course_id, as_of, assessment_id, sum(per_mille) // count(*) AS usual FROM class_marks GROUP BY ALL
 ),
 marked AS (
-    SELECT course_id, as_of, student_id, count(*) AS marks, sum(per_mille - usual) AS total_gap
+    SELECT course_id, as_of, student_id, count(*) AS marks, sum(per_mille - usual) AS total_gap,
+        bool_and(release_known) AS is_released
     FROM class_marks
     JOIN usual_marks USING (course_id, as_of, assessment_id)
     SEMI JOIN known USING (course_id, as_of, student_id)
@@ -61,6 +62,11 @@ SELECT
         other.state = 'withdrawn' AND other.end_date >= own.as_of AND other.withdrawn_on >= other.start_date
     )::INTEGER AS courses_left,
     sum(other.total_gap) / sum(other.marks) / 1000 AS gap_elsewhere,
+    -- The same, in the two parts that a reason may quote.
+    sum(other.total_gap) FILTER (other.is_released AND other.is_taking)
+        / sum(other.marks) FILTER (other.is_released AND other.is_taking) / 1000 AS gap_in_current_courses,
+    sum(other.total_gap) FILTER (other.is_released AND other.end_date < own.as_of)
+        / sum(other.marks) FILTER (other.is_released AND other.end_date < own.as_of) / 1000 AS gap_in_earlier_courses,
     avg(coalesce(other.active_days, 0)) FILTER (other.is_taking AND other.has_account) AS active_days_elsewhere
 FROM students
 JOIN known AS own USING (course_id, as_of, student_id)

@@ -1,6 +1,6 @@
 -- Adds the good events that are not in `known_events`, and says how many for each source.
 INSERT INTO history.events BY NAME
-SELECT * EXCLUDE (file, row, problem, subject_id)
+SELECT * EXCLUDE (file, row, problem, subject_id, anonymous)
 FROM staged.events
 WHERE problem IS NULL AND rowid NOT IN (FROM known_events);
 

@@ -10,6 +10,8 @@ _QUERIES = ("student_activity", "student_work", "student_record")
 _NONE_WITHOUT_WORK = (
     "work_due",
     "work_missed",
+    "usual_work_due",
+    "usual_work_missed",
     "work_handed_in",
     "work_ahead",
     "work_late",
@@ -36,4 +38,8 @@ def _measure_classes(db: Warehouse, students: pl.DataFrame) -> pl.DataFrame:
             f"features/{name}", students=students.select(*KEY, "duration", "enrolled_on")
         )
         measures = measures.join(found, KEY, how="left")
-    return measures.with_columns(pl.col(_NONE_WITHOUT_WORK).fill_null(0))
+    # "None missed" would be a claim about work of which the source can tell nothing.
+    cannot_tell = (pl.col("work_due") == 0) & (pl.col("work_uncertain") > 0)
+    return measures.with_columns(pl.col(_NONE_WITHOUT_WORK).fill_null(0)).with_columns(
+        pl.when(cannot_tell).then(None).otherwise(pl.col("work_due", "work_missed")).name.keep()
+    )

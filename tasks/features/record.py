@@ -72,7 +72,7 @@ OTHER_COURSES = Topic(
     "Other courses",
     (
         Feature("courses_left", "Other courses left this term", col("courses_left"), 1),
-        Feature("gap_elsewhere", "Marks in other courses", col("gap_elsewhere"), -1),
+        Feature("gap_elsewhere", "Marks in other and earlier courses", col("gap_elsewhere"), -1),
         Feature(
             "active_days_elsewhere",
             "Recent activity in other courses",
@@ -88,11 +88,18 @@ OTHER_COURSES = Topic(
             percent(class_share(col("courses_left") == 0)),
         )
     )
-    .when(col("gap_elsewhere") <= -0.03)
+    .when(col("gap_in_current_courses") <= -0.03)
     .then(
         pl.format(
-            "Marks in other courses are {} points in 100 below those classes' averages",
-            whole(-100 * col("gap_elsewhere")),
+            "Marks in other courses this term are {} points in 100 below those classes' averages",
+            whole(-100 * col("gap_in_current_courses")),
+        )
+    )
+    .when(col("gap_in_earlier_courses") <= -0.03)
+    .then(
+        pl.format(
+            "Marks in earlier courses were {} points in 100 below those classes' averages",
+            whole(-100 * col("gap_in_earlier_courses")),
         )
     )
     .when(
@@ -101,7 +108,7 @@ OTHER_COURSES = Topic(
     )
     .then(
         pl.format(
-            "Quiet in other courses: {} of 14; the class median is {}",
+            "Quiet in other courses: {} of 14 on average; the class median is {}",
             counted(col("active_days_elsewhere"), "active day"),
             whole(class_median(col("active_days_elsewhere"))),
         )

@@ -15,7 +15,7 @@ from stillhere.tasks.features.definition import (
     whole,
 )
 
-_MISSED_NONE = class_share(col("work_missed") == 0)
+_MISSED_NONE = class_share(col("work_missed").fill_null(0) == 0)
 _USUAL_LOWEST = class_median(col("lowest_score"))
 _USUAL_SCORE = class_median(col("mean_score"))
 
@@ -55,8 +55,12 @@ MISSED_WORK = Topic(
             percent(_MISSED_NONE),
         )
     )
-    .when(col("missed_uptake") >= 0.25)
-    .then(pl.format("Yet to hand in work that {} of the class has", percent(col("missed_uptake")))),
+    .when(col("required_uptake") >= 0.25)
+    .then(
+        pl.format(
+            "Yet to hand in work that {} of those set it have", percent(col("required_uptake"))
+        )
+    ),
 )
 
 LATE_WORK = Topic(
@@ -84,7 +88,9 @@ LATE_WORK = Topic(
             "work_ahead", "Work handed in ahead of its deadline", standing(col("work_ahead")), -1
         ),
     ),
-    pl.when(col("work_late") > class_median(col("work_late")))
+    pl.when(~col("lateness_is_certain"))
+    .then(None)
+    .when(col("work_late") > class_median(col("work_late")))
     .then(
         pl.format(
             "Handed in {} of work late; the class median is {}",
@@ -123,7 +129,9 @@ MARKS = Topic(
         ),
         Feature("shortfall", "Marks under half, where most did better", col("shortfall"), 1),
     ),
-    pl.when((col("mean_gap") < 0) & (col("mean_score") <= _USUAL_SCORE - 0.03))
+    pl.when(~col("marks_are_released"))
+    .then(None)
+    .when((col("mean_gap") < 0) & (col("mean_score") <= _USUAL_SCORE - 0.03))
     .then(
         pl.format(
             "Average mark of {}; the class median is {}",

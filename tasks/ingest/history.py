@@ -15,7 +15,7 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import ids, renames
 from stillhere.tasks.ingest.staging import Staging
-from stillhere.tasks.warehouse import Warehouse, forgotten
+from stillhere.tasks.warehouse import Warehouse, cache, forgotten
 from stillhere.tasks.warehouse.state import recall, remember
 
 MAX_SERIAL_SPAN = 2**29
@@ -31,8 +31,10 @@ class Arrivals:
 
 
 def drop_unwanted(staged: Staging, persons: list[list[str]]) -> None:
-    """Keep out of the warehouse what was deleted from it on purpose, given each person's ids."""
+    """Keep out anonymous answers, and what was deleted on purpose, given each person's ids."""
     db = staged.ctx.db
+    with _counted_as(staged, "anonymous answer"):
+        db.execute("ingest/drop_anonymous")
     forgotten.recall(db, staged.ctx.settings)
     if db.has_rows("forgotten"):
         gone = set(forgotten.stored(db).filter(pl.col("source").is_null())["digest"])
@@ -78,6 +80,9 @@ def store(staged: Staging) -> Arrivals:
     if db.has_rows("forgotten"):
         forgotten.store(db, db.query("ingest/reused_accounts", tonight=tonight))
     new_events = _store_events(db)
+    if db.query("history/restate").item():
+        # Being surer of a fact changes no digest, but it changes what the reasons may quote.
+        cache.clear(db)
     for table in sorted(set(read["table_name"]) - {"events"}):
         db.execute(f"history/{table}", tonight=tonight)
     db.execute("history/drop_unlisted_attributes", listed=ctx.settings.audit.attributes)

@@ -12,7 +12,7 @@ the side effects of a page view under the id of whoever happened to load the pag
 PASSIVE = (
     # The gradebook recalculates on anybody's request.
     *("user_graded", "grade_deleted", "grade_item_created", "grade_item_updated"),
-    *("grade_item_deleted", "attempt_graded", "attempt_manual_grading_completed"),
+    *("grade_item_deleted", "attempt_manual_grading_completed"),
     *("attempt_becameoverdue", "attempt_abandoned"),
     # Completions and awards.
     *("course_module_completion_updated", "course_completed", "course_completion_updated"),
@@ -23,9 +23,7 @@ PASSIVE = (
     # Enrolment plugins bring a student's courses and groups up to date when they log in.
     *("user_enrolment_created", "user_enrolment_updated", "user_enrolment_deleted"),
     *("role_assigned", "role_unassigned", "group_member_added", "group_member_removed"),
-    *("cohort_member_added", "cohort_member_removed", "subscription_created"),
-    *("subscription_deleted", "discussion_subscription_created"),
-    *("enrol_instance_created", "group_created"),
+    *("cohort_member_added", "cohort_member_removed", "enrol_instance_created", "group_created"),
     # A course's missing parts are made when it is first shown.
     *("course_section_created", "calendar_event_created", "calendar_event_updated"),
     "calendar_event_deleted",

@@ -5,7 +5,7 @@ import polars as pl
 from stillhere.tasks.simulation.background import SYNC_SECOND
 from stillhere.tasks.simulation.clock import midnight, moment
 from stillhere.tasks.simulation.coursework import DEADLINE, EXTENSION_DAYS, OPEN_DAYS, SYLLABUS
-from stillhere.tasks.simulation.site import created_at, private
+from stillhere.tasks.simulation.site import created_at, no_rows, private
 from stillhere.tasks.simulation.university import COURSE_CREATED
 from stillhere.tasks.simulation.world import World
 
@@ -30,10 +30,16 @@ def gradebook_tables(world: World, day: int) -> dict[str, pl.LazyFrame]:
     times = pl.col("begun_at", "submitted_at", "marked_at", "remarked_at")
     work = world.work.lazy().with_columns(pl.when(times < end).then(times).name.keep())
     is_quiz = pl.col("tool") == "quiz"
+    items = _items(assessments)
     return (
         _assignments(assessments.filter(~is_quiz), work.filter(~is_quiz), day)
         | _quizzes(assessments.filter(is_quiz), work.filter(is_quiz))
-        | {"grade_items": _items(assessments)}
+        | {
+            "grade_items": items,
+            "grade_items_history": items.select(
+                "id", "timemodified", "hidden", oldid="id", action=INSERTED
+            ),
+        }
         | _grades(work, day)
     )
 
@@ -58,6 +64,10 @@ def _assignments(
             timemodified=created_at(),
             cutoffdate=0,
             teamsubmission=0,
+            requireallteammemberssubmit=0,
+            teamsubmissiongroupingid=0,
+            preventsubmissionnotingroup=0,
+            blindmarking=0,
             markingworkflow=0,
         ),
         "assign_submission": work.drop_nulls("begun_at").select(
@@ -114,6 +124,7 @@ def _quizzes(assessments: pl.LazyFrame, work: pl.LazyFrame) -> dict[str, pl.Lazy
             timecreated=created_at(),
             timemodified=created_at(),
         ),
+        "quiz_overrides": no_rows("id", "quiz", "groupid", "userid", "timeclose").lazy(),
         "quiz_attempts": work.drop_nulls("begun_at").select(
             id="work",
             quiz="instance",

@@ -32,6 +32,11 @@ def private(column: str) -> pl.Expr:
     return pl.lit(f"{MARKER}-{column}").alias(column)
 
 
+def no_rows(*columns: str) -> pl.DataFrame:
+    """A table that stillhere reads, of a part of Moodle that this university does not use."""
+    return pl.DataFrame(schema=dict.fromkeys(columns, pl.Int64))
+
+
 def created_at() -> pl.Expr:
     """When the course that begins on `start` was set up in Moodle."""
     return moment(pl.col("start") + COURSE_CREATED, SYNC_SECOND)
@@ -74,10 +79,19 @@ def site_tables(world: World, day: int) -> dict[str, pl.DataFrame]:
             course="course",
             module=pl.col("tool").replace_strict(TOOLS),
             instance="instance",
+            section="course",
             added=created_at(),
             visible=1,
+            groupingid=0,
+            availability=pl.lit(None, pl.String),
             deletioninprogress=0,
         ),
+        "course_sections": courses.select(
+            id="home", course="home", section=0, availability=pl.lit(None, pl.String)
+        ),
+        "groups": no_rows("id", "courseid"),
+        "groups_members": no_rows("id", "groupid", "userid", "timeadded"),
+        "groupings_groups": no_rows("id", "groupingid", "groupid"),
     }
 
 
@@ -131,7 +145,7 @@ def _courses(world: World, courses: pl.DataFrame) -> pl.DataFrame:
         timecreated=created_at(),
     )
     return pl.concat([front_page, taught], how="diagonal_relaxed").with_columns(
-        visible=1, timemodified="timecreated"
+        relativedatesmode=0, visible=1, timemodified="timecreated"
     )
 
 

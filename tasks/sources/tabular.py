@@ -124,11 +124,13 @@ def scan_table(
     path: Path,
     columns: Columns,
     numbered_by: str | None = None,
+    lacking: set[str] | None = None,
 ) -> Iterator[duckdb.DuckDBPyRelation]:
     """Like `read_columns`, but streamed, for a file of any size.
 
     Parquet keeps its types. Counting the rows keeps DuckDB to one thread, which `numbered_by`
-    avoids by naming a column of ids to stand as `row`.
+    avoids by naming a column of ids to stand as `row`. The optional columns that the file does not
+    have are added to `lacking`.
     """
     with reading(path), TemporaryDirectory(prefix="stillhere-") as scratch:
         if path.suffix.lower() == ".parquet":
@@ -140,6 +142,8 @@ def scan_table(
             cells = read_workbook(connection, path, columns)
         else:
             cells = read_delimited(connection, path, columns, Path(scratch))
+        if lacking is not None:
+            lacking.update(set(columns.names) - set(cells.header.places))
         yield _wanted(cells, columns, numbered_by)
 
 

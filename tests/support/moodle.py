@@ -20,6 +20,32 @@ TEACHER_ROLE, STUDENT_ROLE = 3, 5
 VIEWED = r"\core\event\course_viewed"
 # The indexes of Moodle's own that the pulls rely on, besides each primary key.
 INDEXES = {LOG: "timecreated", "grade_grades_history": "timemodified"}
+# What release 0.1.0 asked a site to grant.
+RELEASED_COLUMNS = {
+    "logstore_standard_log": "id eventname userid courseid timecreated objectid contextlevel "
+    "contextinstanceid relateduserid realuserid anonymous origin",
+    "user": "id idnumber deleted timecreated",
+    "course": "id shortname startdate enddate",
+    "role": "id archetype",
+    "context": "id contextlevel instanceid",
+    "role_assignments": "id roleid contextid userid timemodified",
+    "enrol": "id courseid enrol status customint1 timemodified",
+    "user_enrolments": "id enrolid userid status timestart timeend timecreated timemodified",
+    "assign": "id course duedate grade timemodified",
+    "quiz": "id course timeclose grade timemodified",
+    "assign_user_flags": "id assignment userid extensionduedate",
+    "assign_overrides": "id assignid userid groupid sortorder duedate",
+    "quiz_overrides": "id quiz userid groupid timeclose",
+    "groups_members": "id groupid userid timeadded",
+    "assign_submission": "id assignment userid status timemodified",
+    "quiz_attempts": "id quiz userid state preview timefinish",
+    "grade_items": "id courseid itemtype itemmodule iteminstance itemnumber "
+    "calculation grademin grademax",
+    "grade_grades": "id itemid userid finalgrade timemodified",
+    "grade_grades_history": "id action itemid userid rawgrade rawgrademax finalgrade timemodified",
+    "assign_grades": "id assignment userid grade timemodified",
+    "quiz_grades": "id quiz userid grade timemodified",
+}
 
 
 def at(text):
@@ -59,8 +85,10 @@ class Site:
 
     def add_course(self, course, shortname, **cells):
         dates = {"startdate": at("02-19"), "enddate": at("06-23")}
+        dates |= {"relativedatesmode": 0, "timecreated": at("01-01")}
         self.add("course", id=course, shortname=shortname, **{"idnumber": ""} | dates | cells)
-        self.add("context", id=100 + course, contextlevel=50, instanceid=course)
+        path = f"/1/3/{100 + course}"
+        self.add("context", id=100 + course, contextlevel=50, instanceid=course, path=path)
         self.add_method(course, id=course)
 
     def add_method(self, course, **cells):
@@ -74,6 +102,9 @@ class Site:
             "email": f"CANARY{user}@example.org",
             "password": "CANARY-hash",
             "deleted": 0,
+            "suspended": 0,
+            "auth": "manual",
+            "timemodified": at("01-01"),
             "timecreated": at("01-01"),
         }
         return self.add("user", id=user, **usual | cells)
@@ -125,7 +156,7 @@ class Site:
             path = folder / f"{prefix}{table}.csv"
             if rows:
                 text = pl.DataFrame(rows, infer_schema_length=None, strict=False).write_csv()
-            elif path.exists():
+            elif path.exists() and path.stat().st_size:
                 text = path.read_text().splitlines(keepends=True)[0]
             else:
                 continue

@@ -11,17 +11,17 @@ WITH dated AS (
 ),
 news AS (
     FROM dated
-    QUALIFY NOT is_copy OR {due: due_at} IS DISTINCT FROM lag({due: due_at}) OVER (
+    QUALIFY NOT is_copy OR (due_at, required) IS DISTINCT FROM lag((due_at, required)) OVER (
         PARTITION BY course_id, piece_id, student_id ORDER BY known_at NULLS FIRST, is_copy
     )
 ),
 versions AS (
     SELECT DISTINCT ON (course_id, piece_id, student_id, known_from)
-        course_id, piece_id, student_id, kind, weight,
+        course_id, piece_id, student_id, kind, required, weight,
         coalesce(local_date(known_at), start_date - 28) AS known_from,
         local_date(due_at) AS due_on
     FROM news
-    ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, weight, kind
+    ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, required, weight, kind
 )
 SELECT
     * RENAME (piece_id AS assessment_id),

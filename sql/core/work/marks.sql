@@ -20,7 +20,8 @@ versions AS (
     SELECT
         course_id, piece AS assessment_id, student_id, known_from,
         -- Within one second the highest mark stands, so that row order cannot matter.
-        arg_max_null(score, known_at + coalesce(score / 10, -0.5)) AS score
+        arg_max_null(score, known_at + coalesce(score / 10, -0.5)) AS score,
+        bool_and(release_known) AS release_known
     FROM news
     GROUP BY ALL
 )

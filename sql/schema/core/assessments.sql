@@ -8,5 +8,6 @@ CREATE TABLE assessments (
     known_until DATE NOT NULL, -- The day the next version took over, or 9999-12-31.
     kind VARCHAR NOT NULL, -- assignment, quiz or exam.
     due_on DATE, -- The deadline. NULL where there is none.
+    required BOOLEAN DEFAULT true, -- False if the work is excused, hidden, deleted or not set for them. NULL if the source cannot tell.
     weight DOUBLE -- Its percentage of the course's mark, where the source says.
 );

@@ -6,5 +6,6 @@ CREATE TABLE marks (
     student_id VARCHAR NOT NULL, -- The student.
     known_from DATE NOT NULL, -- The first day on which this version was known.
     known_until DATE NOT NULL, -- The day the next version took over, or 9999-12-31.
-    score DOUBLE -- The share of full marks. NULL where a mark was taken back.
+    score DOUBLE, -- The share of full marks. NULL where a mark is hidden or was taken back.
+    release_known BOOLEAN NOT NULL DEFAULT true -- False if the source cannot tell whether the student can see the mark.
 );

@@ -12,6 +12,5 @@ CREATE TABLE history.events (
     clicks INTEGER NOT NULL, -- 1, unless the source gives daily totals.
     origin VARCHAR, -- web, ws, cli or restore.
     impersonated BOOLEAN, -- Staff had logged in as the user.
-    anonymous BOOLEAN, -- The event must not be traced to its user.
     staff_only BOOLEAN -- No student could have done it.
 );

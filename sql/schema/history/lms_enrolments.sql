@@ -6,5 +6,6 @@ CREATE TABLE history.lms_enrolments (
     lms_user_id VARCHAR NOT NULL, -- The account.
     changed_at BIGINT NOT NULL, -- Unix seconds.
     enrolled BOOLEAN NOT NULL, -- False for an unenrolment or a suspension.
+    suspended BOOLEAN NOT NULL, -- Whether the cause is that the whole account was suspended.
     read_after BIGINT NOT NULL -- The read that first brought it, as in history.reads.
 );

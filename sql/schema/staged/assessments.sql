@@ -7,9 +7,10 @@ CREATE TABLE staged.assessments (
     problem VARCHAR, -- Why the row cannot be used. NULL for a good row.
     lms_course_id VARCHAR, -- The source's id for the course.
     assessment_id VARCHAR, -- Unique within the source.
-    lms_user_id VARCHAR, -- NULL for the class's deadline; else an extension or override.
+    lms_user_id VARCHAR, -- NULL for the class. A student's own row takes the place of the class's, whole.
     kind VARCHAR, -- assignment, quiz or exam.
     due_at BIGINT, -- Unix seconds.
+    required BOOLEAN DEFAULT true, -- False if the work is excused, hidden, deleted or not set for them. NULL if the source cannot tell.
     weight DOUBLE, -- Percentage of the course's mark.
     known_at BIGINT -- Unix seconds. NULL if it was known before the course began.
 );

@@ -16,6 +16,6 @@ CREATE TABLE staged.events (
     clicks INTEGER DEFAULT 1, -- 1, unless the source gives daily totals.
     origin VARCHAR DEFAULT 'web', -- Only web and ws count.
     impersonated BOOLEAN DEFAULT false, -- Staff had logged in as the user.
-    anonymous BOOLEAN DEFAULT false, -- The event must not be traced to its user.
+    anonymous BOOLEAN DEFAULT false, -- An answer that must not be traced to its user. The row is not kept.
     staff_only BOOLEAN DEFAULT false -- No student could have done it.
 );

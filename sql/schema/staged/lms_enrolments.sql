@@ -9,5 +9,6 @@ CREATE TABLE staged.lms_enrolments (
     lms_course_id VARCHAR, -- The source's id for the course.
     lms_user_id VARCHAR, -- The source's id for the account.
     changed_at BIGINT, -- Unix seconds.
-    enrolled BOOLEAN -- False for an unenrolment or a suspension.
+    enrolled BOOLEAN, -- False for an unenrolment or a suspension.
+    suspended BOOLEAN DEFAULT false -- Whether the cause is that the whole account was suspended.
 );

@@ -8,6 +8,7 @@ CREATE TABLE staged.marks (
     lms_course_id VARCHAR, -- The source's id for the course.
     assessment_id VARCHAR, -- The piece of work.
     lms_user_id VARCHAR, -- The source's id for the account.
-    score DOUBLE, -- The share of full marks. NULL where a mark was taken back.
-    known_at BIGINT -- Unix seconds.
+    score DOUBLE, -- The share of full marks. NULL where a mark is hidden or was taken back.
+    release_known BOOLEAN DEFAULT true, -- False if the source cannot tell whether the student can see the mark.
+    known_at BIGINT -- Unix seconds at which the student could first see it.
 );

@@ -95,7 +95,8 @@ def _match(ctx: Context, all_uses: list[uses.Use], crosswalk: Crosswalk) -> dict
 def _span(ctx: Context, offering: Offering) -> links.Span | None:
     course_id, (start, end) = offering.course_id, offering.dates(ctx.settings)
     if start is None or end is None:
-        fault = f"has no {'end' if start else 'start or end'} date"
+        no_end = "has no end date, or only the default of a year after its start"
+        fault = no_end if start else "has no start or end date"
     elif end < start:
         fault = f"ends ({end}) before it starts ({start})"
     elif (end - start).days >= MAX_COURSE_DAYS:

@@ -19,6 +19,8 @@ def explain(students: pl.DataFrame, inputs: Array) -> tuple[Array, Array]:
         risk = inputs[:, column] if FEATURES[column].sign > 0 else 1 - inputs[:, column]
         contributions[:, column] = weight * np.nan_to_num(risk)
     # Where no work is due, the rest fills the scale, so that such a class can reach a shared list.
-    no_work = students.select(pl.col("work_due").max().over(SNAPSHOT) == 0).to_series().to_numpy()
+    no_work = (
+        students.select(pl.col("usual_work_due").max().over(SNAPSHOT) == 0).to_series().to_numpy()
+    )
     contributions[no_work] /= 1 - WEIGHTS["missed_share"]
     return contributions.sum(axis=1).round(9), contributions

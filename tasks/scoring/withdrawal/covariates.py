@@ -34,7 +34,7 @@ COVARIATES = {
     "home_clicks": Covariate(standing(col("home_clicks")), 0),
     "never_came": Covariate(col("frequency") == 0, 0),
     "silent_months": Covariate((_SILENT_DAYS / 28).clip(1, 4), 0),
-    "work_missed": Covariate(col("work_missed").log1p(), 1),
+    "work_missed": Covariate(col("usual_work_missed").log1p(), 1),
     "missed_weight_share": Covariate(col("missed_weight_share"), 1),
     "missed_uptake": Covariate(col("missed_uptake"), 1),
     "work_behind": Covariate(col("work_behind").log1p(), 1),

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from stillhere import sql
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.sources.moodle import needs
 from stillhere.tasks.sources.moodle.server import Server
 from stillhere.tasks.sources.moodle.site import ESSENTIAL, EXTRACT_ONLY, LOG, Reader, Table
 from stillhere.tasks.sources.moodle.tables import NAMES
@@ -47,7 +48,7 @@ class Database:
     def changed(self, name: str) -> bool:
         return True
 
-    def read(self, table: Table, reader: Reader) -> None:
+    def read(self, table: Table, reader: Reader) -> set[str]:
         name = self.prefix + table.name
         columns = self._columns(table)
         # Old marks mean nothing without the items that they are for, so they wait for them.
@@ -62,19 +63,23 @@ class Database:
             if is_journal:
                 newest = pc.max(whole[JOURNALS[table.name]]).as_py()
                 self._intake.state[table.name] = [after, newest]
+        return set(table.columns) - set(columns)
 
     def _columns(self, table: Table) -> list[str]:
         granted = self._granted[table.name]
         missing = sorted(set(table.columns) - granted - {EXTRACT_ONLY.get(table.name)})
-        message = (
-            f"The account in {self._server.url_env} cannot read {', '.join(missing)} in "
-            f"{self.prefix}{table.name}; grant SELECT on each."
-        )
         if {*table.required, *VITAL, JOURNALS.get(table.name)}.intersection(missing):
-            raise DataError(message)
-        if missing:
+            raise DataError(self._cannot_read(table, missing))
+        if others := [name for name in missing if not needs.is_accounted_for(table.name, name)]:
+            message = self._cannot_read(table, others)
             self._intake.report(Finding("moodle_columns_absent", "warning", message))
         return [column for column in table.columns if column in granted]
+
+    def _cannot_read(self, table: Table, columns: list[str]) -> str:
+        return (
+            f"The account in {self._server.url_env} cannot read {', '.join(columns)} in "
+            f"{self.prefix}{table.name}; grant SELECT on each."
+        )
 
     def _resume_after(self, name: str) -> int:
         """The id from which to read on. A write in flight at the last pull has a lower id than

@@ -46,15 +46,17 @@ class Export:
         # A list, so that every file is recorded.
         return any([self._intake.changed(path) for path in self._files(name)])  # noqa: C419
 
-    def read(self, table: Table, reader: Reader) -> None:
+    def read(self, table: Table, reader: Reader) -> set[str]:
         is_log = table.name == LOG.name
+        lacking: set[str] = set()
         for path in self._files(self._log_name if is_log else table.name):
             with reading(path):
                 if unread := self._unread(path) if is_log else path:
                     label = path.relative_to(self._folder).as_posix()
-                    self._read_file(unread, label, table, reader)
+                    lacking |= self._read_file(unread, label, table, reader)
             for copy in self._intake.scratch.iterdir():
                 copy.unlink()
+        return lacking
 
     def _find_log(self, prefix: str | None) -> tuple[str, str]:
         found = [
@@ -102,15 +104,18 @@ class Export:
             return None
         return growth.new_rows(path, kept, self._intake.scratch) or path
 
-    def _read_file(self, path: Path, label: str, table: Table, reader: Reader) -> None:
+    def _read_file(self, path: Path, label: str, table: Table, reader: Reader) -> set[str]:
         # MDL_PROJ_USER may have USER_ID in place of id.
         either_id = table.name == "user" and self._log_name != LOG.name
         wanted = ([], table.columns) if either_id else (table.required, table.optional)
         key = "id" if path.stat().st_size > _LARGE_BYTES else None
-        with scan_table(self._intake.db.connection, path, Columns(label, *wanted), key) as rows:
+        lacking: set[str] = set()
+        columns = Columns(label, *wanted)
+        with scan_table(self._intake.db.connection, path, columns, key, lacking) as rows:
             if either_id:
                 rows = rows.project("* REPLACE (coalesce(id::VARCHAR, userid::VARCHAR) AS id)")
             reader(label, rows)
+        return lacking
 
 
 def _table_and_time(entry: Path) -> tuple[str, str]:

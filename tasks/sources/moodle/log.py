@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import duckdb
 import polars as pl
 
+from stillhere.tasks.settings import moodle_events
 from stillhere.tasks.sources.moodle.site import LOG, Site
 
 if TYPE_CHECKING:
@@ -15,6 +16,13 @@ if TYPE_CHECKING:
 HEAD_ROWS = 1000
 # The course of a log that names none. Its code is a setting, which can then be corrected.
 UNNAMED_COURSE = "unnamed"
+_EVENT_LISTS = pl.DataFrame(
+    {
+        "course_page": [list(moodle_events.COURSE_PAGE)],
+        "staff": [list(moodle_events.STAFF)],
+        "staff_if_to_another": [list(moodle_events.STAFF_IF_TO_ANOTHER)],
+    }
+)
 
 
 def stage_log(intake: "Intake", site: Site, course_id: str | None) -> None:
@@ -37,4 +45,5 @@ def _stage_part(
     )
     if not part["has_ids"].item():
         rows = db.relation("sources/moodle/log/with_ids", extract=rows)
-    intake.add("events", db.relation("sources/moodle/log/events", log=rows, part=part))
+    events = db.relation("sources/moodle/log/events", log=rows, part=part, event_lists=_EVENT_LISTS)
+    intake.add("events", events)

@@ -46,5 +46,8 @@ class Site(Protocol):
     def changed(self, name: str) -> bool:
         """Whether the table may differ from the last good read."""
 
-    def read(self, table: Table, reader: Reader) -> None:
-        """Hand over the table's parts. Of one that only grows, the new rows are enough."""
+    def read(self, table: Table, reader: Reader) -> set[str]:
+        """Hand over the table's parts, and say which columns it lacks.
+
+        Of a table that only grows, the new rows are enough.
+        """

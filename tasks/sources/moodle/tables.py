@@ -45,6 +45,8 @@ class Copies:
         }
         self.filled: set[str] = set()
         self.bad_rows = Counter[str]()
+        # Kept between reads, since a file that has not changed is not opened.
+        self.lacking: dict[str, list[str]] = intake.state.setdefault("lacking_columns", {})
 
     def close(self) -> None:
         """Drop the copies: they may hold e-mail addresses, and they take up memory."""
@@ -71,7 +73,7 @@ class Copies:
 
         required = columns.filter("required")["column_name"].to_list()
         optional = columns.filter(~pl.col("required"))["column_name"].to_list()
-        self._site.read(Table(name, required, optional), copy)
+        self.lacking[name] = sorted(self._site.read(Table(name, required, optional), copy))
 
 
 def _parsed(rows: duckdb.DuckDBPyRelation, columns: pl.DataFrame) -> duckdb.DuckDBPyRelation:
@@ -96,6 +98,5 @@ def _macro(column: str, data_type: str) -> str:
         return "cell_id" if column in IDS else "cell_text"
     if data_type == "DOUBLE":
         return "cell_number"
-    return (
-        "cell_seconds" if column.startswith("time") or column.endswith("date") else "cell_integer"
-    )
+    is_time = column.startswith("time") or column.endswith("date")
+    return "cell_seconds" if is_time else "cell_integer"

@@ -7,6 +7,7 @@ import polars as pl
 
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.sources.moodle import needs
 from stillhere.tasks.sources.moodle.log import UNNAMED_COURSE, stage_log
 from stillhere.tasks.sources.moodle.site import Site
 from stillhere.tasks.sources.moodle.steps import ROSTER, STEPS, Step
@@ -32,7 +33,10 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
         intake.state["course_id"] = course_id
         changed.add("course")
     with closing(Copies(intake, site)) as copies:
+        site_gives = needs.Given(given, copies.lacking)
         values = span.row(0, named=True) | {
+            "timezone": intake.settings.timezone,
+            "knew_suspensions": "user" in copies.lacking and site_gives.meets(needs.SUSPENSIONS),
             "source": intake.name,
             "given": given,
             "course_id": course_id,
@@ -46,25 +50,41 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
                 continue
             for name in step.tables:
                 copies.fill(name, step.staged_table)
-            # Only a fresh and sound roster shows, by a row's absence, that a student has left.
-            whole = not changed.isdisjoint(ROSTER) and copies.bad_rows.keys().isdisjoint(ROSTER)
-            rows = _rows(db, step, values | {"roster_is_whole": whole})
+            rows = _rows(db, step, values | _certainties(site_gives, changed, set(copies.bad_rows)))
             if course_id and step.staged_table == "lms_courses" and "course" not in given:
                 _refuse_several_courses(intake.name, rows["lms_course_id"])
             file = pl.lit(site.prefix + step.tables[0])
             intake.add(step.staged_table, rows.with_columns(file=file))
         hand_over(intake, site, copies, values["last_read"])
 
+    if warning := site_gives.warning(site.prefix):
+        intake.report(warning)
     if absent := [site.prefix + name for name in NAMES if name not in given]:
         message = f"These tables are not given, so what they hold is not used: {', '.join(absent)}."
         intake.report(Finding("moodle_tables_absent", "info", message))
 
 
+def _certainties(given: needs.Given, changed: set[str], with_bad_rows: set[str]) -> dict[str, Any]:
+    """What the queries may conclude from the tables that have been copied."""
+    return {
+        "knows_assignments": given.meets(needs.ASSIGNMENTS),
+        "knows_quizzes": given.meets(needs.QUIZZES),
+        "knows_releases": given.meets(needs.RELEASES),
+        # Only a sound table shows, by a row's absence, that the row was deleted.
+        "sound": [name for name in given.tables if name not in with_bad_rows],
+        # A roster must be fresh too, since the log may have enrolled students after it was made.
+        "roster_is_whole": not changed.isdisjoint(ROSTER) and with_bad_rows.isdisjoint(ROSTER),
+    }
+
+
 def _rows(db: Warehouse, step: Step, values: dict[str, Any]) -> pl.DataFrame:
     relations: dict[str, pl.DataFrame] = {}
     for query in step.queries:
-        rows = db.query(f"sources/moodle/{query}", **values, **relations)
-        relations[query.rpartition("/")[2]] = rows
+        if isinstance(query, str):
+            rows = db.query(f"sources/moodle/{query}", **values, **relations)
+            relations[query.rpartition("/")[2]] = rows
+        else:
+            rows = relations[query.__name__] = query(relations)
     return rows
 
 

@@ -18,10 +18,11 @@ PARENTS = {
     "assignid": "assign",
     "quiz": "quiz",
     "itemid": "grade_items",
+    "groupid": "groups",
 }
 COURSE_LEVEL = 50
-# Moodle purges it by age, and a database hands over only its new rows.
-NOT_WHOLE = ("grade_grades_history",)
+# Moodle purges these by age, and a database hands over only the new rows of the first.
+NOT_WHOLE = ("grade_grades_history", "grade_items_history")
 # These lose rows only when someone is unenrolled.
 OF_PEOPLE = ("user_enrolments", "role_assignments")
 

@@ -70,10 +70,9 @@ def test_it_upgrades_by_itself_with_nothing_lost_and_no_false_warning(released, 
     assert (record.status, late_data(record)) == ("succeeded", [])
     assert record.students == query(released, "FROM latest_scores WHERE status = 'scored'").height
     assert_kept(released, folder, LAST_SCORED)
-    old, new = (
-        set(ask(root / "warehouse/stillhere.duckdb", EVENTS)) for root in (released, folder)
-    )
-    assert old < new
+    old, new = (root / "warehouse/stillhere.duckdb" for root in (released, folder))
+    anonymous = set(ask(old, f"{EVENTS} WHERE anonymous"))
+    assert set(ask(old, EVENTS)) - set(ask(new, EVENTS)) == anonymous != set()
     assert set(query(released, "FROM runs")["run_id"]) < set(query(folder, "FROM runs")["run_id"])
 
     forgotten = (released / "forgotten_student.txt").read_text()

@@ -69,14 +69,41 @@ def test_nobody_misses_work_that_is_optional_extended_on_paper_or_before_their_t
     hand_in(db, "essay", a=9, b=9)
     mark(db, "essay", d=0.7)
     found = measure(db, "student_work", 20, "abcdef", enrolled={"e": 15})
-    assert [student for student in sorted(found) if found[student]["work_missed"]] == ["f"]
-    assert found["f"]["work_missed"] == 1
+    assert [student for student in sorted(found) if found[student]["missed_share"]] == ["f"]
+    assert found["f"]["usual_work_missed"] == 1
+    # The published count goes by deadlines, so it has the optional piece too.
+    assert [found[student]["work_missed"] for student in "abcdef"] == [0, 1, 1, 1, 0, 2]
+
+
+def test_work_counts_only_for_those_of_whom_it_is_surely_required(db):
+    set_work(db, "stream", 10, required=False)
+    for student in "ab":
+        set_work(db, "stream", 10, student_id=student, required=True)
+    set_work(db, "essay", 10)
+    set_work(db, "essay", 10, student_id="c", required=False)
+    mark(db, "essay", c=0.0)
+    set_work(db, "unsure", 10, required=None)
+    for name in ("stream", "essay", "unsure"):
+        hand_in(db, name, a=9)
+    found = measure(db, "student_work", 20, "abcd")
+    counts = [(row["work_due"], row["work_missed"]) for _, row in sorted(found.items())]
+    assert counts == [(2, 0), (2, 2), (0, 0), (1, 1)]
+    assert found["b"]["required_uptake"] == 0.5
+    assert found["c"]["lowest_score"] is None
+
+
+def test_a_zero_for_missing_work_does_not_put_off_its_being_missed(db):
+    set_work(db, "essay", 10)
+    hand_in(db, "essay", a=9, b=9)
+    mark(db, "essay", known=12, c=0.0)
+    assert measure(db, "student_work", 12)["c"]["work_missed"] == 1
 
 
 def test_work_with_no_deadline_is_due_once_most_have_done_it(db):
     set_work(db, "quiz", None)
     hand_in(db, "quiz", a=3, b=6)
-    assert [measure(db, "student_work", today)["c"]["work_missed"] for today in (5, 6)] == [0, 1]
+    seen = [measure(db, "student_work", today)["c"] for today in (5, 6)]
+    assert [(row["usual_work_missed"], row["work_missed"]) for row in seen] == [(0, 0), (1, 0)]
 
 
 @pytest.mark.parametrize("due", [10, None])
@@ -85,7 +112,7 @@ def test_work_on_paper_is_missed_only_once_its_marking_has_settled(db, due):
     mark(db, "test", known=12, a=0.9, b=0.6, c=0.5)
     mark(db, "test", known=16, d=0.7)
     seen = [measure(db, "student_work", today, "abcde") for today in (12, 22, 23)]
-    assert [found["e"]["work_missed"] for found in seen] == [0, 0, 1]
+    assert [found["e"]["usual_work_missed"] for found in seen] == [0, 0, 1]
     assert [found["e"]["work_behind"] for found in seen] == [None, None, 0.8]
     assert [found["a"]["mean_score"] for found in seen] == [0.9] * 3
 
@@ -144,11 +171,31 @@ def test_the_record_is_of_other_courses_results_known_by_then(db):
     assert [[row[name] for name in names] for row in seen] == [[1, 1, 0, 0], [1, 1, 1, 2]]
 
 
+def test_marks_elsewhere_are_quoted_by_term_and_only_if_surely_released(db):
+    for course, start, score, released in [
+        ("C", 0, 0.5, True),
+        ("beside", 0, 0.7, True),
+        ("unsure", 0, 0.0, False),
+        ("old", -200, 0.1, True),
+    ]:
+        dates = {"start_date": day(start), "end_date": day(start + 100)}
+        add(db, "courses", dates, course_id=course, module=course, on_lms=True, logs_complete=True)
+        pair = [{"student_id": "a"}, {"student_id": "b"}]
+        shared = {"course_id": course} | FOR_GOOD
+        add(
+            db, "enrolments", *pair, state="enrolled", has_account=True, enrolled_on=START, **shared
+        )
+        scores = [pair[0] | {"score": score}, pair[1] | {"score": 0.5}]
+        add(db, "marks", *scores, assessment_id="essay", release_known=released, **shared)
+    row = measure(db, "student_record", 20, "a")["a"]
+    assert [row["gap_in_current_courses"], row["gap_in_earlier_courses"]] == [0.1, -0.2]
+
+
 def test_a_snapshot_is_the_same_alone_among_others_and_from_the_cache(small, monkeypatch):
     tonight = snapshots.running(small.db, AS_OF)
     alone = student_features(small, tonight)
     assert_frame_equal(student_features(small, tonight), alone, check_exact=True)
     cache.clear(small.db)
-    monkeypatch.setattr("stillhere.tasks.scoring.students._STUDENTS_PER_QUERY", 1500)
+    monkeypatch.setattr("stillhere.tasks.features.measures._STUDENTS_PER_QUERY", 1500)
     together = student_features(small, snapshots.checkpoints(small.db, tonight["course_id"]))
     assert_frame_equal(together.filter(as_of=AS_OF), alone, check_exact=True)

@@ -1,4 +1,5 @@
--- One row per row of `log`, a part of logstore_standard_log. `part` is one row of facts about it.
+-- One row per row of `log`, a part of logstore_standard_log. `part` is one row of facts about it,
+-- and `event_lists` one row with the lists of tasks/settings/moodle_events.py.
 WITH parsed AS (
     SELECT
         log.* RENAME (problem AS ragged),
@@ -16,7 +17,10 @@ WITH parsed AS (
         cell_integer(dailyfrequency) AS total,
         -- \mod_quiz\event\attempt_viewed. A tool that escapes backslashes leaves the parts alone.
         eventname::VARCHAR AS full_name,
-        parse_filename(full_name, 'backslash') AS short_name
+        parse_filename(full_name, 'backslash') AS short_name,
+        split_part(ltrim(full_name, '\'), '\', 1) AS component,
+        component || '/' || short_name AS qualified_name,
+        short_name IN (SELECT unnest(course_page) FROM event_lists) AS is_course_page
     FROM log, part
 )
 SELECT
@@ -40,7 +44,7 @@ SELECT
     occurred_at,
     CASE WHEN regexp_full_match(short_name, '[a-z0-9_]+') THEN short_name END AS event_name,
     CASE
-        WHEN short_name = 'course_viewed' THEN 'home'
+        WHEN is_course_page THEN 'home'
         WHEN contains(full_name, 'mod_quiz\') THEN 'quiz'
         WHEN contains(full_name, 'mod_assign\') OR contains(full_name, 'assignsubmission_')
             OR contains(full_name, 'mod_workshop\') THEN 'assignment'
@@ -72,12 +76,14 @@ SELECT
         ELSE 'other'
     END AS origin,
     coalesce(real_user != 0, false) AS impersonated,
-    coalesce(is_anonymous != 0, false) AS anonymous,
-    -- Not edulevel: Moodle files some of a student's own doings under teaching.
-    coalesce(short_name IN (
-        'attempt_preview_started', 'course_backup_created', 'course_module_created',
-        'course_module_deleted', 'course_module_updated', 'course_section_created',
-        'course_section_updated', 'course_updated', 'edit_page_viewed', 'extension_granted',
-        'grading_form_viewed', 'grading_table_viewed', 'submission_graded'
-    ), false) AS staff_only
+    -- Blind marking flags a student's views and hand-ins too, only to hide them from the marker.
+    (is_anonymous != 0 AND kind != 'assignment') IS TRUE AS anonymous,
+    (
+        short_name IN (SELECT unnest(staff) FROM event_lists)
+        OR qualified_name IN (SELECT unnest(staff) FROM event_lists)
+        OR cell_id(relateduserid) != actor AND (
+            short_name IN (SELECT unnest(staff_if_to_another) FROM event_lists)
+            OR qualified_name IN (SELECT unnest(staff_if_to_another) FROM event_lists)
+        )
+    ) IS TRUE AS staff_only
 FROM parsed

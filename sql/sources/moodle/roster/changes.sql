@@ -23,12 +23,15 @@ undated AS (
     ) USING (course, account)
     LEFT JOIN first_roles USING (course, account)
     CROSS JOIN roster_time
-    WHERE $roster_is_whole AND was_enrolled != coalesce(enrolled_now, false)
+    WHERE ($roster_is_whole OR was_suspended) AND was_enrolled != coalesce(enrolled_now, false)
         -- An export speaks only for the courses in it.
         AND course IN (SELECT course FROM enrolments_held UNION SELECT course FROM roles_held)
 )
-SELECT course AS lms_course_id, account AS lms_user_id, moment AS changed_at, enrolled
+SELECT
+    course AS lms_course_id, account AS lms_user_id, moment AS changed_at, enrolled,
+    NOT enrolled AND (suspended_at <= moment) IS TRUE AS suspended
 FROM (FROM dated UNION ALL FROM undated)
+LEFT JOIN suspensions USING (account)
 WHERE course != '1'
     -- The log alone may name only some of a class. With no registrar, the rest would not be scored.
     AND (

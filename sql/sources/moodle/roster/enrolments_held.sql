@@ -10,8 +10,10 @@ SELECT
             THEN if(timeend <= $last_read, greatest(timeend, held.timemodified), timeend)
         END,
         CASE WHEN held.status != 0 THEN coalesce(held.timemodified, 0) END,
-        CASE WHEN method.status != 0 THEN coalesce(method.timemodified, 0) END
+        CASE WHEN method.status != 0 THEN coalesce(method.timemodified, 0) END,
+        suspended_at
     ) AS ended,
     greatest(timecreated, held.timemodified, 0) AS touched
 FROM moodle_user_enrolments AS held
 JOIN moodle_enrol AS method ON method.id = enrolid
+LEFT JOIN suspensions ON suspensions.account = userid

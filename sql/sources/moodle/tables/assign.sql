@@ -1,5 +1,7 @@
 -- One row per assignment.
 CREATE OR REPLACE TEMP TABLE moodle_assign (
     id BIGINT NOT NULL, course VARCHAR NOT NULL, duedate BIGINT NOT NULL, grade DOUBLE,
-    timemodified BIGINT
+    nosubmissions BIGINT, teamsubmission BIGINT, teamsubmissiongroupingid BIGINT,
+    requireallteammemberssubmit BIGINT, preventsubmissionnotingroup BIGINT, blindmarking BIGINT,
+    markingworkflow BIGINT, timemodified BIGINT
 );

@@ -3,6 +3,7 @@
 import re
 import socket
 import sys
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -16,7 +17,7 @@ from stillhere.tasks.base.errors import DataError, SettingsError, TransientError
 from stillhere.tasks.sources.moodle import database
 from stillhere.tasks.sources.moodle import server as connections
 from stillhere.tasks.sources.moodle.server import Server
-from support.moodle import DATABASE, EXPORT, LOG, load, stored
+from support.moodle import DATABASE, EXPORT, LOG, RELEASED_COLUMNS, load, stored
 from support.project import counts, ingested, rows
 
 pytestmark = pytest.mark.usefixtures("quick_gate")
@@ -51,6 +52,13 @@ def pull(server, name, site, tmp_path):
     return run
 
 
+def grants_in(page):
+    grants = defaultdict(set)
+    for columns, table in re.findall(r"GRANT SELECT \(([^)]*)\)\s+ON (\w+) TO", page.read_text()):
+        grants[table].update(re.findall(r"\w+", columns))
+    return grants
+
+
 def add_reader(server, name, user, password):
     words = "IDENTIFIED BY" if server.scheme == "mysql" else "PASSWORD"
     server.run(name, f"DROP USER IF EXISTS {user}", f"CREATE USER {user} {words} '{password}'")
@@ -73,21 +81,22 @@ def test_the_simulated_university_gives_the_same_rows_as_its_export(
 def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
     server, name, shared, tmp_path, monkeypatch
 ):
-    folder = shared / "data" / "moodle-site"
+    folder = shared / "data" / "moodle-two-terms" / "2024-03-24"
     load(server, name, folder)
-    grants = re.findall(r"GRANT SELECT \(([^)]*)\)\s+ON (\w+) TO stillhere", MANUAL.read_text())
+    grants = grants_in(MANUAL)
     add_reader(server, name, "stillhere", "p@ss/wörd")
-    for columns, table in grants:
-        if not (folder / f"{table}.csv").exists():
-            server.run(name, f"CREATE TABLE {table} ({columns.replace(',', ' INT,')} INT)")
-        server.run(name, f"GRANT SELECT ({columns}) ON {table} TO stillhere")
+    for table, columns in grants.items():
+        server.run(name, f"CREATE TABLE IF NOT EXISTS {table} (id INT)")
+        for column in columns:
+            server.run(name, f"ALTER TABLE {table} ADD COLUMN IF NOT EXISTS {column} INT")
+        server.run(name, f"GRANT SELECT ({', '.join(columns)}) ON {table} TO stillhere")
     monkeypatch.setenv("MOODLE_URL", server.url(name, "stillhere", "p%40ss%2Fw%C3%B6rd"))
 
     queries, fetch = [], Server.fetch
     monkeypatch.setattr(
         Server, "fetch", lambda self, *args: queries.append(args[0]) or fetch(self, *args)
     )
-    (tmp_path / "jade.csv").write_text("USER_ID,COURSE_CODE,GRADE\nS1,DTO-HT24,\n")
+    (tmp_path / "jade.csv").write_text("USER_ID,COURSE_CODE,GRADE\n7000101,TEAM101-24S1,\n")
     registrar = f'[sources.records]\nkind = "jade"\npath = "{tmp_path}/jade.csv"\n'
     today = date(2026, 12, 1)
     with ingested(tmp_path / "pulled", DATABASE + registrar, today) as ctx:
@@ -101,11 +110,14 @@ def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
     selects = re.findall(
         r"SELECT (.*) FROM (\w+) WHERE id >", re.sub('["`]', "", "\n".join(queries))
     )
-    asked, granted = (
-        {(table, column) for columns, table in pairs for column in re.findall(r"\w+", columns)}
-        for pairs in (selects, grants)
-    )
-    assert asked == granted
+    assert {table: set(columns.split(", ")) for columns, table in selects} == grants
+
+
+def test_the_changelogs_grant_leads_from_the_first_releases_to_the_manuals():
+    grants = grants_in(MANUAL.parents[1] / "CHANGELOG.md")
+    for table, columns in RELEASED_COLUMNS.items():
+        grants[f"mdl_{table}"].update(columns.split())
+    assert grants == grants_in(MANUAL)
 
 
 def test_a_night_reads_the_new_rows_and_an_overlap_that_catches_late_ones(site, pull):

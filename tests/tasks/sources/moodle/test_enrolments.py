@@ -37,6 +37,47 @@ def test_students_are_those_with_a_students_archetype_in_the_course(site, night)
     assert night(STATES) == [JOINED, ("13", "02-20", "enrolled")]
 
 
+def test_a_role_in_a_category_holds_in_its_courses(site, night):
+    for category in (3, 4):
+        site.add("context", id=category, contextlevel=40, instanceid=1, path=f"/1/{category}")
+    method = site.add_method(COURSE, enrol="category")["id"]
+    for user, category, own_role in [(13, 3, None), (14, 4, None), (15, 3, TEACHER_ROLE)]:
+        site.add_user(user)
+        site.enrol(user, "02-20", role=own_role, enrolid=method)
+        role = {"roleid": STUDENT_ROLE, "contextid": category, "timemodified": at("02-20")}
+        site.add("role_assignments", userid=user, **role)
+    assert night(STATES) == [JOINED, ("13", "02-20", "enrolled")]
+
+
+def test_a_suspended_account_leaves_the_roll_until_it_is_restored(site, night):
+    site.add_user(13)
+    site.enrol(13, "02-10")
+    site.find("user", id=12).update(suspended=1, timemodified=at("03-04"))
+    site.log(11, "03-10")
+    night()
+    site.find("user", id=12)["suspended"] = 0
+    site.find("user", id=13)["auth"] = "nologin"
+    site.log(11, "03-12")
+    assert night(STATES) == [
+        *[JOINED, ("12", "03-04", "withdrawn"), ("12", "03-12", "enrolled")],
+        *[("13", "02-10", "enrolled"), ("13", "03-12", "withdrawn")],
+    ]
+
+
+def test_moodles_default_end_date_is_no_date(site, night):
+    year = 365 * 86400
+    site.add_course(3, "KEPT-24S1", enddate=at("02-19") + year)
+    site.add_course(4, "MOVED-24S1", timecreated=at("01-10 15:00"), enddate=at("01-11") + year)
+    site.add_course(5, "DECLARED-24S1", enddate=at("02-19") + year)
+    site.add_course(6, "LONG-24S1", enddate=at("12-20"))
+    ends = "SELECT course_id, strftime(end_date, '%m-%d') FROM courses ORDER BY ALL"
+    assert night(ends, settings="[courses.DECLARED-24S1]\nend = 2024-06-01") == [
+        ("DECLARED-24S1", "06-01"),
+        ("LONG-24S1", "12-20"),
+        ("MATH101-24S1", "06-23"),
+    ]
+
+
 @pytest.mark.parametrize("nightly", [False, True])
 def test_the_past_is_rebuilt_from_the_log_as_nightly_reads_would_have_seen_it(site, night, nightly):
     site.add_user(13)
@@ -65,10 +106,11 @@ def test_the_past_is_rebuilt_from_the_log_as_nightly_reads_would_have_seen_it(si
 
 def test_enrolment_events_suffice_without_role_events(site, night):
     site.unenrol(12, "03-05")
-    site.log(TEACHER, "03-06", r"\core\event\course_module_created")
     site.unenrol(TEACHER, "03-07")
     site.tables[LOG] = [row for row in site.tables[LOG] if "role_" not in row["eventname"]]
-    assert night(STATES) == [JOINED, ("12", "03-05", "withdrawn"), *FOUND_OUT]
+    # The teacher shows as staff by enrolling others.
+    teacher = [("2", "02-01", "enrolled"), ("2", "02-10", "staff")]
+    assert night(STATES) == [JOINED, ("12", "03-05", "withdrawn"), *teacher]
 
 
 def test_a_suspension_and_its_lifting_are_both_kept(site, night):

@@ -208,7 +208,8 @@ def test_a_real_site_adds_up_and_leaves_nothing_personal(shared, tmp_path):
         JOIN '{folder}/mdl_context.csv' AS c ON c.contextlevel = 50 AND instanceid = courseid
         JOIN '{folder}/mdl_role_assignments.csv' AS r
             ON r.contextid = c.id AND r.userid = log.userid
-        WHERE roleid = 5 AND origin = 'web' AND NOT regexp_matches(eventname, 'user_graded')
+        WHERE roleid = 5 AND origin = 'web'
+            AND NOT regexp_matches(eventname, 'user_graded|grade_item_updated')
         GROUP BY ALL ORDER BY ALL
         """
     ).fetchall()

@@ -19,7 +19,9 @@ def test_only_a_students_own_doings_in_their_course_count(site, tmp_path):
     site.log(11, when, realuserid=TEACHER)
     site.log(11, when, origin="cli")
     site.log(11, when, origin="restore")
-    site.log(11, when, anonymous=1)
+    site.log(11, when, r"\mod_assign\event\assessable_submitted", anonymous=1)
+    site.log(11, when, r"\assignsubmission_file\event\assessable_uploaded", anonymous=1)
+    answer = site.log(11, when, r"\mod_feedback\event\response_submitted", anonymous=1)
     site.log(11, when, courseid=3)
     site.log(13, when)
     site.log(TEACHER, when, relateduserid=12)
@@ -32,18 +34,26 @@ def test_only_a_students_own_doings_in_their_course_count(site, tmp_path):
         "course_module_completion_updated",
         "notification_sent",
         "webservice_function_called",
+        "grade_item_updated",
+        "email_failed",
+        "badge_awarded",
+        "course_completed",
+        "group_member_added",
     ]:
         site.log(12, when, rf"\core\event\{passive}")
     site.write(tmp_path / "export")
 
     with ingested(tmp_path, EXPORT) as ctx:
-        assert rows(ctx, CLICKS) == [("11", "03-04", 2)]
+        assert rows(ctx, CLICKS) == [("11", "03-04", 4)]
+        assert not rows(ctx, "FROM history.events WHERE event_id = ?", answer["id"])
+        assert counts(ctx)["rows.events.excluded.anonymous_answer"] == 1
         fates = counts(ctx, "events.")
-    assert fates["events.counted"] == 2
+    assert fates["events.counted"] == 4
     assert fates["events.excluded.no_user"] == 2
     assert fates["events.excluded.outside_any_course"] == 3
-    assert fates["events.excluded.passive_event"] == 4
-    assert sum(fates.values()) == len(site.tables[LOG])
+    # Two are the teacher's own enrolment and role.
+    assert fates["events.excluded.passive_event"] == 9 + 2
+    assert sum(fates.values()) == len(site.tables[LOG]) - 1
 
 
 def test_the_passive_events_are_a_setting_that_reaches_back(site, night):
@@ -72,11 +82,12 @@ def test_clicks_are_sorted_into_kinds(site, night):
             r"\mod_quiz\event\attempt_viewed",
             r"\assignsubmission_file\event\submission_created",
             r"\gradereport_user\event\grade_report_viewed",
+            r"\core\event\section_viewed",
         ]
     ):
         site.log(11, "03-04 10:00", event, contextlevel=70, contextinstanceid=page // 2)
     assert night("SELECT * EXCLUDE (course_id, student_id, date) FROM daily_activity") == [
-        (7, 4, 1, 2, 1, 1, 1)
+        (8, 4, 2, 2, 1, 1, 1)
     ]
 
 

@@ -89,6 +89,7 @@ def test_an_extension_beats_a_users_override_which_beats_a_groups(site, night):
     site.log(11, "03-23")
 
     assert [row for row in night(DEADLINES) if row[1]] == [
+        ("assign:1", "11", "03-15", "03-20"),
         ("assign:1", "11", "03-16", "03-19"),
         ("assign:1", "12", "03-02", "03-20"),
         ("assign:1", "13", "03-15", "03-24"),

@@ -1,0 +1,42 @@
+-- One row per student and piece of work handed in, at the first time in sight, unless history has it.
+-- Handing an assignment in again overwrites its time, which the log still has.
+WITH attempts AS (
+    SELECT assignment, userid, groupid, status, NULL AS pressed_by, timemodified AS submitted_at
+    FROM moodle_assign_submission
+    WHERE status = 'submitted'
+    UNION ALL
+    SELECT assignment, userid, groupid, status, lms_user_id, occurred_at
+    FROM staged.events
+    JOIN moodle_assign_submission ON id = object_id
+    WHERE source = $source AND problem IS NULL AND event_name = 'assessable_submitted'
+),
+assignments AS (
+    SELECT assignment, coalesce(nullif(userid, '0'), pressed_by) AS userid, submitted_at FROM attempts
+    UNION ALL
+    -- A team's work is each member's, whoever pressed submit, unless they all must.
+    SELECT attempts.assignment, teams.userid, greatest(submitted_at, joined_at)
+    FROM attempts
+    JOIN teams ON teams.assignment = attempts.assignment AND team = groupid
+    JOIN moodle_assign ON id = attempts.assignment
+    WHERE attempts.userid = '0' AND status = 'submitted'
+        AND (pressed_by IS NULL OR requireallteammemberssubmit = 0)
+),
+handed_in AS (
+    SELECT course, 'assign:' || id AS assessment_id, userid, submitted_at
+    FROM assignments
+    JOIN moodle_assign ON id = assignment
+    UNION ALL
+    -- From Moodle 5, an attempt is submitted before it is marked, and finished after.
+    SELECT course, 'quiz:' || quiz, userid, timefinish
+    FROM moodle_quiz_attempts
+    JOIN moodle_quiz ON moodle_quiz.id = quiz
+    WHERE state IN ('submitted', 'finished') AND preview IS DISTINCT FROM 1
+)
+SELECT course AS lms_course_id, assessment_id, userid AS lms_user_id, min(submitted_at) AS submitted_at
+FROM handed_in
+WHERE course != '1' AND userid IS NOT NULL AND submitted_at > 0
+GROUP BY ALL
+EXCEPT
+SELECT lms_course_id, assessment_id, lms_user_id, submitted_at
+FROM history.submissions
+WHERE source = $source

@@ -1,0 +1,132 @@
+"""What a site must give before we can stand behind each kind of statement, and what it lacks."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from stillhere.tasks.base.findings import Finding
+
+
+@dataclass(frozen=True)
+class Need:
+    # It matters only to a site that gives this table.
+    subject: str
+    # The tables, each with those of its optional columns that are needed.
+    columns: Mapping[str, tuple[str, ...]]
+    otherwise: str
+
+
+_SET_WORK = {
+    "course_modules": ("section", "groupingid", "visible", "deletioninprogress", "availability"),
+    "course_sections": ("availability",),
+    "modules": (),
+    "groups": (),
+    "groups_members": (),
+    "groupings_groups": (),
+    "grade_items": (),
+    "grade_grades": ("excluded",),
+}
+_TEAMS = (
+    *("teamsubmission", "teamsubmissiongroupingid", "requireallteammemberssubmit"),
+    "preventsubmissionnotingroup",
+)
+ASSIGNMENTS = Need(
+    "assign",
+    _SET_WORK
+    | {
+        "assign": ("nosubmissions", *_TEAMS),
+        "assign_submission": ("groupid",),
+        "assign_overrides": (),
+        "assign_user_flags": (),
+        "course": ("relativedatesmode",),
+    },
+    "no assignment is reported as missed or late",
+)
+QUIZZES = Need(
+    "quiz",
+    _SET_WORK | {"quiz_attempts": (), "quiz_overrides": ()},
+    "no quiz is reported as missed or late",
+)
+RELEASES = Need(
+    "grade_items",
+    {"grade_items": ("hidden",), "grade_grades": ("hidden",)},
+    "no mark is quoted, since it may be hidden from the student",
+)
+SUSPENSIONS = Need(
+    "user_enrolments",
+    {"user": ("suspended", "auth", "timemodified")},
+    "suspended accounts are ranked",
+)
+NEEDS = (
+    ASSIGNMENTS,
+    QUIZZES,
+    RELEASES,
+    SUSPENSIONS,
+    Need(
+        "grade_grades_history",
+        {
+            "assign": ("blindmarking", "markingworkflow"),
+            "grade_items": ("timemodified",),
+            "grade_items_history": ("hidden", "timemodified"),
+            "grade_grades_history": ("hidden",),
+        },
+        "a mark that was once hidden may be dated too early",
+    ),
+    Need(
+        "role_assignments",
+        {"context": ("path",), "course": ("timecreated",)},
+        "roles in categories and default end dates may be misread",
+    ),
+)
+# Older Moodles do not have these, and an account cannot tell that from their not being granted.
+NEWER_COLUMNS = {
+    "quiz": ("duedate",),
+    "quiz_overrides": ("duedate",),
+    "groups": ("participation",),
+    "course_sections": ("component", "itemid"),
+}
+
+
+def is_accounted_for(table: str, column: str) -> bool:
+    """Whether a column's absence is either reported here or no fault."""
+    listings = (NEWER_COLUMNS, *(need.columns for need in NEEDS))
+    return any(column in listing.get(table, ()) for listing in listings)
+
+
+@dataclass(frozen=True)
+class Given:
+    """The tables that a site gives, and the columns that each was last found to lack."""
+
+    tables: Collection[str]
+    lacking: Mapping[str, Collection[str]]
+
+    def meets(self, need: Need) -> bool:
+        return not self._shortfall(need)
+
+    def warning(self, prefix: str) -> Finding | None:
+        unmet = [need for need in NEEDS if need.subject in self.tables and not self.meets(need)]
+        if not unmet:
+            return None
+        wanted = defaultdict[str, set[str]](set)
+        for need in unmet:
+            for table, columns in self._shortfall(need).items():
+                wanted[table].update(columns)
+        listed = ", ".join(
+            prefix + table + (f" ({', '.join(sorted(columns))})" if columns else "")
+            for table, columns in sorted(wanted.items())
+        )
+        message = (
+            f"Grant or export more of Moodle, as docs/moodle.md shows: {listed}. "
+            f"Until then, {'; '.join(need.otherwise for need in unmet)}."
+        )
+        return Finding("moodle_incomplete", "warning", message)
+
+    def _shortfall(self, need: Need) -> dict[str, list[str]]:
+        """The absent tables, with no columns, and the given ones with the columns they lack."""
+        short: dict[str, list[str]] = {}
+        for table, columns in need.columns.items():
+            if table not in self.tables:
+                short[table] = []
+            elif absent := [name for name in columns if name in self.lacking.get(table, ())]:
+                short[table] = absent
+        return short
