@@ -6,6 +6,7 @@ ALTER TABLE history.lms_users ADD COLUMN read_after BIGINT DEFAULT 0;
 ALTER TABLE history.lms_courses ADD COLUMN read_after BIGINT DEFAULT 0;
 ALTER TABLE history.lms_courses ADD COLUMN last_read BIGINT DEFAULT 0;
 ALTER TABLE history.lms_links ADD COLUMN read_after BIGINT DEFAULT 0;
+ALTER TABLE history.records ADD COLUMN marked_withdrawn BOOLEAN;
 ALTER TABLE history.extracts ADD COLUMN file VARCHAR;
 ALTER TABLE published.courses ADD COLUMN closed_on DATE;
 ALTER TABLE forgotten ADD COLUMN from_read BIGINT;

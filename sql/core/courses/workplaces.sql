@@ -4,6 +4,7 @@ WITH windows AS (
     SELECT course_id, start_date, least(end_date, min(date) FILTER (date >= start_date) - 1) AS last_day
     FROM sought
     LEFT JOIN (FROM known JOIN lms_days USING (source, lms_course_id) WHERE exclusion IS NULL) USING (course_id)
+    WHERE end_date >= (SELECT min(date) FROM source_days)
     GROUP BY course_id, start_date, end_date
 ),
 rolls AS (

@@ -9,38 +9,63 @@ WITH unenrolments AS (
     WHERE state IN ('withdrawn', 'refunded') AND withdrawn_on IS NULL AND NOT enrolled
     GROUP BY course_id, student_id, extract_date
 ),
+-- Where only a date says that they left, being enrolled in the LMS again says that they came back.
+reenrolments AS (
+    SELECT course_id, student_id, extract_date, min(date) AS reenrolled_on
+    FROM statements
+    JOIN (
+        FROM lms_changes QUALIFY enrolled AND NOT lag(enrolled) OVER (PARTITION BY course_id, student_id ORDER BY date)
+    ) USING (course_id, student_id)
+    WHERE NOT marked_withdrawn AND date > withdrawn_on
+    GROUP BY ALL
+),
 dated AS (
     SELECT
         *,
         coalesce(enrolled_on, if(first_listed = first_extract, start_date, first_listed)) AS joined_on,
         greatest(valid_from, joined_on) AS joined_known,
         greatest(valid_from, coalesce(result_on, least(end_date + $results_lag_days::INTEGER, first_made_on))) AS result_known,
-        CASE WHEN state IN ('withdrawn', 'refunded') THEN coalesce(
+        CASE WHEN state IN ('withdrawn', 'refunded') OR came_back THEN coalesce(
             withdrawn_on, least(unenrolled_on, if(shown_since > first_extract, shown_since, NULL))
         ) END AS left_on,
         CASE
-            WHEN state = 'enrolled' THEN NULL
+            WHEN state = 'enrolled' AND NOT came_back THEN NULL
             WHEN withdrawn_on IS NOT NULL THEN withdrawn_on
             WHEN NOT is_first THEN valid_from
             -- Undated, a refund falls in the add/drop period, before there is anything to score.
             WHEN state = 'refunded' THEN least(coalesce(left_on, joined_known), result_known)
             ELSE least(left_on, result_known)
-        END AS left_known
+        END AS left_known,
+        -- A first extract does not say when they came back, so the days before it must not know.
+        least(reenrolled_on, CASE
+            WHEN came_back AND enrolled_on > withdrawn_on THEN enrolled_on
+            WHEN came_back THEN if(is_first, if(passed, result_known, first_made_on), valid_from)
+        END) AS back_known
     FROM statements
     LEFT JOIN unenrolments USING (course_id, student_id, extract_date)
+    LEFT JOIN reenrolments USING (course_id, student_id, extract_date)
     LEFT JOIN account_dates USING (course_id, student_id)
 ),
 turning_points AS (
     SELECT
         *,
+        state = 'enrolled' OR back_known IS NOT NULL AS has_outcome,
         unnest(list_distinct([
-            joined_known, left_known, left_on, account_from,
-            if(coalesce(passed::DOUBLE, gpa, mark) IS NULL, NULL, result_known)
+            joined_known, left_known, left_on, back_known, account_from,
+            if(has_outcome AND coalesce(passed::DOUBLE, gpa, mark) IS NOT NULL, result_known, NULL)
         ])) AS known_from
     FROM dated
 ),
 versions AS (
-    SELECT *, if(left_known <= known_from, state, 'enrolled') AS state_then FROM turning_points
+    SELECT
+        *,
+        CASE
+            WHEN back_known <= known_from OR (left_known <= known_from) IS NOT TRUE THEN 'enrolled'
+            WHEN came_back THEN 'withdrawn'
+            ELSE state
+        END AS state_then,
+        has_outcome AND state_then = 'enrolled' AND result_known <= known_from AS has_result
+    FROM turning_points
 )
 SELECT
     course_id,
@@ -51,12 +76,9 @@ SELECT
     coalesce(account_from <= known_from, false) AS has_account,
     joined_on AS enrolled_on,
     if(state_then = 'withdrawn' AND left_on <= known_from, left_on, NULL) AS withdrawn_on,
-    CASE
-        WHEN state_then = 'withdrawn' THEN false
-        WHEN state = 'enrolled' AND result_known <= known_from THEN passed
-    END AS passed,
-    if(state = 'enrolled' AND result_known <= known_from, gpa, NULL) AS gpa,
-    if(state = 'enrolled' AND result_known <= known_from, mark, NULL) AS mark,
+    CASE WHEN state_then = 'withdrawn' THEN false WHEN has_result THEN passed END AS passed,
+    if(has_result, gpa, NULL) AS gpa,
+    if(has_result, mark, NULL) AS mark,
     previous_attempts,
     credits,
     education_level

@@ -30,9 +30,22 @@ statements AS (
         ORDER BY state = 'vanished', state <> 'enrolled', passed IS NULL, listed.extract_date DESC, listed_course, listed_id
     ) = 1
 ),
+-- A row may keep the day of a withdrawal after the student has come back. It then has a pass or a
+-- later enrolment, or no longer has the grade or status that said withdrawn.
+with_returns AS (
+    SELECT * REPLACE (CASE WHEN came_back THEN 'enrolled' WHEN marked_withdrawn = false THEN 'withdrawn' ELSE state END AS state)
+    FROM (
+        SELECT *, coalesce(NOT marked_withdrawn AND (
+            passed OR enrolled_on > withdrawn_on
+            OR (state = 'enrolled' AND withdrawn_on < extract_date)
+            OR bool_or(marked_withdrawn) OVER (PARTITION BY course_id, student_id, withdrawn_on ORDER BY extract_date)
+        ), false) AS came_back
+        FROM statements
+    )
+),
 -- An outcome stands when the registrar later stops listing its student.
 standing AS (
-    FROM statements
+    FROM with_returns
     WINDOW student AS (PARTITION BY course_id, student_id ORDER BY extract_date)
     QUALIFY state <> 'vanished' OR (lag(state) OVER student = 'enrolled' AND lag(passed) OVER student IS NULL)
 ),

@@ -8,6 +8,7 @@ CREATE TABLE history.records (
     state VARCHAR NOT NULL, -- enrolled, withdrawn, refunded, or vanished if the extract lacks the row.
     enrolled_on DATE, -- As the registrar states it.
     withdrawn_on DATE, -- As the registrar states it.
+    marked_withdrawn BOOLEAN, -- For a row with that day: whether a grade or status says withdrawn too. If not, the student may have come back.
     passed BOOLEAN, -- NULL while there is no result.
     result_on DATE, -- As the registrar states it.
     gpa DOUBLE, -- Grade points.

@@ -14,6 +14,7 @@ CREATE TABLE staged.records (
     state VARCHAR, -- enrolled, withdrawn or refunded.
     enrolled_on DATE, -- The day of enrolment.
     withdrawn_on DATE, -- The day of withdrawal.
+    marked_withdrawn BOOLEAN, -- For a row with that day: whether a grade or status says withdrawn too. If not, the student may have come back.
     passed BOOLEAN, -- NULL while there is no result.
     result_on DATE, -- The day of the result.
     gpa DOUBLE, -- Grade points.

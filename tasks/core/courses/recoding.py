@@ -59,6 +59,8 @@ def _recodings(
     ctx: Context, offerings: dict[str, Offering], uses: list[Use], dropped: pl.DataFrame
 ) -> list[tuple[str, str, date]]:
     """Old and new codes, oldest first. Where two would fit equally well, neither is taken."""
+    if dropped.is_empty():
+        return []
     settings = ctx.settings
     fits = {}
     for old_id, new_id, day, overlap, in_its_place in ctx.db.query(

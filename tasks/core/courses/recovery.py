@@ -35,11 +35,15 @@ def recover(ctx: Context, offerings: dict[str, Offering], uses: list[Use], today
     for use in uses:
         by_place[use.place].append(use)
     spare = "\n".join(code for use in uses if not tenants[use] for code in use.codes)
-    sought = [o for o in everyone.values() if not o.uses or o.course_id.upper() in spare]
+    times = _times(settings, list(everyone.values()))
+    sought = [
+        offering
+        for name, offering in everyone.items()
+        if name.upper() in spare or (not offering.uses and (all(times[name]) or name in scored))
+    ]
     if not sought or not uses:
         return
 
-    times = _times(settings, list(everyone.values()))
     for course_id, places in _workplaces(ctx, sought, times).items():
         offering, time = everyone[course_id], times[course_id]
         # Without a registrar, a renamed course has become an offering of its own.

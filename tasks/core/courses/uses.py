@@ -7,6 +7,7 @@ class has worked there, begins a new use. So does any change that comes with a r
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ class Use:
     def last(self) -> Version:
         return self.versions[-1]
 
-    @property
+    @cached_property
     def codes(self) -> set[str]:
         return {version.code.upper() for version in self.versions}
 

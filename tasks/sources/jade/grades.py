@@ -88,13 +88,15 @@ def outcomes(
     unknown = pl.coalesce(
         pl.when(meanings[name].is_null() & numbers[name].is_null()).then(name) for name in _GRADED
     )
-    result, grade, mark, gpa = (pl.col(name) for name in _GRADED)
+    result, grade, mark, gpa, status = (pl.col(name) for name in [*_GRADED, "status"])
     incomplete = _any_is("unknown", grade, mark, gpa)
     said = meanings.select(
         by_word=pl.when(~incomplete).then(pl.coalesce(_passes(pl.all()))),
         pending=incomplete | _any_is("unknown", result),
         refunded=_any_is("refunded", pl.all()),
         withdrawn=_any_is("withdrawn", pl.all()),
+        # A status that never says withdrawn is the programme's, not this course's.
+        current=_any_is("unknown", status) & _any_is("withdrawn", status).any(),
         disputed=_passes(result) != _passes(grade),
     )
     rows = rows.hstack(said).with_columns(
@@ -125,10 +127,11 @@ def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> p
         )
     )
     passed = pl.col("passed")
-    # Were a later pass to cancel a withdrawal date, the days between would know of that pass.
     passed_first = (passed & (pl.col("result_on") <= pl.col("withdrawn_on"))).fill_null(False)
-    left = pl.col("withdrawn") | (pl.col("withdrawn_on").is_not_null() & ~passed_first)
-    stayed = ~left & ~pl.col("refunded")
+    is_dated = pl.col("withdrawn_on").is_not_null() & ~passed_first
+    left = pl.col("withdrawn") | (is_dated & ~pl.col("current"))
+    # A row with only a date keeps its result, from which the core tells whether they came back.
+    stayed = ~pl.col("withdrawn") & ~pl.col("refunded")
     has_result = stayed & passed.is_not_null()
     return rows.with_columns(
         state=pl.when("refunded")
@@ -137,15 +140,16 @@ def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> p
         .then(pl.lit("withdrawn"))
         .otherwise(pl.lit("enrolled")),
         passed=pl.when(stayed).then(passed),
-        withdrawn_on=pl.when(~stayed).then("withdrawn_on"),
+        withdrawn_on=pl.when(is_dated | ~stayed).then("withdrawn_on"),
+        marked_withdrawn=pl.when(is_dated).then(~stayed),
         result_on=pl.when(has_result).then("result_on"),
         gpa=pl.when(has_result).then(pl.coalesce("gpa", "points")),
         mark=pl.when(has_result).then("mark"),
         unknown=pl.when(stayed).then(pl.coalesce("unknown", "odd_status")),
-        unjudged=stayed & passed.is_null() & by_number & (pl.col("mark") != 0),
+        unjudged=stayed & ~left & passed.is_null() & by_number & (pl.col("mark") != 0),
         disputed=stayed & pl.col("disputed"),
         contradicted=pl.when(stayed).then(marks.contradicts(pl.col("by_word"), pass_mark)),
-        overruled=left & passed,
+        overruled=pl.col("withdrawn") & passed,
     )
 
 
@@ -182,7 +186,7 @@ def findings(rows: pl.DataFrame, file: str) -> dict[str, Finding]:
         "pass_after_withdrawal": (
             rows.filter("overruled"),
             "both a withdrawal and a pass",
-            "The withdrawal stands; if the student came back, take it out of the file.",
+            "The withdrawal stands; if the student came back, correct the grade or status.",
         ),
     }
     return {

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _STAGED = [
     *("file", "row", "problem", "extract_date", "course_id", "student_id", "state"),
     *("enrolled_on", "withdrawn_on", "passed", "result_on", "gpa", "mark"),
-    *("previous_attempts", "credits", "is_revision"),
+    *("previous_attempts", "credits", "marked_withdrawn", "is_revision"),
 ]
 _TOTALS = ["total", "totals", "grand total", "sum", "average", "mean", "moyenne"]
 

@@ -6,6 +6,8 @@ from support.project import rows
 from support.scripted import FEED, REGISTRAR, TERM, click, day, night, noon, record, site
 
 LAST = 111
+LEFT = {"state": "withdrawn", "withdrawn_on": day(10), "marked_withdrawn": False}
+AWAY = [(0, "enrolled", None, None), (10, "withdrawn", 10, False)]
 # Each case is a course of its own: one student's rows, and then the versions that must follow
 # as (known from, state, withdrawn on, passed).
 CASES = {
@@ -54,6 +56,24 @@ CASES = {
         [(20, {"state": "withdrawn", "withdrawn_on": day(10)}), (25, {})],
         [(0, "enrolled", None, None), (10, "withdrawn", 10, False), (25, "enrolled", None, None)],
     ),
+    "back with the date kept": (
+        [(20, LEFT | {"marked_withdrawn": True}), (25, LEFT), (140, LEFT | {"passed": False})],
+        [*AWAY, (25, "enrolled", None, None), (140, "enrolled", None, False)],
+    ),
+    "back by a pass": (
+        [(200, LEFT | {"passed": True})],
+        [*AWAY, (LAST + 21, "enrolled", None, True)],
+    ),
+    "back by a later enrolment": (
+        [(20, LEFT), (30, LEFT | {"enrolled_on": day(28)})],
+        [*AWAY, (30, "enrolled", None, None)],
+    ),
+    "back in the LMS": ([(20, LEFT)], [*AWAY, (44, "enrolled", None, None)]),
+    "not back by a fail": ([(200, LEFT | {"passed": False})], AWAY),
+    "marked after its date": (
+        [(20, LEFT), (25, LEFT | {"marked_withdrawn": True})],
+        [*AWAY, (25, "withdrawn", 10, False)],
+    ),
     "added later": ([(5, None), (9, {"enrolled_on": day(2)})], [(9, "enrolled", None, None)]),
     "vanished": (
         [(5, {}), (40, None)],
@@ -83,6 +103,9 @@ def built(tmp_path_factory):
     left = {"lms_course_id": "7", "lms_user_id": "1", "changed_at": noon(33), "enrolled": False}
     users = [{"lms_user_id": "1", "student_id": "s"}]
     lms = site([click(1, 0)], course_of("unenrolled"), lms_users=users, lms_enrolments=[left])
+    lms["lms_courses"].append({"lms_course_id": "8", "code": course_of("back in the LMS")})
+    back = {"lms_course_id": "8", "changed_at": noon(44), "enrolled": True}
+    lms["lms_enrolments"] += [left | {"lms_course_id": "8"}, left | back]
     folder = tmp_path_factory.mktemp("enrolments")
     with night(folder, FEED + REGISTRAR + TERM, lms=lms, records={"records": records}) as ctx:
         yield ctx

@@ -78,7 +78,7 @@ def test_each_of_jades_grades_has_its_meaning(tmp_path):
         assert not message(ctx, "unknown_grades")
 
 
-def test_words_outrank_numbers_and_a_withdrawal_outranks_both(tmp_path):
+def test_words_outrank_numbers_and_a_withdrawing_grade_outranks_both(tmp_path):
     write(
         tmp_path,
         "2022-08-01.csv",
@@ -101,7 +101,7 @@ def test_words_outrank_numbers_and_a_withdrawal_outranks_both(tmp_path):
             "unknown": ("enrolled", None),
             "left": ("withdrawn", False),
             "dated": ("withdrawn", False),
-            "passed_too": ("withdrawn", False),
+            "passed_too": ("enrolled", True),
             "conceded": ("enrolled", True),
         }
         assert counts(ctx, "grade_against") == {"grade_against_result": 1}
@@ -463,7 +463,22 @@ def test_a_later_pass_does_not_show_through_a_withdrawal_date(tmp_path):
     with ingested(tmp_path, SETTINGS) as ctx:
         left = dict.fromkeys(["blank", "B", "E"], "withdrawn")
         assert known(ctx, "2022-03-05") == left | {"graduate": "enrolled"}
-        assert known(ctx, LATER, "passed")["graduate"] is True
+        outcomes = {"blank": False, "B": True, "E": False, "graduate": True}
+        assert known(ctx, LATER, "passed") == outcomes
+
+
+def test_a_status_shows_that_a_student_came_back_if_it_also_shows_who_left(tmp_path):
+    header = "USER_ID,COURSE_CODE,Status,GRADE,WITHDRAWAL_DATE"
+    statuses = {"back": "Enrolled,", "gone": "Withdrawn,", "odd": "Withdrawn,B"}
+    lines = [f"{student},{COURSE},{status},2022-03-01" for student, status in statuses.items()]
+    write(tmp_path, "2022-03-20.csv", *lines, header=header)
+    with ingested(tmp_path, SETTINGS) as ctx:
+        assert known(ctx, "2022-03-19") == dict.fromkeys(statuses, "withdrawn")
+        assert known(ctx, "2022-03-20") == {
+            "back": "enrolled",
+            "gone": "withdrawn",
+            "odd": "withdrawn",
+        }
         assert "in 1 of its rows" in message(ctx, "pass_after_withdrawal")
 
 
