@@ -77,7 +77,8 @@ class Intake:
     def changed(self, path: Path) -> bool:
         """Whether a file, or the code or settings that read it, differ from the last good read."""
         if path not in self._changed:
-            key = str(path).removeprefix(f"{self.settings.root}/")
+            # A query's rows are in another scratch folder each night.
+            key = str(path).removeprefix(f"{self.scratch}/").removeprefix(f"{self.settings.root}/")
             last = self.memory["files"].get(key, {})
             status = path.stat()
             # The change time cannot be set back by a program, so an equal stamp is an equal file.

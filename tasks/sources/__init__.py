@@ -6,5 +6,6 @@ KINDS = {
     "moodle-db": "stillhere.tasks.sources.moodle_db:MoodleDbSource",
     "moodle-tables": "stillhere.tasks.sources.moodle_tables:MoodleTablesSource",
     "moodle-logs": "stillhere.tasks.sources.moodle_logs:MoodleLogsSource",
+    "events": "stillhere.tasks.sources.events:EventsSource",
     "jade": "stillhere.tasks.sources.jade:JadeSource",
 }

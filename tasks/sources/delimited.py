@@ -47,7 +47,7 @@ class _Parse:
 def read_delimited(
     connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns, scratch: Path
 ) -> Cells:
-    blocks = _decode(path)
+    blocks = decode(path)
     separator, header, first_rows = _layout(next(blocks, ""), columns)
     columns.check(header)
     copy = _write(scratch / "rows.csv", _blank_out(chain([first_rows], blocks), header))
@@ -73,7 +73,7 @@ def read_delimited(
     return Cells(header, rows, [header.row + line for line in best.ragged])
 
 
-def _decode(path: Path) -> Iterator[str]:
+def decode(path: Path) -> Iterator[str]:
     """A file's text in blocks of whole lines, each line ending in a line feed."""
     opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
     with opened(path, "rb") as file:

@@ -18,6 +18,11 @@ def fold(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
 
 
+def other_title(name: str) -> str | None:
+    """The header of a column that was read only because of `Columns.with_others`."""
+    return name.partition(" ")[2] if name.startswith("#") else None
+
+
 @dataclass(frozen=True)
 class Header:
     row: int
@@ -48,6 +53,8 @@ class Columns:
     remedy: Callable[[list[str]], str] | None = None
     # The places that a header's layout gives away, knowing those of the columns found by name.
     by_position: Callable[[Sequence[str], dict[str, int]], dict[str, int]] | None = None
+    # Whether every other column is wanted too.
+    with_others: bool = False
 
     @property
     def names(self) -> list[str]:
@@ -61,8 +68,19 @@ class Columns:
         )
         return max(candidates, key=self.fit, default=Header(0, [], {}))
 
-    def fit(self, header: Header) -> tuple[int, int]:
-        return sum(name in header.places for name in self.required), len(header.places)
+    def fit(self, header: Header) -> tuple[int, int, bool]:
+        is_no_title = self.with_others and sum(map(bool, header.cells)) > 1
+        return sum(name in header.places for name in self.required), len(header.places), is_no_title
+
+    def places(self, header: Header) -> dict[str, int | None]:
+        """Each column's place in the header. The others are named like "#4 Essay"."""
+        places = {name: header.places.get(name, [None])[0] for name in self.names}
+        taken = set(places.values())
+        return places | {
+            f"#{place} {title.strip()}": place
+            for place, title in enumerate(header.cells)
+            if self.with_others and title.strip() and place not in taken
+        }
 
     def check(self, header: Header) -> None:
         """Refuse a header that lacks a required column, or has a wanted one twice."""

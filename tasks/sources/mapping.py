@@ -1,6 +1,7 @@
 """What the sources that read hand-made exports share: their column and date settings."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Annotated, ClassVar
@@ -11,13 +12,24 @@ from pydantic import Field
 from stillhere.tasks.settings.section import Section
 from stillhere.tasks.sources.dates import Order
 from stillhere.tasks.sources.header import Columns, fold
-from stillhere.tasks.sources.tabular import read_columns
+from stillhere.tasks.sources.tabular import read_batches, read_columns
 
 DateOrder = Annotated[
     Order | None,
     Field(description="day-first, month-first or year-first, where the file leaves it in doubt."),
 ]
 ASK_FOR_ORDER = 'set date_order = "day-first" or "month-first" for the source'
+# What messages call the rows of a query, and the file in which they wait to be read.
+QUERY = "The query"
+# The usual headers for a student's id and a course's code, from the likeliest.
+STUDENT = [
+    *("student id", "student number", "student no", "student code", "id student", "id number"),
+    *("student", "sis user id", "user id", "learner id", "learner", "user"),
+]
+COURSE = [
+    *("course id", "course code", "course", "module code", "unit code", "paper code"),
+    *("module", "unit", "class"),
+]
 # What databases, R, pandas and people write for nothing.
 _NOTHING = ["null", "\\n", "na", "n/a", "#n/a", "nan", "nat", "none", "-", "--", "–", "—", "?", "."]
 
@@ -28,9 +40,27 @@ class ColumnMapping(Section):
     usual: ClassVar[dict[str, list[str]]]
 
     def read(
-        self, path: Path, source: str, required: Sequence[str], unwanted: Sequence[str] = ()
+        self,
+        path: Path,
+        source: str,
+        required: Sequence[str],
+        unwanted: Sequence[str] = (),
+        *,
+        with_others: bool = False,
     ) -> pl.DataFrame:
-        """A file's rows, with `row` and `problem`. A column named in the settings is required."""
+        """A file's rows as text, with `row` and `problem`."""
+        columns = self.wanted(_name(path), source, required, unwanted)
+        return _tidy(read_columns(path, replace(columns, with_others=with_others)))
+
+    def batches(
+        self, path: Path, source: str, required: Sequence[str], unwanted: Sequence[str] = ()
+    ) -> Iterator[pl.DataFrame]:
+        return map(_tidy, read_batches(path, self.wanted(_name(path), source, required, unwanted)))
+
+    def wanted(
+        self, file: str, source: str, required: Sequence[str], unwanted: Sequence[str]
+    ) -> Columns:
+        """The columns to look for. One that is named in the settings is required."""
         named = {name: header for name, header in self if header and name not in unwanted}
         taken = {fold(header) for _, header in self if header}
         spellings = {
@@ -40,15 +70,7 @@ class ColumnMapping(Section):
         needed = list(dict.fromkeys([*required, *named]))
         optional = [name for name, _ in self if name not in (*needed, *unwanted)]
         remedy = partial(_ask_for_columns, source)
-        table = read_columns(
-            path, Columns(path.name, needed, optional, spellings, remedy, self.by_position)
-        )
-        cells = pl.col(*needed, *optional)
-        return (
-            table.with_columns(cells.str.normalize("NFKC"))
-            .with_columns(pl.when(~cells.str.to_lowercase().is_in(_NOTHING)).then(cells))
-            .filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
-        )
+        return Columns(file, needed, optional, spellings, remedy, self.by_position)
 
     def by_position(self, cells: Sequence[str], found: dict[str, int]) -> dict[str, int]:
         """The places of further columns, in a kind of file whose columns have a fixed order."""
@@ -57,6 +79,19 @@ class ColumnMapping(Section):
     def _synonyms(self, header: str) -> list[str]:
         """Naming a usual header also names that column in a download in another language."""
         return next((each for each in self.usual.values() if fold(header) in map(fold, each)), [])
+
+
+def _name(path: Path) -> str:
+    return QUERY if path.stem == QUERY else path.name
+
+
+def _tidy(table: pl.DataFrame) -> pl.DataFrame:
+    cells = pl.exclude("row", "problem")
+    return (
+        table.with_columns(cells.str.normalize("NFKC"))
+        .with_columns(pl.when(~cells.str.to_lowercase().is_in(_NOTHING)).then(cells))
+        .filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
+    )
 
 
 def _ask_for_columns(source: str, missing: list[str]) -> str:

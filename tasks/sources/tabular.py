@@ -5,6 +5,7 @@ No error raised here quotes a file's content, since any row may hold a name.
 
 import glob
 import gzip
+import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -33,32 +34,36 @@ from stillhere.tasks.sources.header import Cells, Columns
 from stillhere.tasks.sources.workbook import read_workbook
 from stillhere.tasks.warehouse.database import OFFLINE
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".zip")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+BATCH_ROWS = 1_000_000
 RAGGED = "the row does not have the header's number of cells"
 # Characters of no width, which come along when text is pasted.
 _INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
 
 
-def tables_in(folder: Path) -> list[Path]:
+def tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
     """A folder's files of the formats that can be read, gzipped or not."""
     with reading(folder):
         return sorted(
-            path
-            for path in filter(_is_data, folder.iterdir())
-            if path.name.lower().removesuffix(".gz").endswith(SUFFIXES)
+            path for path in filter(_is_data, folder.iterdir()) if has_suffix(path, suffixes)
         )
+
+
+def has_suffix(path: Path, suffixes: tuple[str, ...]) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(suffixes)
 
 
 def table_name(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).stem
 
 
-def find_files(pattern: Path) -> list[Path]:
+def find_files(pattern: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
     """The files that a path names: itself, a folder's tables, or the matches of a glob."""
     if pattern.is_file():
         return [pattern]
     if pattern.is_dir():
-        files = tables_in(pattern)
+        files = tables_in(pattern, suffixes)
     elif any("**" in part and part != "**" for part in pattern.parts):
         raise SettingsError(
             f"In the path {pattern}, ** must stand alone between slashes; write *.csv for one "
@@ -111,7 +116,21 @@ def read_columns(path: Path, columns: Columns) -> pl.DataFrame:
         table = rows.limit(MAX_ROWS + 1).pl()
     if table.height > MAX_ROWS:
         raise DataError(f"{path.name} has over {MAX_ROWS:,} rows; split it into several files.")
-    text = pl.col(columns.names).cast(pl.String).str.replace_all(_INVISIBLE, "")
+    return _as_text(table)
+
+
+def read_batches(path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
+    """Like `read_columns`, a batch at a time, for a file of any size."""
+    with (
+        duckdb.connect(config=OFFLINE) as connection,
+        scan_table(connection, path, columns) as rows,
+    ):
+        for batch in rows.to_arrow_reader(BATCH_ROWS):
+            yield _as_text(pl.DataFrame(batch))
+
+
+def _as_text(table: pl.DataFrame) -> pl.DataFrame:
+    text = pl.exclude("row", "problem").cast(pl.String).str.replace_all(_INVISIBLE, "")
     return table.with_columns(
         # pandas stores whole numbers as floats once one of them is missing.
         cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0")
@@ -133,11 +152,10 @@ def scan_table(
     have are added to `lacking`.
     """
     with reading(path), TemporaryDirectory(prefix="stillhere-") as scratch:
+        path = _unzipped(path, Path(scratch)) if path.suffix.lower() == ".zip" else path
         if path.suffix.lower() == ".parquet":
             rows = connection.read_parquet(glob.escape(str(path)), hive_partitioning=False)
-            header = columns.header([rows.columns])
-            columns.check(header)
-            cells = Cells(replace(header, row=0), rows)
+            cells = _typed_cells(rows, columns)
         elif path.suffix.lower() == ".xlsx":
             cells = read_workbook(connection, path, columns)
         else:
@@ -147,15 +165,46 @@ def scan_table(
         yield _wanted(cells, columns, numbered_by)
 
 
+def wanted_of(
+    rows: duckdb.DuckDBPyRelation, columns: Columns, numbered_by: str | None
+) -> duckdb.DuckDBPyRelation:
+    """What `scan_table` gives, from rows that have been read in some other way."""
+    return _wanted(_typed_cells(rows, columns), columns, numbered_by)
+
+
+def _typed_cells(rows: duckdb.DuckDBPyRelation, columns: Columns) -> Cells:
+    """A struct's fields are columns of their own, named like key.id."""
+    titles, values = [], []
+    for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1):
+        cell = SQLExpression(f"#{place}")
+        fields = [field for field, _ in kind.children] if kind.id == "struct" else []
+        titles += [f"{name}.{field}" for field in fields] or [name]
+        values += [FunctionExpression("struct_extract", cell, Constant(f)) for f in fields] or [
+            cell
+        ]
+    header = columns.header([titles])
+    columns.check(header)
+    return Cells(replace(header, row=0), rows.select(*values))
+
+
+def _unzipped(path: Path, folder: Path) -> Path:
+    with zipfile.ZipFile(path) as archive:
+        tables = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
+        tables = [name for name in tables if has_suffix(Path(name), SUFFIXES)]
+        if len(tables) != 1 or archive.getinfo(tables[0]).flag_bits & 1:
+            raise DataError(f"{path.name} must hold one table, with no password; unzip it.")
+        return Path(archive.extract(tables[0], folder / "unzipped"))
+
+
 def _wanted(cells: Cells, columns: Columns, numbered_by: str | None) -> duckdb.DuckDBPyRelation:
     """The wanted columns with `row` and `problem`, less the rows in which they are all empty."""
-    places = {name: found[0] for name, found in cells.header.places.items()}
+    places = columns.places(cells.header)
     number = SQLExpression("row_number() OVER ()") + cells.header.row
-    if numbered_by in places and not cells.ragged:
-        number = SQLExpression(f"TRY_CAST(#{places[numbered_by] + 1} AS BIGINT)")
-    values = (_cell(cells.rows, places.get(name)).alias(name) for name in columns.names)
+    if (ids := places.get(numbered_by or "")) is not None and not cells.ragged:
+        number = SQLExpression(f"TRY_CAST(#{ids + 1} AS BIGINT)")
+    values = (_cell(cells.rows, place).alias(name) for name, place in places.items())
     is_ragged = ColumnExpression("row").isin(*map(Constant, cells.ragged or [-1]))
-    filled = (SQLExpression(f"#{place + 1}").isnotnull() for place in range(len(columns.names)))
+    filled = (SQLExpression(f"#{place + 1}").isnotnull() for place in range(len(places)))
     return (
         cells.rows.select(*values, number.alias("row"))
         .filter(reduce(or_, filled, is_ragged))
@@ -181,7 +230,14 @@ def reading(path: Path) -> Iterator[None]:
         raise DataError(f"There is nothing at {path}; put it there or correct the path.") from None
     except (PermissionError, IsADirectoryError, NotADirectoryError) as error:
         raise DataError(f"{path} cannot be read ({error.strerror}); check it.") from None
-    except (duckdb.InvalidInputException, gzip.BadGzipFile, EOFError, zlib.error, UnicodeError):
+    except (
+        duckdb.InvalidInputException,
+        gzip.BadGzipFile,
+        EOFError,
+        zlib.error,
+        zipfile.BadZipFile,
+        UnicodeError,
+    ):
         raise DataError(f"{path.name} is damaged or cut off; export it again.") from None
 
 

@@ -1,0 +1,65 @@
+"""Staging events that name their student directly, and may have no id."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated
+
+import polars as pl
+from pydantic import Field, StringConstraints
+
+from stillhere.tasks.ingest import ids
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+Signal = Annotated[
+    str,
+    StringConstraints(to_lower=True, pattern=r"^\w[\w -]{0,39}$"),
+    Field(
+        description="What the events show: lms, or attendance, video, library or any other name."
+    ),
+]
+# The words that give away a kind of event, from the most telling.
+_KINDS = {
+    "quiz": r"quiz|assessment|exam|\b(test|sam)\b|attempt|question",
+    "assignment": r"assign|\basn\b|dropbox|submi|workshop",
+    "forum": r"forum|discuss|\bpost|chat|wiki|glossary",
+    "home": r"home|^course([\W_]?(access|view|viewed|page))?$",
+    "content": r"content|resource|page|file|video|media|lesson|book|module|link|url|folder|scorm",
+}
+
+
+def kind_of(label: pl.Expr) -> pl.Expr:
+    """Which of the staged kinds a platform's own word for an event suggests."""
+    words = label.str.to_lowercase()
+    kinds = (pl.when(words.str.contains(hint)).then(pl.lit(kind)) for kind, hint in _KINDS.items())
+    return pl.coalesce(*kinds, pl.lit("other"))
+
+
+def plain_name(label: pl.Expr) -> pl.Expr:
+    """A label that looks like a program's name for an event. Any other may have been typed."""
+    return label.str.extract(r"^([A-Za-z][\w.:-]{0,49})$")
+
+
+def stage_events(intake: "Intake", batches: Iterable[pl.DataFrame]) -> None:
+    """Stage what is new in these rows, and their courses.
+
+    They have the columns of sql/sources/read_events.sql, and `code` for their course.
+    """
+    db, rows = intake.db, 0
+    db.execute("sources/digest")
+    db.execute("sources/read_events")
+    courses = []
+    for batch in batches:
+        hashed = batch.with_columns(intake.hash_ids(batch["lms_user_id"]))
+        rows += db.insert("read_events", ids.refuse_personal(hashed, "lms_user_id").drop("code"))
+        intake.file_rows.update(dict(batch["file"].value_counts().rows()))
+        good = batch.filter(pl.col("problem").is_null())
+        courses.append(good.select("lms_course_id", "code").drop_nulls().unique())
+    if rows:
+        afresh = intake.replaces_history
+        intake.add(
+            "events", db.relation("sources/unseen_events", source=intake.name, afresh=afresh)
+        )
+        intake.exclude("read before", rows - intake.rows_added["events"])
+        intake.add("lms_courses", pl.concat(courses).unique().sort(pl.all()))
+    db.connection.execute("DROP TABLE read_events")

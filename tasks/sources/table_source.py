@@ -1,0 +1,71 @@
+"""What the sources that read one table share: it is in files, or it is the result of a query."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Self
+
+from pydantic import Field, model_validator
+
+from stillhere.tasks.settings.section import ConfigPath
+from stillhere.tasks.settings.source import Source
+from stillhere.tasks.sources.mapping import QUERY
+from stillhere.tasks.sources.queries import files
+from stillhere.tasks.sources.tabular import find_files, short_name
+
+if TYPE_CHECKING:
+    import sqlalchemy as sa
+
+    from stillhere.tasks.ingest.intake import Intake
+
+UrlEnv = Annotated[
+    str | None,
+    Field(pattern=r"^\w+$", description="The environment variable that holds a database's URL."),
+]
+_READS = re.compile(r"(\s|\(|--.*|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGNORECASE)
+
+
+class TableSource(Source):
+    path: ConfigPath | None = Field(
+        default=None,
+        description="A CSV, xlsx or Parquet file, a folder or a glob. With query, the folder of "
+        "the files that it reads.",
+    )
+    url_env: UrlEnv = None
+    query: str | None = Field(
+        default=None, description="A SELECT statement, for the database or else over files."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if self.path and self.url_env:
+            raise ValueError("it has both path and url_env; remove one")
+        if self.url_env and not self.query:
+            raise ValueError("url_env needs a query; add one")
+        if not self.path and not self.query:
+            raise ValueError("path is missing; add it, or else url_env and query")
+        if self.query and not _READS.match(self.query):
+            raise ValueError("query may only read; begin it with SELECT or WITH")
+        return self
+
+    def files(self, intake: "Intake") -> dict[str, Path]:
+        """The table's files by name. A query's rows are saved as one, until the read is over."""
+        if not self.query:
+            assert self.path
+            return {short_name(path, self.path): path for path in find_files(self.path)}
+        result = intake.scratch / f"{QUERY}.parquet"
+        if self.url_env:
+            # Importing SQLAlchemy takes a moment, which a site with only files is spared.
+            from stillhere.tasks.sources.queries import database
+
+            with database.connect(self.url_env, intake.settings.root) as connection:
+                query = self.pull(intake, connection, database.as_written(self.query))
+                database.save(connection, query, result, intake.today)
+        else:
+            files.save(self.query, self.path, intake.settings, result)
+        return {QUERY: result}
+
+    def pull(
+        self, intake: "Intake", connection: "sa.Connection", query: "sa.TextClause"
+    ) -> "sa.Executable":
+        """What to ask of the database tonight."""
+        return query

@@ -1,0 +1,137 @@
+from datetime import date
+
+import polars as pl
+import pytest
+
+from stillhere.tasks.base.errors import DataError, SettingsError
+from support.project import counts, ingested, rows
+
+DAYS = "SELECT student_id, date::VARCHAR, clicks FROM daily_activity ORDER BY ALL"
+
+
+def settings(more="", path="log/*", zone="Pacific/Auckland"):
+    return (
+        f'timezone = "{zone}"\n[courses.LAB]\nstart = 2024-02-19\nend = 2024-10-01\n'
+        f'[sources.log]\nkind = "events"\npath = "{path}"\n{more}'
+    )
+
+
+def write(folder, text, name="a.csv"):
+    (folder / "log").mkdir(exist_ok=True)
+    (folder / "log" / name).write_text(text)
+
+
+@pytest.mark.parametrize(
+    ("header", "time", "more"),
+    [
+        ("Student ID,Course,Timestamp", "2024-03-14 00:30:00", ""),
+        ("user_id,course_code,time", "2024-03-13T11:30:00Z", ""),
+        ("student,course,time", "2024-03-13 11:30", 'timezone = "UTC"'),
+        ("student,course,time", "1710329400", ""),
+        ("student,course,time", "1710329400000", ""),
+        ("student,course,date,time", "14/03/2024,00:30", ""),
+        ("student,course,date", "2024-03-14", 'timezone = "Pacific/Honolulu"'),
+        (
+            "card,unit,swiped",
+            "14 March 2024",
+            'columns = { student_id = "card", course_id = "unit", time = "swiped" }',
+        ),
+    ],
+)
+def test_a_time_falls_on_its_day_at_the_university(tmp_path, header, time, more):
+    write(tmp_path, f"{header}\n007,LAB,{time}\n")
+    with ingested(tmp_path, settings(more)) as ctx:
+        assert rows(ctx, DAYS) == [("007", "2024-03-14", 1)]
+
+
+def test_a_time_that_daylight_saving_skips_still_counts(tmp_path):
+    write(tmp_path, "student,time\n1,2024-09-29 02:30\n")
+    with ingested(tmp_path, settings('course_id = "LAB"')) as ctx:
+        assert rows(ctx, DAYS) == [("1", "2024-09-29", 1)]
+
+
+def test_identical_rows_all_count_and_overlapping_files_add_only_what_is_new(tmp_path):
+    header, row = "student,course,time\n", "1,LAB,2024-03-14 10:00\n"
+    write(tmp_path, header + 2 * row)
+    write(tmp_path, header + row + "1,LAB,2024-03-15 10:00\n", "b.csv")
+    with ingested(tmp_path, settings()) as ctx:
+        assert rows(ctx, DAYS) == [("1", "2024-03-14", 2), ("1", "2024-03-15", 1)]
+    write(tmp_path, header + 3 * row, "c.csv")
+    with ingested(tmp_path) as ctx:
+        assert rows(ctx, DAYS) == [("1", "2024-03-14", 3), ("1", "2024-03-15", 1)]
+        assert counts(ctx, "rows.events") == {
+            "rows.events.read": 3,
+            "rows.events.stored": 1,
+            "rows.events.excluded.read_before": 2,
+        }
+
+
+def test_a_days_total_that_grows_is_not_counted_twice(tmp_path):
+    for total in (3, 7, 7):
+        write(
+            tmp_path, f"student,course,day,clicks\n1,LAB,2024-03-14,{total}\n2,LAB,2024-03-14,0\n"
+        )
+        with ingested(tmp_path, settings()) as ctx:
+            assert rows(ctx, DAYS) == [("1", "2024-03-14", total)]
+
+
+def test_kinds_are_told_from_their_words_or_the_settings_and_typed_ones_are_not_kept(tmp_path):
+    kinds = ["quiz_attempt", "Forum post", "content.read", "Jo Canary's page", "lab", "poll"]
+    write(
+        tmp_path, "student,course,time,type\n" + "".join(f"1,LAB,2024-03-14,{k}\n" for k in kinds)
+    )
+    with ingested(tmp_path, settings('kinds = { LAB = "assignment", poll = "ignore" }')) as ctx:
+        parts = "clicks, quiz_clicks, forum_clicks, content_clicks, assignment_clicks"
+        assert rows(ctx, f"SELECT {parts} FROM daily_activity") == [(5, 1, 1, 2, 1)]
+        names = {name for (name,) in rows(ctx, "SELECT event_name FROM history.events")}
+        assert names == {None, "quiz_attempt", "content.read", "lab"}
+
+
+def test_a_register_counts_only_those_present(tmp_path):
+    marks = ["Present", "late", "Absent", "N", "excused absence", "1"]
+    write(
+        tmp_path,
+        "student,course,date,status\n"
+        + "".join(f"{n},LAB,2024-03-14,{m}\n" for n, m in enumerate(marks)),
+    )
+    with ingested(tmp_path, settings('signal = "attendance"')) as ctx:
+        present = "SELECT lms_user_id FROM history.events WHERE clicks > 0 ORDER BY ALL"
+        assert rows(ctx, present) == [("0",), ("1",), ("5",)]
+
+
+def test_parquet_keeps_its_times_zone(tmp_path):
+    (tmp_path / "log").mkdir()
+    time = pl.Series(["2024-03-13T11:30:00Z"]).str.to_datetime(time_zone="UTC")
+    pl.DataFrame({"student": 7, "course": "LAB", "time": time}).write_parquet(
+        tmp_path / "log/a.parquet"
+    )
+    with ingested(tmp_path, settings()) as ctx:
+        assert rows(ctx, DAYS) == [("7", "2024-03-14", 1)]
+
+
+def test_bad_rows_go_to_quarantine_and_too_many_stop_the_run(tmp_path):
+    bad = ["jo@example.org,LAB,2024-03-14,1", "1,LAB,soon,1", "1,LAB,2024-03-14,-1", "1,LAB"]
+    good = [f"{n},LAB,2024-03-14,1" for n in range(100)]
+    write(tmp_path, "\n".join(["student,course,time,count", *bad]))
+    with (
+        pytest.raises(DataError, match=r"a\.csv \(source log\) has 4 bad rows of 4"),
+        ingested(tmp_path, settings()),
+    ):
+        pass
+    write(tmp_path, "\n".join(["student,course,time,count", *bad, *good]))
+    with ingested(tmp_path) as ctx:
+        assert rows(ctx, "SELECT row FROM quarantine ORDER BY row") == [(2,), (3,), (4,), (5,)]
+        assert len(rows(ctx, DAYS)) == 100
+
+
+def test_another_time_zone_replaces_the_rows_or_is_refused(tmp_path):
+    write(tmp_path, "student,course,time\n1,LAB,2024-03-13T11:30:00Z\n")
+    for zone, day in [("Pacific/Auckland", "2024-03-14"), ("UTC", "2024-03-13")]:
+        with ingested(tmp_path, settings(zone=zone)) as ctx:
+            assert rows(ctx, DAYS) == [("1", day, 1)]
+    write(tmp_path, "student,course,time\n1,LAB,2024-03-20T11:30:00Z\n")
+    with (
+        pytest.raises(SettingsError, match="another timezone"),
+        ingested(tmp_path, settings(), date(2024, 4, 1)),
+    ):
+        pass
