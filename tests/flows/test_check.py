@@ -10,7 +10,7 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.summary import problem_lines
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.core import student_crosswalk
+from stillhere.tasks.core.matching_files import read_student_crosswalk
 from support.logs_report import Entry, write_report
 from support.project import ingested, rows
 
@@ -85,7 +85,7 @@ def test_a_faulty_crosswalk_is_named(tmp_path, row, words):
     settings = write(tmp_path, CROSSWALK)
     (tmp_path / "ids.csv").write_text(f"lms_user_id,student_id\n21,S1\n{row}\n")
     with pytest.raises(DataError, match=f"ids.csv, row 3: .*{words}"):
-        student_crosswalk.read(settings)
+        read_student_crosswalk(settings)
 
 
 def test_every_warning_names_its_course():

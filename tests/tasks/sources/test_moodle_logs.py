@@ -471,10 +471,11 @@ def test_a_real_moodles_downloads_give_its_students_and_their_days(tmp_path, sha
         .join(users, on="idnumber")
     )
     toml = SETTINGS.replace("logs/*", str(data / f"logs_{course}.csv"))
-    # This teacher only ever viewed the course.
-    toml += "[matching]\nstaff = [107]"
     with ingested(tmp_path, toml.replace("Pacific/Auckland", "UTC")) as ctx:
-        found, expected = set(activity(ctx)), set(truth.select("id", "date").rows())
+        # One teacher looks like a student until the day that they first mark work.
+        staff = rows(ctx, "SELECT student_id FROM enrolments WHERE state = 'staff'")
+        found = {(user, day) for user, day in activity(ctx) if (user,) not in staff}
+    expected = set(truth.select("id", "date").rows())
     assert {student for student, _ in found} == set(truth["id"])
     assert found <= expected
     # A teacher's report leaves out the hand-ins of blind-marked work.
