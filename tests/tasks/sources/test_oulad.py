@@ -31,7 +31,7 @@ def test_unchanged_files_are_not_read_and_changed_ones_replace_the_last(tmp_path
     core(tmp_path, "data")
     with ingested(tmp_path) as ctx:
         assert counts(ctx, "rows.") == {}
-    save(tmp_path / "data", {"studentVle": tables["studentVle"].filter(pl.col("date") % 2 == 0)})
+    save(tmp_path / "data", {"studentVle": tables["studentVle"].filter(pl.col("date") != 30)})
     assert core(tmp_path, "data") == core(tmp_path / "fresh", tmp_path / "data")
 
 
