@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from hypothesis import settings
 
+from stillhere.tasks.ingest import gate
 from support.command import stillhere
 from support.oulad import AS_OF, SETTINGS, write_oulad
 from support.project import ingested, opened
@@ -29,6 +30,13 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def quick_gate(monkeypatch):
+    """Skip the generic expectations, which cost more than all the rest on a few rows. The
+    simulated university and the real site go through them."""
+    monkeypatch.setattr(gate, "judge", lambda staged: None)
 
 
 @pytest.fixture(scope="session")

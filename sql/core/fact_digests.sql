@@ -14,10 +14,11 @@ personal AS (
     FROM daily_activity
     UNION ALL
     SELECT course_id, student_id, known_from, hash(
-        course_id, student_id, known_from, state, has_account, enrolled_on, withdrawn_on,
+        course_id, student_id, coalesce(person_id, student_id), known_from, state, has_account, enrolled_on, withdrawn_on,
         passed, gpa, mark, previous_attempts, credits, education_level
     )
     FROM enrolments
+    LEFT JOIN people USING (student_id)
     UNION ALL
     SELECT course_id, student_id, submitted_on, hash(course_id, assessment_id, student_id, submitted_on, carried_over)
     FROM submissions

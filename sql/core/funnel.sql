@@ -1,4 +1,4 @@
--- One row per course: its students from the registrar's latest extract down to those who click.
+-- One row per course that is not closed: its students from the registrar's latest extract down to those who click.
 -- It describes the data as loaded, not as of a date. Without a registrar, a row is an enrolment.
 WITH extracts AS (
     SELECT course_id, sum(rows) AS rows
@@ -36,4 +36,5 @@ SELECT
 FROM courses
 LEFT JOIN extracts USING (course_id)
 LEFT JOIN students USING (course_id)
+WHERE closed_on IS NULL
 ORDER BY course_id

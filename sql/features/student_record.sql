@@ -1,9 +1,11 @@
 -- One row per row of `students`: the registrar's record, and how their other courses have gone.
 -- This course's own result is never read. Whole numbers and DECIMAL keep sums the same in any order.
 WITH known AS (
-    SELECT people.as_of, enrolments.*, module, start_date, end_date
-    FROM (SELECT DISTINCT student_id, as_of FROM students) AS people
-    JOIN enrolments USING (student_id)
+    SELECT as_of, theirs.*, module, start_date, end_date
+    FROM (SELECT DISTINCT coalesce(person_id, student_id) AS person, as_of FROM students LEFT JOIN people USING (student_id))
+    JOIN (
+        SELECT enrolments.*, coalesce(person_id, student_id) AS person FROM enrolments LEFT JOIN people USING (student_id)
+    ) AS theirs USING (person)
     JOIN courses USING (course_id)
     WHERE known_from <= as_of AND as_of < known_until AND state IN ('enrolled', 'withdrawn')
 ),
@@ -71,7 +73,7 @@ SELECT
 FROM students
 JOIN known AS own USING (course_id, as_of, student_id)
 LEFT JOIN others AS other
-    ON other.student_id = own.student_id AND other.as_of = own.as_of AND other.course_id <> own.course_id
+    ON other.person = own.person AND other.as_of = own.as_of AND other.course_id <> own.course_id
 GROUP BY
     own.course_id, own.as_of, own.student_id, own.credits, own.education_level,
     own.start_date, own.enrolled_on, own.previous_attempts

@@ -39,6 +39,12 @@ def report(ctx: Context, as_of: date) -> pl.DataFrame:
     for source, students in ctx.db.query("core/shared_ids").rows():
         message = f"Students with several accounts, whose clicks are added together: {students:,}."
         ctx.report(Finding("repeated_ids", "warning", message, source, rows=students))
+    for course_id, students in ctx.db.query("core/withdrawn_at_work", as_of=as_of).rows():
+        message = (
+            f"Students of {course_id} who have withdrawn and still hand in work: {students:,}. "
+            "They are not scored. If they came back, have their withdrawal taken off the roll."
+        )
+        ctx.report(Finding("withdrawn_at_work", "warning", message, None, course_id, students))
     return courses
 
 

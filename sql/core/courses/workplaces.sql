@@ -1,5 +1,6 @@
 -- One row per course in `sought` and course in an activity source where its class was at work, before
--- any that it has in `known`: half of the roll came, and they were half of those who did.
+-- any that it has in `known`: half of the roll came, and they were half of those who did. A course
+-- whose students do their work in another is judged by that one.
 WITH windows AS (
     SELECT course_id, start_date, least(end_date, min(date) FILTER (date >= start_date) - 1) AS last_day
     FROM sought
@@ -37,5 +38,7 @@ FROM attended
 JOIN lms_days USING (source, lms_course_id)
 WHERE exclusion IS NULL AND date BETWEEN start_date AND last_day
 GROUP BY course_id, source, lms_course_id, came
-HAVING 2 * came >= count(DISTINCT lms_user_id)
-ORDER BY course_id, came DESC, source, lms_course_id
+HAVING 2 * came >= count(DISTINCT lms_user_id) - count(DISTINCT lms_user_id) FILTER (staff_only)
+UNION
+SELECT course_id, source, child_course_id FROM attended JOIN history.lms_links USING (source, lms_course_id)
+ORDER BY ALL

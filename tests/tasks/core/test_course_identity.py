@@ -13,6 +13,7 @@ from support.campus import (
     enrol,
     enrolled,
     hand_in,
+    night,
     piece,
     roll,
     scored_and_held,
@@ -20,7 +21,7 @@ from support.campus import (
     work,
 )
 from support.project import counts, rows
-from support.scripted import FEED, REGISTRAR, click, day, night, noon
+from support.scripted import FEED, REGISTRAR, click, day, noon
 
 BOTH = FEED + REGISTRAR
 NAMES = ["OLD", "RESET", "SAME", "RESTORE", "EMPTY", "COPY", "TYPO", "PUTOFF", "RETITLED", "SHELL"]

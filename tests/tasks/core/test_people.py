@@ -9,6 +9,7 @@ from support.campus import (
     course,
     enrolled,
     hand_in,
+    night,
     piece,
     roll,
     scored_and_held,
@@ -16,7 +17,7 @@ from support.campus import (
     work,
 )
 from support.project import forget, rows
-from support.scripted import FEED, REGISTRAR, click, night, noon
+from support.scripted import FEED, REGISTRAR, click, noon
 
 BOTH = FEED + REGISTRAR
 MATH, PHYS, DONE = "MATH-24S1", "PHYS-24S1", "DONE-24S1"

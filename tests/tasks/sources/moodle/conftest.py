@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import pytest
 
-from stillhere.tasks.ingest import gate
 from stillhere.tasks.simulation import TINY, simulate
 from support.moodle import EXPORT, Site, stored
 from support.project import ingested, rows
@@ -11,13 +10,6 @@ from support.project import ingested, rows
 @pytest.fixture
 def site():
     return Site()
-
-
-@pytest.fixture
-def quick_gate(monkeypatch):
-    """Skip the generic expectations, which cost more than all the rest on a few rows. The
-    simulated university and the real site go through them."""
-    monkeypatch.setattr(gate, "judge", lambda staged: None)
 
 
 @pytest.fixture(scope="session")
