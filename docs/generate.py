@@ -50,6 +50,9 @@ def settings() -> Iterator[str]:
     yield from ["", "## At the top of the file", "", *_keys(Settings, tables)]
     for kind in KINDS:
         heading = f'## `[sources.NAME]` with `kind = "{kind}"`'
+        if kind == "jade":
+            yield from ["", heading, "", "The keys of `registrar`, with a `pass_gpa` of 1."]
+            continue
         yield from ["", heading, "", *_keys(resolve_name(KINDS[kind]), ("kind",))]
     yield from ["", "## `[terms.NAME]` and `[courses.ID]`", "", *_keys(Calendar)]
     for name, section in sections():

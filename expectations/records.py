@@ -12,5 +12,6 @@ EXPECTATIONS = [
     plausible_time("withdrawn_on", "the date of withdrawal"),
     plausible_time("result_on", "the date of the result"),
     between("previous_attempts", 0, 100, "the number of earlier attempts"),
+    between("prior_gpa", -10, 1_000, "the prior grade point average"),
     between("credits", 0, 10_000, "the number of credits"),
 ]

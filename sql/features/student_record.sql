@@ -58,7 +58,7 @@ SELECT
     )::INTEGER AS previous_attempts,
     count(*) FILTER (other.end_date < own.as_of AND other.passed)::INTEGER AS courses_passed,
     count(*) FILTER (other.end_date < own.as_of AND NOT other.passed)::INTEGER AS courses_failed,
-    avg(other.gpa::DECIMAL(12, 4)) AS prior_gpa,
+    coalesce(any_value(own.prior_gpa), avg(other.gpa::DECIMAL(12, 4))) AS prior_gpa,
     count(*) FILTER (other.is_taking)::INTEGER AS other_courses,
     count(*) FILTER (
         other.state = 'withdrawn' AND other.end_date >= own.as_of AND other.withdrawn_on >= other.start_date

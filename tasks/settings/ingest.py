@@ -1,13 +1,26 @@
 """[activity], [validation], [audit] and [warehouse]: what is loaded, and what counts."""
 
-from typing import Literal
+import re
+from typing import Annotated
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from stillhere.tasks.settings import moodle_events
 from stillhere.tasks.settings.section import Section
 
-Attribute = Literal["age", "gender", "ethnicity", "disability", "deprivation", "region"]
+PROTECTED = ("age", "gender", "ethnicity", "disability", "deprivation", "region")
+_IDENTIFYING = re.compile(r"(sur|first|last|full|user)?name|e?mail|address|phone|dob")
+
+
+def _a_group(attribute: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", attribute):
+        raise ValueError(f"{attribute} is not a plain name; write it like first_in_family")
+    if _IDENTIFYING.fullmatch(attribute.rpartition("_")[2]) or attribute == "date_of_birth":
+        raise ValueError(f"{attribute} names a person, and the audit compares groups; remove it")
+    return attribute
+
+
+Attribute = Annotated[str, AfterValidator(_a_group)]
 
 
 class ActivitySettings(Section):
@@ -43,7 +56,7 @@ class AuditSettings(Section):
     attributes: list[Attribute] = Field(
         [],
         description="Protected attributes to load for the fairness audit: age, gender, ethnicity, "
-        "disability, deprivation, region.",
+        "disability, deprivation, region, or any other column of the registrar's.",
     )
 
 

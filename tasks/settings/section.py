@@ -43,6 +43,15 @@ def suggestion(word: str, known: list[str], most: int = 30) -> str:
     return f"use one of {', '.join(known[:most])}{' and so on' if len(known) > most else ''}."
 
 
+def refuse_unknown_keys(table: Any, known: list[str]) -> Any:
+    for key in table if isinstance(table, dict) else ():
+        if key in TOP_LEVEL and key not in known:
+            raise ValueError(f"{key} belongs at the top of the file, above any [table]; move it")
+        if key not in known:
+            raise ValueError(f"{key} is not a setting; {suggestion(key, known)}")
+    return table
+
+
 class Section(BaseModel):
     """A table of the settings file."""
 
@@ -51,12 +60,6 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, table: Any) -> Any:
-        known = [field.alias or name for name, field in cls.model_fields.items()]
-        for key in table if isinstance(table, dict) else ():
-            if key in TOP_LEVEL and key not in known:
-                raise ValueError(
-                    f"{key} belongs at the top of the file, above any [table]; move it"
-                )
-            if key not in known:
-                raise ValueError(f"{key} is not a setting; {suggestion(key, known)}")
-        return table
+        return refuse_unknown_keys(
+            table, [field.alias or name for name, field in cls.model_fields.items()]
+        )

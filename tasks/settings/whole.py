@@ -43,7 +43,11 @@ def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
     if kind not in kinds:
         fault = f"{kind} is not a kind of source" if kind else "kind is missing"
         raise ValueError(f"{fault}; {suggestion(kind, list(kinds))}")
-    return resolve_name(kinds[kind]).model_validate(table | {"kind": kind}, context=info.context)
+    context = {
+        **(info.context or {}),
+        "audited": info.data.get("audit", AuditSettings()).attributes,
+    }
+    return resolve_name(kinds[kind]).model_validate(table | {"kind": kind}, context=context)
 
 
 AnySource = Annotated[SerializeAsAny[Source], BeforeValidator(_source_of_its_kind)]
@@ -58,6 +62,8 @@ class Settings(Section):
     results_lag_days: int = Field(
         21, ge=0, le=365, description="Days after a course's end when an undated result was known."
     )
+    # Before the sources, whose columns may name its attributes.
+    audit: AuditSettings = AuditSettings()
     sources: dict[str, AnySource] = Field(description="Where the data come from.")
     terms: dict[str, Calendar] = Field({}, description="The calendar of every course in a term.")
     courses: dict[str, Calendar] = Field(
@@ -66,7 +72,6 @@ class Settings(Section):
     matching: MatchingSettings = MatchingSettings()
     activity: ActivitySettings = ActivitySettings()
     validation: ValidationSettings = ValidationSettings()
-    audit: AuditSettings = AuditSettings()
     engagement: EngagementSettings = EngagementSettings()
     grid: GridSettings = GridSettings()
     risk: RiskSettings = RiskSettings()

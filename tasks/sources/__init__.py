@@ -7,5 +7,6 @@ KINDS = {
     "moodle-tables": "stillhere.tasks.sources.moodle_tables:MoodleTablesSource",
     "moodle-logs": "stillhere.tasks.sources.moodle_logs:MoodleLogsSource",
     "events": "stillhere.tasks.sources.events:EventsSource",
-    "jade": "stillhere.tasks.sources.jade:JadeSource",
+    "registrar": "stillhere.tasks.sources.registrar:RegistrarSource",
+    "jade": "stillhere.tasks.sources.registrar:JadeSource",
 }

@@ -28,7 +28,6 @@ STUDENT = [
 ]
 COURSE = [
     *("course id", "course code", "course", "module code", "unit code", "paper code"),
-    *("module", "unit", "class"),
 ]
 # What databases, R, pandas and people write for nothing.
 _NOTHING = ["null", "\\n", "na", "n/a", "#n/a", "nan", "nat", "none", "-", "--", "–", "—", "?", "."]
@@ -63,8 +62,9 @@ class ColumnMapping(Section):
         """The columns to look for. One that is named in the settings is required."""
         named = {name: header for name, header in self if header and name not in unwanted}
         taken = {fold(header) for _, header in self if header}
+        usual = self.usual | {name: [name] for name in self.model_extra or ()}
         spellings = {
-            name: [header for header in self.usual.get(name, []) if fold(header) not in taken]
+            name: [header for header in usual.get(name, []) if fold(header) not in taken]
             for name, _ in self
         } | {name: [header, *self._synonyms(header)] for name, header in named.items()}
         needed = list(dict.fromkeys([*required, *named]))

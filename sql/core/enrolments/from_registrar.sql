@@ -81,6 +81,9 @@ SELECT
     if(has_result, mark, NULL) AS mark,
     previous_attempts,
     credits,
+    programme,
+    faculty,
+    prior_gpa,
     education_level
 FROM versions
 WHERE known_from >= joined_known AND known_from < valid_until

@@ -15,5 +15,8 @@ CREATE TABLE enrolments (
     mark DOUBLE, -- The final mark, on the registrar's own scale.
     previous_attempts INTEGER, -- Earlier attempts at the module, where the registrar says.
     credits DOUBLE, -- The student's whole study load, where the registrar says.
+    programme VARCHAR, -- The programme of study, where the registrar says.
+    faculty VARCHAR, -- The faculty, school or college, where the registrar says.
+    prior_gpa DOUBLE, -- The grade point average from before the course, where the registrar says.
     education_level INTEGER -- Prior education, from 0 (none) to 4 (postgraduate).
 );

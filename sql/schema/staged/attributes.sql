@@ -7,6 +7,6 @@ CREATE TABLE staged.attributes (
     problem VARCHAR, -- Why the row cannot be used. NULL for a good row.
     course_id VARCHAR, -- The course.
     student_id VARCHAR, -- The student.
-    attribute VARCHAR, -- age, gender, ethnicity, disability, deprivation or region.
+    attribute VARCHAR, -- age, gender, ethnicity, disability, deprivation, region, or a site's own.
     value VARCHAR -- A group. Ages come in bands.
 );

@@ -21,5 +21,8 @@ CREATE TABLE staged.records (
     mark DOUBLE, -- On the registrar's own scale.
     previous_attempts INTEGER, -- Earlier attempts at the module.
     credits DOUBLE, -- The student's whole study load.
+    programme VARCHAR, -- The programme of study, where the registrar says.
+    faculty VARCHAR, -- The faculty, school or college, where the registrar says.
+    prior_gpa DOUBLE, -- The grade point average from before the course, where the registrar says.
     education_level INTEGER -- From 0 (none) to 4 (postgraduate).
 );

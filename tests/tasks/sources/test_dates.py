@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.dates import parse_times
-from stillhere.tasks.sources.jade.dating import date_in_name
+from stillhere.tasks.sources.registrar.dating import date_in_name
 
 FORMATS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y"),

@@ -3,8 +3,8 @@
 import polars as pl
 
 from stillhere.tasks.sources.dates import Order, parse_times
-from stillhere.tasks.sources.jade.grades import number
 from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
+from stillhere.tasks.sources.registrar.grades import number
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 
 _DATES = {

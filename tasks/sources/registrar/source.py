@@ -3,21 +3,20 @@
 import hashlib
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
 import polars as pl
 from pydantic import Field, field_validator
 
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.settings.ingest import Attribute
-from stillhere.tasks.settings.section import ConfigPath, Day
-from stillhere.tasks.settings.source import Source
-from stillhere.tasks.sources.jade import attributes, dating, grades
-from stillhere.tasks.sources.jade.cleaning import clean
-from stillhere.tasks.sources.jade.columns import JadeColumns
+from stillhere.tasks.settings.ingest import PROTECTED
+from stillhere.tasks.settings.section import Day
 from stillhere.tasks.sources.mapping import DateOrder
-from stillhere.tasks.sources.tabular import find_files, short_name
+from stillhere.tasks.sources.registrar import attributes, background, dating, grades
+from stillhere.tasks.sources.registrar.cleaning import clean
+from stillhere.tasks.sources.registrar.columns import RegistrarColumns
+from stillhere.tasks.sources.table_source import TableSource
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -26,20 +25,28 @@ _STAGED = [
     *("file", "row", "problem", "extract_date", "course_id", "student_id", "state"),
     *("enrolled_on", "withdrawn_on", "passed", "result_on", "gpa", "mark"),
     *("previous_attempts", "credits", "marked_withdrawn", "is_revision"),
+    *("prior_gpa", "education_level", "programme", "faculty"),
 ]
 _TOTALS = ["total", "totals", "grand total", "sum", "average", "mean", "moyenne"]
+PassGpa = Annotated[
+    float | None,
+    Field(
+        allow_inf_nan=False,
+        description="The fewest grade points that pass, for a row with nothing else.",
+    ),
+]
 
 
-class JadeSource(Source):
+class RegistrarSource(TableSource):
     registrar: ClassVar[bool] = True
     continuous: ClassVar[bool] = False
+    meanings: ClassVar[dict[str, str]] = grades.WORDS
 
-    path: ConfigPath = Field(description="A CSV, xlsx or Parquet file, a folder or a glob.")
     course_id: str | None = Field(
         default=None, description="The course, for a file with no column for it."
     )
-    columns: JadeColumns = Field(
-        default=JadeColumns(), description="Headers that differ from Jade's."
+    columns: RegistrarColumns = Field(
+        default=RegistrarColumns(), description="Headers that are not among the usual ones."
     )
     grades: dict[str, str] = Field(
         default={},
@@ -49,10 +56,11 @@ class JadeSource(Source):
     pass_mark: float | None = Field(
         default=None, allow_inf_nan=False, description="The lowest numeric mark that passes."
     )
-    pass_gpa: float = Field(
-        default=1,
-        allow_inf_nan=False,
-        description="The fewest grade points that pass, for a row with nothing else.",
+    pass_gpa: PassGpa = None
+    education: dict[str, Annotated[int, Field(ge=0, le=4)]] = Field(
+        default={},
+        description="The level of each prior qualification: 0 none, 1 below the usual entry, 2 the "
+        "usual entry, 3 higher education, 4 postgraduate.",
     )
     extract_date: Day | None = Field(
         default=None, description="The date of a file that has none in a column or in its name."
@@ -71,7 +79,7 @@ class JadeSource(Source):
         return mapping
 
     def read(self, intake: "Intake") -> None:
-        files = {short_name(path, self.path): path for path in find_files(self.path)}
+        files = self.files(intake)
         seen = dict(intake.state)
         changed = [
             name
@@ -84,7 +92,7 @@ class JadeSource(Source):
         revised: set[str] = set()
         for name in changed:
             rows = self._read_file(intake, files[name], name, seen)
-            oddities |= grades.findings(rows, name)
+            oddities |= grades.findings(rows, name) | background.findings(rows, name)
             if rows["is_revision"].any():
                 revised.update(intake.state[name]["dates"])
         # Files of one date make up one extract, which is replaced whole.
@@ -96,7 +104,7 @@ class JadeSource(Source):
             if dates.intersection(seen[name]["dates"]) or files[name] in intake.reread:
                 joins = not revised.isdisjoint(seen[name]["dates"])
                 rows = self._read_file(intake, files[name], name, seen, joins_revision=joins)
-                older_oddities |= grades.findings(rows, name)
+                older_oddities |= grades.findings(rows, name) | background.findings(rows, name)
         for finding in (older_oddities | oddities).values():
             intake.report(finding)
         for one, other, day in intake.db.query("sources/rival_extracts", source=intake.name).rows():
@@ -115,12 +123,12 @@ class JadeSource(Source):
         joins_revision: bool = False,
     ) -> pl.DataFrame:
         """Stage a file, remember this version of it, and return its good rows."""
-        audited = intake.settings.audit.attributes
+        audited = sorted(set(intake.settings.audit.attributes))
         required = ["student_id"] if self.course_id else ["student_id", "course_id"]
-        unwanted = [each for each in get_args(Attribute) if each not in audited]
-        rows = self.columns.read(path, intake.name, required, unwanted).with_columns(
-            file=pl.lit(name)
-        )
+        unwanted = [each for each in PROTECTED if each not in audited]
+        rows = self.columns.with_attributes(audited).read(path, intake.name, required, unwanted)
+        rows = attributes.set_aside(rows, audited).with_columns(file=pl.lit(name))
+        rows = background.read(rows, self.education)
         totals = rows["student_id"].str.to_lowercase().str.strip_chars(": ").is_in(_TOTALS)
         intake.exclude("a row of totals", int(totals.sum()))
         rows = clean(
@@ -136,12 +144,12 @@ class JadeSource(Source):
             joins_revision or dating.is_revision(name, digest, seen, self.extract_date)
         )
         rows = rows.with_columns(pl.col("extract_date").fill_null(day), is_revision=is_revision)
-        rows = grades.outcomes(rows, self.grades, self.pass_mark, self.pass_gpa)
+        rows = grades.outcomes(rows, self.meanings, self.grades, self.pass_mark, self.pass_gpa)
         good = rows.filter(pl.col("problem").is_null())
         self._report(intake, good, name, day)
         intake.add("records", rows.select(_STAGED))
         if audited:
-            intake.add("attributes", attributes.groups(good, sorted(set(audited))))
+            attributes.stage(intake, good, audited)
         intake.state[name] = {
             "digest": digest,
             "dates": rows["extract_date"].unique().sort().cast(pl.String).to_list(),
@@ -164,3 +172,9 @@ class JadeSource(Source):
                 rows=good.height,
             )
         )
+
+
+class JadeSource(RegistrarSource):
+    meanings: ClassVar[dict[str, str]] = grades.MEANINGS
+
+    pass_gpa: PassGpa = 1

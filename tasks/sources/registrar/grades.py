@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.sources.jade import marks
+from stillhere.tasks.sources.registrar import marks
 
 POINTS = {
     "A+": 9, "A": 8, "A-": 7, "B+": 6, "B": 5, "B-": 4,
@@ -28,6 +28,8 @@ _GRADES = {
 }
 STATES = {word: meaning for meaning, words in _STATES.items() for word in words}
 MEANINGS = STATES | {word: meaning for meaning, words in _GRADES.items() for word in words}
+# What every registrar means alike: all but Jade's letters.
+WORDS = {word: MEANINGS[word] for word in MEANINGS if len(word) > 2 and word != "WDFR"}
 
 # The columns that can tell a result, from the one with most say.
 _GRADED = ["result", "grade", "mark", "gpa"]
@@ -55,10 +57,15 @@ def number(text: pl.Expr) -> pl.Expr:
 
 
 def outcomes(
-    rows: pl.DataFrame, grades: Mapping[str, str], pass_mark: float | None, pass_gpa: float
+    rows: pl.DataFrame,
+    usual: Mapping[str, str],
+    grades: Mapping[str, str],
+    pass_mark: float | None,
+    pass_gpa: float | None,
 ) -> pl.DataFrame:
     """Add state and passed, and make numbers of gpa and mark.
 
+    `usual` is MEANINGS or WORDS, and `grades` is the site's own.
     Of its other columns, `findings` uses unknown, unjudged, disputed, contradicted and overruled.
     """
     own = dict(
@@ -67,15 +74,20 @@ def outcomes(
         .rows()
     )
     mapped = {grade: MEANINGS[word] for grade, word in own.items()}
+    points = {grade: POINTS.get(like) for grade, like in ({w: w for w in usual} | own).items()}
     # There are few distinct texts, so each is read once.
     texts = pl.concat(rows.select(*_GRADED, "status").get_columns()).drop_nulls().unique()
     word = code(pl.first())
     read = texts.to_frame().select(
-        meaning=word.replace_strict(MEANINGS | mapped, default=None),
-        state=word.replace_strict(STATES | mapped, default=None),
+        meaning=word.replace_strict({**usual, **mapped}, default=None),
+        state=word.replace_strict(
+            {w: usual[w] for w in STATES if w in usual} | mapped, default=None
+        ),
         number=number(pl.first()),
-        points=word.replace(own).replace_strict(POINTS, default=None),
-        letter=pl.when(word.is_in([each for each in _SCALE if each not in own])).then(word),
+        points=word.replace_strict(points, default=None, return_dtype=pl.Int64),
+        letter=pl.when(
+            word.is_in([each for each in _SCALE if each in usual and each not in own])
+        ).then(word),
     )
 
     def look_up(columns: pl.Expr, what: str) -> pl.Expr:
@@ -116,14 +128,14 @@ def outcomes(
     return rows
 
 
-def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float) -> pl.DataFrame:
+def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float | None) -> pl.DataFrame:
     # A word outranks a number, and a number beside an incomplete or unknown grade is no result.
     by_number = pl.col("by_word").is_null() & pl.col("unknown").is_null() & ~pl.col("pending")
     rows = rows.with_columns(
         passed=pl.coalesce(
             "by_word",
             _once_marked(pl.when(by_number).then("mark")) >= pl.lit(pass_mark, pl.Float64),
-            _once_marked(pl.when(by_number).then("gpa")) >= pass_gpa,
+            _once_marked(pl.when(by_number).then("gpa")) >= pl.lit(pass_gpa, pl.Float64),
         )
     )
     passed = pl.col("passed")

@@ -31,6 +31,10 @@ def date_in_name(name: str, order: Order | None) -> date | None:
     return days[-1].date() if len(days) else None
 
 
+def without_date(name: str) -> str:
+    return _DATE.sub("*", name)
+
+
 def date_of_version(
     name: str, digest: str, seen: dict[str, Any], setting: date | None, today: date
 ) -> date:
