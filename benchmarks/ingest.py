@@ -117,7 +117,7 @@ def night(folder: Path) -> list[Step]:
             with timed("validate", steps):
                 validate(staged, TODAY)
             with timed("store", steps), db.transaction():
-                arrivals = history.store(staged)
+                arrivals = history.store(staged, TODAY)
             with timed("core tables", steps), db.transaction():
                 build(ctx, arrivals)
     read = next(found.rows for found in ctx.findings if found.check_name == "rows.events.read")

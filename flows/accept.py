@@ -7,10 +7,9 @@ import polars as pl
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.dates import as_of_or_yesterday
-from stillhere.flows.session import open_run
+from stillhere.flows.session import open_run, require_source
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.settings.section import suggestion
 
 
 def accept_check(
@@ -21,10 +20,8 @@ def accept_check(
     since = since or as_of
     if since > as_of:
         raise SettingsError(f"--from {since} is after --as-of {as_of}; swap the two.")
-    if source and source not in settings.sources:
-        raise SettingsError(
-            f"{source} is not a source; {suggestion(source, list(settings.sources))}"
-        )
+    if source:
+        require_source(settings, source)
     dates = str(as_of) if since == as_of else f"{since} to {as_of}"
     message = f"The check {check} is accepted for {dates}."
     with open_run(settings, "accept", as_of) as run:

@@ -18,6 +18,7 @@ from stillhere.flows.commands.init import init
 from stillhere.flows.commands.prune import prune
 from stillhere.flows.commands.report import report
 from stillhere.flows.commands.restore import restore
+from stillhere.flows.commands.retract import retract
 from stillhere.flows.commands.run import run
 from stillhere.flows.commands.serve import serve
 from stillhere.flows.commands.status import status
@@ -36,7 +37,7 @@ for command in (
     *(demo, init, check),
     *(run, backfill, serve, status, accept),
     *(report, evaluate, grid, study),
-    *(backup, restore, forget, prune),
+    *(backup, restore, retract, forget, prune),
 ):
     app.command()(command)
 

@@ -17,7 +17,7 @@ from stillhere.flows.cluster import mapper
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import working
 from stillhere.flows.dates import utc_now
-from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.errors import SettingsError, StillhereError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
@@ -26,6 +26,7 @@ from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs import data_docs, journal, tables
 from stillhere.tasks.operations.runs.journal import RunRecord
 from stillhere.tasks.settings import Settings
+from stillhere.tasks.settings.section import suggestion
 from stillhere.tasks.warehouse import Warehouse, cache
 from stillhere.tasks.warehouse.database import is_damage
 from stillhere.tasks.warehouse.lock import writer_lock
@@ -46,6 +47,11 @@ def require_warehouse(settings: Settings) -> None:
     integrity.refuse_if_lost(settings)
     if not settings.warehouse_file.exists():
         raise StillhereError(f"{settings.root} has no warehouse yet; do `stillhere run` first.")
+
+
+def require_source(settings: Settings, name: str) -> None:
+    if name not in settings.sources:
+        raise SettingsError(f"{name} is not a source; {suggestion(name, list(settings.sources))}")
 
 
 def directly(name: str, work: partial[Result], after: Sequence[object]) -> Result:

@@ -5,5 +5,5 @@ SELECT
     course_digest AS held_digest,
     as_of IN (SELECT as_of FROM acceptances WHERE check_name IN ('freshness', 'nobody_scored')) AS is_accepted
 FROM scored_dates
-ANTI JOIN courses ON courses.course_id = scored_dates.course_id AND closed_on <= as_of
-WHERE held AND as_of < $as_of
+JOIN courses USING (course_id)
+WHERE held AND as_of < $as_of AND as_of BETWEEN start_date AND end_date AND coalesce(as_of < closed_on, true)

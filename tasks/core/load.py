@@ -25,7 +25,7 @@ def load(staged: Staging, as_of: date) -> history.Arrivals:
         history.follow_settings(ctx)
         _catch_up(ctx)
         lost_students = completeness.lost_students(staged)
-        arrivals = history.store(staged)
+        arrivals = history.store(staged, as_of)
         build(ctx, arrivals)
         completeness.enforce(staged, lost_students, as_of)
     return arrivals

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 import polars as pl
@@ -14,6 +15,7 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import ids, renames
+from stillhere.tasks.ingest.intake import Intake
 from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.warehouse import Warehouse, cache, forgotten
 from stillhere.tasks.warehouse.state import recall, remember
@@ -42,10 +44,23 @@ def drop_unwanted(staged: Staging, persons: list[list[str]]) -> None:
         reused = db.query("ingest/reused_accounts", tonight=db.query("ingest/reads"))
         with _counted_as(staged, "forgotten student"):
             db.execute("ingest/drop_forgotten", reused=reused, other_ids=other_ids)
+    for intake in staged.intakes.values():
+        if intake.memory.get("retracted"):
+            with _counted_as(staged, "retracted"):
+                _drop_retracted(intake)
     if db.has_rows("pruned_courses"):
         with _counted_as(staged, "past retention"):
             drop_pruned(db, "staged")
             db.delete("staged.attributes", db.query("core/pruned_until").select("course_id"))
+
+
+def _drop_retracted(intake: Intake) -> None:
+    """An extract that was retracted stays out, until a new or changed file gives its date."""
+    files = intake.db.query("ingest/extract_files", source=intake.name).rows()
+    corrected = {str(day) for day, file in files if not intake.is_reread(file)}
+    days = intake.memory["retracted"] = sorted(set(intake.memory["retracted"]) - corrected)
+    extracts = pl.DataFrame({"extract_date": pl.Series(days, dtype=pl.String).str.to_date()})
+    intake.db.delete("staged.records", extracts.with_columns(source=pl.lit(intake.name)))
 
 
 def _digest(student_id: str) -> str:
@@ -66,7 +81,7 @@ def _counted_as(staged: Staging, reason: str) -> Iterator[None]:
         staged.intakes[source].exclude(reason, rows - left.get((source, table), 0), table)
 
 
-def store(staged: Staging) -> Arrivals:
+def store(staged: Staging, as_of: date) -> Arrivals:
     ctx, db = staged.ctx, staged.ctx.db
     read = db.query("ingest/rows_read")
     for name in read["source"].unique():
@@ -76,10 +91,10 @@ def store(staged: Staging) -> Arrivals:
             db.execute("history/drop_misread_events", source=name)
 
     tonight = db.query("ingest/reads")
-    db.insert("history.reads", tonight)
+    db.insert("history.reads", tonight.with_columns(as_of=as_of))
     if db.has_rows("forgotten"):
         forgotten.store(db, db.query("ingest/reused_accounts", tonight=tonight))
-    new_events = _store_events(db)
+    new_events = _store_events(db, tonight)
     if db.query("history/restate").item():
         # Being surer of a fact changes no digest, but it changes what the reasons may quote.
         cache.clear(db)
@@ -99,7 +114,7 @@ def store(staged: Staging) -> Arrivals:
     return Arrivals(not read.is_empty(), earliest)
 
 
-def _store_events(db: Warehouse) -> pl.DataFrame:
+def _store_events(db: Warehouse, tonight: pl.DataFrame) -> pl.DataFrame:
     earliest, latest, low, high = db.query("history/event_span").row(0)
     # A bit per serial number shows that none repeats, where grouping millions would spill to disk.
     is_serial = low is not None and high - low < MAX_SERIAL_SPAN
@@ -107,7 +122,7 @@ def _store_events(db: Warehouse) -> pl.DataFrame:
     known = db.query(
         "history/known_events", earliest=earliest, latest=latest, may_repeat=may_repeat
     )
-    return db.query("history/events", known_events=known)
+    return db.query("history/events", known_events=known, tonight=tonight)
 
 
 def follow_settings(ctx: Context) -> None:

@@ -12,5 +12,6 @@ CREATE TABLE history.events (
     clicks INTEGER NOT NULL, -- 1, unless the source gives daily totals.
     origin VARCHAR, -- web, ws, cli or restore.
     impersonated BOOLEAN, -- Staff had logged in as the user.
-    staff_only BOOLEAN -- No student could have done it.
+    staff_only BOOLEAN, -- No student could have done it.
+    read_after BIGINT -- The read that brought it: see history.reads. NULL if format 1 stored it.
 );

@@ -3,6 +3,7 @@
 CREATE TABLE history.reads (
     source VARCHAR NOT NULL, -- The source's name in the settings.
     read_after BIGINT NOT NULL, -- Unix seconds: just after all that earlier reads had brought. 0 for the first.
+    as_of DATE, -- The date that its run was for. NULL if format 1 stored it.
     newest_event BIGINT, -- Unix seconds: the source's newest event once this read was stored.
     ids_reused BOOLEAN NOT NULL -- Whether the log's ids had started again, or a new account had an old one's id.
 );

@@ -55,7 +55,7 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
                 _refuse_several_courses(intake.name, rows["lms_course_id"])
             file = pl.lit(site.prefix + step.tables[0])
             intake.add(step.staged_table, rows.with_columns(file=file))
-        hand_over(intake, site, copies, values["last_read"])
+        hand_over(intake, site, copies, span["last_read"].item())
 
     if warning := site_gives.warning(site.prefix):
         intake.report(warning)

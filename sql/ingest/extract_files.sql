@@ -1,0 +1,1 @@
+SELECT DISTINCT extract_date, file FROM staged.records WHERE source = $source

@@ -1,0 +1,3 @@
+-- Has the next run build the core tables again, and score the dates from $day on as it does held ones.
+DELETE FROM state WHERE key = 'core';
+UPDATE scored_dates SET held = true, course_digest = '' WHERE as_of >= $day;
