@@ -31,8 +31,10 @@ def edit_a_reader(monkeypatch):
 
 
 def history(ctx):
-    names = [table.name for table in schema.in_layer("history")]
-    return {name: rows(ctx, f"FROM {name} ORDER BY ALL") for name in names}
+    """What the sources have said, less the record of when they were read."""
+    names = {table.name for table in schema.in_layer("history")} - {"history.reads"}
+    facts = "SELECT COLUMNS(lambda name: name <> 'last_read')"
+    return {name: rows(ctx, f"{facts} FROM {name} ORDER BY ALL") for name in names}
 
 
 def write_extract(path, students):
