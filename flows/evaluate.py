@@ -12,39 +12,30 @@ from stillhere.flows.session import session
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.outreach import trial
 from stillhere.tasks.scoring.evaluation import results
-from stillhere.tasks.scoring.evaluation.replay import RULES_ONLY, Replay, replay
-from stillhere.tasks.scoring.risk.training import CROSS_VALIDATED, OUT_OF_TIME
+from stillhere.tasks.scoring.evaluation.replay import Replay, replay
+from stillhere.tasks.scoring.metrics.comparison import LISTS
+from stillhere.tasks.scoring.metrics.scorers import LABELS
 from stillhere.tasks.warehouse.state import recall
 
-_VALIDATIONS = {
-    OUT_OF_TIME: "Each week was scored out of time, from the courses that had finished by then.",
-    CROSS_VALIDATED: "No earlier course could train a forest for these, so it is cross-validated "
-    "on their own students. This flatters it: expect less next term.",
-    RULES_ONLY: "There are too few passes or failures to train a forest, so only the rules are "
-    "compared.",
-}
-_SCORERS = {
-    "forest": "Forest",
-    "cold_start": "Cold-start rule",
-    "days_since_active": "Days since active",
-    "p_alive": "P(alive)",
-    "paper_forest": "Paper's forest",
-}
 _METRICS = {
-    "auroc": "AUROC",
-    "auroc_within_courses": "AUROC within courses",
-    "calibration_error": "Calibration error",
-    "precision_top_5": "Precision, riskiest 5%",
-    "recall_top_5": "Recall, riskiest 5%",
-    "precision_top_10": "Precision, riskiest 10%",
-    "recall_top_10": "Recall, riskiest 10%",
-    "precision_top_20": "Precision, riskiest 20%",
-    "recall_top_20": "Recall, riskiest 20%",
-    "share_flagged": "Share flagged",
-    "precision_flagged": "Precision, flagged",
-    "recall_flagged": "Recall, flagged",
-    "share_warned": "Withdrawals flagged first",
-    "days_of_warning": "Median days of warning",
+    "Over all weeks, with 95% intervals": {
+        "auroc": "AUROC",
+        "auroc_within_courses": "AUROC within courses",
+        "calibration_error": "Calibration error",
+    },
+    "Of the riskiest students, the share who failed (precision)": {
+        f"precision_top_{size}": f"Riskiest {size}%" for size in LISTS
+    },
+    "Of those who failed, the share among the riskiest (recall)": {
+        f"recall_top_{size}": f"Riskiest {size}%" for size in LISTS
+    },
+    "Flags": {
+        "share_flagged": "Share flagged",
+        "precision_flagged": "Precision",
+        "recall_flagged": "Recall",
+        "share_warned": "Withdrawals flagged first",
+        "days_of_warning": "Median days of warning",
+    },
 }
 
 
@@ -91,17 +82,27 @@ def _print_replay(replayed: Replay, metrics: pl.DataFrame, audit: pl.DataFrame) 
     console.print(
         f"Replayed {weekly['course_id'].n_unique():,} of {replayed.finished_courses:,} "
         f"finished courses, with {weekly.n_unique(['course_id', 'student_id']):,} enrolments. "
-        f"{_VALIDATIONS[replayed.validation]}"
+        "Each week was scored out of time, from the courses that had finished by then."
     )
-    metrics = metrics.with_columns(pl.col("scorer").replace(_SCORERS))
+    refined = weekly.drop_nulls("risk_forest")
+    if refined.is_empty():
+        console.print("No course had finished before these, so the starter model gave the score.")
+        metrics = metrics.remove(scorer="starter")
+    elif len(refined) < len(weekly):
+        console.print(
+            f"Until {refined['as_of'].min()!s} the starter model gave the score, and the forests "
+            "had none. Use --since to compare them all on the same students."
+        )
+    metrics = metrics.with_columns(pl.col("scorer").replace(LABELS))
     by_week = metrics.filter(metric="auroc").drop_nulls("week")
-    _print_figures("AUROC by week, with 95% intervals", by_week, ["week"], "scorer")
-    overall = metrics.filter(pl.col("week").is_null(), pl.col("metric").is_in(list(_METRICS)))
-    labelled = overall.sort(pl.col("metric").cast(pl.Enum(list(_METRICS))), maintain_order=True)
-    labelled = labelled.with_columns(pl.col("metric").replace(_METRICS))
-    _print_figures("Over all weeks", labelled, ["metric"], "scorer")
+    _print_figures("AUROC by week", by_week.with_columns(low=None), ["week"], "scorer")
+    overall = metrics.filter(pl.col("week").is_null())
+    for title, labels in _METRICS.items():
+        figures = overall.filter(pl.col("metric").is_in(list(labels)))
+        labelled = figures.with_columns(pl.col("metric").replace(labels))
+        _print_figures(title, labelled, ["scorer"], "metric")
     audit = audit.rename({"group_name": "group"})
-    _print_figures("The forest's fairness", audit, ["attribute", "group"], "metric")
+    _print_figures("The fairness of p_fail", audit, ["attribute", "group"], "metric")
     console.print("\nEvery figure is in the published tables, where model_version is 'replay'.")
 
 

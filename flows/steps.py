@@ -10,7 +10,7 @@ from stillhere.tasks.core import scorable
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.operations.runs import ledger
-from stillhere.tasks.scoring import engagement, grid, risk, scores, withdrawal
+from stillhere.tasks.scoring import deadlines, engagement, grid, risk, scores, withdrawal
 from stillhere.tasks.scoring.students import with_measures
 from stillhere.tasks.warehouse import cache
 
@@ -32,7 +32,8 @@ def score(
     students = step("features", with_measures, ctx, alive)
     withdrawals = step("withdrawal", withdrawal.forecast, ctx, as_of, students)
     risks = step("risk", risk.score, ctx, as_of, students)
-    results = students, intervals, withdrawals, risks
+    misses = step("deadlines", deadlines.score, ctx, as_of, students)
+    results = students, intervals, withdrawals, risks, misses
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
 
     if only is None:

@@ -1,6 +1,5 @@
--- One row per snapshot: the course's module, the third of the year in which it began (cut where few
--- terms start), the share of its teaching days that has passed, and whether its clock has stopped
--- for a break or a gap.
+-- One row per snapshot: the course's module and start, the share of its teaching days that has
+-- passed, and whether its clock has stopped for a break or a gap.
 WITH lengths AS (
     SELECT course_id, greatest(max(planned_day), 1) AS planned_days
     FROM course_days
@@ -11,7 +10,7 @@ SELECT
     course_id,
     as_of,
     module,
-    ['December to March', 'April to July', 'August to November'][month(start_date) % 12 // 4 + 1] AS season,
+    start_date,
     planned_day / planned_days AS progress,
     teaching_day <= as_of - start_date AS has_paused
 FROM snapshots

@@ -1,4 +1,4 @@
--- One row per kind of importance and feature of a forest, most important first.
+-- One row per kind of importance and feature of a model, most important first.
 SELECT kind, label, importance
 FROM feature_importance
 WHERE model_version = $model_version AND as_of <= $as_of

@@ -1,4 +1,4 @@
--- The forest that scored most students on the last date on which any forest did.
+-- The model that scored most students on the last date on which any model did.
 SELECT model_version, card, students, progress, len(training_courses) AS courses
 FROM model_cards
 INNER JOIN (

@@ -72,7 +72,7 @@ RECENT_ACTIVITY = Topic(
     "Recent activity",
     (
         Feature("p_alive", "Chance of still taking part", col("p_alive"), -1),
-        Feature("p_engaged", "Probability of engagement", standing(col("p_engaged").round(6)), -1),
+        Feature("p_engaged", "Probability of engagement", standing(col("p_engaged")), -1),
         Feature(
             "recency",
             "How late in the course they were last active",

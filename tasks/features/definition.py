@@ -7,6 +7,8 @@ import polars as pl
 
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
+_OFF_CENTRE = 2**0.5 - 1
+
 
 @dataclass(frozen=True)
 class Feature:
@@ -31,9 +33,17 @@ class Topic:
     reason: pl.Expr
 
 
+def snapped(value: pl.Expr, decimals: int) -> pl.Expr:
+    """Rounded, so that a processor's last digits can neither break a tie nor move a tree's split.
+
+    Real values such as 1/32 fall exactly halfway between two steps, so the cut is off centre.
+    """
+    return (value.cast(pl.Float64) * 10**decimals + _OFF_CENTRE).floor() / 10**decimals
+
+
 def standing(value: pl.Expr) -> pl.Expr:
     """The share of the class that is below the student, counting half of those level with them."""
-    return (value.rank().over(SNAPSHOT) - 0.5) / value.count().over(SNAPSHOT)
+    return (snapped(value, 6).rank().over(SNAPSHOT) - 0.5) / value.count().over(SNAPSHOT)
 
 
 def class_median(value: pl.Expr) -> pl.Expr:

@@ -6,7 +6,7 @@ from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 KEY = [*SNAPSHOT, "student_id"]
-_QUERIES = ("student_activity", "student_work", "student_record")
+_QUERIES = ("student_activity", "student_work", "student_record", "student_deadline")
 _NONE_WITHOUT_WORK = (
     "work_due",
     "work_missed",

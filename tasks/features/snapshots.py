@@ -10,6 +10,8 @@ from stillhere.tasks.models.arrays import Index
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
+_SEEN_AT = (0.1, 0.3, 0.5, 0.65, 0.85)
+
 
 def running(db: Warehouse, as_of: date) -> pl.DataFrame:
     return db.query("features/running_courses", as_of=as_of)
@@ -23,6 +25,12 @@ def finished(db: Warehouse, as_of: date) -> pl.DataFrame:
 def checkpoints(db: Warehouse, course_ids: Iterable[str]) -> pl.DataFrame:
     """The last day of each of these courses' teaching weeks, with week and weeks."""
     return db.query("features/checkpoints", course_ids=list(course_ids))
+
+
+def spread_over_term(db: Warehouse, course_ids: Iterable[str]) -> pl.DataFrame:
+    """A few checkpoints of each course. Models that learn from the same ones share the features."""
+    chosen = (pl.col("week") == (share * pl.col("weeks")).ceil() for share in _SEEN_AT)
+    return checkpoints(db, course_ids).filter(pl.any_horizontal(chosen)).select(SNAPSHOT)
 
 
 def numbers(rows: pl.DataFrame) -> Index:

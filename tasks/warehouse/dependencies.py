@@ -59,13 +59,15 @@ _RFD = CORE_TABLES.plus(
 _GRID = _RFD.plus("tasks/scoring/grid sql/grid sql/engagement", settings="grid")
 _FEATURES = _GRID.plus("tasks/scoring/engagement tasks/scoring/students.py")
 _WITHDRAWAL = _FEATURES.plus("tasks/scoring/withdrawal sql/withdrawal tasks/models/survival")
+_STARTER = _FEATURES.plus("tasks/scoring/starter tasks/scoring/groups.py tasks/models/risk")
+_DEADLINES = _STARTER.plus("tasks/scoring/deadlines sql/deadlines")
 # The pass-or-fail models. Facts: the finished courses, as scoring/risk/past.py digests them.
-RISK_MODELS = _FEATURES.plus(
-    "tasks/scoring/risk sql/risk tasks/models/risk tasks/scoring/metrics", settings="risk audit"
+RISK_MODELS = _STARTER.plus(
+    "tasks/scoring/risk sql/risk tasks/scoring/metrics", settings="risk audit"
 )
 # A date's published scores, which a backfill passes over. Facts: every course's, up to that date.
 SCORES = RISK_MODELS.plus(
-    "tasks/scoring sql/scores sql/withdrawal tasks/models", settings="engagement"
+    "tasks/scoring sql/scores sql/deadlines sql/withdrawal tasks/models", settings="engagement"
 )
 
 
@@ -91,5 +93,6 @@ CACHED = {
     "engagement_fits": (_FEATURES.plus(settings="engagement"), Facts.ALL_COURSES),
     "student_features": (_FEATURES, Facts.ALL_COURSES),
     "withdrawal_fits": (_WITHDRAWAL, Facts.ALL_COURSES),
+    "deadline_model": (_DEADLINES, Facts.POOL),
     "withdrawal_weights": (_WITHDRAWAL, Facts.POOL),
 }

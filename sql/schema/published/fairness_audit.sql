@@ -2,7 +2,7 @@
 -- training. A figure that would rest on fewer than ten people has no row.
 -- Key: model_version, as_of, attribute, group_name, metric.
 CREATE TABLE published.fairness_audit (
-    model_version VARCHAR NOT NULL, -- The forest, or replay for `stillhere evaluate`.
+    model_version VARCHAR NOT NULL, -- The model, or replay for `stillhere evaluate`.
     as_of DATE NOT NULL, -- The day from which the results behind it were known.
     attribute VARCHAR NOT NULL, -- One of those listed under [audit].
     group_name VARCHAR NOT NULL, -- The group.

@@ -1,7 +1,7 @@
 -- One row per model version and band of p_fail: what was predicted in its test, and what happened.
 -- Key: model_version, as_of, band.
 CREATE TABLE published.model_calibration (
-    model_version VARCHAR NOT NULL, -- The forest, or replay for `stillhere evaluate`.
+    model_version VARCHAR NOT NULL, -- The model, or replay for `stillhere evaluate`.
     as_of DATE NOT NULL, -- The day from which the results behind it were known.
     band INTEGER NOT NULL, -- From 1, the least at risk. Bands are tenths, or wider so as to hold ten students.
     students INTEGER NOT NULL, -- Enrolments in the band.

@@ -1,4 +1,4 @@
--- One row per version of the pass-or-fail forest that has scored a student.
+-- One row per version of the pass-or-fail model that has scored a student.
 -- Key: model_version, as_of.
 CREATE TABLE published.model_cards (
     model_version VARCHAR NOT NULL, -- A digest of its numbers, its training courses and its settings.
@@ -9,7 +9,8 @@ CREATE TABLE published.model_cards (
     failures INTEGER NOT NULL, -- How many of them ended without a pass.
     features VARCHAR[] NOT NULL, -- The features that varied in training.
     settings JSON NOT NULL, -- The settings under [risk].
-    validation VARCHAR NOT NULL, -- How it was tested: out of time, or cross-validated, which flatters.
+    validation VARCHAR NOT NULL, -- How it was tested: out of time; cross-validated, which flatters; or untested, with too few results.
+    method VARCHAR, -- The parts that count in p_fail, as in student_scores.
     calibration_slope DOUBLE NOT NULL, -- What that test multiplied its log-odds by.
     card VARCHAR NOT NULL -- Its purpose, training, accuracy and limits, in paragraphs parted by an empty line.
 );

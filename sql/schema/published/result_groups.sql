@@ -2,7 +2,7 @@
 -- the course for which it was trained, and their results. Groups of under ten people have no row.
 -- Key: model_version, as_of, dimension, position.
 CREATE TABLE published.result_groups (
-    model_version VARCHAR NOT NULL, -- The forest.
+    model_version VARCHAR NOT NULL, -- The model.
     as_of DATE NOT NULL, -- The day from which the results behind it were known.
     dimension VARCHAR NOT NULL, -- What they are grouped by: clicks, in tenths of their class; result; grade_points; or age.
     group_name VARCHAR NOT NULL, -- The group.

@@ -13,6 +13,6 @@ CREATE TABLE published.runs (
     code_version VARCHAR NOT NULL, -- The package's version and a digest of its code.
     settings_hash VARCHAR NOT NULL, -- A digest of the settings.
     watermarks JSON, -- For each source, its newest event or extract.
-    model_versions VARCHAR[], -- The forests used.
+    model_versions VARCHAR[], -- The models used.
     stage_seconds JSON -- Seconds spent in each stage.
 );

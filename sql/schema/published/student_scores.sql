@@ -19,11 +19,15 @@ CREATE TABLE published.student_scores (
     expected_active_days_14d DOUBLE, -- Expected active days in the next 14 calendar days.
     p_engaged DOUBLE, -- P(alive) under the recipe and threshold that the grid chose. NULL where no course has finished.
     p_withdraw_28d DOUBLE, -- Probability of withdrawing in the next 28 calendar days. NULL without dated withdrawals to learn from.
-    p_fail DOUBLE, -- Calibrated probability of ending without a pass. NULL without finished courses to learn from.
-    risk_score DOUBLE, -- What the rank sorts by, from 0 to 1: p_fail, or else the cold-start score.
+    p_fail DOUBLE, -- Calibrated probability of ending without a pass. Until a course has finished it comes from the starter model.
+    p_fail_forest DOUBLE, -- The same from the random forest alone. NULL until a course has finished with both activity and results.
+    level_assumed BOOLEAN, -- True if there were no past results, so that the class's average p_fail comes from pass_rate under [risk].
+    p_miss_next DOUBLE, -- Probability of never handing in the next piece of work. NULL if none is ahead.
+    next_due_on DATE, -- The student's deadline for that piece: the first after as_of that they have not handed in, exams and practice apart.
+    risk_score DOUBLE, -- What the rank sorts by: p_fail. Rows of version 0.1.0 with no p_fail have a rule's score, from 0 to 1.
     risk_rank INTEGER, -- 1 is the student most at risk in the course. Ties break by student_id.
     reasons VARCHAR[], -- Up to three plain statements of why the student is at risk.
-    method VARCHAR, -- What produced the rank.
-    model_version VARCHAR, -- The forest behind p_fail.
+    method VARCHAR, -- What produced p_fail and the rank: starter; or else regression, forest, active_days, clicks and missed_work, those that count joined by +, the weightiest first.
+    model_version VARCHAR, -- The model behind p_fail, as in model_cards. NULL for the starter.
     run_id VARCHAR NOT NULL -- The run that wrote the row.
 );

@@ -1,1 +1,1 @@
-"""Will they pass: the forest, and the measures that it is judged by."""
+"""Will they pass: the starter, the models learned locally, and the measures that judge them."""

@@ -1,4 +1,4 @@
-"""Ordinary random forests, as in the ACE-3 paper. They are for comparison, and score nobody."""
+"""scikit-learn's random forest, and the importance of a model's inputs."""
 
 from collections.abc import Callable
 
@@ -8,13 +8,17 @@ from sklearn.ensemble import RandomForestClassifier
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.metrics import auroc
 
-ROWS_PER_TREE = 1500
+_ROWS_PER_TREE = 2000
 
 
-def random_forest(inputs: Array, failed: Mask, seed: int, leaf: int = 1) -> RandomForestClassifier:
-    """scikit-learn's defaults, but for a limit on the rows that each tree draws."""
-    rows = min(len(failed), ROWS_PER_TREE)
-    forest = RandomForestClassifier(min_samples_leaf=leaf, max_samples=rows, random_state=seed)
+def random_forest(
+    inputs: Array, failed: Mask, seed: int, leaf: int = 1, trees: int = 50
+) -> RandomForestClassifier:
+    """Each tree draws a limited number of rows, so a long history costs no more to grow."""
+    rows = min(len(failed), _ROWS_PER_TREE)
+    forest = RandomForestClassifier(
+        trees, min_samples_leaf=leaf, max_samples=rows, random_state=seed
+    )
     return forest.fit(inputs, failed)
 
 

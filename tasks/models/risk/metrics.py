@@ -1,4 +1,8 @@
-"""How well a score foresaw failure. A higher score means more risk, and intervals are of 95%."""
+"""How well a score foresaw failure. A higher score means more risk, and intervals are of 95%.
+
+Where each student has `repeats` rows on average, such as one a week, an interval is as wide as if
+they had one.
+"""
 
 from typing import NamedTuple
 
@@ -6,7 +10,7 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from stillhere.tasks.models.arrays import Array, Mask
+from stillhere.tasks.models.arrays import Array, Index, Mask
 
 _Z = float(ndtri(0.975))
 
@@ -17,31 +21,56 @@ class Estimate(NamedTuple):
     high: float | None = None
 
 
-def auroc(score: Array, failed: Mask) -> Estimate:
+def auroc(score: Array, failed: Mask, repeats: float = 1) -> Estimate:
     """The chance that a student who failed outranks one who passed, with DeLong's interval.
 
     It needs one student of each kind, and the interval needs two.
     """
-    ranks = rankdata(score)
-    fails, passes = int(failed.sum()), int((~failed).sum())
-    outranked = (ranks[failed] - rankdata(score[failed])) / passes
-    outranking = (ranks[~failed] - rankdata(score[~failed])) / fails
+    outranked, outranking = _placements(score, failed)
     value = float(outranked.mean())
-    if min(fails, passes) < 2:
+    if min(len(outranked), len(outranking)) < 2:
         return Estimate(value)
-    error = float(np.sqrt(outranked.var(ddof=1) / fails + outranking.var(ddof=1) / passes))
-    return Estimate(value, max(value - _Z * error, 0.0), min(value + _Z * error, 1.0))
+    half = _Z * _error(outranked, outranking) * repeats**0.5
+    return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
 
 
-def share(count: float, total: float) -> Estimate:
+def is_clearly_better(score: Array, other: Array, failed: Mask, classes: Index) -> bool:
+    """Whether `score` ranks classmates better than `other` does, by DeLong's paired test."""
+    members = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes))[:-1])
+    standings = np.zeros((len(failed), 2))
+    for rows in filter(len, members):
+        standings[rows] = (rankdata([score[rows], other[rows]], axis=1).T - 0.5) / len(rows)
+    ours, theirs = (_placements(column, failed) for column in standings.T)
+    gains = ours[0] - theirs[0]
+    return bool(gains.mean() > _Z * _error(gains, ours[1] - theirs[1]))
+
+
+def _placements(score: Array, failed: Mask) -> tuple[Array, Array]:
+    """The share of passes below each failure, and of failures below each pass."""
+    ranks = rankdata(score)
+    return (
+        (ranks[failed] - rankdata(score[failed])) / (~failed).sum(),
+        (ranks[~failed] - rankdata(score[~failed])) / failed.sum(),
+    )
+
+
+def _error(*placements: Array) -> float:
+    return float(np.sqrt(sum(each.var(ddof=1) / len(each) for each in placements)))
+
+
+def share(count: float, total: float, repeats: float = 1) -> Estimate:
     """A proportion, with Wilson's interval."""
+    count, total = count / repeats, total / repeats
     centre = (count + _Z**2 / 2) / (total + _Z**2)
     half = _Z / (total + _Z**2) * float(np.sqrt(count * (total - count) / total + _Z**2 / 4))
     return Estimate(count / total, max(centre - half, 0.0), min(centre + half, 1.0))
 
 
-def mean(values: Array) -> Estimate:
-    value, half = float(values.mean()), _Z * float(values.std(ddof=1)) / len(values) ** 0.5
+def mean(values: Array, repeats: float = 1) -> Estimate:
+    value, half = (
+        float(values.mean()),
+        _Z * float(values.std(ddof=1)) * (repeats / len(values)) ** 0.5,
+    )
     return Estimate(value, value - half, value + half)
 
 

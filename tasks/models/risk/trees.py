@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import RandomForestClassifier
 
 from stillhere.tasks.models.arrays import Array, Index
 from stillhere.tasks.models.compiled import compiled
@@ -15,7 +15,10 @@ LEAF = -1
 
 @dataclass(frozen=True)
 class Trees:
-    """The nodes of all trees, end to end. A row goes left if its input is at most the threshold."""
+    """The nodes of all trees, end to end. A row goes left if its input is at most the threshold.
+
+    A node's `value` is the share of its training rows that failed.
+    """
 
     roots: Index
     left: Index
@@ -25,14 +28,16 @@ class Trees:
     value: Array
 
     @classmethod
-    def of(cls, forest: ExtraTreesRegressor) -> Self:
+    def of(cls, forest: RandomForestClassifier) -> Self:
         trees = [estimator.tree_ for estimator in forest.estimators_]
         sizes = [tree.node_count for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])
-        left, right, feature, threshold, value = (
-            np.concatenate([getattr(tree, name).ravel() for tree in trees])
+        left, right, feature, threshold, shares = (
+            np.concatenate([getattr(tree, name) for tree in trees])
             for name in ("children_left", "children_right", "feature", "threshold", "value")
         )
+        # A forest that met only passes has no column for failing.
+        value = shares[:, 0, forest.classes_].sum(axis=1)
         shift, is_leaf = np.repeat(roots, sizes), left == LEAF
         left, right = (np.where(is_leaf, LEAF, child + shift) for child in (left, right))
         return cls(roots, left, right, np.where(is_leaf, 0, feature), threshold, value)

@@ -1,7 +1,7 @@
 """Scoring past courses week by week, as the nightly run would have on each of those dates."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import polars as pl
@@ -10,24 +10,20 @@ from sklearn.ensemble import RandomForestClassifier
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
+from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
+from stillhere.tasks.scoring.metrics.scorers import SCORERS
 from stillhere.tasks.scoring.risk import baselines
-from stillhere.tasks.scoring.risk.past import ENROLMENT, PHASE, Past, known_outcomes, sample_courses
+from stillhere.tasks.scoring.risk.cases import cases_of
+from stillhere.tasks.scoring.risk.past import Past, known_outcomes, sample_courses
 from stillhere.tasks.scoring.risk.scores import by_phase, predict
-from stillhere.tasks.scoring.risk.training import (
-    CROSS_VALIDATED,
-    OUT_OF_TIME,
-    Version,
-    cases_of,
-    train,
-)
+from stillhere.tasks.scoring.risk.training import Version, train
+from stillhere.tasks.scoring.starter import shipped
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
-RULES_ONLY = "rules only"
 MOST_STUDENTS = 40_000
 
-_SCORES = ["forest", "cold_start", "days_since_active", "p_alive", "paper_forest"]
-_COLUMNS = [*SNAPSHOT, "student_id", *_SCORES]
+_COLUMNS = [*SNAPSHOT, "student_id", *(scorer.column for scorer in SCORERS)]
 _DATES_PER_QUERY = 8
 
 _Trained = tuple[Version, RandomForestClassifier] | tuple[None, None]
@@ -35,7 +31,6 @@ _Trained = tuple[Version, RandomForestClassifier] | tuple[None, None]
 
 @dataclass(frozen=True)
 class Replay:
-    validation: str
     # One row per week and student who was enrolled in it, with their scores and their outcome.
     weekly: pl.DataFrame
     finished_courses: int
@@ -51,34 +46,38 @@ def replay(ctx: Context, as_of: date, since: date = date.min) -> Replay | None:
     weeks = snapshots.checkpoints(ctx.db, courses["course_id"])
     # On a course's last day its own results may be known, and so be trained on.
     weeks = weeks.join(courses.select("course_id", as_of="end_date"), SNAPSHOT, how="anti")
-    if weeks.is_empty():
+    scored = list(_as_nightly(ctx, weeks))
+    if not scored:
         return None
-    ends = known_outcomes(ctx, courses, as_of)
-    nightly = pl.concat(_as_nightly(ctx, weeks)).join(ends, ENROLMENT)
-    validation, scored = OUT_OF_TIME, nightly.drop_nulls("forest")
-    if scored.is_empty():
-        validation = CROSS_VALIDATED
-        scored = pl.concat([nightly.clear(), *_cross_validated(ctx, as_of, weeks, ends)])
-    if scored.is_empty():
-        validation, scored = RULES_ONLY, nightly
-    weekly = scored.join(weeks, SNAPSHOT).sort(*SNAPSHOT, "student_id")
+    weekly = pl.concat(scored).join(known_outcomes(ctx, courses, as_of), ENROLMENT)
+    weekly = weekly.join(weeks, SNAPSHOT).sort(*SNAPSHOT, "student_id")
     known_on = ctx.db.query("risk/results_known", finished=finished, as_of=as_of)["known_on"][0]
-    return Replay(validation, weekly, len(finished), known_on)
+    return Replay(weekly, len(finished), known_on)
 
 
 def _as_nightly(ctx: Context, weeks: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Each date's scores, from the models that it would have had. Tonight's are left in store."""
     trained: dict[tuple[str, int], _Trained] = {}
+    starter = shipped("p_fail")
     for day, students in _each_date(ctx, weeks):
         past = Past.known_by(ctx, day)
-        trained = {key: both for key, both in trained.items() if past and key[0] == past.digest}
-        for phase, classes in by_phase(students, past).items():
-            if past and (past.digest, phase) not in trained:
+        trained = {key: both for key, both in trained.items() if key[0] == past.digest}
+        for phase, classes in by_phase(students).items():
+            if (past.digest, phase) not in trained:
                 trained[past.digest, phase] = _train_both(ctx, past, phase)
-            model, paper = trained[past.digest, phase] if past else (None, None)
-            cases = cases_of(classes)
-            p_fail = predict(classes, cases, model)["p_fail"]
-            yield baselines.side_by_side(classes, cases.inputs, p_fail, paper).select(_COLUMNS)
+            version, paper = trained[past.digest, phase]
+            cases = cases_of(classes, starter, past.levels(ctx, phase, for_model=False))
+            unrefined = prediction = predict(cases, None)
+            if version:
+                level = past.levels(ctx, phase, for_model=True).log_odds(classes)
+                prediction = predict(replace(cases, level=level), version)
+            yield baselines.side_by_side(
+                classes,
+                paper,
+                p_fail=prediction.p_fail,
+                forest=prediction.p_fail_forest,
+                starter=unrefined.p_fail,
+            ).select(_COLUMNS)
 
 
 def _each_date(ctx: Context, weeks: pl.DataFrame) -> Iterator[tuple[date, pl.DataFrame]]:
@@ -90,20 +89,7 @@ def _each_date(ctx: Context, weeks: pl.DataFrame) -> Iterator[tuple[date, pl.Dat
 
 
 def _train_both(ctx: Context, past: Past, phase: int) -> _Trained:
-    training = train(ctx, past, phase)
+    training = train(ctx, past, phase, shipped("p_fail"))
     if training is None:
         return None, None
-    return training.model, baselines.paper_forest(training.rows, training.seed)
-
-
-def _cross_validated(
-    ctx: Context, as_of: date, weeks: pl.DataFrame, ends: pl.DataFrame
-) -> Iterator[pl.DataFrame]:
-    """With no course earlier than these, score each third of their students from the others."""
-    past = Past.known_by(ctx, as_of)
-    phases = ctx.db.query("features/course_progress", snapshots=weeks).with_columns(PHASE)
-    batches = phases.sort("phase").partition_by("phase")
-    for of_phase in ctx.progress(batches, "Cross-validating"):
-        if past and (training := train(ctx, past, of_phase["phase"][0])):
-            scored = baselines.held_out_scores(training).join(of_phase, SNAPSHOT, how="semi")
-            yield scored.select(_COLUMNS).join(ends, ENROLMENT)
+    return training.version, baselines.paper_forest(training.rows, training.seed)

@@ -1,4 +1,4 @@
-"""For whom the forest works: its errors in each group of each protected attribute."""
+"""For whom p_fail works: its errors in each group of each protected attribute."""
 
 from collections.abc import Iterator
 
@@ -6,14 +6,16 @@ import polars as pl
 
 from stillhere.tasks.models.risk import metrics
 from stillhere.tasks.models.risk.metrics import Estimate
+from stillhere.tasks.scoring.metrics.enrolments import count
+from stillhere.tasks.scoring.metrics.scorers import P_FAIL
 
 # Counted in people, since one person may take several courses.
 SMALLEST_GROUP = 10
 
 
 def audit(scored: pl.DataFrame, attributes: pl.DataFrame, flag_probability: float) -> pl.DataFrame:
-    """From one row per enrolment. No figure rests on fewer people than the smallest group."""
-    members = scored.select("course_id", "student_id", "forest", "failed").join(
+    """From a row per enrolment and week. No figure rests on fewer than ten people."""
+    members = scored.select("course_id", "student_id", "failed", p=P_FAIL.column).join(
         attributes, ["course_id", "student_id"], maintain_order="left"
     )
     rows = [
@@ -26,11 +28,12 @@ def audit(scored: pl.DataFrame, attributes: pl.DataFrame, flag_probability: floa
 
 
 def _errors(group: pl.DataFrame, flag_probability: float) -> Iterator[tuple[str, Estimate, int]]:
-    p, failed = group["forest"].to_numpy(), group["failed"].to_numpy()
+    p, failed = group["p"].to_numpy(), group["failed"].to_numpy()
     flagged = p >= flag_probability
     if group["student_id"].n_unique() >= SMALLEST_GROUP:
-        yield "share_flagged", metrics.share(int(flagged.sum()), len(p)), len(p)
-        yield "calibration_gap", metrics.mean(p - failed), len(p)
+        students, repeats = count(group)
+        yield "share_flagged", metrics.share(flagged.sum(), len(p), repeats), students
+        yield "calibration_gap", metrics.mean(p - failed, repeats), students
     if group.filter("failed")["student_id"].n_unique() >= SMALLEST_GROUP:
-        failures = int(failed.sum())
-        yield "miss_rate", metrics.share(int((failed & ~flagged).sum()), failures), failures
+        failures, repeats = count(group.filter("failed"))
+        yield "miss_rate", metrics.share((failed & ~flagged).sum(), failed.sum(), repeats), failures

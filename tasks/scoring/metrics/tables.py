@@ -1,4 +1,4 @@
-"""Publishing the results of a test, whether a forest's own or a replay."""
+"""Publishing the results of a test, whether a model's own or a replay."""
 
 from datetime import date
 
@@ -20,13 +20,12 @@ def attributes_of(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
 def of_test(
     ctx: Context, validation: str, metrics: pl.DataFrame, scored: pl.DataFrame
 ) -> dict[str, pl.DataFrame]:
-    """The rows for each published table, from scores with one row per enrolment."""
-    predicted = scored.drop_nulls("forest")
+    """The rows for each published table, from scores with a row per enrolment and week."""
     threshold = ctx.settings.risk.flag_probability
     return {
         "model_metrics": metrics.with_columns(validation=pl.lit(validation)),
-        "model_calibration": calibration(predicted),
-        "fairness_audit": audit(predicted, attributes_of(ctx, predicted), threshold),
+        "model_calibration": calibration(scored),
+        "fairness_audit": audit(scored, attributes_of(ctx, scored), threshold),
     }
 
 

@@ -1,4 +1,4 @@
-"""Will they pass? A forest trained on finished courses or, before there are any, a plain rule."""
+"""Will they pass? The starter model, refined by whatever the site's finished courses show."""
 
 from stillhere.tasks.scoring.risk.scores import score
 

@@ -1,4 +1,6 @@
-"""What is published with each new version of the forest, so that its users can judge it."""
+"""What is published with each new version of the model, so that its users can judge it."""
+
+import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.scoring.metrics import exploration, tables
@@ -10,14 +12,16 @@ from stillhere.tasks.scoring.risk.training import Training
 
 
 def publish(ctx: Context, training: Training) -> None:
-    scored = held_out_scores(training).filter("is_nearest")
     students = training.rows.filter("is_nearest")
     attributes = tables.attributes_of(ctx, students)
-    metrics = compare(scored, ctx.settings.risk.flag_probability)
-    found = tables.of_test(ctx, training.validation, metrics, scored) | {
-        "model_cards": card(training, metrics, ctx.settings.risk),
+    found = {
         "feature_importance": importances(training, attributes),
         "result_groups": exploration.result_groups(students, attributes),
         "feature_correlations": exploration.correlations(students),
     }
-    tables.publish(ctx, training.model.version, training.past.known_on, found)
+    if training.folds:
+        scored = pl.concat(held_out_scores(training))
+        metrics = compare(scored, ctx.settings.risk.flag_probability)
+        found |= tables.of_test(ctx, training.validation, metrics, scored)
+    found["model_cards"] = card(training, found.get("model_metrics"), ctx.settings.risk)
+    tables.publish(ctx, training.version.name, training.past.known_on, found)

@@ -10,42 +10,43 @@ import polars as pl
 from stillhere.tasks.features.catalogue import FEATURES, TOPIC_COLUMNS, TOPICS
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.forest import failure_votes, permutation_losses, random_forest
+from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.baselines import PAPER_FEATURES, paper_inputs
-from stillhere.tasks.scoring.risk.past import ENROLMENT
 from stillhere.tasks.scoring.risk.training import Training
 
+_NAMES = [(feature.name, feature.label) for feature in FEATURES]
 _PAPER_ATTRIBUTES = ("age", "gender", "ethnicity")
-_SHUFFLED_ROWS = 2000
-_FOREST_LEAF = 15
+_SHUFFLED_ROWS = 1000
 
 
 def importances(training: Training, attributes: pl.DataFrame) -> pl.DataFrame:
-    return pl.concat([_of_model(training), _of_paper(training, attributes)])
+    """Importance by permutation needs held-out students, so an untested model has none."""
+    found = [_rows("impurity", _NAMES, training.version.model.importances)]
+    if training.folds:
+        found += [_by_permutation(training), _of_paper(training, attributes)]
+    return pl.concat(found)
 
 
-def _of_model(training: Training) -> pl.DataFrame:
-    names = [(feature.name, feature.label) for feature in FEATURES]
-    # The model's own trees split on what the trend leaves over, so their impurity would leave out
-    # whatever matters most.
-    nearest = training.examples.take(training.rows["is_nearest"].to_numpy())
-    impurity = random_forest(
-        np.nan_to_num(nearest.inputs, nan=-1), nearest.failed > 0, training.seed, _FOREST_LEAF
-    )
-    tested = training.examples.take(_tested_rows(training))
-    forest = training.folds[0].forest
+def _by_permutation(training: Training) -> pl.DataFrame:
+    tested, model = training.examples.take(_tested_rows(training)), training.folds[0].model
+
+    def log_odds(columns: Array) -> Array:
+        cases = replace(tested, inputs=columns[..., 0], starter=columns[..., 1])
+        return model.opinions(cases).log_odds(training.version.p_fail)
+
     losses = permutation_losses(
-        lambda inputs: forest.log_odds(replace(tested, inputs=inputs)),
-        tested.inputs,
-        tested.failed > 0,
+        log_odds,
+        # An input and what the starter makes of it are shuffled together.
+        np.dstack([tested.inputs, tested.starter]),
+        tested.outcome > 0,
         [[column] for column in range(len(FEATURES))] + TOPIC_COLUMNS,
         training.seed,
     )
     topics = [(topic.label.lower().replace(" ", "_"), topic.label) for topic in TOPICS]
     return pl.concat(
         [
-            _rows("impurity", names, impurity.feature_importances_),
-            _rows("permutation", names, losses[: len(names)]),
-            _rows("topic_permutation", topics, losses[len(names) :]),
+            _rows("permutation", _NAMES, losses[: len(_NAMES)]),
+            _rows("topic_permutation", topics, losses[len(_NAMES) :]),
         ]
     )
 
@@ -80,7 +81,7 @@ def _tested_rows(training: Training) -> Mask:
     random = np.random.default_rng(training.seed)
     chosen = np.zeros(len(training.rows), bool)
     for outcome in (0, 1):
-        rows = np.flatnonzero(training.folds[0].held_out & (training.examples.failed == outcome))
+        rows = np.flatnonzero(training.folds[0].held_out & (training.examples.outcome == outcome))
         chosen[random.permutation(rows)[: _SHUFFLED_ROWS // 2]] = True
     return chosen
 

@@ -13,18 +13,17 @@ from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.cohort import outcomes
+from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
+from stillhere.tasks.scoring.risk.levels import Levels
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import cache
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 from stillhere.tasks.warehouse.dependencies import RISK_MODELS
 
-# Courses of any length share a forest when the same twentieth of each has run.
+# Courses of any length share a model when the same twentieth of each has run.
 PHASES = 20
 PHASE = (col("progress") * PHASES).round().cast(pl.Int32).alias("phase")
-ENROLMENT = ["course_id", "student_id"]
 
-# A module's failure rate is drawn towards the institution's as if by this many more students.
-_MODULE_PRIOR = 30
 # Withdrawals are known before results. So while some results are outstanding, those that are in
 # stand for them too; otherwise the course would seem to have failed more of its students.
 _RESULTS = col("passes") + col("failures")
@@ -33,24 +32,25 @@ _RESULT_WEIGHT = (_RESULTS + col("outstanding")) / _RESULTS.clip(1)
 
 @dataclass(frozen=True)
 class Past:
-    """What a date knows of finished courses. Two with the same digest train the same forests."""
+    """What a date knows of finished courses. Two with the same digest train the same models."""
 
     as_of: date
     known_on: date
+    # The courses with results, and the sample of those with activity too that is trained on.
+    finished: pl.DataFrame
     courses: pl.DataFrame
     checkpoints: pl.DataFrame
-    modules: pl.DataFrame
     digest: str
 
     @classmethod
-    def known_by(cls, ctx: Context, as_of: date) -> Self | None:
-        """None while no finished course has both activity and results."""
+    def known_by(cls, ctx: Context, as_of: date) -> Self:
         finished = snapshots.finished(ctx.db, as_of).filter("has_results")
+        finished = finished.with_columns(result_weight=_RESULT_WEIGHT)
         courses = sample_courses(
             finished.filter("has_activity"), ctx.settings.risk.max_training_students
         )
         if courses.is_empty():
-            return None
+            return cls(as_of, as_of, finished, courses, pl.DataFrame(), "")
         checkpoints = snapshots.checkpoints(ctx.db, courses["course_id"])
         known_on, audit = ctx.db.query("risk/results_known", finished=finished, as_of=as_of).row(0)
         sources = [
@@ -60,13 +60,12 @@ class Past:
             RISK_MODELS.digest(ctx.settings),
         ]
         digest = hashlib.sha256(" ".join(sources).encode()).hexdigest()
-        # The rates come from other courses than the training rows, or a row's own outcome would
-        # be among its inputs. The forest learns the training courses' modules for itself.
-        modules = _module_failure(finished.join(courses, "course_id", how="anti"))
-        return cls(as_of, known_on, courses, checkpoints, modules, digest)
+        return cls(as_of, known_on, finished, courses, checkpoints, digest)
 
-    def with_module_failure(self, students: pl.DataFrame) -> pl.DataFrame:
-        return students.join(self.modules, "module", how="left", maintain_order="left")
+    def levels(self, ctx: Context, phase: int, for_model: bool) -> Levels:
+        """A trained model learns its own courses' levels, so it is given only the others'."""
+        others = self.finished.join(self.courses, "course_id", how="anti")
+        return Levels.of(ctx, others if for_model else self.finished, self.as_of, phase / PHASES)
 
     def students_at(self, ctx: Context, phase: int) -> pl.DataFrame:
         """Whole classes at the weekly checkpoint nearest to a phase, and a week either side.
@@ -77,9 +76,9 @@ class Past:
         weeks = self.checkpoints.filter((col("week") - nearest).abs() <= 1)
         weeks = weeks.select(*SNAPSHOT, "week", is_nearest=col("week") == nearest)
         ends = known_outcomes(ctx, self.courses, self.as_of)
-        courses = self.courses.select("course_id", "start_date", result_weight=_RESULT_WEIGHT)
+        courses = self.courses.select("course_id", "result_weight")
         return (
-            self.with_module_failure(student_features(ctx, weeks))
+            student_features(ctx, weeks)
             .join(weeks, SNAPSHOT)
             .join(courses, "course_id")
             .join(ends, ENROLMENT, how="left")
@@ -108,13 +107,3 @@ def sample_courses(courses: pl.DataFrame, students: int) -> pl.DataFrame:
     drawn = courses.with_columns(draw=-np.log(luck)).sort(col("draw") * 2.0**years, "course_id")
     before = col("students").cum_sum() - col("students")
     return drawn.filter(before < students).drop("draw").sort("course_id")
-
-
-def _module_failure(courses: pl.DataFrame) -> pl.DataFrame:
-    """The log-odds of failing each module, less those of failing any."""
-    failures = (col("withdrawals") + col("failures") * _RESULT_WEIGHT).round().cast(pl.Int64)
-    totals = courses.group_by("module").agg(failures.sum().alias("failed"), col("students").sum())
-    overall = (col("failed").sum() + 1) / (col("students").sum() + 2)
-    rate = (col("failed") + _MODULE_PRIOR * overall) / (col("students") + _MODULE_PRIOR)
-    odds_ratio = rate / (1 - rate) * (1 - overall) / overall
-    return totals.select("module", module_failure=odds_ratio.log())

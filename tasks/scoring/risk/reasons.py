@@ -3,28 +3,29 @@
 import numpy as np
 import polars as pl
 
-from stillhere.tasks.features.catalogue import TOPIC_COLUMNS, TOPICS
+from stillhere.tasks.features import catalogue
 from stillhere.tasks.features.definition import standing
 from stillhere.tasks.models.arrays import Array
 
 MOST_REASONS = 3
+_LEAST_LOG_ODDS = 0.05
 # A student is at risk from the higher score, or from the lower if in their class's riskiest third.
 _HIGH_SCORE, _RAISED_SCORE = 0.5, 0.2
-_SCORE = pl.col("risk_score")
+_SCORE = pl.col("p_fail")
 _AT_RISK = (_SCORE >= _HIGH_SCORE) | ((_SCORE >= _RAISED_SCORE) & (standing(_SCORE) >= 2 / 3))
 
 
-def reasons(students: pl.DataFrame, contributions: Array, least: float) -> pl.Series:
-    """A list for each student of whole classes, which have a risk_score.
+def reasons(students: pl.DataFrame, contributions: Array) -> pl.Series:
+    """A list for each student of whole classes, which have a p_fail.
 
-    A topic is named only if it adds at least `least`, and has something true to say of them.
+    A topic is named only if it raises their log-odds, and has something true to say of them.
     """
-    by_topic = np.column_stack([contributions[:, columns].sum(axis=1) for columns in TOPIC_COLUMNS])
+    by_topic = catalogue.by_topic(contributions)
     said = students.select(
-        pl.when(_AT_RISK & pl.Series(by_topic[:, place] >= least))
+        pl.when(_AT_RISK & pl.Series(by_topic[:, place] >= _LEAST_LOG_ODDS))
         .then(topic.reason)
         .alias(topic.label)
-        for place, topic in enumerate(TOPICS)
+        for place, topic in enumerate(catalogue.TOPICS)
     )
     order = pl.Series(np.argsort(-by_topic, axis=1, kind="stable")).arr.to_list()
     ranked = said.select(reasons=pl.concat_list(pl.all()).list.gather(order)).to_series()

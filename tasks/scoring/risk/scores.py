@@ -1,26 +1,29 @@
 """Each student's p_fail, rank and reasons."""
 
 from datetime import date
+from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.features import catalogue, snapshots
-from stillhere.tasks.models.risk.model import Cases
-from stillhere.tasks.scoring.risk import cold_start
+from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.risk.cases import Cases
+from stillhere.tasks.scoring.risk import doubts
+from stillhere.tasks.scoring.risk.cases import cases_of, starter_log_odds
 from stillhere.tasks.scoring.risk.past import PHASE, Past
 from stillhere.tasks.scoring.risk.reasons import reasons
-from stillhere.tasks.scoring.risk.store import model_for
-from stillhere.tasks.scoring.risk.training import Version, cases_of
+from stillhere.tasks.scoring.risk.store import version_for
+from stillhere.tasks.scoring.risk.training import Version
+from stillhere.tasks.scoring.starter import shipped
 
 _SCHEMA = pl.Schema(
     {
         "course_id": pl.String(),
         "student_id": pl.String(),
         "p_fail": pl.Float64(),
+        "p_fail_forest": pl.Float64(),
+        "level_assumed": pl.Boolean(),
         "risk_score": pl.Float64(),
         "risk_rank": pl.Int32(),
         "reasons": pl.List(pl.String()),
@@ -28,66 +31,64 @@ _SCHEMA = pl.Schema(
         "model_version": pl.String(),
     }
 )
-# The least that a topic must add to be a reason: in log-odds, and on the rule's scale.
-_LEAST_LOG_ODDS = 0.05
-_LEAST_RULE_SCORE = 0.03
+# Students whose scores agree to this many places are tied, whatever the processor's rounding.
+_DECIMALS = 10
+
+
+class Prediction(NamedTuple):
+    p_fail: Array
+    p_fail_forest: Array | None
+    # What each input adds to each student's log-odds.
+    contributions: Array
 
 
 def score(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     """Score one date's `student_features`, training only what no earlier night has trained."""
-    scored = [pl.DataFrame(schema=_SCHEMA)]
-    past = None if students.is_empty() else Past.known_by(ctx, as_of)
-    for phase, classes in by_phase(students, past).items():
-        model = model_for(ctx, past, phase) if past else None
-        cases = cases_of(classes)
-        scored.append(predict(classes, cases, model))
-        if model:
-            _report_drift(ctx, as_of, classes, cases, model)
+    if students.is_empty():
+        return pl.DataFrame(schema=_SCHEMA)
+    past, starter, scored = Past.known_by(ctx, as_of), shipped("p_fail"), []
+    for phase, classes in by_phase(students).items():
+        version = version_for(ctx, past, phase, starter)
+        cases = cases_of(classes, starter, past.levels(ctx, phase, for_model=version is not None))
+        prediction = predict(cases, version)
+        scored.append(_rows(classes, prediction, version, past.finished.is_empty()))
+        if version:
+            doubts.report_drift(ctx, classes, cases, prediction.contributions, version.ranges)
+    if past.finished.is_empty():
+        doubts.report_assumed_level(ctx, as_of)
     return pl.concat(scored).sort("course_id", "student_id")
 
 
-def by_phase(students: pl.DataFrame, past: Past | None) -> dict[int, pl.DataFrame]:
-    """One date's classes, parted by the phase that each has reached, and ready for `cases_of`."""
-    if past:
-        students = past.with_module_failure(students)
-    else:
-        students = students.with_columns(module_failure=pl.lit(None, pl.Float64))
+def by_phase(students: pl.DataFrame) -> dict[int, pl.DataFrame]:
+    """One date's classes, parted by the phase that each has reached, and sorted for `cases_of`."""
     ordered = students.with_columns(PHASE).sort("phase", "course_id", "student_id")
     return {classes["phase"][0]: classes for classes in ordered.partition_by("phase")}
 
 
-def predict(classes: pl.DataFrame, cases: Cases, model: Version | None) -> pl.DataFrame:
-    """Score whole classes with a model or, lacking one, with the cold-start rule."""
-    if model:
-        log_odds, contributions = model.forest.explain(cases)
-        risk_score, least = expit(log_odds), _LEAST_LOG_ODDS
-    else:
-        risk_score, contributions = cold_start.explain(classes, cases.inputs)
-        least = _LEAST_RULE_SCORE
-    classes = classes.with_columns(risk_score=risk_score)
+def predict(cases: Cases, version: Version | None) -> Prediction:
+    """Score whole classes with a site's own model or, lacking one, with the starter."""
+    if version is None:
+        return Prediction(expit(starter_log_odds(cases)).round(_DECIMALS), None, cases.starter)
+    opinions = version.model.opinions(cases)
+    p_fail, p_fail_forest = (
+        expit(opinions.log_odds(blend)).round(_DECIMALS)
+        for blend in (version.p_fail, version.p_fail_forest)
+    )
+    return Prediction(p_fail, p_fail_forest, opinions.contributions(version.p_fail))
+
+
+def _rows(
+    classes: pl.DataFrame, prediction: Prediction, version: Version | None, level_assumed: bool
+) -> pl.DataFrame:
+    classes = classes.with_columns(p_fail=prediction.p_fail)
     scored = classes.with_columns(
-        p_fail=pl.col("risk_score") if model else None,
+        p_fail_forest=pl.lit(prediction.p_fail_forest),
+        level_assumed=level_assumed,
+        risk_score="p_fail",
         # The rows are in order of student_id, which so breaks ties.
-        risk_rank=pl.col("risk_score").rank("ordinal", descending=True).over("course_id"),
-        reasons=reasons(classes, contributions, least),
-        method=pl.lit("forest" if model else "cold_start"),
-        model_version=pl.lit(model and model.version),
+        risk_rank=pl.col("p_fail").rank("ordinal", descending=True).over("course_id"),
+        reasons=reasons(classes, prediction.contributions),
+        method=pl.lit(version.method if version else "starter"),
+        model_version=pl.lit(version and str(version.name)),
     )
     return scored.select(_SCHEMA.names()).cast(_SCHEMA)
-
-
-def _report_drift(
-    ctx: Context, as_of: date, classes: pl.DataFrame, cases: Cases, model: Version
-) -> None:
-    drifted = model.forest.drifted(cases, snapshots.numbers(classes))
-    # Training sees a course only at the ends of weeks, so progress often lies a little outside.
-    drifted[:, catalogue.COLUMN["progress"]] = False
-    courses = classes["course_id"].unique(maintain_order=True)
-    for course_id, flags in zip(courses, drifted, strict=True):
-        if flags.any():
-            labels = "; ".join(catalogue.FEATURES[k].label for k in np.flatnonzero(flags))
-            message = (
-                f"This class is unlike those that the forest learned from in: {labels}. Check that "
-                "its data are complete, and trust its ranks more than its p_fail."
-            )
-            ctx.report(Finding("input_drift", "warning", message, course_id=course_id, as_of=as_of))

@@ -1,7 +1,7 @@
-"""Training one phase's forest, and testing its recipe on students that it has not seen."""
+"""Training one phase's model, and testing it on students that it has not seen."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -11,42 +11,66 @@ from polars import col
 
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
-from stillhere.tasks.features import catalogue, snapshots
+from stillhere.tasks.features import catalogue
 from stillhere.tasks.models.arrays import Array, Mask
-from stillhere.tasks.models.risk.model import Cases, Examples, RiskModel, calibration_slope
-from stillhere.tasks.scoring.risk.past import ENROLMENT, Past
+from stillhere.tasks.models.risk import blend, level
+from stillhere.tasks.models.risk.cases import Examples
+from stillhere.tasks.models.risk.drift import TopicRanges
+from stillhere.tasks.models.risk.model import Blend, Design, Opinions, RiskModel
+from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
+from stillhere.tasks.scoring.risk.cases import BASELINES, examples_of, topics_present
+from stillhere.tasks.scoring.risk.past import Past
+from stillhere.tasks.scoring.starter import Starter
+from stillhere.tasks.settings.risk import RiskSettings
 
-OUT_OF_TIME = "out of time"
-CROSS_VALIDATED = "cross-validated"
+OUT_OF_TIME, CROSS_VALIDATED, UNTESTED = "out of time", "cross-validated", "untested"
+PARTS = ("regression", "forest", *BASELINES)
 
-_SIGNS = np.array([feature.sign for feature in catalogue.FEATURES], float)
 _FOLDS = 3
 _HELD_OUT_SHARE = 0.2
 # Courses that begin closer together than this belong to one term.
 _BETWEEN_TERMS = timedelta(days=60)
+# How far the site may lie from a level that the results of its other courses have set.
+_KNOWN_SITE_SPREAD = 0.5
 
 
 @dataclass(frozen=True)
 class Version:
-    version: str
-    forest: RiskModel
+    """All that a night needs of a trained model."""
+
+    name: str
+    model: RiskModel
+    p_fail: Blend
+    p_fail_forest: Blend
+    ranges: TopicRanges
+
+    @property
+    def shares(self) -> dict[str, float]:
+        """The parts that count in p_fail, the weightiest first."""
+        shares = self.p_fail.weights / self.p_fail.weights.sum()
+        return {PARTS[k]: shares[k] for k in np.argsort(-shares, kind="stable") if shares[k]}
+
+    @property
+    def method(self) -> str:
+        return "+".join(self.shares)
 
 
 @dataclass(frozen=True)
 class Fold:
-    """A forest trained on some of the rows, and its log-odds for others."""
+    """A model trained on some of the rows, and its opinions of those and of others."""
 
     trained_on: Mask
     held_out: Mask
-    forest: RiskModel
-    log_odds: Array
+    model: RiskModel
+    of_trained_on: Opinions
+    of_held_out: Opinions
 
 
 @dataclass(frozen=True)
 class Training:
-    """A model with all that went into it. `rows` and `examples` are the same students, in order."""
+    """A version with all that went into it. `rows` and `examples` are the same students."""
 
-    model: Version
+    version: Version
     past: Past
     phase: int
     seed: int
@@ -56,51 +80,74 @@ class Training:
     folds: list[Fold]
 
 
-def cases_of(students: pl.DataFrame) -> Cases:
-    """Whole classes as arrays."""
-    return Cases(catalogue.inputs(students), _names(students["module"]), _names(students["season"]))
-
-
-def train(ctx: Context, past: Past, phase: int) -> Training | None:
-    """None if there are too few passes or too few failures to learn from."""
-    settings = ctx.settings.risk
+def train(ctx: Context, past: Past, phase: int, starter: Starter) -> Training | None:
+    """None if no finished course has a student to learn from."""
+    if past.courses.is_empty():
+        return None
     classes = past.students_at(ctx, phase)
     rows = classes.drop_nulls("failed")
-    if not _has_enough(rows, settings.min_outcomes):
+    if not rows["is_nearest"].any():
         return None
-    examples = _examples(classes)
+    settings, levels = ctx.settings.risk, past.levels(ctx, phase, for_model=True)
+    examples = examples_of(classes, starter, levels)
     seed = seed_for("forest", phase, past.known_on)
     validation, splits = _splits(rows, settings.min_outcomes)
-    fit = partial(
-        RiskModel.fit, signs=_SIGNS, trees=settings.trees, leaf=settings.min_leaf, seed=seed
-    )
-    forest, *tested = ctx.map(fit, [examples, *(examples.take(used) for used, _ in splits)])
+    fit = partial(RiskModel.fit, design=_design(settings, starter, bool(levels.effects), seed))
+    samples = [examples, *(examples.take(used) for used, _ in splits)]
+    model, *trials = ctx.map(fit, samples)
     folds = [
-        Fold(used, held_out, trial, trial.log_odds(examples.take(held_out)))
-        for (used, held_out), trial in zip(splits, tested, strict=True)
+        Fold(used, held_out, trial, trial.opinions(seen), trial.opinions(examples.take(held_out)))
+        for (used, held_out), trial, seen in zip(splits, trials, samples[1:], strict=True)
     ]
-    order = np.concatenate([np.flatnonzero(fold.held_out) for fold in folds])
-    log_odds = np.concatenate([fold.log_odds for fold in folds])
-    slope = calibration_slope(log_odds, examples.failed[order], examples.weight[order])
-    forest = forest.calibrated(slope, examples)
-    identity = (phase, past.known_on, forest.digest(), settings, *past.courses["course_id"])
-    model = Version(hashlib.sha256(repr(identity).encode()).hexdigest()[:12], forest)
-    return Training(model, past, phase, seed, rows, examples, validation, folds)
-
-
-def _examples(classes: pl.DataFrame) -> Examples:
-    # A student with no outcome is no example, but their classmates were ranked against them.
-    cases = cases_of(classes)
-    everyone = Examples(
-        cases.inputs,
-        cases.module,
-        cases.season,
-        _names(classes["course_id"]),
-        snapshots.numbers(classes),
-        classes["failed"].cast(pl.Float64).to_numpy(),
-        classes["weight"].to_numpy(),
+    opinions = model.opinions(examples)
+    p_fail, p_fail_forest = (
+        opinions.blend(weights, examples.weight)
+        for weights in _weights(folds, examples, validation, settings)
     )
-    return everyone.take(classes["failed"].is_not_null().to_numpy())
+    ranges = TopicRanges.around(
+        catalogue.by_topic(opinions.contributions(p_fail)),
+        topics_present(examples),
+        examples.classes,
+    )
+    numbers = np.append(opinions.log_odds(p_fail), opinions.log_odds(p_fail_forest))
+    identity = (phase, past.known_on, settings, *past.courses["course_id"], f"{numbers.std():.5f}")
+    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
+    version = Version(name, model, p_fail, p_fail_forest, ranges)
+    return Training(version, past, phase, seed, rows, examples, validation, folds)
+
+
+def _design(settings: RiskSettings, starter: Starter, level_is_known: bool, seed: int) -> Design:
+    site = _KNOWN_SITE_SPREAD if level_is_known else level.SITE_SPREAD
+    return Design(
+        signs=catalogue.signs(),
+        is_new=starter.is_new(catalogue.FEATURES),
+        group_spreads=(site, level.MODULE_SPREAD, level.SEASON_SPREAD, level.COURSE_SPREAD),
+        baselines=np.array([catalogue.COLUMN[feature] for feature, _ in BASELINES.values()]),
+        baseline_signs=np.array([sign for _, sign in BASELINES.values()], float),
+        trees=settings.trees,
+        leaf=settings.min_leaf,
+        seed=seed,
+    )
+
+
+def _weights(
+    folds: list[Fold], examples: Examples, validation: str, settings: RiskSettings
+) -> tuple[Array, Array]:
+    """Of the parts in p_fail and in p_fail_forest."""
+    regression, forest = np.eye(len(PARTS))[[blend.REGRESSION, blend.FOREST]]
+    best = regression
+    if folds:
+        order = np.concatenate([np.flatnonzero(fold.held_out) for fold in folds])
+        parts = np.vstack([fold.of_held_out.parts for fold in folds])[np.argsort(order)]
+        tested = examples.take(np.any([fold.held_out for fold in folds], axis=0))
+        # Each enrolment is held out in one week only, so it counts in full.
+        tested = replace(tested, weight=np.ones(len(parts)))
+        regression, forest = (
+            blend.alone(part, parts, tested) for part in (blend.REGRESSION, blend.FOREST)
+        )
+        # A forest learns its own courses by heart, so a test on their students proves nothing.
+        best = blend.best(parts, tested, admit_forest=validation == OUT_OF_TIME)
+    return {"best": best, "regression": regression, "forest": forest}[settings.rank_by], forest
 
 
 def _has_enough(rows: pl.DataFrame, least: int) -> bool:
@@ -111,21 +158,21 @@ def _has_enough(rows: pl.DataFrame, least: int) -> bool:
 def _splits(rows: pl.DataFrame, least: int) -> tuple[str, list[tuple[Mask, Mask]]]:
     """Rows to train on and to hold out: the latest terms if there are several, else each third."""
     facts = rows.select(*ENROLMENT, "start_date", "is_nearest", "failed")
+    if not _has_enough(facts, least):
+        return UNTESTED, []
+    nearest = facts["is_nearest"].to_numpy()
     for cut in facts["start_date"].unique().sort(descending=True):
         later, earlier = facts["start_date"] >= cut, facts["start_date"] <= cut - _BETWEEN_TERMS
         if later.sum() >= _HELD_OUT_SHARE * len(facts) and all(
             _has_enough(facts.filter(side), least) for side in (earlier, later)
         ):
-            return OUT_OF_TIME, [(earlier.to_numpy(), later.to_numpy())]
+            return OUT_OF_TIME, [(earlier.to_numpy(), later.to_numpy() & nearest)]
     # Dealing students out in turn, failures first, gives every fold some of each outcome. All of a
-    # student's rows go together, or the test would be on people whom the forest had met.
+    # student's rows go together, or the test would be on people whom the model had met.
     people = facts.group_by("student_id").agg(
         col("is_nearest").any(), (col("failed") & col("is_nearest")).any()
     )
     people = people.sort("is_nearest", "failed", "student_id").with_row_index("turn")
     turn = facts.join(people, "student_id", how="left", maintain_order="left")["turn"].to_numpy()
-    return CROSS_VALIDATED, [(turn % _FOLDS != k, turn % _FOLDS == k) for k in range(_FOLDS)]
-
-
-def _names(column: pl.Series) -> np.ndarray:
-    return column.to_numpy().astype(str)
+    fold = turn % _FOLDS
+    return CROSS_VALIDATED, [(fold != k, (fold == k) & nearest) for k in range(_FOLDS)]

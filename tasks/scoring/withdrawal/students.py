@@ -17,8 +17,6 @@ from stillhere.tasks.scoring.withdrawal.covariates import COVARIATES
 from stillhere.tasks.warehouse import cache
 
 HORIZON = 28
-# Each finished course is seen at these points of its term.
-_SEEN_AT = (0.1, 0.3, 0.5, 0.65, 0.85)
 # The newest courses are the most like tonight's, and this many students settle the weights.
 _MOST_STUDENTS = 20_000
 _KEY = ["course_id", "student_id"]
@@ -46,13 +44,7 @@ def _weights(ctx: Context, as_of: date) -> Array:
         .sort("end_date", "course_id", descending=True)
         .filter(pl.col("students").cum_sum() - pl.col("students") < _MOST_STUDENTS)
     )
-    lessons = (
-        snapshots.checkpoints(db, courses["course_id"])
-        .filter(
-            pl.any_horizontal(pl.col("week") == (at * pl.col("weeks")).ceil() for at in _SEEN_AT)
-        )
-        .select(cache.SNAPSHOT)
-    )
+    lessons = snapshots.spread_over_term(db, courses["course_id"])
     weights = np.zeros(len(COVARIATES))
     if not lessons.is_empty():
         features = cache.digests(db, lessons).drop("course_digest")

@@ -5,14 +5,11 @@ from collections.abc import Iterator
 import polars as pl
 
 from stillhere.tasks.delivery.report.charts import TONES, Axis, Chart, layer
+from stillhere.tasks.scoring.metrics.scorers import LABELS
 
-SCORERS = {
-    "forest": "stillhere's model",
-    "cold_start": "Activity and missed work",
-    "days_since_active": "Days since last active",
-    "p_alive": "P(alive) alone",
-    "paper_forest": "The paper's forest",
-}
+# Version 0.1.0 tested a rule that is gone, and its figures stay published.
+SCORERS = LABELS | {"cold_start": "Activity and missed work"}
+_WEEKLY = ("p_fail", "forest", "active_days", "clicks", "missed_work")
 FEATURES_SHOWN = 12
 _LOST = Axis("AUROC lost")
 _IMPURITY = Axis("Share of impurity", "percent", start=0)
@@ -29,8 +26,7 @@ _IMPORTANCE = {
     ),
     "impurity": (
         "By impurity",
-        "How much a separate, plain forest uses each measure. It scores nobody, and favours "
-        "measures with many values.",
+        "How much the random forest uses each measure. This favours measures with many values.",
         _IMPURITY,
     ),
     "paper_impurity": (
@@ -69,8 +65,8 @@ def comparison(metrics: pl.DataFrame) -> Iterator[Chart]:
             Axis("Teaching week", "count"),
             Axis("AUROC"),
             [
-                layer("line", name, weekly.filter(scorer=scorer), tone, x="week", y="value")
-                for (scorer, name), tone in zip(SCORERS.items(), TONES, strict=True)
+                layer("line", SCORERS[name], weekly.filter(scorer=name), tone, x="week", y="value")
+                for name, tone in zip(_WEEKLY, TONES, strict=True)
             ],
         )
 

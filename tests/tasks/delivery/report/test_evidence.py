@@ -77,7 +77,7 @@ def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx,
     (day,) = report.kept_dates(ctx.settings)
     ctx.db.connection.execute(
         "INSERT INTO published.model_metrics SELECT 'replay', unnest([$day, $next]), "
-        "'cross-validated', 'forest', NULL, 'auroc', unnest([0.71, 0.99]), NULL, NULL, 90",
+        "'cross-validated', 'p_fail', NULL, 'auroc', unnest([0.71, 0.99]), NULL, NULL, 90",
         {"day": day, "next": day + timedelta(days=1)},
     )
     for group, students in [("Nine", 9), ("Ten", 10)]:

@@ -3,106 +3,155 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import expit
-from sklearn.ensemble import ExtraTreesRegressor
+from scipy.special import expit, logit
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 
-from stillhere.tasks.models.risk.model import Examples, RiskModel, calibration_slope
+from stillhere.tasks.models.risk import archive, blend
+from stillhere.tasks.models.risk.cases import Examples
+from stillhere.tasks.models.risk.drift import TopicRanges
+from stillhere.tasks.models.risk.level import at_level, group_effects
+from stillhere.tasks.models.risk.model import Design, RiskModel
+from stillhere.tasks.models.risk.regression import Regression
 from stillhere.tasks.models.risk.trees import Trees
 
+NONE_NEW = np.zeros(5, bool)
+DESIGN = Design(np.zeros(5), NONE_NEW, (1.0, 0.4), np.array([0]), np.ones(1), 30, 5, seed=0)
 
-def simulated(seed, rows=4000):
+
+def simulated(seed, rows=4000, interaction=1.5, starter=(1, 0, 0, 0, 0)):
     """Input 0 is a trend, 1 and 2 matter only together, 3 is noise and 4 is always missing."""
     random = np.random.default_rng(seed)
     inputs = random.normal(size=(rows, 5))
     inputs[:, 4] = np.nan
     course = np.arange(rows) % 8
-    log_odds = inputs[:, 0] + 1.5 * np.sign(inputs[:, 1] * inputs[:, 2]) + (course < 4) - 0.5
-    failed = 1.0 * (random.random(rows) < expit(log_odds))
-    module = np.where(course < 4, "hard", "easy")
-    seasons = np.full(rows, "spring")
-    return Examples(inputs, module, seasons, course.astype(str), course, failed, np.ones(rows))
+    together = interaction * np.sign(inputs[:, 1] * inputs[:, 2])
+    failed = 1.0 * (random.random(rows) < expit(inputs[:, 0] + together + (course < 4) - 0.5))
+    groups = np.column_stack([np.full(rows, "site"), np.where(course < 4, "hard", "easy")])
+    added = np.nan_to_num(inputs) * starter
+    return Examples(inputs, added, np.zeros(rows), groups, course, failed, np.ones(rows))
 
 
 TRAIN, TEST = simulated(0), simulated(1)
 
 
 @pytest.fixture(scope="module")
-def forest():
-    return RiskModel.fit(TRAIN, np.zeros(5), trees=40, leaf=5, seed=0)
+def model():
+    return RiskModel.fit(TRAIN, DESIGN)
 
 
-def test_the_arrays_predict_what_scikit_learn_does():
-    inputs = TRAIN.inputs[:, :4]
-    peer = ExtraTreesRegressor(5, min_samples_leaf=5, random_state=0).fit(inputs, TRAIN.failed)
-    trees, unseen = Trees.of(peer), TEST.inputs[:, :4]
+def refined(examples, is_new=NONE_NEW):
+    return Regression.fit(examples, DESIGN.signs, is_new, DESIGN.group_spreads)
+
+
+@pytest.mark.parametrize("failed", [TRAIN.outcome > 0, TRAIN.outcome > 1, TRAIN.outcome < 2])
+def test_the_arrays_predict_what_scikit_learn_does_even_if_all_ended_alike(failed):
+    peer = RandomForestClassifier(5, min_samples_leaf=5, random_state=0)
+    trees, unseen = Trees.of(peer.fit(TRAIN.inputs[:, :4], failed)), TEST.inputs[:, :4]
     predicted = trees.baseline + trees.contributions(unseen).sum(axis=1)
-    assert predicted == pytest.approx(peer.predict(unseen), abs=1e-12)
+    assert predicted == pytest.approx(peer.predict_proba(unseen) @ peer.classes_, abs=1e-12)
 
 
-def test_the_trees_find_an_interaction_that_a_regression_cannot(forest):
-    unsplit = RiskModel.fit(TRAIN, np.zeros(5), trees=1, leaf=4000, seed=0)
-    linear = roc_auc_score(TEST.failed, unsplit.log_odds(TEST))
-    assert roc_auc_score(TEST.failed, forest.log_odds(TEST)) > linear + 0.03
+def test_a_few_students_leave_the_starter_alone_and_many_mend_it():
+    wrong = (0, 0, 0, 1, 0)
+    few, many = (refined(simulated(0, rows, 0, wrong)).corrections for rows in (40, 8000))
+    assert np.abs(few).max() < 0.01
+    assert many == pytest.approx([1, 0, 0, -1, 0], abs=0.2)
 
 
-def test_contributions_go_to_the_inputs_that_matter_and_add_up(forest):
-    log_odds, contributions = forest.explain(TEST)
-    size = np.abs(contributions).mean(axis=0)
-    assert size[0] > 5 * size[3]
-    assert size[4] == 0
-    assert np.ptp((log_odds - contributions.sum(axis=1))[TEST.module == "hard"]) < 1e-12
+def test_an_input_that_the_starter_does_not_know_is_learned_sooner():
+    examples = simulated(0, 800, 0, starter=0)
+    known, new = (refined(examples, NONE_NEW | is_new).corrections[0] for is_new in (False, True))
+    assert new > 2 * known > 0
 
 
-def test_a_new_module_lies_between_a_hard_and_an_easy_one(forest):
+def test_a_new_module_lies_between_a_hard_and_an_easy_one(model):
     easy, new, hard = (
-        forest.log_odds(replace(TEST, module=np.full(4000, name)))[0]
+        model.regression.base(replace(TEST, groups=np.tile(["site", name], (4000, 1))))[0]
         for name in ("easy", "new", "hard")
     )
     assert easy + 0.2 < new < hard - 0.2
 
 
-def test_an_input_that_training_never_had_changes_nothing(forest):
+def test_an_input_that_training_never_had_changes_nothing(model):
     present = replace(TEST, inputs=np.nan_to_num(TEST.inputs, nan=7))
-    assert (forest.log_odds(present) == forest.log_odds(TEST)).all()
+    assert (model.opinions(present).parts == model.opinions(TEST).parts).all()
+
+
+def test_the_forest_is_let_in_for_an_interaction_and_kept_out_of_a_trend(model):
+    parts = model.opinions(TEST).parts
+    weights = blend.best(parts, TEST, admit_forest=True)
+    gain = roc_auc_score(TEST.outcome, parts @ weights) - roc_auc_score(TEST.outcome, parts[:, 0])
+    assert weights[blend.FOREST] > 0.5
+    assert gain > 0.03
+    assert blend.best(parts, TEST, admit_forest=False)[blend.FOREST] == 0
+    assert model.importances[:3].min() > model.importances[3] > model.importances[4] == 0
+
+    trend = simulated(3, interaction=0)
+    parts = RiskModel.fit(simulated(2, interaction=0), DESIGN).opinions(trend).parts
+    assert blend.best(parts, trend, admit_forest=True)[blend.FOREST] == 0
+
+
+@pytest.mark.parametrize(("noise", "leans"), [(3.0, True), (0.0, False)])
+def test_a_baseline_counts_only_if_it_ranks_clearly_better(noise, leans):
+    tested = simulated(4, 600, interaction=0)
+    truth, error = tested.inputs[:, 0], tested.inputs[:, 3]
+    parts = np.column_stack([(truth + noise * error) / (1 + noise), 0 * truth, truth])
+    weights = blend.best(parts, tested, admit_forest=False)
+    assert weights[2] > 2 * weights[0] if leans else weights[2] == 0
 
 
 def test_calibration_undoes_overconfidence_and_ignores_a_shift():
-    random = np.random.default_rng(0)
-    truth = random.normal(0, 1.5, 20_000)
-    failed = 1.0 * (random.random(20_000) < expit(truth))
-    slope = calibration_slope(2 * truth + 1, failed, np.ones(20_000))
-    assert slope == pytest.approx(0.5, abs=0.02)
+    tested = simulated(5, 20_000, interaction=0)
+    parts = 2 * tested.inputs[:, :1] + 1
+    assert blend.alone(0, parts, tested) == pytest.approx([0.5], abs=0.02)
 
 
-def test_calibration_keeps_the_expected_failures(forest):
-    assert expit(forest.calibrated(1.7, TRAIN).log_odds(TRAIN)).sum() == pytest.approx(
-        TRAIN.failed.sum()
-    )
+def test_a_blend_keeps_the_expected_failures_and_its_contributions_add_up(model):
+    opinions = model.opinions(TRAIN)
+    blended = opinions.blend(np.array([1.7, 0, 0.3]), TRAIN.weight)
+    log_odds = opinions.log_odds(blended)
+    assert expit(log_odds).sum() == pytest.approx(TRAIN.outcome.sum(), abs=1)
+    assert np.ptp(log_odds - opinions.base - opinions.contributions(blended).sum(axis=1)) < 1e-12
 
 
-def test_a_class_drifts_if_an_input_moves_or_vanishes(forest):
-    inputs = TEST.inputs.copy()
-    inputs[TEST.snapshot == 2, 0] += 2
-    inputs[TEST.snapshot == 5, 3] = np.nan
-    drifted = forest.drifted(replace(TEST, inputs=inputs), TEST.snapshot)
-    assert np.argwhere(drifted).tolist() == [[2, 0], [5, 3]]
+def test_a_large_class_is_held_to_its_level_and_a_tiny_one_is_not():
+    scores = np.random.default_rng(0).exponential(size=2000) + 2
+    assert expit(at_level(scores, logit(0.2))).mean() == pytest.approx(0.2, abs=0.005)
+    assert expit(at_level(scores[:2], logit(0.2))).min() > 0.6
 
 
-def test_a_stored_forest_gives_the_same_scores(forest):
-    loaded = RiskModel.from_bytes(forest.to_bytes())
-    assert (loaded.log_odds(TEST) == forest.log_odds(TEST)).all()
-    assert loaded.digest() == forest.digest()
+def test_a_modules_level_follows_its_own_results_as_far_as_it_has_any():
+    groups = np.array([["site", name] for name in ["usual"] * 20 + ["hard"] * 4 + ["tiny"]])
+    students = np.array([100.0] * 24 + [2])
+    failed = np.array([20.0] * 20 + [50] * 4 + [2])
+    effects = group_effects(students, failed, groups, (1.0, 0.4), assumed=0.0)
+    shares = [expit(effects["site"] + effects[name]) for name in ("usual", "hard", "tiny")]
+    assert shares == pytest.approx([0.2, 0.5, 0.42], abs=0.03)
 
 
-def test_anything_but_an_intact_forest_is_refused(forest):
+def test_a_class_is_in_doubt_only_if_a_weighty_topic_moves_or_vanishes():
+    added, present = TRAIN.inputs[:, :2] * [1, 0.05], np.ones((4000, 2), bool)
+    ranges = TopicRanges.around(added, present, TRAIN.classes)
+    assert not ranges.far(added[:200]).any()
+    assert ranges.far((TRAIN.inputs[:200, :2] + 2) * [1, 0.05]).tolist() == [True, False]
+    assert ranges.absent(~present[:200]).tolist() == [True, False]
+    assert not ranges.absent(~present[:5]).any()
+
+
+def test_a_stored_model_gives_the_same_scores(model):
+    loaded = archive.from_bytes(RiskModel, archive.to_bytes(model))
+    assert (loaded.opinions(TEST).parts == model.opinions(TEST).parts).all()
+
+
+def test_anything_but_an_intact_model_is_refused(model):
     pickled = io.BytesIO()
-    np.savez(pickled, centre=np.array([{}], object))
-    looping = replace(forest, trees=replace(forest.trees, left=0 * forest.trees.left))
-    stray = replace(forest, trees=replace(forest.trees, feature=forest.trees.feature + 5))
-    whole = forest.to_bytes()
+    np.savez(pickled, **{".regression.scale.centre": np.array([{}], object)})
+    whole = archive.to_bytes(model)
     flipped = whole[:5000] + bytes([whole[5000] ^ 1]) + whole[5001:]
-    damaged = [b"", b"text", whole[:-100], flipped, pickled.getvalue()]
-    for stored in [*damaged, looping.to_bytes(), stray.to_bytes()]:
+    for stored in (b"", b"text", whole[:-100], flipped, pickled.getvalue()):
         with pytest.raises(ValueError):
-            RiskModel.from_bytes(stored)
+            archive.from_bytes(RiskModel, stored)
+    for change in ({"left": 0 * model.trees.left}, {"feature": model.trees.feature + 5}):
+        with pytest.raises(ValueError):
+            replace(model.trees, **change).check(5)

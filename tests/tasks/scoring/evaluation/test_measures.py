@@ -3,6 +3,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 from sklearn.metrics import precision_score, recall_score, roc_auc_score
 
 from stillhere.tasks.scoring.metrics.comparison import calibration, compare, warnings
@@ -16,10 +17,11 @@ SCORED = pl.DataFrame(
         "course_id": np.repeat(["A", "B"], [100, 300]),
         "student_id": np.arange(400).astype(str),
         "failed": RANDOM.random(400) < P_FAIL,
-        "forest": P_FAIL,
-        "days_since_active": RANDOM.integers(0, 20, 400),
+        "as_of": date(2024, 3, 1),
+        "risk_p_fail": P_FAIL,
+        "risk_days_since_active": RANDOM.integers(0, 20, 400),
     }
-).with_columns(cold_start=None, p_alive=None, paper_forest=None)
+)
 
 
 def figures(metrics, scorer):
@@ -33,7 +35,7 @@ def groups(attribute, **sizes):
 
 
 def test_the_figures_agree_with_scikit_learn():
-    found, failed = figures(compare(SCORED, 0.6), "forest"), SCORED["failed"].to_numpy()
+    found, failed = figures(compare(SCORED, 0.6), "p_fail"), SCORED["failed"].to_numpy()
     by_course = [
         roc_auc_score(failed[part], P_FAIL[part]) for part in (slice(100), slice(100, 400))
     ]
@@ -46,6 +48,12 @@ def test_the_figures_agree_with_scikit_learn():
     assert {metric: found[metric] for metric in expected} == pytest.approx(expected)
 
 
+def test_seeing_the_same_students_every_week_narrows_no_interval():
+    weeks = pl.concat(SCORED.with_columns(as_of=date(2024, 3, day)) for day in (1, 8, 15))
+    assert_frame_equal(compare(weeks, 0.5), compare(SCORED, 0.5), abs_tol=1e-3)
+    assert_frame_equal(calibration(weeks), calibration(SCORED))
+
+
 def test_a_class_that_all_passed_has_no_figures():
     assert compare(SCORED.filter(failed=False), 0.5).is_empty()
 
@@ -54,11 +62,11 @@ def test_warning_runs_from_the_first_flag_to_the_withdrawal():
     weekly = SCORED.head(6).with_columns(
         student_id=pl.Series(list("aaabbb")),
         as_of=pl.Series([date(2024, 3, day) for day in (1, 8, 15)] * 2),
-        forest=pl.Series([0.1, 0.7, 0.9, 0.1, 0.2, 0.3]),
+        risk_p_fail=pl.Series([0.1, 0.7, 0.9, 0.1, 0.2, 0.3]),
         state=pl.lit("withdrawn"),
         withdrawn_on=date(2024, 3, 20),
     )
-    assert figures(warnings(weekly, 0.5), "forest") == {"share_warned": 0.5, "days_of_warning": 12}
+    assert figures(warnings(weekly, 0.5), "p_fail") == {"share_warned": 0.5, "days_of_warning": 12}
 
 
 def test_a_band_of_calibration_holds_at_least_ten():
@@ -67,7 +75,7 @@ def test_a_band_of_calibration_holds_at_least_ten():
 
 
 def test_the_audit_finds_a_group_whose_failures_are_missed():
-    overlooked = SCORED.with_columns(forest=P_FAIL * np.repeat([0.4, 1], 200))
+    overlooked = SCORED.with_columns(risk_p_fail=P_FAIL * np.repeat([0.4, 1], 200))
     found = audit(overlooked, groups("gender", F=200, M=200), 0.5)
     found = found.rows_by_key(["group_name", "metric"], named=True, unique=True)
     assert found["F", "miss_rate"]["low"] > found["M", "miss_rate"]["high"]

@@ -15,7 +15,7 @@ from stillhere.tasks.scoring.evaluation.replay import replay
 from support.nights import run_night
 from support.oulad import SETTINGS, write_oulad
 from support.project import opened, rows
-from support.risk import project_of, scores, with_risk
+from support.risk import project_of, scores, tonight
 
 LATER = date(2015, 6, 1)
 TWO_TERMS = ("2013J", "2014B")
@@ -43,20 +43,26 @@ def test_a_replay_gives_the_nightly_scores_and_the_command_publishes_them(tmp_pa
     evaluation = evaluate_past(tmp_path / "stillhere.toml", LATER, date.min)
     print_evaluation(evaluation)
     shown = capsys.readouterr().out
-    assert "Replayed 2 of 4 finished courses" in shown
-    assert all(words in shown for words in ("out of time", "Paper's forest", "days of warning"))
-    assert auroc(evaluation.metrics, "forest", 12) > auroc(evaluation.metrics, "paper_forest", 12)
+    assert "Replayed 4 of 4 finished courses" in shown
+    assert all(words in shown for words in ("out of time", "Counting clicks", "days of warning"))
+    assert auroc(evaluation.metrics, "p_fail", 12) > auroc(evaluation.metrics, "paper_forest", 12)
 
-    week = evaluation.replay.weekly.filter(week=12)
+    weekly = evaluation.replay.weekly
+    overall = evaluation.metrics.filter(col("week").is_null(), metric="auroc", scorer="p_fail")
+    assert overall["students"].item() == weekly.n_unique(["course_id", "student_id"])
     with opened(tmp_path) as ctx:
         published = rows(ctx, "SELECT as_of, count(*) FROM published.model_metrics GROUP BY 1")
         assert published == [(date(2014, 5, 23), len(evaluation.metrics))]
-        assert scores(ctx, week["as_of"][0])["p_fail"].to_list() == week["forest"].to_list()
+        for week in weekly.filter(week=12).partition_by("as_of"):
+            nightly = scores(ctx, week["as_of"][0])
+            assert (
+                nightly["p_fail", "p_fail_forest"].rows()
+                == week["risk_p_fail", "risk_forest"].rows()
+            )
 
 
-@pytest.mark.parametrize("presentations", [TWO_TERMS, TWO_TERMS[:1]])
-def test_shuffled_outcomes_cannot_be_foreseen(tmp_path, presentations):
-    tables = write_oulad(tmp_path / "data", students=500, presentations=presentations)
+def test_shuffled_outcomes_cannot_be_foreseen(tmp_path):
+    tables = write_oulad(tmp_path / "data", students=500, presentations=TWO_TERMS)
     info = tables["studentInfo"]
     tossed = np.random.default_rng(0).choice(["Pass", "Fail"], len(info))
     tables["studentInfo"] = info.with_columns(final_result=tossed)
@@ -65,24 +71,22 @@ def test_shuffled_outcomes_cannot_be_foreseen(tmp_path, presentations):
     )
     with project_of(tmp_path, tables) as ctx:
         metrics = results.publish(ctx, replay(ctx, LATER))["model_metrics"]
-    assert [auroc(metrics, "forest", week) for week in (4, 12)] == pytest.approx(
-        [0.5] * 2, abs=0.05
-    )
+    found = [auroc(metrics, scorer, week) for scorer in ("p_fail", "forest") for week in (4, 12)]
+    assert found == pytest.approx([0.5] * 4, abs=0.05)
 
 
-def test_one_course_is_cross_validated_and_a_tiny_one_gets_only_rules(tmp_path, capsys):
-    tables = write_oulad(tmp_path / "data", students=200, modules=["AAA"], presentations=["2013J"])
+def test_one_course_is_replayed_with_the_starter_and_everyone_counts(tmp_path, capsys):
+    tables = write_oulad(tmp_path / "data", students=130, modules=["AAA"], presentations=["2013J"])
     with project_of(tmp_path, tables) as ctx:
-        too_few = replay(with_risk(ctx, min_outcomes=150), LATER)
-        metrics = results.publish(ctx, too_few)["model_metrics"]
-    assert set(metrics["validation"]) == {"rules only"}
-    assert set(metrics["scorer"]) == {"cold_start", "days_since_active", "p_alive"}
-
+        enrolled = len(tonight(ctx, date(2013, 10, 28)))
     evaluation = evaluate_past(tmp_path / "stillhere.toml", LATER, date.min)
     print_evaluation(evaluation)
-    assert "This flatters it" in capsys.readouterr().out
-    assert not evaluation.replay.weekly.select("week", "student_id").is_duplicated().any()
-    assert auroc(evaluation.metrics, "forest", 12) > 0.65
+    assert "the starter model gave the score" in capsys.readouterr().out
+    overall = evaluation.metrics.filter(col("week").is_null(), metric="auroc")
+    assert set(overall["students"]) == {enrolled}
+    assert {"active_days", "clicks", "missed_work"} < set(overall["scorer"])
+    assert "forest" not in overall["scorer"]
+    assert auroc(evaluation.metrics, "p_fail", 12) > 0.65
 
 
 def test_with_no_finished_course_the_trial_is_still_evaluated_and_reported(tmp_path, capsys):

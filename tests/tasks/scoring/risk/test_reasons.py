@@ -23,7 +23,7 @@ USUAL = {
     "mean_score": 0.7,
     "mean_gap": 0.0,
     "has_paused": False,
-    "risk_score": 0.3,
+    "p_fail": 0.3,
 }
 NEVER_CAME = {"frequency": 0, "days_since_active": 49, "active_days_14d": 0, "forum_clicks": 0}
 
@@ -33,12 +33,12 @@ def classmates(small_project, tmp_path_factory):
     """Nine identical students, at T = 49."""
     folder = shutil.copytree(small_project, tmp_path_factory.mktemp("reasons") / "project")
     with opened(folder) as ctx:
-        one = tonight(ctx).head(1).with_columns(**USUAL, module_failure=0.0)
+        one = tonight(ctx).head(1).with_columns(**USUAL)
     return pl.concat([one] * 9)
 
 
 def joined_by(classmates, **differences):
-    student = classmates.head(1).with_columns(**{"risk_score": 0.9} | differences)
+    student = classmates.head(1).with_columns(**{"p_fail": 0.9} | differences)
     return pl.concat([student, classmates])
 
 
@@ -46,7 +46,7 @@ def said(students, **added):
     contributions = np.zeros((len(students), len(COLUMN)))
     for feature, amount in added.items():
         contributions[0, COLUMN[feature]] = amount
-    return reasons(students, contributions, 0.05)[0].to_list()
+    return reasons(students, contributions)[0].to_list()
 
 
 def test_the_three_largest_contributions_are_named_in_order(classmates):
@@ -74,7 +74,7 @@ def test_a_reason_must_both_raise_the_score_and_be_true(classmates):
 
 
 def test_a_student_at_low_risk_has_none(classmates):
-    assert said(joined_by(classmates, work_missed=1, risk_score=0.15), missed_share=1) == []
+    assert said(joined_by(classmates, work_missed=1, p_fail=0.15), missed_share=1) == []
 
 
 def test_after_a_break_days_are_called_teaching_days(classmates):

@@ -1,6 +1,7 @@
 import shutil
 from datetime import date, timedelta
 
+import numpy as np
 import polars as pl
 import pytest
 from polars import col
@@ -9,8 +10,10 @@ from sklearn.metrics import roc_auc_score
 
 from stillhere.tasks.features.cohort import outcomes
 from stillhere.tasks.models.risk.metrics import calibration_error
-from stillhere.tasks.scoring import risk
-from stillhere.tasks.scoring.risk.past import ENROLMENT, Past, sample_courses
+from stillhere.tasks.scoring import deadlines, risk, withdrawal
+from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
+from stillhere.tasks.scoring.risk.past import Past, sample_courses
+from stillhere.tasks.scoring.students import with_measures
 from support.oulad import AS_OF
 from support.project import opened, rows
 from support.risk import scores, tonight, with_risk
@@ -53,19 +56,69 @@ def with_outcomes(ctx, scored):
 def beats_silence(ctx, scored, as_of=AS_OF):
     ended = with_outcomes(ctx, scored.join(tonight(ctx, as_of), ENROLMENT))
     silence = roc_auc_score(ended["failed"], ended["days_since_active"])
-    return roc_auc_score(ended["failed"], -ended["risk_rank"]) > silence
+    return roc_auc_score(ended["failed"], ended["p_fail"]) > silence
+
+
+def messages(ctx, check):
+    return [finding for finding in ctx.findings if finding.check_name == check]
 
 
 def table(ctx, name):
     return ctx.db.connection.sql(f"FROM published.{name} ORDER BY ALL").pl()
 
 
-def test_the_forest_ranks_each_course_and_foresees_failure(trained, before):
-    assert set(before["method"]) == {"forest"}
+def test_the_model_ranks_each_course_and_foresees_failure(trained, before):
+    assert not before["level_assumed"].any()
     for course in before.sort("risk_rank").partition_by("course_id"):
         assert course["risk_rank"].to_list() == list(range(1, len(course) + 1))
         assert course["p_fail"].is_sorted(descending=True)
     assert beats_silence(trained, before)
+
+
+def test_a_setting_lets_the_forest_rank(trained, before):
+    scored = scores(with_risk(trained, trees=5, rank_by="forest"))
+    assert set(scored["method"]) == {"forest"}
+    assert scored["p_fail"].equals(before["p_fail_forest"])
+    assert scored["reasons"].list.len().max() > 0
+    assert beats_silence(trained, scored)
+    importance = table(trained, "feature_importance").filter(kind="impurity", feature="p_alive")
+    assert importance["importance"].min() > 0
+
+
+def test_where_a_count_is_clearly_better_the_score_leans_on_it_and_says_so(small):
+    rows(
+        small,
+        """UPDATE enrolments SET passed = clicks > usual
+        FROM (
+            SELECT course_id, student_id, sum(clicks) AS clicks,
+                median(sum(clicks)) OVER (PARTITION BY course_id) AS usual
+            FROM daily_activity JOIN courses USING (course_id)
+            WHERE date - start_date BETWEEN 0 AND 48 GROUP BY 1, 2
+        ) AS counts
+        WHERE passed IS NOT NULL AND state = 'enrolled'
+            AND counts.student_id = enrolments.student_id""",
+    )
+    (method,) = scores(with_risk(small, trees=5))["method"].unique()
+    assert "clicks" in method.split("+")
+    assert "ranked students clearly better" in table(small, "model_cards")["card"].item()
+
+
+def test_rounding_errors_in_the_features_move_no_score(small_project, tmp_path, monkeypatch):
+    def night(name):
+        with opened(shutil.copytree(small_project, tmp_path / name)) as ctx:
+            students = tonight(with_risk(ctx, trees=5))
+            steps = risk.score, deadlines.score, withdrawal.forecast
+            return [step(ctx, AS_OF, students).drop("reasons", strict=False) for step in steps]
+
+    def disturbed(ctx, students):
+        rows, random = with_measures(ctx, students), np.random.default_rng(0)
+        floats = rows.select(col(pl.Float64)).drop("progress")
+        return rows.with_columns(c + random.uniform(-1e-13, 1e-13, len(c)) for c in floats)
+
+    exact = night("exact")
+    monkeypatch.setattr("stillhere.tasks.scoring.students.with_measures", disturbed)
+    for before, after in zip(exact, night("disturbed"), strict=True):
+        assert_frame_equal(before, after, rel_tol=0, abs_tol=1e-9)
 
 
 def test_a_version_is_published_with_its_evidence(trained, before):
@@ -86,9 +139,9 @@ def test_the_next_night_trains_nothing(trained, before, monkeypatch):
     assert set(later["model_version"]) == set(before["model_version"])
 
 
-def test_a_forest_that_cannot_be_loaded_is_trained_again(trained, before):
+def test_a_model_that_cannot_be_loaded_is_trained_again(trained, before):
     evidence = [table(trained, name) for name in EVIDENCE]
-    rows(trained, "UPDATE forests SET arrays = 'damaged'")
+    rows(trained, "UPDATE risk_models SET arrays = 'damaged'")
     shuffled = tonight(trained).sample(fraction=1, shuffle=True, seed=0)
     assert_frame_equal(risk.score(trained, AS_OF, shuffled), before, check_exact=True)
     for name, first in zip(EVIDENCE, evidence, strict=True):
@@ -109,35 +162,71 @@ def test_an_earlier_date_gets_the_model_that_it_would_have_had(trained):
     assert "flatters" in card["card"]
 
 
-def test_a_class_whose_marks_vanish_is_reported(trained):
-    students = tonight(trained)
-    risk.score(trained, AS_OF, students)
-    assert not [finding for finding in trained.findings if finding.check_name == "input_drift"]
-    unmarked = pl.when(course_id="AAA-2014J").then("mean_gap")
-    risk.score(trained, AS_OF, students.with_columns(unmarked))
-    (finding,) = [finding for finding in trained.findings if finding.check_name == "input_drift"]
+def test_a_class_whose_work_all_vanishes_is_named_and_one_with_odd_credits_is_not(trained):
+    students = tonight(with_risk(trained, trees=5, rank_by="regression"))
+    risk.score(trained, AS_OF, students.with_columns(credits=15))
+    assert not messages(trained, "input_drift")
+    lost = col("missed_share", "missed_weight_share", "missed_uptake", "work_behind")
+    risk.score(trained, AS_OF, students.with_columns(pl.when(course_id="AAA-2014J").then(lost)))
+    (finding,) = messages(trained, "input_drift")
     assert (finding.course_id, finding.status) == ("BBB-2014J", "warning")
-    assert "Average mark" in finding.message
+    assert "BBB-2014J is in doubt" in finding.message
+    assert "no data on missed work" in finding.message
 
 
-@pytest.mark.parametrize(("as_of", "least"), [(FIRST_TERM, 20), (AS_OF, 400)])
-def test_with_no_history_or_too_little_the_rule_ranks(small, as_of, least):
-    scored = scores(with_risk(small, min_outcomes=least), as_of)
-    assert set(scored["method"]) == {"cold_start"}
-    assert scored["p_fail"].count() == scored["model_version"].count() == 0
-    assert beats_silence(small, scored, as_of)
+@pytest.mark.parametrize(("stated", "status"), [({}, "warning"), ({"pass_rate": 0.5}, "info")])
+def test_with_no_history_the_starter_scores_at_a_level_said_to_be_assumed(small, stated, status):
+    scored = scores(with_risk(small, **stated), FIRST_TERM)
+    assert set(scored["method"]) == {"starter"}
+    assert scored["p_fail_forest"].count() == scored["model_version"].count() == 0
+    assert scored["p_fail"].mean() == pytest.approx(1 - stated.get("pass_rate", 0.75), abs=0.02)
+    assert scored["level_assumed"].all()
+    assert [finding.status for finding in messages(small, "risk.level")] == [status]
+    assert scored.top_k(10, by="p_fail")["reasons"].list.len().min() > 0
+    assert beats_silence(small, scored, FIRST_TERM)
 
 
-def test_with_no_work_due_the_rule_still_uses_its_whole_scale(small):
-    rows(small, "DELETE FROM assessments")
-    assert 0.8 < scores(small, FIRST_TERM)["risk_score"].max() <= 1
+def test_past_results_with_no_logs_set_each_modules_level(small):
+    rows(small, "UPDATE courses SET logs_complete = false WHERE start_date < '2014-10-01'")
+    rows(
+        small,
+        "UPDATE enrolments SET passed = false "
+        "WHERE course_id LIKE 'AAA%' AND passed AND student_id::INT % 2 = 0",
+    )
+    scored = scores(small)
+    assert set(scored["method"]) == {"starter"}
+    assert not scored["level_assumed"].any() and not messages(small, "risk.level")
+    ended = with_outcomes(
+        small, tonight(small, FIRST_TERM).vstack(tonight(small, date(2014, 3, 21)))
+    )
+    for module, course in zip(["AAA", "BBB"], scored.partition_by("course_id"), strict=True):
+        share = ended.filter(module=module)["failed"].mean()
+        assert course["p_fail"].mean() == pytest.approx(share, abs=0.06)
+
+
+@pytest.mark.parametrize(
+    "kept", ["student_id::INT % 10000 < 1", "student_id::INT % 10000 < 9", "passed"]
+)
+def test_a_tiny_or_one_sided_history_keeps_the_starters_order(small, kept):
+    past = "course_id NOT LIKE '%2014J'"
+    rows(
+        small,
+        f"DELETE FROM enrolments WHERE {past} "
+        f"AND student_id NOT IN (SELECT student_id FROM enrolments WHERE {kept})",
+    )
+    refined = scores(with_risk(small, trees=5))
+    assert set(refined["method"]) == {"regression"}
+    assert refined["p_fail_forest"].is_between(0, 1, "none").all()
+    assert table(small, "model_cards")["validation"].to_list() == ["untested"]
+    rows(small, f"DELETE FROM enrolments WHERE {past}")
+    both = refined.join(scores(small), ENROLMENT).group_by("course_id")
+    assert both.agg(pl.corr("risk_rank", "risk_rank_right"))["risk_rank"].min() > 0.99
 
 
 def test_logs_alone_are_enough(small):
     rows(small, "DELETE FROM assessments; DELETE FROM submissions; DELETE FROM marks")
     rows(small, "UPDATE enrolments SET credits = NULL, education_level = NULL")
     scored = scores(with_risk(small, trees=5))
-    assert set(scored["method"]) == {"forest"}
     assert beats_silence(small, scored)
     assert not scored["reasons"].list.join(" ").str.contains("mark|of work").any()
 
@@ -179,10 +268,3 @@ def test_on_real_data_it_is_accurate_and_calibrated_and_says_why(oulad):
     assert ended["failed"].head(300).mean() >= 0.9
     assert ended["reasons"].head(300).list.len().is_between(1, 3).all()
     assert ended.filter(col("p_fail") < 0.2)["reasons"].list.len().max() == 0
-
-
-@pytest.mark.parametrize("duration", [28, 49, 112])
-def test_on_real_data_the_rule_beats_days_since_active(oulad, duration):
-    as_of = date(2013, 2, 1) + timedelta(duration - 1)
-    courses = scores(oulad, as_of).partition_by("course_id")
-    assert [beats_silence(oulad, course, as_of) for course in courses] == [True, True]

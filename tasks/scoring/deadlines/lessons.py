@@ -1,0 +1,43 @@
+"""Past weeks whose next deadlines have since passed, in running courses and in finished ones."""
+
+from datetime import date, timedelta
+
+import polars as pl
+from polars import col
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.features import snapshots
+from stillhere.tasks.scoring.students import student_features
+from stillhere.tasks.warehouse.cache import SNAPSHOT
+
+# Work that is this late counts as never handed in.
+GRACE = timedelta(days=14)
+# This many of the newest enrolments, of running courses and again of finished ones, settle the
+# weights. Each costs its features at several dates.
+_MOST_STUDENTS = 10_000
+# A piece that fewer of the class ever hand in was optional, or was done where it cannot be seen.
+_LEAST_UPTAKE = 1 / 3
+_PIECE = ["course_id", "next_assessment_id"]
+
+
+def weeks_to_learn_from(ctx: Context, known_on: date) -> pl.DataFrame:
+    courses = ctx.db.query("deadlines/courses", as_of=known_on, students=_MOST_STUDENTS)
+    weeks = snapshots.spread_over_term(ctx.db, courses["course_id"])
+    return weeks.filter(col("as_of") < known_on - GRACE)
+
+
+def lessons(ctx: Context, weeks: pl.DataFrame, known_on: date) -> pl.DataFrame:
+    """Whole classes, with whether each student `missed` their next piece, or null if unknown."""
+    courses = weeks.select("course_id").unique()
+    done = ctx.db.query("deadlines/handed_in", wanted=courses, as_of=known_on)
+    handers = done.group_by(_PIECE).agg(handers=pl.len())
+    is_settled = (col("next_due_on") <= known_on - GRACE) & (
+        col("handers") >= _LEAST_UPTAKE * pl.len().over(SNAPSHOT)
+    )
+    return (
+        student_features(ctx, weeks)
+        .join(handers, _PIECE, how="left")
+        .join(done, [*_PIECE, "student_id"], how="left")
+        .with_columns(missed=pl.when(is_settled).then(col("is_done").is_null()))
+        .sort(*SNAPSHOT, "student_id")
+    )

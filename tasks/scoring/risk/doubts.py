@@ -1,0 +1,52 @@
+"""Telling the user when p_fail is less sure than it looks."""
+
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.context import Context
+from stillhere.tasks.features import catalogue
+from stillhere.tasks.models.arrays import Array, Mask
+from stillhere.tasks.models.risk.cases import Cases
+from stillhere.tasks.models.risk.drift import TopicRanges
+from stillhere.tasks.scoring.risk.cases import topics_present
+
+
+def report_assumed_level(ctx: Context, as_of: date) -> None:
+    settings = ctx.settings.risk
+    is_stated = "pass_rate" in settings.model_fields_set
+    message = (
+        f"The level of p_fail is assumed: with no past results, it takes it that "
+        f"{settings.pass_rate:.0%} of each class passes. The ranks do not depend on this. Load a "
+        f"past term's results{'' if is_stated else ', or set pass_rate under [risk]'}."
+    )
+    ctx.report(Finding("risk.level", "info" if is_stated else "warning", message, as_of=as_of))
+
+
+def report_drift(
+    ctx: Context, classes: pl.DataFrame, cases: Cases, contributions: Array, ranges: TopicRanges
+) -> None:
+    added, present = catalogue.by_topic(contributions), topics_present(cases)
+    starts = np.flatnonzero(np.diff(cases.classes, prepend=-1)).tolist()
+    for start, end in zip(starts, [*starts[1:], None], strict=True):
+        course_id, as_of = classes["course_id", "as_of"].row(start)
+        absent = ranges.absent(present[start:end])
+        far = ranges.far(added[start:end]) & ~absent
+        faults = [
+            f"{fault} {_labels(topics)}"
+            for fault, topics in (("has no data on", absent), ("is far from them all in", far))
+            if topics.any()
+        ]
+        if faults:
+            message = (
+                f"The p_fail of {course_id} is in doubt. Unlike the courses that the model learned "
+                f"from, it {' and '.join(faults)}. Check that its data are complete, and trust "
+                "its ranks more than its probabilities."
+            )
+            ctx.report(Finding("input_drift", "warning", message, course_id=course_id, as_of=as_of))
+
+
+def _labels(topics: Mask) -> str:
+    return ", ".join(catalogue.TOPICS[k].label.lower() for k in np.flatnonzero(topics))
