@@ -55,20 +55,19 @@ def backfill(
                 cache.clear(ctx.db)
         todo = ledger.to_do(ctx, dates, courses, force=force)
         days = list(todo)
-        listed: list[object] = []
+        scored: list[object] = []
         for place, day in enumerate(ctx.progress(days, "Backfilling")):
             # Each date is committed by itself, so a backfill that stops resumes from there.
             with ctx.db.transaction():
                 if place % DATES_AT_ONCE == 0:
                     ahead = {day: todo[day] for day in days[place : place + DATES_AT_ONCE]}
                     cached = step("dates ahead", _fill_cache, ctx, ahead, after=[loaded])
-                rows = steps.score(run, day, todo[day], after=[cached])
-                # Each list depends on whom the one before it named.
-                listed = [step("outreach", outreach.update, ctx, day, True, after=[rows, *listed])]
+                scored += steps.score(run, day, todo[day], after=[cached])
         with ctx.db.transaction():
+            listed = step("outreach", outreach.replay, ctx, dates, after=[loaded, *scored])
             facts = step("facts", scores.refresh_facts, ctx, dates[-1], after=[loaded])
         ledger.report_late_data(ctx)
-        run.publish(after=[*listed, facts])
+        run.publish(after=[*scored, listed, facts])
     return conclude(run.record)
 
 

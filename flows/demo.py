@@ -36,19 +36,23 @@ def demo(folder: Path, university: University = DEMO) -> None:
     backfill(config, AS_OF - WEEKS_BACKFILLED * week, AS_OF - week, every=week.days)
     record = nightly(config, AS_OF)
     settings = load_settings(truth.config)
-    _print_most_at_risk(settings)
+    _print_list(settings)
     print_summary(settings, record)
 
 
-def _print_most_at_risk(settings: Settings) -> None:
+def _print_list(settings: Settings) -> None:
     with duckdb.connect(settings.published_dir / DATABASE, read_only=True) as published:
         rows = published.execute(
-            sql.read("demo/most_at_risk"), {"as_of": AS_OF, "students": STUDENTS_SHOWN}
+            sql.read("demo/outreach_list"), {"as_of": AS_OF, "students": STUDENTS_SHOWN}
+        ).fetchall()
+        [(listed, checks)] = published.execute(
+            sql.read("demo/list_sizes"), {"as_of": AS_OF}
         ).fetchall()
     console.print()
     print_table(
-        ["Student", "Course", "P(fail)", "P(alive)", "Why"],
-        [(*scores, "\n".join(reasons)) for *scores, reasons in rows],
-        title="The simulated students most at risk",
+        ["Student", "Course", "P(fail)", "Why now"],
+        [(*scores, "\n".join(why_now)) for *scores, why_now in rows],
+        title=f"Whom to contact this week: the first {len(rows)} of {listed} simulated students",
     )
+    console.print(f"For the registrar, enrolments that never began or have stopped: {checks:,}.")
     console.print()

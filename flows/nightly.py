@@ -37,9 +37,10 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
         with ctx.db.transaction():
             kept = step("retention", retention.apply, ctx, as_of, after=[loaded])
             earlier = ledger.to_catch_up(ctx, as_of, missed_nights=scheduled)
-            scored = [score(run, day, courses, after=[kept]) for day, courses in earlier.items()]
-            scored.append(score(run, as_of, after=[kept]))
-            listed = step("outreach", outreach.update, ctx, as_of, False, after=scored)
+            scored = []
+            for day, courses in {**earlier, as_of: None}.items():
+                scored += score(run, day, courses, after=[kept])
+            listed = step("outreach", outreach.update, ctx, as_of, after=scored)
             facts = step("facts", scores.refresh_facts, ctx, as_of, after=[kept])
         ledger.report_late_data(ctx)
         published = run.publish(after=[*scored, listed, facts])

@@ -3,8 +3,6 @@
 from collections.abc import Collection, Sequence
 from datetime import date
 
-import polars as pl
-
 from stillhere.flows.session import Run
 from stillhere.tasks.core import scorable
 from stillhere.tasks.features.cohort import cohort
@@ -12,13 +10,17 @@ from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.operations.runs import ledger
 from stillhere.tasks.scoring import deadlines, engagement, grid, risk, scores, withdrawal
 from stillhere.tasks.scoring.students import with_measures
+from stillhere.tasks.scoring.summary import summarise_students
 from stillhere.tasks.warehouse import cache
 
 
 def score(
     run: Run, as_of: date, only: Collection[str] | None = None, after: Sequence[object] = ()
-) -> pl.DataFrame:
-    """Score the courses running on a date, or some of them. Call it within a transaction."""
+) -> list[object]:
+    """Score the courses running on a date, or some of them. Call it within a transaction.
+
+    It returns the results that later steps come `after`.
+    """
     ctx, step = run.ctx, run.step
     running = step("freshness", ledger.running_courses, ctx, as_of, only, after=after)
     searched = step("grid", grid.update, ctx, as_of, after=after)
@@ -35,10 +37,11 @@ def score(
     misses = step("deadlines", deadlines.score, ctx, as_of, students)
     results = students, intervals, withdrawals, risks, misses
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
+    summary = step("summary", summarise_students, ctx.db, as_of, after=[rows])
 
     if only is None:
         scorable.require_a_fit(rows, as_of)
     ledger.note(ctx, running)
     cache.prune(ctx.db, as_of)
     run.record.count(rows)
-    return rows
+    return [rows, summary]

@@ -45,7 +45,13 @@ enrolled AS (
         clocked.* EXCLUDE (on_lms),
         student_id,
         enrolled_on,
-        CASE WHEN NOT on_lms THEN 'course_not_on_lms' WHEN NOT has_account THEN 'no_lms_account' ELSE 'scored' END AS status
+        on_lms AND has_account AS is_seen,
+        CASE
+            WHEN passed IS NOT NULL THEN 'has_result'
+            WHEN NOT on_lms THEN 'course_not_on_lms'
+            WHEN NOT has_account THEN 'no_lms_account'
+            ELSE 'scored'
+        END AS status
     FROM clocked
     JOIN enrolments USING (course_id)
     WHERE known_from <= as_of AND as_of < known_until AND state = 'enrolled' AND enrolled_on <= as_of
@@ -57,12 +63,12 @@ SELECT
     status,
     enrolled_on,
     coalesce(eve.teaching_day, 0) AS first_day,
-    if(status = 'scored', coalesce(own_days, 0) + coalesce(shared_days, 0), NULL)::INTEGER AS frequency,
-    if(status = 'scored', coalesce(recency, 0), NULL) AS recency,
+    if(is_seen, coalesce(own_days, 0) + coalesce(shared_days, 0), NULL)::INTEGER AS frequency,
+    if(is_seen, coalesce(recency, 0), NULL) AS recency,
     duration,
-    if(status = 'scored', duration - coalesce(recency, 0), NULL) AS days_since_active,
-    if(status = 'scored', coalesce(clicks, 0), NULL)::BIGINT AS clicks,
-    if(status = 'scored', last_active_date, NULL) AS last_active_date
+    if(is_seen, duration - coalesce(recency, 0), NULL) AS days_since_active,
+    if(is_seen, coalesce(clicks, 0), NULL)::BIGINT AS clicks,
+    if(is_seen, last_active_date, NULL) AS last_active_date
 FROM enrolled
 LEFT JOIN activity USING (course_id, as_of, student_id)
 LEFT JOIN around_breaks USING (course_id, as_of, student_id)

@@ -27,3 +27,6 @@ DELETE FROM lms_days WHERE epoch(date) < (SELECT max(events_before) FROM pruned_
 DELETE FROM lms_days AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
     AND epoch(date) < rows_before;
+
+DELETE FROM published.student_summary
+WHERE list_has_any(courses, (SELECT list(course_id) FROM expired));

@@ -36,6 +36,7 @@ standing AS (
 )
 
 SELECT
+    rule,
     held_out,
     holdout_share,
     risk_score,

@@ -2,4 +2,4 @@
 FROM outreach_effects
 WHERE as_of <= $as_of
 QUALIFY as_of = max(as_of) OVER ()
-ORDER BY list_position(['active_days_28d', 'withdrew_28d', 'passed'], outcome);
+ORDER BY rule DESC, list_position(['active_days_28d', 'withdrew_28d', 'passed'], outcome);

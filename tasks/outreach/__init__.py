@@ -1,5 +1,5 @@
 """Whom to contact each week, and whether it helps."""
 
-from stillhere.tasks.outreach.weekly_list import check, update
+from stillhere.tasks.outreach.weekly_list import check, replay, update
 
-__all__ = ["check", "update"]
+__all__ = ["check", "replay", "update"]

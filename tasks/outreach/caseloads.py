@@ -1,6 +1,7 @@
 """The caseload file, which shares the list out between advisers or courses."""
 
 from datetime import date
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import polars as pl
@@ -8,6 +9,7 @@ import polars as pl
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.context import Context
 from stillhere.tasks.outreach.typed_ids import recognise, report_skipped
+from stillhere.tasks.settings.outreach import OutreachSettings
 from stillhere.tasks.sources.tabular import read_table
 
 MAX_CODE_LENGTH = 40
@@ -56,10 +58,18 @@ def read(path: Path) -> pl.DataFrame:
     return rows.with_columns(adviser.first().over("caseload"), stated)
 
 
+def total_places(settings: OutreachSettings) -> int:
+    """The places on one list: the capacity, or else those of the caseloads in the file."""
+    if settings.places is not None or settings.caseload is None:
+        return settings.places or 0
+    capacities = read(settings.caseload).unique("caseload")["capacity"]
+    return int(capacities.fill_null(settings.caseload_capacity).sum())
+
+
 def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     """Add each student's adviser, caseload and its capacity, keeping the order.
 
-    The closest row wins: one for the student in their riskiest course, then any for the student,
+    The closest row wins: one for the student in the course of their row, then any for the student,
     then one for that course. Students with no row share a caseload of their own.
     """
     settings = ctx.settings.outreach
@@ -67,7 +77,7 @@ def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
         return students.with_columns(
             adviser=pl.lit(None, pl.String), caseload=pl.lit(""), capacity=pl.lit(None, pl.Int64)
         )
-    rows = recognise(ctx, read(settings.caseload))
+    rows = recognise(ctx, _spell_out(ctx, read(settings.caseload)))
     report_skipped(
         ctx,
         as_of,
@@ -102,6 +112,36 @@ def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(pl.col("capacity").fill_null(settings.caseload_capacity))
     )
+
+
+def _spell_out(ctx: Context, rows: pl.DataFrame) -> pl.DataFrame:
+    """Repeat a row such as STAT* for each course that it matches and no closer row names.
+
+    The closest row has the most characters that are not wildcards, and then comes first.
+    """
+    known = ctx.db.connection.table("courses").pl()["course_id"].to_list()
+    patterns = rows.filter(
+        pl.col("course_id").str.contains(r"[*?]"), ~pl.col("course_id").is_in(known)
+    )
+    matches = [
+        (row, course, -len(pattern.replace("*", "").replace("?", "")))
+        for row, pattern in patterns.select("row", "course_id").iter_rows()
+        for course in known
+        if fnmatchcase(course.lower(), pattern.lower().replace("[", "[[]"))
+    ]
+    schema = {"row": rows.schema["row"], "course": pl.String, "distance": pl.Int64}
+    found = pl.DataFrame(matches, schema, orient="row")
+    # A pattern that matches nothing stays as it is, and is reported as an unknown course.
+    plain = rows.join(found, "row", how="anti")
+    named = plain.select("student_id", lower=pl.col("course_id").str.to_lowercase())
+    spelt = (
+        patterns.join(found, "row")
+        .with_columns(course_id="course", lower=pl.col("course").str.to_lowercase())
+        .join(named, ["student_id", "lower"], how="anti", nulls_equal=True)
+        .sort("distance", "row")
+        .unique(WHO, keep="first")
+    )
+    return pl.concat([plain, spelt.select(rows.columns)]).sort("row", "course_id")
 
 
 def _refuse(path: Path, faulty: pl.DataFrame, fault: str) -> None:

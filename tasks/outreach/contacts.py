@@ -15,10 +15,14 @@ from stillhere.tasks.sources.tabular import MAX_FILES, find_files, read_table
 SPELLINGS = {
     "student_id": ["student_id", "student", "user_id"],
     "contacted_on": ["contacted_on", "contact_date", "date"],
+    "outcome": ["outcome", "contact_outcome"],
 }
+DO_NOT_CONTACT = "do not contact"
+# The last lifts the one before it.
+OUTCOMES = ("reached", "no answer", "referred", DO_NOT_CONTACT, "contact again")
 # Most contacts follow a listing within this many days, which tells 03/04 from 04/03.
 USUAL_DELAY = 14
-_CONTACTS = pl.Schema({"as_of": pl.Date(), "student_id": pl.String()})
+_CONTACTS = pl.Schema({"as_of": pl.Date(), "student_id": pl.String(), "outcome": pl.String()})
 
 
 def files(pattern: Path) -> list[Path]:
@@ -33,8 +37,16 @@ def files(pattern: Path) -> list[Path]:
 
 
 def read(path: Path) -> pl.DataFrame:
-    """The rows that have a date. In an outreach CSV handed back, the rest were not reached."""
-    return read_table(path, list(SPELLINGS), spellings=SPELLINGS).drop_nulls("contacted_on")
+    """The rows that have a date or an outcome. In a list handed back, the rest were not tried.
+
+    An empty outcome is "reached", and one that is not in `OUTCOMES` becomes null.
+    """
+    rows = read_table(path, ["student_id", "contacted_on"], ["outcome"], spellings=SPELLINGS)
+    typed = pl.col("outcome").str.to_lowercase().str.replace_all(r"[\W_]", "").fill_null("reached")
+    known = {outcome.replace(" ", ""): outcome for outcome in OUTCOMES}
+    return rows.filter(pl.coalesce("contacted_on", "outcome").is_not_null()).with_columns(
+        outcome=typed.replace_strict(known, default=None, return_dtype=pl.String)
+    )
 
 
 def load(ctx: Context, as_of: date) -> None:
@@ -58,7 +70,9 @@ def load(ctx: Context, as_of: date) -> None:
     for fault in faults:
         message = f"{fault} Until then, the contacts already stored are kept."
         ctx.report(Finding("contacts", "warning", message, as_of=as_of))
-    ctx.db.execute("outreach/store_contacts", contacts=pl.concat(found), complete=not faults)
+    ctx.db.execute(
+        "outreach/store_contacts", contacts=pl.concat(found), complete=not faults, as_of=as_of
+    )
 
 
 def _contacts_in(ctx: Context, as_of: date, path: Path) -> pl.DataFrame:
@@ -79,11 +93,20 @@ def _contacts_in(ctx: Context, as_of: date, path: Path) -> pl.DataFrame:
         remedy="write them like 2024-03-31, or set date_order under [outreach]",
     )
     rows = rows.with_columns(as_of=times.dt.date())
+    # A request not to be contacted is honoured even if its date is missing.
+    is_request = pl.col("outcome") == DO_NOT_CONTACT
+    requests = rows.filter(is_request, pl.col("student_id").is_not_null())
+    rows = rows.join(requests, "row", how="anti", maintain_order="left")
     faults = {
         "student_id": "no such student is known, so the contact was skipped; check the id.",
-        "as_of": "the date is unreadable, so the contact was skipped; write it like 2024-03-31.",
+        "as_of": "the date is missing or unreadable, so the contact was skipped; "
+        "write it like 2024-03-31.",
+        "outcome": "the outcome is unknown, so the contact was skipped; "
+        f"use one of: {', '.join(OUTCOMES)}.",
     }
     for column, fault in faults.items():
         skipped = rows.filter(pl.col(column).is_null())["row"].to_list()
         report_skipped(ctx, as_of, "contacts", path.name, skipped, fault)
-    return rows.select("as_of", "student_id").drop_nulls()
+    return pl.concat(
+        [rows.select(_CONTACTS.names()).drop_nulls(), requests.select(_CONTACTS.names())]
+    )

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.models.trial import Effect, estimate_effect
+from stillhere.tasks.outreach import rule
 
 HORIZON_DAYS = 28
 # Below this, a group's mean says too much about its members and too little about the effect.
@@ -36,7 +38,8 @@ def held_out(ctx: Context, student_ids: pl.Series) -> pl.Series:
     settings = ctx.settings.outreach
     if not settings.holdout_share:
         return pl.repeat(False, len(student_ids), eager=True)
-    arms = dict(ctx.db.query("outreach/arms", trial_name=settings.trial_name).iter_rows())
+    entered = ctx.db.query("outreach/arms", trial_name=settings.trial_name)
+    arms = dict(entered.select("student_id", "held_out").iter_rows())
     cut = settings.holdout_share * 2**32
     return pl.Series(
         [
@@ -51,10 +54,19 @@ def enter(ctx: Context, as_of: date, chosen: pl.DataFrame) -> None:
     """Record the students chosen for an issued list, both the listed and the held out."""
     settings = ctx.settings.outreach
     if settings.holdout_share:
+        rules = ctx.db.query("outreach/arms", trial_name=settings.trial_name)["rule"]
+        if len(rules) and rule.NAME not in rules:
+            message = (
+                f"The trial {settings.trial_name} began under an earlier rule for the list. Its "
+                f"{len(rules):,} students keep their arms, and `stillhere evaluate` reports them "
+                "apart from those who enter from now on."
+            )
+            ctx.report(Finding("trial", "warning", message, rows=len(rules), as_of=as_of))
         entries = chosen.select("student_id", "course_id", "risk_score", "held_out").with_columns(
             as_of=as_of,
             trial_name=pl.lit(settings.trial_name),
             holdout_share=settings.holdout_share,
+            rule=pl.lit(rule.NAME),
         )
         ctx.db.insert("trial_entries", entries)
 
@@ -74,7 +86,9 @@ def evaluate(ctx: Context, as_of: date) -> pl.DataFrame:
     )
     if students.is_empty():
         return pl.DataFrame()
-    effects = pl.DataFrame([_measure(students, outcome) for outcome in OUTCOMES])
+    # Rules choose different students, so the effect of being listed under one is not another's.
+    groups = students.sort("rule").partition_by("rule")
+    effects = pl.DataFrame([_measure(each, outcome) for each in groups for outcome in OUTCOMES])
     dated = effects.with_columns(as_of=as_of, trial_name=pl.lit(trial_name))
     ctx.db.replace("published.outreach_effects", dated, dated.select("as_of"))
     return effects
@@ -92,7 +106,13 @@ def _measure(students: pl.DataFrame, outcome: Outcome) -> dict[str, Any]:
             1 - known["holdout_share"].to_numpy(),
             known.select("risk_score", "days_before").to_numpy(),
         )
+    chosen_by = students["rule"][0]
+    caveat = (
+        f" These students were chosen by the earlier rule ({chosen_by}), and may since have been "
+        "listed under today's."
+    )
     return {
+        "rule": chosen_by,
         "outcome": outcome.name,
         **sizes,
         "listed_mean": effect and effect.treated_mean,
@@ -100,7 +120,8 @@ def _measure(students: pl.DataFrame, outcome: Outcome) -> dict[str, Any]:
         "effect": effect and effect.estimate,
         "low": effect and effect.low,
         "high": effect and effect.high,
-        "verdict": _verdict(effect, outcome, len(known)),
+        "verdict": _verdict(effect, outcome, len(known))
+        + (caveat if chosen_by != rule.NAME else ""),
     }
 
 

@@ -1,28 +1,39 @@
-"""The weekly list: issued by the week's first run, and afterwards only marked."""
+"""The weekly lists: issued by the week's first run, and afterwards only marked."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 import polars as pl
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.outreach import caseloads, contacts, trial
+from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, rule, trial
+from stillhere.tasks.outreach.enrolments import with_circumstances
 from stillhere.tasks.settings import Settings
 
+_TABLES = ("published.outreach_list", "published.enrolment_checks", "published.outreach_weeks")
 
-def update(ctx: Context, as_of: date, replayed: bool) -> None:
-    """Make this week's list if it is due, from published.student_scores, and mark withdrawals."""
+
+def update(ctx: Context, as_of: date) -> None:
+    """Issue this week's lists if they are due, from student_scores, and mark withdrawals."""
     contacts.load(ctx, as_of)
-    weeks = ctx.db.query("outreach/weeks")
-    issued = weeks.filter(~pl.col("replayed"))
+    issued = ctx.db.query("outreach/weeks").filter(~pl.col("replayed"))
     # Nobody could have acted on a list that is dated before one already issued.
-    replayed = replayed or bool((issued["as_of"] > as_of).any())
-    standing = (
-        weeks.filter(~pl.col("replayed") | (pl.col("as_of") != as_of)) if replayed else issued
-    )
-    if week_of(as_of) not in standing["week_of"]:
-        _make_list(ctx, as_of, replayed)
+    if (issued["as_of"] > as_of).any():
+        _replay(ctx, [as_of])
+    elif week_of(as_of) not in issued["week_of"]:
+        _make_lists(ctx, as_of, replayed=False)
     ctx.db.execute("outreach/mark_withdrawals", as_of=as_of)
+
+
+def replay(ctx: Context, dates: Sequence[date]) -> None:
+    """Make the lists that these dates would have had, for the weeks in which none was issued."""
+    contacts.load(ctx, max(dates))
+    # A list depends on those before it, so the later replays are made again too.
+    later = ctx.db.query("outreach/weeks").filter("replayed", pl.col("as_of") >= min(dates))
+    days = sorted({*dates, *later["as_of"]})
+    _replay(ctx, days)
+    ctx.db.execute("outreach/mark_withdrawals", as_of=days[-1])
 
 
 def check(settings: Settings) -> None:
@@ -60,38 +71,56 @@ def choose(ranked: pl.DataFrame, places: int | None) -> pl.DataFrame:
     return ranked[taken]
 
 
-def _make_list(ctx: Context, as_of: date, replayed: bool) -> None:
-    settings = ctx.settings.outreach
-    students = ctx.db.query(
-        "outreach/candidates",
+def _replay(ctx: Context, days: list[date]) -> None:
+    stale = ctx.db.query("outreach/weeks").filter("replayed", pl.col("as_of").is_in(days))
+    for table in _TABLES:
+        ctx.db.delete(table, stale.select("as_of"))
+    for day in days:
+        if week_of(day) not in ctx.db.query("outreach/weeks")["week_of"]:
+            _make_lists(ctx, day, replayed=True)
+
+
+def _make_lists(ctx: Context, as_of: date, *, replayed: bool) -> None:
+    db, settings = ctx.db, ctx.settings.outreach
+    scores = db.query("outreach/scores", as_of=as_of)
+    if scores.is_empty():
+        return
+    barred = db.query("outreach/do_not_contact", as_of=as_of)["student_id"]
+    enrolments = with_circumstances(db, scores, as_of).with_columns(
+        do_not_contact=pl.col("student_id").is_in(barred.implode()), replayed=replayed
+    )
+    enrolment_checks.write(db, as_of, enrolments, replayed=replayed)
+
+    needy = rule.in_need(enrolments.remove("do_not_contact"), settings)
+    approaches = db.query(
+        "outreach/approaches",
+        needy=needy.select("course_id", "student_id"),
         as_of=as_of,
+        replayed=replayed,
         cooldown_days=settings.cooldown_days,
+        keeps_contacts=settings.contacts is not None,
         trial_name=settings.trial_name if settings.holdout_share else None,
     )
-    if students.is_empty():
-        return
-    ranked = students.filter(~pl.col("in_cooldown"), pl.col("risk_score") >= settings.min_risk)
-    ranked = caseloads.assign(ctx, as_of, ranked)
+    needy = needy.join(approaches, ["course_id", "student_id"], how="left")
+    ranked = caseloads.assign(ctx, as_of, rule.ranked(needy, as_of, settings))
     chosen = choose(
         ranked.with_columns(held_out=trial.held_out(ctx, ranked["student_id"])), settings.places
     )
-    listed = (
-        chosen.filter(~pl.col("held_out"))
-        .drop("in_cooldown", "caseload", "capacity", "held_out")
-        .with_row_index("position", offset=1)
-        .with_columns(as_of=as_of, replayed=replayed)
-    )
+    listed = chosen.remove("held_out").with_row_index("position", offset=1)
+    published = set(db.connection.table("published.outreach_list").columns)
     week = pl.DataFrame(
         {
             "as_of": as_of,
             "week_of": week_of(as_of),
             "replayed": replayed,
-            "students": len(students),
-            "in_cooldown": students["in_cooldown"].sum(),
+            "students": scores["student_id"].n_unique(),
+            "in_cooldown": needy["student_id"].n_unique() - len(ranked),
             "listed": len(listed),
+            "waiting": len(ranked) - len(chosen),
         }
     )
-    ctx.db.replace("published.outreach_list", listed, week.select("as_of"))
-    ctx.db.replace("published.outreach_weeks", week, week.select("as_of"))
+    rows = listed.select(column for column in listed.columns if column in published)
+    db.replace("published.outreach_list", rows, week.select("as_of"))
+    db.replace("published.outreach_weeks", week, week.select("as_of"))
     if not replayed:
         trial.enter(ctx, as_of, chosen)

@@ -4,6 +4,7 @@ from datetime import date
 
 import polars as pl
 
+from stillhere.tasks.base.seeds import draws
 from stillhere.tasks.context import Context
 from stillhere.tasks.warehouse.state import recall, remember
 
@@ -23,9 +24,18 @@ def write(
     rows = rows.with_columns(
         status=pl.when(unfitted).then(pl.lit("not_fitted")).otherwise("status"),
         run_id=pl.lit(ctx.run_id),
-    ).sort("course_id", "risk_rank", "student_id", nulls_last=True)
+    )
+    rows = _ranked(rows)
     ctx.db.replace("published.student_scores", rows, snapshots)
     return rows
+
+
+def _ranked(rows: pl.DataFrame) -> pl.DataFrame:
+    names = rows.select(pl.format("{} {} {}", "course_id", "as_of", "student_id")).to_series()
+    luck = pl.Series(draws(names, "rank"), dtype=pl.Int64)
+    ordered = rows.sort("course_id", -pl.col("risk_score"), luck, "student_id", nulls_last=True)
+    place = pl.col("risk_score").rank("ordinal", descending=True).over("course_id")
+    return ordered.with_columns(risk_rank=place)
 
 
 def refresh_facts(ctx: Context, as_of: date) -> None:

@@ -31,7 +31,7 @@ class OutreachSettings(Section):
         "the students who are in none.",
     )
     min_risk: float = Field(
-        0,
+        0.4,
         ge=0,
         le=1,
         description="Students whose risk is below this are never listed, even if there is room.",
@@ -40,12 +40,13 @@ class OutreachSettings(Section):
         14,
         ge=0,
         le=365,
-        description="Days after being listed or contacted before a student is listed again.",
+        description="The fewest days after a student is listed or reached before they are listed "
+        "again. It does not apply after a call that got no answer.",
     )
     contacts: ConfigPath | None = Field(
         None,
-        description="A file or a glob of the contacts made, with the columns student_id and "
-        "contacted_on.",
+        description="A file or a glob of the contacts made, with the columns student_id, "
+        "contacted_on and, if you like, outcome.",
     )
     date_order: Literal["day-first", "month-first"] | None = Field(
         None,

@@ -17,15 +17,15 @@ def published(folder, table):
         return db.table(table).pl()
 
 
-def test_the_demo_finds_the_true_clicks_shows_the_riskiest_and_can_be_repeated(tmp_path, capsys):
+def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_path, capsys):
     folder = tmp_path / "demo"
     demo(folder, TINY)
     output = capsys.readouterr().out
     scores = published(folder, "student_scores").filter(as_of=AS_OF)
 
-    riskiest = scores.filter(status="scored").sort("risk_score").row(-1, named=True)
-    assert riskiest["student_id"] in output
-    assert riskiest["reasons"][0] in output
+    first = published(folder, "outreach_list").filter(as_of=AS_OF, position=1).row(0, named=True)
+    assert first["student_id"] in output
+    assert first["why_now"][0] in output
     assert str(folder / "published/stillhere.duckdb") in output
     assert str(folder / f"reports/{AS_OF}/index.html") in output
     assert set(scores["status"]) >= {"scored", "course_not_on_lms"}

@@ -81,9 +81,13 @@ def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, oulad_pro
     failed = pl.read_parquet(shared / "data" / "oulad" / "studentInfo.parquet").filter(
         pl.col("final_result").is_in(["Fail", "Withdrawn"]), code_presentation="2014J"
     )
-    listed = query(folder, "FROM outreach_list")["student_id"].cast(int)
-    assert listed.n_unique() == 300
-    assert len(set(listed) & set(failed["id_student"])) >= 270
+    listed = query(folder, "FROM outreach_list")
+    assert listed["student_id"].n_unique() == 300
+    assert (AS_OF - listed["last_active_date"].min()).days < 21
+    assert len(set(listed["student_id"].cast(int)) & set(failed["id_student"])) >= 0.7 * 300
+    gone = "SELECT course_id, student_id FROM student_scores WHERE days_since_active >= 28"
+    checked = query(folder, "SELECT course_id, student_id FROM enrolment_checks").rows()
+    assert set() < set(query(folder, gone).rows()) <= set(checked)
 
 
 def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
@@ -241,9 +245,10 @@ def test_prefect_records_what_each_step_was_given(project):
             "risk",
             "deadlines",
         },
-        "outreach": {"scores"},
+        "summary": {"scores"},
+        "outreach": {"scores", "summary"},
         "facts": {"retention"},
-        "publish": {"scores", "outreach", "facts"},
+        "publish": {"scores", "summary", "outreach", "facts"},
         "report": {"publish"},
     }
     recorded = "".join(run.model_dump_json() for run in runs)

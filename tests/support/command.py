@@ -46,12 +46,12 @@ def query(folder, sql, *parameters):
 
 
 def results(folder):
-    """Every published table but the runs' own and the outreach lists, without run ids."""
+    """Every published table but the runs' own and the weekly lists, without run ids."""
     tables = query(folder, "SHOW TABLES")["name"]
     return {
         table: query(folder, f"SELECT COLUMNS(lambda c: c <> 'run_id') FROM {table} ORDER BY ALL")
         for table in tables
-        if table not in RUN_TABLES and not table.startswith("outreach")
+        if table not in RUN_TABLES and not table.startswith(("outreach", "enrolment_checks"))
     }
 
 

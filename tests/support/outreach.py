@@ -46,6 +46,12 @@ def university(folder, risks, toml=""):
             enrolled_on=START,
         ),
     )
+    days = pl.DataFrame({"date": pl.date_range(START, END, eager=True)})
+    days = days.with_columns(
+        teaching_day=pl.int_range(1, pl.len() + 1), is_break=False, is_gap=False
+    )
+    calendar = courses.select("course_id").join(days, how="cross")
+    ctx.db.insert("course_days", calendar.with_columns(planned_day="teaching_day"))
     return ctx
 
 
@@ -55,12 +61,31 @@ def frame(risks):
     return pl.DataFrame(rows, schema, orient="row")
 
 
+def silent(days):
+    """Columns for `score`: the last click was this many days ago."""
+    last = pl.col("as_of") - pl.duration(days=days)
+    return {"days_since_active": days, "last_active_date": last}
+
+
+def add_activity(ctx, visits):
+    """One click for each (student, course, days after SUNDAY)."""
+    kinds = ["home", "content", "forum", "quiz", "assignment"]
+    counts = dict.fromkeys(["clicks", "objects", *(f"{kind}_clicks" for kind in kinds)], 1)
+    rows = [{"student_id": s, "course_id": c, "date": after(n)} | counts for s, c, n in visits]
+    ctx.db.insert("daily_activity", pl.DataFrame(rows))
+
+
 def score(ctx, as_of, risks, **columns):
+    """Unless `columns` say otherwise, everyone is active and has missed a piece of work."""
     risk = pl.col("risk_score")
     rows = frame(risks).with_columns(
         as_of=as_of,
         status=pl.when(risk.is_null()).then(pl.lit("no_lms_account")).otherwise(pl.lit("scored")),
         duration=(as_of - START).days + 1,
+        frequency=1,
+        days_since_active=0,
+        work_due=3,
+        work_missed=1,
         p_fail=risk,
         p_alive=1 - risk,
         p_alive_low=0.9 * (1 - risk),

@@ -4,7 +4,7 @@ CREATE TABLE published.student_scores (
     as_of DATE NOT NULL, -- The scores use all that was known at the end of this local day, and nothing else.
     course_id VARCHAR NOT NULL, -- The course.
     student_id VARCHAR NOT NULL, -- The registrar's id; without a registrar, Moodle's user id.
-    status VARCHAR NOT NULL, -- scored, no_lms_account, course_not_on_lms or not_fitted. Only scored rows have probabilities and a rank.
+    status VARCHAR NOT NULL, -- scored, has_result, no_lms_account, course_not_on_lms or not_fitted. Only scored rows have probabilities and a rank.
     frequency INTEGER, -- Teaching days with any activity.
     recency INTEGER, -- Teaching days up to and including the last active one, or 0.
     duration INTEGER NOT NULL, -- Teaching days observed. Breaks and gaps in the feed do not count.
@@ -25,7 +25,7 @@ CREATE TABLE published.student_scores (
     p_miss_next DOUBLE, -- Probability of never handing in the next piece of work. NULL if none is ahead.
     next_due_on DATE, -- The student's deadline for that piece: the first after as_of that they have not handed in, exams and practice apart.
     risk_score DOUBLE, -- What the rank sorts by: p_fail. Rows of version 0.1.0 with no p_fail have a rule's score, from 0 to 1.
-    risk_rank INTEGER, -- 1 is the student most at risk in the course. Ties break by student_id.
+    risk_rank INTEGER, -- 1 is the student most at risk in the course. A draw, seeded by the course, the date and student_id, settles ties.
     reasons VARCHAR[], -- Up to three plain statements of why the student is at risk.
     method VARCHAR, -- What produced p_fail and the rank: starter; or else regression, forest, active_days, clicks and missed_work, those that count joined by +, the weightiest first.
     model_version VARCHAR, -- The model behind p_fail, as in model_cards. NULL for the starter.

@@ -15,7 +15,7 @@ _CONVERTED = (
 
 
 def write_csv(listed: pl.DataFrame, path: Path) -> None:
-    """Advisers can fill in contacted_on and hand the file back as the contacts file."""
+    """Advisers can fill in outcome and contacted_on, and hand the file back as a contacts file."""
     listed.select(
         "as_of",
         "position",
@@ -28,11 +28,12 @@ def write_csv(listed: pl.DataFrame, path: Path) -> None:
         "p_withdraw_28d",
         "p_alive",
         "last_active_date",
-        pl.col("reasons").list.join(" | "),
+        pl.col("why_now", "reasons").list.join(" | "),
         pl.col("other_courses").list.join(" | ").replace("", None),
         "replayed",
         "withdrawn",
         "withdrawn_on",
+        "outcome",
         "contacted_on",
     ).with_columns(_as_text(cs.string())).write_csv(
         path, include_bom=True, line_terminator="\r\n", float_precision=3

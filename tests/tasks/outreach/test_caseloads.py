@@ -4,14 +4,14 @@ from stillhere.tasks import outreach
 from stillhere.tasks.base.errors import DataError
 from support.outreach import SUNDAY, listed, score, settings_in, university
 
-RISKS = {(f"00{n}", "AB"[n % 2]): 1 - n / 10 for n in range(1, 9)}
+RISKS = {(f"00{n}", "AB"[n % 2]): 1 - n / 20 for n in range(1, 9)}
 
 
 def issue(folder, caseload, toml=""):
     (folder / "caseload.csv").write_text(caseload, encoding="utf-8")
     ctx = university(folder, RISKS, f'[outreach]\ncaseload = "caseload.csv"\n{toml}')
     score(ctx, SUNDAY, RISKS)
-    outreach.update(ctx, SUNDAY, False)
+    outreach.update(ctx, SUNDAY)
     return ctx
 
 
@@ -35,6 +35,22 @@ def test_a_row_for_a_student_wins_over_one_for_their_course(tmp_path):
         ("003", "cd2"),
         ("007", "cd2"),
     ]
+
+
+def test_the_closest_pattern_names_a_course(tmp_path):
+    courses = ["STAT101", "STAT102", "STAT201", "stat[3]", "MATH101", "LAW1"]
+    risks = {(course.lower(), course): 0.9 - n / 20 for n, course in enumerate(courses)}
+    lines = ["any,*", "stats,stat*", "first,STAT1??", "own,stat102", "odd,STAT[3]*", "none,ART*"]
+    (tmp_path / "caseload.csv").write_text("\n".join(["adviser,course_id", *lines]))
+    ctx = university(tmp_path, risks, '[outreach]\ncaseload = "caseload.csv"')
+    score(ctx, SUNDAY, risks)
+    outreach.update(ctx, SUNDAY)
+    assert listed(ctx, SUNDAY, "adviser") == ["first", "own", "stats", "odd", "any", "any"]
+    assert [finding.message[:20] for finding in ctx.findings] == ["caseload.csv, row 7:"]
+
+
+def test_the_courses_of_one_pattern_share_its_places(tmp_path):
+    assert listed(issue(tmp_path, "course_id,capacity\n?,3\n"), SUNDAY) == ["001", "002", "003"]
 
 
 def test_the_overall_capacity_caps_the_caseloads(tmp_path):
@@ -69,5 +85,5 @@ def test_a_faulty_file_is_refused_with_its_row(tmp_path, caseload, complaint):
 
 @pytest.mark.parametrize("key", ["caseload", "contacts"])
 def test_check_finds_a_missing_file(tmp_path, key):
-    with pytest.raises(DataError, match=r"no file at .*absent\.csv"):
+    with pytest.raises(DataError, match=r"(no file|nothing) at .*absent\.csv"):
         outreach.check(settings_in(tmp_path, f'[outreach]\n{key} = "absent.csv"'))

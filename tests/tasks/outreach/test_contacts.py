@@ -14,14 +14,60 @@ TOML = '[outreach]\ncapacity = 2\ncontacts = "contacts*.csv"\n'
 def night(ctx, as_of, contacts, risks=RISKS):
     (ctx.settings.root / "contacts.csv").write_text(f"student_id,contacted_on,note\n{contacts}")
     score(ctx, as_of, risks)
-    outreach.update(ctx, as_of, False)
+    outreach.update(ctx, as_of)
     return rows(ctx, "SELECT student_id, as_of FROM published.outreach_contacts ORDER BY ALL")
 
 
-def test_only_a_contact_in_the_last_fourteen_days_rests_a_student(tmp_path):
+def record(ctx, *lines):
+    header = "student_id,contacted_on,Outcome"
+    (ctx.settings.root / "contacts-2.csv").write_text("\n".join([header, *lines]))
+
+
+def lists(ctx, *days):
+    for number in days:
+        night(ctx, after(number), "")
+    return [listed(ctx, after(number), "student_id, came_back") for number in days]
+
+
+def test_only_a_contact_that_has_been_made_rests_a_student(tmp_path):
     ctx = university(tmp_path, RISKS, TOML)
     night(ctx, SUNDAY, f"s1,{after(-14)},\ns2,{after(-13)},\ns3,{after(1)},\ns4,,\n")
     assert listed(ctx, SUNDAY) == ["s1", "s3"]
+
+
+def test_those_whom_nobody_reached_come_back(tmp_path):
+    ctx = university(tmp_path, RISKS, TOML.replace("2", "9"))
+    lists(ctx, 0)
+    outcomes = ["Reached", "No-answer", "REFERRED", "do not contact"]
+    record(ctx, *(f"s{n},{after(2)},{outcome}" for n, outcome in enumerate(outcomes, 1)))
+    assert lists(ctx, 7, 14, 21) == [
+        [("s2", "no answer")],
+        [("s5", "not contacted")],
+        [("s2", "not contacted")],
+    ]
+
+
+@pytest.mark.parametrize("day", ["2024-03-01", ""])
+def test_do_not_contact_outlasts_its_file_until_it_is_lifted(tmp_path, day):
+    ctx = university(tmp_path, RISKS, TOML.replace("2", "9"))
+    record(ctx, f"s1,{day},Do not contact")
+    weeks = lists(ctx, 0)
+    record(ctx, f"s1,{after(1)},no answer")
+    weeks += lists(ctx, 7, 28)
+    record(ctx, f"s1,{day},Do not contact", f"s1,{after(36)},contact again")
+    weeks += lists(ctx, 35, 42)
+    assert [("s1", None) in week for week in weeks] == [False, False, False, False, True]
+    assert ctx.findings == []
+
+
+def test_an_outcome_that_is_unknown_or_undated_is_reported_and_never_stored(tmp_path):
+    ctx = university(tmp_path, RISKS, TOML)
+    record(ctx, f"s1,{SUNDAY},CANARY", "s2,,reached", "s3,,")
+    assert night(ctx, SUNDAY, "") == []
+    undated, unknown = (finding.message for finding in ctx.findings)
+    assert "row 3: the date is missing" in undated
+    assert "row 2: the outcome is unknown" in unknown
+    assert "CANARY" not in unknown
 
 
 def test_the_files_together_are_the_whole_record(tmp_path):

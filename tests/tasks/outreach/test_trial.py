@@ -15,7 +15,7 @@ TRIAL = "[outreach]\ncapacity = {}\nholdout_share = {}\n"
 
 def issue(ctx, as_of, replayed=False):
     score(ctx, as_of, RISKS)
-    outreach.update(ctx, as_of, replayed)
+    outreach.replay(ctx, [as_of]) if replayed else outreach.update(ctx, as_of)
     return listed(ctx, as_of)
 
 
@@ -36,7 +36,7 @@ def test_the_hold_out_fills_no_place_and_rests_like_the_listed(tmp_path):
     assert [len(students) for students in lists] == [800] * 3
     assert len(held(ctx, SUNDAY)) == pytest.approx(200, abs=45)
     assert not held(ctx, SUNDAY) & held(ctx, after(7))
-    assert held(ctx, SUNDAY) == held(ctx, after(14))
+    assert not held(ctx, SUNDAY) & held(ctx, after(14))
     assert not held(ctx, SUNDAY) & set().union(*lists)
 
 
@@ -44,10 +44,38 @@ def test_a_student_keeps_their_arm_until_the_trial_is_renamed(tmp_path):
     ctx = university(tmp_path, RISKS, TRIAL.format(100, 0.2))
     first = issue(ctx, SUNDAY)
     assert issue(university(tmp_path, RISKS, TRIAL.format(100, 0.2)), SUNDAY) == first
+    entered = pl.Series([*first, *held(ctx, SUNDAY)])
+    arms = [student not in first for student in entered]
     ctx.settings = settings_in(tmp_path, TRIAL.format(100, 0.5))
-    assert issue(ctx, after(14)) == first
+    assert trial.held_out(ctx, entered).to_list() == arms
     ctx.settings = settings_in(tmp_path, TRIAL.format(100, 0.2) + 'trial_name = "second"')
-    assert issue(ctx, after(28)) != first
+    assert trial.held_out(ctx, entered).to_list() != arms
+
+
+def test_calls_to_the_listed_do_not_change_how_either_arm_enters(tmp_path):
+    (tmp_path / "made.csv").write_text("student_id,contacted_on\n")
+    ctx = university(tmp_path, RISKS, TRIAL.format(100, 0.3) + 'contacts = "made.csv"')
+    calls = "".join(f"{student},{after(1)},no answer\n" for student in issue(ctx, SUNDAY)[::2])
+    (tmp_path / "made.csv").write_text(f"student_id,contacted_on,outcome\n{calls}")
+    for days in (7, 14):
+        issue(ctx, after(days))
+    entered = rows(ctx, "SELECT DISTINCT student_id FROM trial_entries ORDER BY 1")
+    assert len(entered) > 180
+    assert entered == [(student,) for student, _ in RISKS][: len(entered)]
+
+
+def test_a_trial_under_way_at_an_upgrade_is_reported_rule_by_rule(tmp_path):
+    ctx = university(tmp_path, RISKS, TRIAL.format(100, 0.3))
+    issue(ctx, SUNDAY)
+    rows(ctx, "UPDATE trial_entries SET rule = 'highest risk'")
+    for days in (7, 14):
+        issue(ctx, after(days))
+    (warning,) = ctx.findings
+    assert (warning.status, warning.as_of) == ("warning", after(7))
+    play_out(ctx, [])
+    effects = trial.evaluate(ctx, END).filter(outcome="passed")
+    assert effects.select("rule", "listed").rows() == [("highest risk", 100), ("in time", 200)]
+    assert effects["verdict"].str.contains("earlier rule").to_list() == [True, False]
 
 
 def test_a_replay_enters_nobody(tmp_path):

@@ -3,8 +3,9 @@ import pytest
 
 from stillhere.tasks import outreach
 from support.outreach import END, SUNDAY, after, listed, revise, score, university
+from support.project import rows
 
-RISKS = {(f"s{n}", "A"): 1 - n / 10 for n in range(1, 9)}
+RISKS = {(f"s{n}", "A"): 1 - n / 20 for n in range(1, 9)}
 
 
 @pytest.fixture
@@ -14,12 +15,12 @@ def ctx(tmp_path):
 
 def night(ctx, as_of, risks=RISKS, replayed=False, **columns):
     score(ctx, as_of, risks, **columns)
-    outreach.update(ctx, as_of, replayed)
+    outreach.replay(ctx, [as_of]) if replayed else outreach.update(ctx, as_of)
     return listed(ctx, as_of)
 
 
 def test_a_student_is_listed_once_for_their_riskiest_course(tmp_path):
-    risks = {("b", "A"): 0.5, ("b", "B"): 0.9, ("b", "C"): 0.7, ("c", "A"): 0.8, ("a", "B"): 0.8}
+    risks = {("b", "A"): 0.5, ("b", "B"): 0.9, ("b", "C"): 0.7, ("c", "A"): 0.8, ("a", "B"): 0.85}
     risks |= {("unscored", "A"): None}
     ctx = university(tmp_path, risks)
     night(ctx, SUNDAY, risks)
@@ -27,13 +28,9 @@ def test_a_student_is_listed_once_for_their_riskiest_course(tmp_path):
         ctx, SUNDAY, "position, student_id, course_id, p_fail, other_courses, reasons"
     ) == [
         (1, "b", "B", 0.9, ["C", "A"], ["Quiet in B"]),
-        (2, "a", "B", 0.8, [], ["Quiet in B"]),
+        (2, "a", "B", 0.85, [], ["Quiet in B"]),
         (3, "c", "A", 0.8, [], ["Quiet in A"]),
     ]
-
-
-def test_the_cold_start_score_orders_the_list_where_there_is_no_p_fail(ctx):
-    assert night(ctx, SUNDAY, p_fail=None) == ["s1", "s2"]
 
 
 def test_a_list_is_issued_for_monday_morning_and_never_rewritten(ctx):
@@ -44,12 +41,14 @@ def test_a_list_is_issued_for_monday_morning_and_never_rewritten(ctx):
     assert [night(ctx, after(days)) for days in range(1, 8)] == [[]] * 6 + [["s3", "s4"]]
 
 
-def test_the_cooldown_lasts_fourteen_days(ctx):
-    assert night(ctx, after(1)) == ["s1", "s2"]
-    assert night(ctx, after(7)) == ["s3", "s4"]
-    assert night(ctx, after(14)) == ["s5", "s6"]
-    assert night(ctx, after(21)) == ["s1", "s2"]
-    assert night(ctx, after(28)) == ["s3", "s4"]
+def test_the_week_counts_who_was_passed_over_and_who_had_no_place(ctx):
+    assert [night(ctx, after(days)) for days in (1, 7, 21)] == [
+        ["s1", "s2"],
+        ["s3", "s4"],
+        ["s5", "s6"],
+    ]
+    weeks = "SELECT in_cooldown, listed, waiting FROM published.outreach_weeks ORDER BY as_of"
+    assert rows(ctx, weeks) == [(0, 2, 6), (2, 2, 4), (4, 2, 2)]
 
 
 def test_an_empty_list_is_still_the_list_of_its_week(tmp_path):
@@ -59,10 +58,10 @@ def test_an_empty_list_is_still_the_list_of_its_week(tmp_path):
     assert night(ctx, after(17)) == []
 
 
-def test_replayed_lists_count_for_nothing(ctx):
+def test_replayed_lists_follow_each_other_and_count_for_no_issued_list(ctx):
     assert night(ctx, SUNDAY, replayed=True) == ["s1", "s2"]
     assert night(ctx, after(1), replayed=True) == []
-    assert night(ctx, after(7), replayed=True) == ["s1", "s2"]
+    assert night(ctx, after(7), replayed=True) == ["s3", "s4"]
     assert night(ctx, after(7)) == ["s1", "s2"]
     assert listed(ctx, SUNDAY, "replayed") == [True, True]
     assert listed(ctx, after(7), "replayed") == [False, False]
@@ -80,7 +79,7 @@ def test_the_change_is_against_a_week_before_and_a_score_of_the_same_kind(ctx):
     score(ctx, after(-7), {("s1", "A"): 0.6, ("s2", "A"): 0.6}, p_fail=cold)
     score(ctx, after(-6), {("s1", "A"): 0.2, ("s2", "A"): 0.2})
     night(ctx, SUNDAY)
-    assert listed(ctx, SUNDAY, "risk_change") == [pytest.approx(0.3), None]
+    assert listed(ctx, SUNDAY, "risk_change") == [pytest.approx(0.35), None]
 
 
 def test_later_nights_mark_withdrawals_and_take_a_wrong_mark_back(ctx):
@@ -103,29 +102,15 @@ def test_a_held_course_stands_on_its_last_scores_less_those_who_left(tmp_path):
     ctx = university(tmp_path, RISKS | held, "[outreach]\ncapacity = 2")
     score(ctx, after(-2), held)
     revise(ctx, "left", "B", after(-1), "withdrawn", after(-1))
-    outreach.update(ctx, SUNDAY, False)
+    outreach.update(ctx, SUNDAY)
     assert listed(ctx, SUNDAY) == [], "with no fresh score at all, the list waits"
     night(ctx, after(1))
     assert listed(ctx, after(1), "student_id, scored_on") == [("held", after(-2)), ("s1", after(1))]
 
 
-@pytest.mark.parametrize(("setting", "size"), [("min_risk = 0.65", 3), ("capacity = 0", 0)])
+@pytest.mark.parametrize(("setting", "size"), [("min_risk = 0.83", 3), ("capacity = 0", 0)])
 def test_places_can_be_left_empty(tmp_path, setting, size):
     assert len(night(university(tmp_path, RISKS, f"[outreach]\n{setting}"), SUNDAY)) == size
-
-
-@pytest.mark.parametrize("blank", [{"duration": 0}, {"clicks": 0}, {"risk_score": 0.99}])
-def test_a_class_of_which_nothing_is_known_takes_no_places(tmp_path, blank):
-    new = {("x", "B"): 0.99, ("y", "B"): 0.98}
-    ctx = university(tmp_path, RISKS | new, "[outreach]\ncapacity = 2")
-    score(ctx, SUNDAY, new, **blank)
-    assert night(ctx, SUNDAY) == ["s1", "s2"]
-
-
-def test_a_class_with_no_clicks_is_listed_once_it_has_marks(ctx):
-    mark = {"course_id": "A", "assessment_id": "test", "student_id": "s8", "score": 0.8}
-    ctx.db.insert("marks", pl.DataFrame([mark | {"known_from": after(1), "known_until": END}]))
-    assert [night(ctx, after(days), clicks=0) for days in (0, 1)] == [[], ["s1", "s2"]]
 
 
 def test_nobody_is_listed_for_a_course_on_its_last_day(ctx):

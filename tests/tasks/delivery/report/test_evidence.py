@@ -88,8 +88,8 @@ def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx,
         )
     ctx.db.connection.execute(
         "INSERT INTO published.outreach_effects VALUES "
-        "($day, 't', 'passed', 400, 100, 0.5, 0.38, 0.12, 0.01, 0.23, 'It helped.'), "
-        "($day, 't', 'withdrew_28d', 4, 1, NULL, NULL, NULL, NULL, NULL, 'Too small.')",
+        "($day, 't', 'in time', 'passed', 400, 100, 0.5, 0.38, 0.12, 0.01, 0.23, 'It helped.'), "
+        "($day, 't', 'in time', 'withdrew_28d', 4, 1, NULL, NULL, NULL, NULL, NULL, 'Too small.')",
         {"day": day},
     )
     publish(ctx.db, ctx.settings)

@@ -25,13 +25,13 @@ from support.outreach import (
 SCRIPT = "</script><script>alert(1)</script>"
 ODD = {(SCRIPT, SCRIPT): 0.99, ("=1+1", "=1+1"): 0.98, ("../x", "../x"): 0.97}
 LARGE = {(f"large{n:04}", "LARGE"): n / 2200 for n in range(2000)}
-SMALL = {("007", "SMALL"): 0.96, ("small1", "SMALL"): 0.1, ("absent", "SMALL"): None}
+SMALL = {("007", "SMALL"): 0.96, ("small1", "SMALL"): 0.45, ("absent", "SMALL"): None}
 RISKS = ODD | LARGE | SMALL
 
 
 def night(ctx, as_of, risks, **columns):
     score(ctx, as_of, risks, **columns)
-    outreach.update(ctx, as_of, False)
+    outreach.update(ctx, as_of)
     publish(ctx.db, ctx.settings)
     return report.write(ctx.settings, as_of)
 
@@ -135,7 +135,7 @@ def test_the_csv_is_safe_in_excel_and_can_be_handed_back(site, tmp_path):
     (tmp_path / "back.csv").write_bytes(data.replace(b",\r\n", f",{SUNDAY}\r\n".encode(), 4))
     ctx = university(tmp_path, RISKS, '[outreach]\ncontacts = "back.csv"')
     score(ctx, SUNDAY, RISKS)
-    outreach.update(ctx, SUNDAY, False)
+    outreach.update(ctx, SUNDAY)
     assert listed(ctx, SUNDAY)[0] == "large1999"
     assert ctx.findings == []
 

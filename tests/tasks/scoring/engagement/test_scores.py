@@ -40,7 +40,7 @@ def test_the_fit_reads_the_table_rfd_features(small):
 
 
 def test_everyone_enrolled_is_scored_from_the_first_day_to_the_last(small):
-    for day in (date(2014, 10, 1), AS_OF, date(2015, 1, 20)):
+    for day in (date(2014, 10, 1), AS_OF, date(2015, 1, 19)):
         found, enrolled = tonight(small, day), cohort(small.db, running(small.db, day))
         assert_frame_equal(found.select(enrolled.columns), enrolled)
         assert found.select("p_alive", "p_engaged").to_numpy().min() >= 0

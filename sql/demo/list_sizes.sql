@@ -1,0 +1,3 @@
+SELECT
+    (SELECT count(*) FROM outreach_list WHERE as_of = $as_of),
+    (SELECT count(*) FROM enrolment_checks WHERE as_of = $as_of);

@@ -1,0 +1,39 @@
+-- One row per row of `scores`, with what was known on its scored_on.
+-- Silence starts when a student enrols. It is NULL in a class where nobody has clicked.
+WITH visible AS (
+    SELECT course_id, student_id, known_from, score::DECIMAL(12, 6) AS score
+    FROM scores
+    JOIN marks USING (course_id, student_id)
+    WHERE known_from <= scored_on AND scored_on < known_until AND score IS NOT NULL AND release_known
+),
+latest_marks AS (
+    SELECT
+        course_id,
+        student_id,
+        any_value(newest) AS marked_on,
+        avg(score) FILTER (known_from = newest) AS latest_mark,
+        avg(score) FILTER (known_from < newest) AS earlier_marks
+    FROM (SELECT *, max(known_from) OVER (PARTITION BY course_id, student_id) AS newest FROM visible)
+    GROUP BY course_id, student_id
+)
+SELECT
+    scores.*,
+    enrolled_on,
+    CASE
+        WHEN max(frequency) OVER (PARTITION BY scores.course_id) = 0 THEN NULL
+        WHEN frequency = 0 THEN duration - coalesce(eve.teaching_day, 0)
+        ELSE days_since_active
+    END AS silent_days,
+    marked_on,
+    latest_mark,
+    earlier_marks,
+    list_filter(list(scores.course_id) OVER riskiest_first, lambda other: other <> scores.course_id) AS other_courses
+FROM scores
+JOIN enrolments USING (course_id, student_id)
+LEFT JOIN latest_marks USING (course_id, student_id)
+LEFT JOIN course_days AS eve ON eve.course_id = scores.course_id AND eve.date = enrolled_on - 1
+WHERE known_from <= scored_on AND scored_on < known_until
+WINDOW riskiest_first AS (
+    PARTITION BY student_id ORDER BY risk_score DESC, scores.course_id
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+)

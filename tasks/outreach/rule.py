@@ -1,0 +1,130 @@
+"""Who may be listed, why now, and in what order.
+
+The figures were chosen on OULAD's presentations before 2014J. Days of silence are teaching days.
+"""
+
+from datetime import date
+
+import polars as pl
+from polars import col
+
+from stillhere.tasks.base.seeds import draws
+from stillhere.tasks.features.definition import counted, percent
+from stillhere.tasks.settings.outreach import OutreachSettings
+
+# The trial keeps the students chosen under different rules apart. A new rule needs a new name.
+NAME = "in time"
+
+QUIET_DAYS = 7
+# A student who was active more recently than this is reached in time.
+IN_TIME_DAYS = 14
+# From here the registrar takes over. A weekly list then has everyone by their 28th day of silence.
+STOPPED_DAYS = 21
+# Someone who has just gone quiet may be out of reach next week, and the others will not be.
+_HEAD_START = 0.2
+_CLEARLY_WORSE = 0.2
+_NEW_MARK_DAYS, _MARK_FALL, _LOW_MARK = 21, 0.1, 0.5
+_NEAR_DAYS, _MAY_MISS = 7, 0.2
+
+_SILENT = col("silent_days")
+
+
+def day(dates: pl.Expr) -> pl.Expr:
+    return dates.dt.strftime("%-d %b")
+
+
+# Silence in one course is a different call from silence in all.
+ELSEWHERE = (
+    pl.when(
+        col("last_active_course_id") != col("course_id"),
+        (col("last_active_anywhere") > col("last_active_date")).fill_null(True),
+    )
+    .then(
+        pl.format(
+            ", but active in {} on {}", "last_active_course_id", day(col("last_active_anywhere"))
+        )
+    )
+    .when(col("other_courses").list.len() > 0)
+    .then(pl.lit(", in this or any other course"))
+    .otherwise(pl.lit(""))
+)
+
+_is_new_mark = col("scored_on") - col("marked_on") <= pl.duration(days=_NEW_MARK_DAYS)
+# Each sentence is null unless it is true of the student.
+SIGNALS = {
+    "gone quiet": pl.when(_SILENT >= QUIET_DAYS).then(
+        pl.format("No activity since {}{}", day(col("last_active_date")), ELSEWHERE)
+    ),
+    "missed work": pl.when(col("work_missed") > 0).then(
+        pl.format("Missed {} of {} of work", "work_missed", counted(col("work_due"), "piece"))
+    ),
+    "marks fell": pl.when(_is_new_mark, col("earlier_marks") - col("latest_mark") >= _MARK_FALL)
+    .then(
+        pl.format(
+            "Marks fell from an average of {} to {}",
+            percent(col("earlier_marks")),
+            percent(col("latest_mark")),
+        )
+    )
+    .when(_is_new_mark, col("latest_mark") < _LOW_MARK)
+    .then(pl.format("A new mark of {}", percent(col("latest_mark")))),
+    "deadline near": pl.when(
+        (col("next_due_on") - col("as_of")).dt.total_days().is_between(1, _NEAR_DAYS),
+        col("p_miss_next") >= _MAY_MISS,
+    ).then(
+        pl.format(
+            "Work is due on {}, with a chance of {} that it is never handed in",
+            day(col("next_due_on")),
+            percent(col("p_miss_next")),
+        )
+    ),
+}
+
+
+def in_need(enrolments: pl.DataFrame, settings: OutreachSettings) -> pl.DataFrame:
+    """The enrolments that are at risk, can be reached, and give a reason to call now."""
+    # In a class that makes no clicks, silence says nothing and silent_days is null.
+    can_be_reached = _SILENT.is_null() | ((col("frequency") > 0) & (_SILENT < STOPPED_DAYS))
+    kinds = (pl.when(text.is_not_null()).then(pl.lit(kind)) for kind, text in SIGNALS.items())
+    return (
+        enrolments.filter(col("risk_score") >= settings.min_risk, can_be_reached)
+        .with_columns(
+            signals=pl.concat_list(kinds).list.drop_nulls(),
+            why_now=pl.concat_list(SIGNALS.values()).list.drop_nulls(),
+        )
+        .filter(col("signals").list.len() > 0)
+    )
+
+
+def ranked(needy: pl.DataFrame, as_of: date, settings: OutreachSettings) -> pl.DataFrame:
+    """One row per student who is new or may come back, first call first.
+
+    `needy` has the columns of sql/outreach/approaches.sql, which are null for someone new.
+    """
+    has_rested = col("approached_on") <= pl.lit(as_of) - pl.duration(days=settings.cooldown_days)
+    came_back = (
+        pl.when("no_answer")
+        .then(pl.lit("no answer"))
+        .when(has_rested, col("risk_score") - col("risk_then") >= _CLEARLY_WORSE)
+        .then(pl.lit("worse"))
+        .when(has_rested, "not_contacted", col("risk_then").is_not_null())
+        .then(pl.lit("not contacted"))
+    )
+    # With no risk_then, the last approach was before this course and so about something else.
+    is_new = has_rested.fill_null(True) & col("risk_then").is_null()
+    boost = (
+        pl.when(_SILENT >= IN_TIME_DAYS, came_back.ne_missing("no answer"))
+        .then(-1)
+        .when(_SILENT >= QUIET_DAYS)
+        .then(_HEAD_START)
+        .otherwise(0)
+    )
+    wanted = needy.with_columns(came_back=came_back, priority=col("risk_score") + boost)
+    return one_each(wanted.filter(is_new | col("came_back").is_not_null()), as_of)
+
+
+def one_each(enrolments: pl.DataFrame, as_of: date) -> pl.DataFrame:
+    """Each student's enrolment with the highest `priority`, highest first. A draw settles ties."""
+    luck = pl.Series(draws(enrolments["student_id"], "outreach", as_of), dtype=pl.Int64)
+    ordered = enrolments.sort(-col("priority"), luck, "student_id", "course_id")
+    return ordered.unique("student_id", keep="first", maintain_order=True)

@@ -1,0 +1,16 @@
+"""The whole student: one row for all their courses."""
+
+from datetime import date
+
+import polars as pl
+
+from stillhere.tasks.warehouse import Warehouse
+
+
+def summarise_students(db: Warehouse, as_of: date) -> None:
+    """Write a date's student_summary from its student_scores."""
+    db.execute("scores/student_summary", as_of=as_of, last_activity=last_activity(db, as_of))
+
+
+def last_activity(db: Warehouse, as_of: date) -> pl.DataFrame:
+    return db.query("scores/last_activity", as_of=as_of)

@@ -1,0 +1,69 @@
+from datetime import timedelta
+
+import polars as pl
+import pytest
+
+from stillhere.tasks import outreach
+from stillhere.tasks.scoring.summary import summarise_students
+from support.outreach import START, SUNDAY, add_activity, after, score, silent, university
+from support.project import rows
+
+CHECKS = "SELECT student_id, reason, as_of FROM published.enrolment_checks ORDER BY ALL"
+
+
+def score_day(ctx, risks, number, last_active):
+    """Score day `number` of the course, where each student's last click is on a given day."""
+    last = pl.col("student_id").replace_strict(last_active, return_dtype=pl.Int64)
+    as_of = START + timedelta(number)
+    days = (number - last).clip(0).fill_null(number + 1)
+    score(ctx, as_of, risks, **silent(days), frequency=last.is_not_null().cast(int))
+    return as_of
+
+
+@pytest.mark.parametrize("first_list", [0, 2, 6])
+@pytest.mark.parametrize("replayed", [False, True])
+def test_each_goes_once_and_in_time_whatever_day_the_lists_fall_on(tmp_path, first_list, replayed):
+    last_active = {"busy": 99, "no-show": None, "stopped": 3}
+    risks = {(student, "A"): 0.1 for student in last_active}
+    ctx = university(tmp_path, risks, "[outreach]\ncapacity = 0")
+    for number in range(first_list, 42, 7):
+        as_of = score_day(ctx, risks, number, last_active)
+        outreach.replay(ctx, [as_of]) if replayed else outreach.update(ctx, as_of)
+    (*never, found_on), (*stopped, stopped_on) = rows(ctx, CHECKS)
+    assert (never, stopped) == (["no-show", "never began"], ["stopped", "stopped"])
+    assert 7 <= (found_on - START).days <= 13
+    assert 21 <= (stopped_on - START).days - 3 < 28
+
+
+def test_a_late_enrolment_has_its_own_first_week_and_a_replay_uses_up_nobody(tmp_path):
+    last_active = {"busy": 99, "late": None, "no-show": None}
+    risks = {(student, "A"): 0.9 for student in last_active}
+    ctx = university(tmp_path, risks)
+    rows(ctx, "UPDATE enrolments SET enrolled_on = ? WHERE student_id = 'late'", after(-3))
+    outreach.replay(ctx, [score_day(ctx, risks, 27, last_active)])
+    for number in (34, 41):
+        outreach.update(ctx, score_day(ctx, risks, number, last_active))
+    assert [(student, day) for student, _, day in rows(ctx, CHECKS)] == [
+        ("late", after(7)),
+        ("no-show", after(-7)),
+        ("no-show", SUNDAY),
+    ]
+
+
+def test_the_check_and_the_summary_say_who_is_busy_in_another_course(tmp_path):
+    risks = {("s", "A"): 0.9, ("s", "B"): 0.25, ("s", "C"): None, ("t", "A"): 0.1, ("u", "C"): None}
+    ctx = university(tmp_path, risks)
+    add_activity(ctx, [("s", "B", -2), ("s", "B", 1), ("t", "A", 0)])
+    never = pl.col("risk_score") == 0.9
+    last = pl.when(~never).then(SUNDAY)
+    score(ctx, SUNDAY, risks, frequency=(~never).cast(int), last_active_date=last)
+    outreach.update(ctx, SUNDAY)
+    summarise_students(ctx.db, SUNDAY)
+    assert rows(ctx, "SELECT course_id, note FROM published.enrolment_checks") == [
+        ("A", "No activity since the course began, but active in B on 22 Mar")
+    ]
+    assert rows(ctx, "SELECT * EXCLUDE as_of FROM published.student_summary") == [
+        ("s", ["A", "B", "C"], "A", 0.9, 1.15, after(-2), "B"),
+        ("t", ["A"], "A", 0.1, 0.1, SUNDAY, "A"),
+        ("u", ["C"], None, None, None, None, None),
+    ]
