@@ -5,7 +5,9 @@ WITH stored AS (
     GROUP BY source
 ),
 last_reads AS (
-    SELECT source, max(read_after) AS last_read FROM history.reads GROUP BY source
+    SELECT source, max(read_after) AS last_read, max(if(ids_reused, read_after, 0)) AS last_rebuild
+    FROM history.reads
+    GROUP BY source
 ),
 later AS (
     SELECT source, max(occurred_at) AS newest_staged, min(event_id) AS first_id
@@ -14,11 +16,13 @@ later AS (
     WHERE problem IS NULL AND coalesce(occurred_at > newest_stored, true)
     GROUP BY source
 ),
+-- A rebuilt site goes on reusing its predecessor's ids for months, which is no new rebuild.
 remade AS (
     SELECT source
     FROM (FROM history.lms_users QUALIFY read_after = max(read_after) OVER (PARTITION BY source, lms_user_id)) AS old
     JOIN staged.lms_users AS new USING (source, lms_user_id)
-    WHERE is_remade(old.created_at, new.created_at)
+    LEFT JOIN last_reads USING (source)
+    WHERE is_remade(old.created_at, new.created_at) AND old.read_after >= coalesce(last_rebuild, 0)
 )
 SELECT
     source,

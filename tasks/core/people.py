@@ -100,6 +100,13 @@ def _report(ctx: Context, changes: pl.DataFrame, declared: pl.DataFrame) -> None
             "it back, `stillhere restore` a backup from before the rebuild."
         )
         ctx.report(Finding("accounts.overwritten", "info", message, source, rows=rows))
+    today = ctx.db.query("core/newest_day").item()
+    for course_id, day in ctx.db.query("core/people/likely_id_changes", today=today).rows():
+        message = (
+            f"In the extract of {day}, a new id has taken the place of a student of {course_id}. "
+            "If they are one person, add the two ids to the file of id_changes under [matching]."
+        )
+        ctx.report(Finding("id_changes", "warning", message, course_id=course_id))
     unknown = declared.filter(pl.col("old_id").is_null() | pl.col("new_id").is_null())
     if len(unknown):
         message = (

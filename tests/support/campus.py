@@ -43,7 +43,12 @@ def roll(course_id, extract, students=CLASS, **facts):
 
 
 def piece(lms_course_id, name, due, known=None):
-    row = {"lms_course_id": lms_course_id, "assessment_id": name, "kind": "assignment"}
+    row = {
+        "lms_course_id": lms_course_id,
+        "assessment_id": name,
+        "kind": "assignment",
+        "required": True,
+    }
     return row | {"due_at": noon(due), "known_at": known and noon(known)}
 
 
@@ -69,13 +74,13 @@ def active_days(ctx, course_id):
 
 
 def work(ctx, course_id):
-    """Each piece's newest deadline, and who has handed it in."""
+    """Each required piece's newest deadline, and who has handed it in."""
     query = """SELECT due_on - $1::DATE, (
             SELECT coalesce(list(student_id ORDER BY student_id), []) FROM submissions
             WHERE (course_id, assessment_id) = (piece.course_id, piece.assessment_id)
         )
         FROM assessments AS piece
-        WHERE course_id = $2 AND student_id IS NULL AND known_until = DATE '9999-12-31'
+        WHERE course_id = $2 AND student_id IS NULL AND required AND known_until = DATE '9999-12-31'
         ORDER BY ALL"""
     return rows(ctx, query, day(0), course_id)
 

@@ -23,6 +23,12 @@ changes AS (
     SELECT
         pairs.*,
         local_date(greatest(newest_event, read_after)) AS seen_on,
+        -- With no time of creation, an account's first change after a rebuild is its reuse, however late.
+        EXISTS (
+            FROM rebuilds
+            WHERE rebuilds.source = pairs.source
+                AND rebuilt_at BETWEEN if(was_remade IS NULL, read_before + 1, read_after) AND read_after
+        ) AS follows_rebuild,
         count(*) FILTER (old_id <> new_id) OVER one_read >= greatest(5, accounts / 5) AS is_wholesale,
         count(*) FILTER (old_id <> new_id AND was_borne) OVER one_read >= greatest(5, accounts / 5) AS is_shuffle
     FROM pairs
@@ -61,7 +67,7 @@ SELECT
         WHEN was_remade THEN 'reassigned'
         WHEN loose(old_id) IS NOT DISTINCT FROM loose(new_id) THEN 'corrected'
         WHEN (old_id, new_id) IN (SELECT old_id, new_id FROM declared) THEN 'renumbered'
-        WHEN (source, read_after) IN (FROM rebuilds) AND NOT list_contains($corrected_on::DATE[], seen_on) THEN 'reassigned'
+        WHEN follows_rebuild AND NOT list_contains($corrected_on::DATE[], seen_on) THEN 'reassigned'
         WHEN old_id IS NULL OR new_id IS NULL OR list_contains($corrected_on::DATE[], seen_on) THEN 'corrected'
         -- A change that was taken back was a slip.
         WHEN list_contains(later_ids, old_id) OR list_contains(earlier_ids, new_id) THEN 'corrected'

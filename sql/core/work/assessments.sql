@@ -2,12 +2,11 @@
 DELETE FROM assessments;
 INSERT INTO assessments BY NAME
 WITH dated AS (
-    -- A copy says nothing of the time before it was made, and deleting one of two takes no work away.
+    -- A copy says nothing of the time before it was made.
     SELECT * REPLACE (if(is_copy AND read_after > 0, greatest(known_at, read_after), known_at) AS known_at)
     FROM deadlines
     JOIN pieces USING (course_id, arrival, assessment_id)
-    QUALIFY NOT has_copies OR due_at IS NOT NULL
-        OR count(due_at) OVER (PARTITION BY course_id, arrival, assessment_id, student_id) = 0
+    WHERE read_after < spare_from OR (due_at IS NOT NULL AND required IS NOT FALSE)
 ),
 news AS (
     FROM dated

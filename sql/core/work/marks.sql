@@ -1,15 +1,20 @@
 -- Fills marks. Of several versions on one day, the last stands.
 DELETE FROM marks;
 INSERT INTO marks BY NAME
-WITH given AS (
-    SELECT *, local_date(known_at) AS known_from, coalesce(piece_id, assessment_id) AS piece
+WITH own AS (
+    SELECT * REPLACE (if(is_copy AND read_after > 0, greatest(known_at, read_after), known_at) AS known_at)
     FROM history.marks
     JOIN members USING (source, lms_course_id, lms_user_id)
     SEMI JOIN work_links USING (course_id, arrival)
     LEFT JOIN pieces USING (course_id, arrival, assessment_id)
-    WHERE read_after BETWEEN from_read AND to_read AND known_from BETWEEN from_day AND to_day
-        -- Clearing out a course that has ended, or has been replaced, takes no mark back.
-        AND (score IS NOT NULL OR (known_from <= end_date AND NOT (is_replaced AND has_copies IS TRUE)))
+    WHERE read_after BETWEEN from_read AND to_read
+),
+given AS (
+    SELECT *, local_date(known_at) AS known_from, coalesce(piece_id, assessment_id) AS piece
+    FROM own
+    WHERE known_from BETWEEN from_day AND to_day
+        -- Clearing out a course that has ended takes no mark back.
+        AND (score IS NOT NULL OR (known_from <= end_date AND coalesce(read_after < spare_from, true)))
 ),
 news AS (
     FROM given

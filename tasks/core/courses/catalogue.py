@@ -41,7 +41,7 @@ class Catalogue:
 
 def catalogue(ctx: Context, crosswalk: Crosswalk, rebuilds: pl.DataFrame) -> Catalogue:
     settings = ctx.settings
-    today = ctx.db.query("core/courses/newest_day").item()
+    today = ctx.db.query("core/newest_day").item()
     pruned = dict(ctx.db.query("core/pruned_until").rows())
     all_uses = uses.find(ctx, rebuilds, max(pruned.values(), default=date.min))
     offerings = _match(ctx, all_uses, crosswalk)

@@ -102,7 +102,7 @@ def _turns(
         if use not in served and start and use.first.read_after > 0:
             tenancies.append((use, (start, end or start)))
     for use, span in tenancies:
-        turns[use.place, use.from_read][span] = use.first.unchanged_on
+        turns[use.place, use.from_read].setdefault(span, use.first.unchanged_on)
     return turns
 
 

@@ -92,6 +92,9 @@ class Use:
     def add(self, version: Version) -> None:
         if not self.had_finished(version.seen_on):
             self.dates, self.declared = version.dates, version.declared.over(self.declared)
+            if (self.dates.start or date.min) > (self.declared.end or date.max):
+                # Its code still names an earlier term.
+                self.declared = Dates()
         self.versions.append(version)
 
     def was_taught(self, until: date = date.max) -> bool:

@@ -66,7 +66,12 @@ def three_nights():
         ],
         "events": [*visits("RESTORE2", 40), *visits("EMPTY2", 40), *visits("RETITLED", 40)],
         "assessments": [
-            piece(f"{name}2", f"{name}2:{due}", due, 28) for name in copied for due in (10, 35)
+            *(piece(f"{name}2", f"{name}2:{due}", due, 28) for name in copied for due in (10, 35)),
+            # Of the two, the one that is not in use is hidden.
+            *(
+                piece(name, f"{name}:35", 35, 29) | {"required": False}
+                for name in ("EMPTY", "COPY2")
+            ),
         ],
         "submissions": [
             *(hand_in(f"{n}2", f"{n}2:10", u, 9) for n in ("RESTORE", "COPY") for u in (1, 2)),

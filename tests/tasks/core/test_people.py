@@ -134,3 +134,22 @@ def test_where_the_data_cannot_tell_the_course_is_held_until_a_setting_does(tmp_
         with night(tmp_path, f"{BOTH}[matching]\n{setting}\n") as ctx:
             assert active_days(ctx, MATH) == days
             assert scored_and_held(ctx, 6) == ([MATH], {})
+
+
+def test_ids_that_a_rebuilt_site_reuses_later_are_no_second_rebuild(tmp_path):
+    def site(users, event_id, number, code=MATH):
+        events = [click(1, number, "2", event_id=event_id)]
+        return {"lms_courses": [course("2", code)], "lms_users": users, "events": events}
+
+    with night(tmp_path, BOTH, lms=site(accounts("xy"), 900, -40, "GONE-23S2")):
+        pass
+    first = {"records": roll(MATH, 0, "ac")}
+    with night(tmp_path, BOTH, lms=site(accounts("a", made=-30), 1, 3), records=first):
+        pass
+    users = [*accounts("b", made=-30), accounts("xz", made=20)[1]]
+    second = {"records": roll(MATH, 20, "bd")}
+    with night(tmp_path, BOTH, lms=site(users, 2, 20, "Calculus"), records=second) as ctx:
+        assert active_days(ctx, MATH) == {"b": [3, 20]}
+        # Nothing shows whether c became d, so the run asks.
+        assert [f.course_id for f in ctx.findings if f.check_name == "id_changes"] == [MATH]
+        assert scored_and_held(ctx, 20) == ([MATH], {})

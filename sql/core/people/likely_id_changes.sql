@@ -1,0 +1,21 @@
+-- One row per course and extract of the last two weeks in which a student vanished, after the add/drop
+-- period, and an id never seen before took up the same courses with the same dates of enrolment.
+WITH recent AS (
+    SELECT
+        course_id, student_id, extract_date, state, start_date, end_date,
+        if(state = 'vanished', lag(enrolled_on) OVER enrolment, enrolled_on) AS since,
+        min(extract_date) OVER (PARTITION BY student_id) AS first_listed
+    FROM history.records
+    JOIN courses USING (course_id)
+    ANTI JOIN people USING (student_id)
+    WINDOW enrolment AS (PARTITION BY source, course_id, student_id ORDER BY extract_date)
+    QUALIFY extract_date BETWEEN greatest($today::DATE - 14, start_date + 14) AND end_date
+        AND (state = 'vanished' OR extract_date = first_listed)
+),
+moves AS (
+    SELECT extract_date, state = 'vanished' AS has_gone, list({course_id: course_id, since: since} ORDER BY course_id) AS taken
+    FROM recent
+    GROUP BY student_id, extract_date, has_gone
+)
+SELECT DISTINCT taken[1].course_id, extract_date FROM moves GROUP BY extract_date, taken HAVING count(DISTINCT has_gone) = 2
+ORDER BY ALL
