@@ -22,3 +22,4 @@ CREATE TABLE published.outreach_rules (
     as_of DATE, rule VARCHAR, in_use BOOLEAN, weeks INTEGER, capacity INTEGER, places INTEGER,
     students INTEGER, failing_share DOUBLE, silent_share DOUBLE, in_time INTEGER, in_time_per_100 DOUBLE
 );
+ALTER TABLE published.outreach_list ADD COLUMN stale_data VARCHAR;

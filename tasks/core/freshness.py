@@ -26,23 +26,24 @@ PATIENCE = 1.5
 
 def held_courses(ctx: Context, as_of: date, course_ids: list[str]) -> set[str]:
     """Which of these running courses must wait for data as of a date."""
-    found = [
-        *_outages(ctx, as_of, course_ids),
-        *_activity_ages(ctx, as_of, course_ids),
-        *_extract_ages(ctx, as_of, course_ids),
-    ]
-    for finding in dict.fromkeys(found):
-        ctx.report(replace(finding, as_of=as_of))
+    found = _findings(ctx, as_of, course_ids)
+    for finding in found:
+        ctx.report(finding)
     return {str(finding.course_id) for finding in found if finding.status == "held"}
 
 
-def stale_data(ctx: Context, as_of: date) -> pl.DataFrame:
-    """Each course that this run has marked on a date, with a sentence that says what it lacks."""
-    marks = [
-        (f.course_id, f.message) for f in ctx.findings if (f.check_name, f.as_of) == (STALE, as_of)
-    ]
+def stale_data(ctx: Context, as_of: date, course_ids: list[str]) -> pl.DataFrame:
+    """Those of the courses that have a late source, each with a sentence on what it lacks."""
+    found = _findings(ctx, as_of, course_ids)
+    marks = [(mark.course_id, mark.message) for mark in found if mark.check_name == STALE]
     rows = pl.DataFrame(marks, {"course_id": pl.String, STALE: pl.String}, orient="row")
     return rows.group_by("course_id").min()
+
+
+def _findings(ctx: Context, as_of: date, course_ids: list[str]) -> list[Finding]:
+    checks = (_outages, _activity_ages, _extract_ages)
+    found = (finding for check in checks for finding in check(ctx, as_of, course_ids))
+    return [replace(finding, as_of=as_of) for finding in dict.fromkeys(found)]
 
 
 def _outages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:

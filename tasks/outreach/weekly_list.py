@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from stillhere.tasks.context import Context
+from stillhere.tasks.core import freshness
 from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, rule, trial
 from stillhere.tasks.outreach.enrolments import with_circumstances
 from stillhere.tasks.settings import Settings
@@ -107,6 +108,8 @@ def _make_lists(ctx: Context, as_of: date, *, replayed: bool) -> None:
         ranked.with_columns(held_out=trial.held_out(ctx, ranked["student_id"])), settings.places
     )
     listed = chosen.remove("held_out").with_row_index("position", offset=1)
+    stale = freshness.stale_data(ctx, as_of, listed["course_id"].unique().to_list())
+    listed = listed.join(stale, on="course_id", how="left", maintain_order="left")
     published = set(db.connection.table("published.outreach_list").columns)
     week = pl.DataFrame(
         {

@@ -12,6 +12,7 @@ CREATE TABLE published.outreach_list (
     came_back VARCHAR, -- Why someone who was listed or reached before is listed again: worse, no answer or not contacted. NULL otherwise.
     other_courses VARCHAR[] NOT NULL, -- The student's other scored courses, riskiest first.
     scored_on DATE NOT NULL, -- The scores' date: as_of, or up to 6 days earlier if the course was held.
+    stale_data VARCHAR, -- What the scores lack because a source was late, in a sentence. NULL if none was.
     risk_score DOUBLE NOT NULL, -- The student's risk_score in the course.
     risk_change DOUBLE, -- The change in risk_score since the newest scores 7 to 13 days earlier. NULL without scores of the same kind then.
     p_fail DOUBLE, -- Probability of ending without a pass.

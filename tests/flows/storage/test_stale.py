@@ -6,7 +6,8 @@ from stillhere.tasks.simulation import TINY, simulate
 from support.command import query, stillhere
 from support.nights import TONIGHT, run_night
 
-TOMORROW = TONIGHT + timedelta(1)
+# A Sunday, whose run issues the next week's list.
+SUNDAY = TONIGHT + timedelta(3)
 LATEST = "SELECT DISTINCT as_of, days_stale, stale_data FROM latest_scores WHERE status = 'scored'"
 
 
@@ -21,19 +22,24 @@ def test_a_stale_registrar_is_never_shown_as_fresh(after_the_run, monkeypatch):
     assert query(folder, LATEST).rows() == [(TONIGHT, 0, None)]
     assert "All is well" in stillhere(folder, "status").out
 
-    simulate(folder, TINY, TOMORROW)
+    extracts = set((folder / "exports/jade").iterdir())
+    simulate(folder, TINY, SUNDAY)
+    for file in set((folder / "exports/jade").iterdir()) - extracts:
+        file.unlink()
     add_settings(folder, "[validation]\nmax_extract_age_days = 1")
-    record = run_night(folder, TOMORROW)
+    record = run_night(folder, SUNDAY)
     assert record.status == "held"
-    assert f"stillhere accept freshness --as-of {TOMORROW}" in record.message
+    assert f"stillhere accept freshness --as-of {SUNDAY}" in record.message
     assert "held" in stillhere(folder, "status", status=1).err
     [(as_of, days, sentence)] = query(folder, LATEST).rows()
-    assert (as_of, days) == (TONIGHT, 1)
+    assert (as_of, days) == (TONIGHT, 3)
     assert sentence.startswith("No enrolments or withdrawals from jade after 2024-04")
 
-    stillhere(folder, "accept", "freshness", "--as-of", TOMORROW)
-    assert run_night(folder, TOMORROW).status == "succeeded"
-    assert query(folder, LATEST).rows() == [(TOMORROW, 0, sentence)]
+    stillhere(folder, "accept", "freshness", "--as-of", SUNDAY)
+    assert run_night(folder, SUNDAY).status == "succeeded"
+    assert query(folder, LATEST).rows() == [(SUNDAY, 0, sentence)]
+    listed = query(folder, "FROM outreach_list WHERE as_of = ?", SUNDAY)
+    assert set(listed["stale_data"]) == {sentence}
     assert "rest on old data from: jade" in stillhere(folder, "status").out
 
 

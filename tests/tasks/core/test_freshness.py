@@ -171,8 +171,8 @@ def test_a_registrar_that_stops_is_late_and_then_holds_its_courses(
     with night(tmp_path, FEED + REGISTRAR + TERM + settings, lms=lms, records=records) as ctx:
         days = [late_from - 1, late_from, held_from - 1, held_from]
         assert set(held_on(ctx, days)) == {held_from}
-        assert stale_data(ctx, day(late_from - 1)).is_empty()
-        assert stale_data(ctx, day(late_from)).rows() == [
+        assert stale_data(ctx, day(late_from - 1), [COURSE]).is_empty()
+        assert stale_data(ctx, day(late_from), [COURSE]).rows() == [
             (COURSE, f"No enrolments or withdrawals from records after {day(max(extracts))}.")
         ]
     records = {"records": [record(1, 104)]}
