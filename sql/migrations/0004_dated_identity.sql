@@ -1,5 +1,6 @@
 CREATE TABLE history.reads (source VARCHAR, read_after BIGINT, newest_event BIGINT, ids_reused BOOLEAN);
 CREATE TABLE people (student_id VARCHAR, person_id VARCHAR, position INTEGER);
+CREATE TABLE former_ids (former_course_id VARCHAR, former_student_id VARCHAR, course_id VARCHAR, student_id VARCHAR);
 CREATE TABLE holds (course_id VARCHAR, check_name VARCHAR, since DATE, message VARCHAR);
 
 ALTER TABLE history.lms_users ADD COLUMN read_after BIGINT DEFAULT 0;

@@ -1,10 +1,10 @@
 -- One row per row of `needy` whose student was listed or reached before $as_of.
 -- An issued list counts only issued ones. Nobody could act on a replayed one, so it is never unanswered.
 WITH listings AS (
-    SELECT student_id, as_of, replayed FROM published.outreach_list WHERE $replayed OR NOT replayed
+    SELECT student_id, as_of, replayed FROM under_each_id('published.outreach_list') WHERE $replayed OR NOT replayed
     UNION ALL
     -- The held-out rest as if they had been listed, so that both groups are chosen alike.
-    SELECT student_id, as_of, false FROM trial_entries WHERE trial_name = $trial_name
+    SELECT student_id, as_of, false FROM under_each_id('trial_entries') WHERE trial_name = $trial_name
 ),
 
 listed AS (
@@ -19,7 +19,7 @@ contacted AS (
         student_id,
         max(as_of) FILTER (outcome IN ('reached', 'referred')) AS reached_on,
         max(as_of) FILTER (outcome = 'no answer') AS tried_on
-    FROM published.outreach_contacts
+    FROM under_each_id('published.outreach_contacts')
     WHERE as_of <= $as_of
     GROUP BY student_id
 ),
@@ -45,7 +45,7 @@ SELECT
     arg_max(earlier.risk_score, earlier.as_of) AS risk_then
 FROM needy
 INNER JOIN students USING (student_id)
-LEFT JOIN published.student_scores AS earlier
+LEFT JOIN under_todays_ids('published.student_scores') AS earlier
     ON earlier.course_id = needy.course_id
     AND earlier.student_id = needy.student_id
     AND earlier.as_of BETWEEN approached_on - 6 AND approached_on

@@ -1,6 +1,6 @@
 -- One row per student who must not be contacted as of $as_of. A request wins over a lifting of the same day.
 SELECT student_id
-FROM published.outreach_contacts
+FROM under_each_id('published.outreach_contacts')
 WHERE as_of <= $as_of AND outcome IN ('do not contact', 'contact again')
 GROUP BY student_id
 HAVING arg_max(outcome, (as_of, outcome = 'do not contact')) = 'do not contact';

@@ -12,7 +12,10 @@ FROM (
             WHEN has_left THEN min(known_from) FILTER (enrolments.state IN ('withdrawn', 'refunded'))
         END AS known_on
     FROM published.outreach_list AS lists
-    INNER JOIN enrolments USING (course_id, student_id)
+    LEFT JOIN former_ids AS today ON former_course_id = lists.course_id AND former_student_id = lists.student_id
+    INNER JOIN enrolments
+        ON enrolments.course_id = coalesce(today.course_id, lists.course_id)
+        AND enrolments.student_id = coalesce(today.student_id, lists.student_id)
     WHERE lists.as_of <= $as_of AND known_until > lists.as_of AND known_from <= $as_of
     GROUP BY lists.as_of, lists.student_id
 ) AS marks

@@ -3,9 +3,10 @@
 -- An outcome is NULL until it can be known for everyone who entered that course on that day.
 WITH entries AS (
     SELECT *, as_of + $horizon AS horizon_ends
-    FROM trial_entries
+    FROM under_todays_ids('trial_entries')
+    LEFT JOIN people USING (student_id)
     WHERE trial_name = $trial_name AND as_of <= $as_of
-    QUALIFY row_number() OVER (PARTITION BY student_id ORDER BY as_of) = 1
+    QUALIFY row_number() OVER (PARTITION BY coalesce(person_id, student_id) ORDER BY as_of) = 1
 ),
 
 activity AS (

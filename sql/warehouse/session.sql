@@ -9,3 +9,16 @@ CREATE OR REPLACE TEMP MACRO loose(id) AS regexp_replace(lower(id), '^0+(\d+)$',
 CREATE OR REPLACE TEMP MACRO is_remade(old, new) AS abs(new - old) > 86400;
 -- The last read of a period that has not ended.
 CREATE OR REPLACE TEMP MACRO open_ended() AS 253402214400;
+-- What was published keeps the ids of its day. These give a table's rows under each id of their
+-- person, and under the ids that their enrolment has now.
+CREATE OR REPLACE TEMP MACRO under_each_id(name) AS TABLE
+    SELECT stored.* REPLACE (coalesce(other.student_id, stored.student_id) AS student_id)
+    FROM query_table(name) AS stored
+    LEFT JOIN people AS own ON own.student_id = stored.student_id
+    LEFT JOIN people AS other ON other.person_id = own.person_id;
+CREATE OR REPLACE TEMP MACRO under_todays_ids(name) AS TABLE
+    SELECT stored.* REPLACE (
+        coalesce(today.course_id, stored.course_id) AS course_id, coalesce(today.student_id, stored.student_id) AS student_id
+    )
+    FROM query_table(name) AS stored
+    LEFT JOIN former_ids AS today ON former_course_id = stored.course_id AND former_student_id = stored.student_id;

@@ -2,7 +2,9 @@
 -- A spell runs from the end of day `entry` to the end of day `exit`, and stands for `students` who
 -- are alike. A withdrawal after the course's last day is not a withdrawal from it.
 WITH started AS (
-    SELECT *, least(end_date, $as_of) AS seen_until FROM courses WHERE start_date <= $as_of
+    SELECT *, least(end_date, $as_of) AS seen_until
+    FROM courses
+    WHERE greatest(start_date, opened_on) <= $as_of AND coalesce($as_of < closed_on, true)
 ),
 spells AS (
     SELECT

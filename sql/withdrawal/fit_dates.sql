@@ -18,7 +18,7 @@ WITH news AS (
 SELECT course_id, greatest(end_date, known_on) AS as_of, false AS running
 FROM courses
 LEFT JOIN news USING (course_id)
-WHERE end_date <= $as_of
+WHERE end_date <= $as_of AND closed_on IS NULL
 UNION ALL
 SELECT
     course_id,

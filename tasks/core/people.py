@@ -43,7 +43,7 @@ def join_up(changes: Iterable[tuple[str, str]]) -> list[list[str]]:
 def identify(
     ctx: Context, files: MatchingFiles, rebuilds: pl.DataFrame, listings: pl.DataFrame
 ) -> Identities:
-    """Fill accounts and people."""
+    """Fill accounts, people and former_ids."""
     db, settings = ctx.db, ctx.settings
     paired = db.query("core/people/paired_accounts", student_crosswalk=files.student_crosswalk)
     claims = db.query("core/people/claims", paired_accounts=paired)
@@ -70,6 +70,7 @@ def identify(
     _report(ctx, changes, declared)
 
     rolls = db.query("core/people/rolls", listings=listings)
+    db.execute("core/people/former_ids", rolls=rolls, listings=listings)
     unclear = db.query("core/people/unclear_courses", account_changes=changes, rolls=rolls)
     holds = [
         Hold(
@@ -90,8 +91,9 @@ def _report(ctx: Context, changes: pl.DataFrame, declared: pl.DataFrame) -> None
     changed = changes.filter(
         (pl.col("meaning") != "corrected") | (pl.col("old_id") != pl.col("new_id"))
     )
-    for source, meaning, rows in changed.group_by("source", "meaning").len().sort(pl.all()).rows():
-        message = f"Changes of account taken as {meaning}: {rows:,}."
+    kinds = changed.group_by("source", "meaning").agg(pl.len(), pl.max("seen_on")).sort(pl.all())
+    for source, meaning, rows, day in kinds.rows():
+        message = f"Changes of account taken as {meaning}: {rows:,}, the last seen on {day}."
         ctx.report(Finding(f"accounts.{meaning}", "info", message, source, rows=rows))
     for source, rows in changes.filter("was_overwritten").group_by("source").len().rows():
         message = (

@@ -77,7 +77,9 @@ def _of_extracts(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
     courses = ctx.db.connection.table("courses").select("course_id", "start_date").pl()
     day = (pl.col("extract_date") - pl.col("start_date")).dt.total_days()
     named = pl.format("{} (source {}, extract of {})", "file", "source", "extract_date")
+    renumbered = ctx.db.query("ingest/completeness/renumbered")["student_id"]
     return students.join(courses, on="course_id").with_columns(
+        lost=pl.col("lost_ids").list.set_difference(renumbered.implode()).list.len().cast(pl.Int64),
         what=named.fill_null(pl.format("The new extract of source {}", "source")),
         unit=pl.lit("students"),
         limits=pl.when(day < ADD_DROP_DAYS).then(pl.lit("add/drop")).otherwise(pl.lit("usual")),

@@ -40,11 +40,12 @@ def held_out(ctx: Context, student_ids: pl.Series) -> pl.Series:
         return pl.repeat(False, len(student_ids), eager=True)
     entered = ctx.db.query("outreach/arms", trial_name=settings.trial_name)
     arms = dict(entered.select("student_id", "held_out").iter_rows())
+    first_ids = dict(ctx.db.query("outreach/first_ids").rows())
     cut = settings.holdout_share * 2**32
     return pl.Series(
         [
-            arms.get(student_id, seed_for("holdout", settings.trial_name, student_id) < cut)
-            for student_id in student_ids
+            arms.get(person, seed_for("holdout", settings.trial_name, person) < cut)
+            for person in student_ids.replace(first_ids)
         ],
         dtype=pl.Boolean,
     )

@@ -17,6 +17,7 @@ def recognise(ctx: Context, rows: pl.DataFrame) -> pl.DataFrame:
 
     An id that matches nothing becomes null, so that neither a name typed by mistake nor a
     forgotten student is ever stored. With hashing on, both the id and its hash are understood.
+    A student's former id becomes their current one.
     """
     ids = ctx.db.query("outreach/known_ids")
     rows = rows.with_columns(known=True)
@@ -27,6 +28,7 @@ def recognise(ctx: Context, rows: pl.DataFrame) -> pl.DataFrame:
         found = _spelling(typed, stored)
         if column == "student_id":
             found = found.fill_null(_spelling(hash_ids(ctx.settings, typed), stored))
+            found = found.replace(dict(ctx.db.query("outreach/current_ids").rows()))
         rows = rows.with_columns(
             found.alias(column), known=pl.col("known") & (typed.is_null() | found.is_not_null())
         )

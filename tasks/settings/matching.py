@@ -50,7 +50,8 @@ class MatchingSettings(Section):
         [], description="Days, as a hold names them, on which accounts went to other people."
     )
     corrected_on: list[Day] = Field(
-        [], description="Days, as a hold names them, on which wrong ids on accounts were put right."
+        [],
+        description="Days, as a message names them, on which wrong ids on accounts were put right.",
     )
     hash_key_env: str | None = Field(
         None,

@@ -7,7 +7,10 @@ WITH newcomers AS (
 ),
 old_rolls AS (
     SELECT course_id, student_id, count(*) OVER (PARTITION BY course_id) AS old_size
-    FROM (SELECT DISTINCT course_id, student_id FROM history.records SEMI JOIN dropped USING (course_id))
+    FROM history.records
+    SEMI JOIN dropped USING (course_id)
+    GROUP BY course_id, student_id
+    HAVING arg_max(state, extract_date) <> 'vanished'
 ),
 new_rolls AS (
     SELECT newcomers.*, student_id, count(*) OVER (PARTITION BY new_id) AS new_size

@@ -29,6 +29,7 @@ changes AS (
             WHERE rebuilds.source = pairs.source
                 AND rebuilt_at BETWEEN if(was_remade IS NULL, read_before + 1, read_after) AND read_after
         ) AS follows_rebuild,
+        list_contains($corrected_on::DATE[], seen_on) AS is_declared_wrong,
         count(*) FILTER (old_id <> new_id) OVER one_read >= greatest(5, accounts / 5) AS is_wholesale,
         count(*) FILTER (old_id <> new_id AND was_borne) OVER one_read >= greatest(5, accounts / 5) AS is_shuffle
     FROM pairs
@@ -67,8 +68,8 @@ SELECT
         WHEN was_remade THEN 'reassigned'
         WHEN loose(old_id) IS NOT DISTINCT FROM loose(new_id) THEN 'corrected'
         WHEN (old_id, new_id) IN (SELECT old_id, new_id FROM declared) THEN 'renumbered'
-        WHEN follows_rebuild AND NOT list_contains($corrected_on::DATE[], seen_on) THEN 'reassigned'
-        WHEN old_id IS NULL OR new_id IS NULL OR list_contains($corrected_on::DATE[], seen_on) THEN 'corrected'
+        WHEN follows_rebuild AND NOT is_declared_wrong THEN 'reassigned'
+        WHEN old_id IS NULL OR new_id IS NULL OR is_declared_wrong THEN 'corrected'
         -- A change that was taken back was a slip.
         WHEN list_contains(later_ids, old_id) OR list_contains(earlier_ids, new_id) THEN 'corrected'
         WHEN handed_over AND are_two IS NOT TRUE THEN 'renumbered'
@@ -76,6 +77,8 @@ SELECT
         WHEN are_two OR NOT was_known THEN 'corrected'
         ELSE 'renumbered'
     END AS meaning,
+    -- A course that had ended keeps its people, unless the user says that they were wrong there too.
+    if(is_declared_wrong, DATE '0001-01-01', seen_on) AS replaces_from,
     -- Format 1 kept only an account's last id, beside its first time of creation.
     was_remade AND old_id = new_id AND (source, read_before) NOT IN (SELECT source, read_after FROM history.reads)
         AS was_overwritten

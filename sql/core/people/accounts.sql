@@ -4,7 +4,7 @@ INSERT INTO accounts BY NAME
 WITH versions AS (
     SELECT
         claims.*,
-        seen_on,
+        replaces_from,
         max(CASE WHEN was_overwritten THEN created_at WHEN meaning IN ('reassigned', 'unclear') THEN read_after ELSE 0 END)
             OVER account AS from_read,
         coalesce(lead(was_overwritten) OVER account, false) AS is_unknown
@@ -30,7 +30,7 @@ own AS (
     -- An id that nobody has replaces nothing, since the registrar may only be a night behind.
     SELECT DISTINCT ON (source, lms_user_id, from_read, known_until)
         source, lms_user_id, from_read, to_read, student_id,
-        lead(seen_on, 1, DATE '9999-12-31') OVER (PARTITION BY source, lms_user_id, from_read ORDER BY read_after)
+        lead(replaces_from, 1, DATE '9999-12-31') OVER (PARTITION BY source, lms_user_id, from_read ORDER BY read_after)
             AS known_until,
         if(periods.created_at > 0, least(local_date(periods.created_at), first_seen), NULL) AS created_on
     FROM versions

@@ -1,5 +1,5 @@
--- One row per staged extract and course: the students enrolled in the version before it, and how
--- many of them it lacks. A stored extract of the same date is the version before, so an extract
+-- One row per staged extract and course: the students enrolled in the version before it, and which
+-- of them it lacks. A stored extract of the same date is the version before, so an extract
 -- that is read again loses nobody. A student who has a result may be dropped without harm.
 -- A source among $emptied gave an extract with no row, which lacks everyone.
 WITH offered AS (
@@ -44,7 +44,7 @@ listed AS (
 SELECT
     source, file, extract_date, course_id,
     count(*) AS rows,
-    count(*) FILTER (is_listed IS NULL AND NOT has_result) AS lost
+    coalesce(list(student_id) FILTER (is_listed IS NULL AND NOT has_result), []) AS lost_ids
 FROM expected
 LEFT JOIN listed USING (source, course_id, extract_date, student_id)
 GROUP BY ALL

@@ -17,7 +17,7 @@ from support.campus import (
     work,
 )
 from support.project import forget, rows
-from support.scripted import FEED, REGISTRAR, click, noon
+from support.scripted import FEED, REGISTRAR, click, day, noon
 
 BOTH = FEED + REGISTRAR
 MATH, PHYS, DONE = "MATH-24S1", "PHYS-24S1", "DONE-24S1"
@@ -66,7 +66,10 @@ def test_a_rebuilt_site_leaves_every_click_and_hand_in_with_its_owner(tmp_path):
 def test_a_new_id_is_told_from_a_corrected_one(tmp_path):
     def site(ids, *days):
         events = [
-            click(user, day + user, place) for user in range(1, 8) for day in days for place in "23"
+            click(user, first + user, place)
+            for user in range(1, 8)
+            for first in days
+            for place in "23"
         ]
         places = [course("2", MATH), course("3", DONE, (0, 15))]
         return {"lms_courses": places, "lms_users": accounts(ids), "events": events}
@@ -101,7 +104,8 @@ def test_a_new_id_is_told_from_a_corrected_one(tmp_path):
         )
         assert scored_and_held(ctx, 40) == ([MATH], {})
         forget(ctx, "new")
-    with night(tmp_path, settings) as ctx:
+    with night(tmp_path, f"{settings}corrected_on = [{day(37)}]\n") as ctx:
+        assert (active_days(ctx, DONE)["x"], active_days(ctx, DONE)["y"]) == ([3], [4])
         forget(ctx, "one")
 
     with night(

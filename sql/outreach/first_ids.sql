@@ -1,0 +1,1 @@
+SELECT student_id, person_id FROM people
