@@ -61,7 +61,7 @@ EARLIER_STUDY = Topic(
     .when(col("courses_failed") > class_median(col("courses_failed")))
     .then(
         pl.format(
-            "Did not pass {}; {} of the class has failed none",
+            "Failed or withdrew from {}; {} of the class has done neither",
             counted(col("courses_failed"), "earlier course"),
             percent(class_share(col("courses_failed") == 0)),
         )

@@ -172,7 +172,12 @@ def _items(assessments: pl.LazyFrame) -> pl.LazyFrame:
         )
     )
     return pl.concat([of_activities, totals], how="diagonal").with_columns(
-        gradetype=1, grademin=0.0, gradepass=0.0, hidden=0, timemodified="timecreated"
+        calculation=pl.lit(None, pl.String),
+        gradetype=1,
+        grademin=0.0,
+        gradepass=0.0,
+        hidden=0,
+        timemodified="timecreated",
     )
 
 

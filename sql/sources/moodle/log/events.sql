@@ -81,7 +81,8 @@ SELECT
     (
         short_name IN (SELECT unnest(staff) FROM event_lists)
         OR qualified_name IN (SELECT unnest(staff) FROM event_lists)
-        OR cell_id(relateduserid) != actor AND (
+        -- A team's submission belongs to user 0.
+        OR cell_id(relateduserid) NOT IN (actor, '0') AND (
             short_name IN (SELECT unnest(staff_if_to_another) FROM event_lists)
             OR qualified_name IN (SELECT unnest(staff_if_to_another) FROM event_lists)
         )

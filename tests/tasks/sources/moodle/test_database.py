@@ -75,6 +75,7 @@ def test_the_simulated_university_gives_the_same_rows_as_its_export(
     settings = settings.replace('path = "exports/moodle"', 'url_env = "MOODLE_URL"')
     with ingested(tmp_path, settings) as ctx:
         assert stored(ctx) == exported
+        assert not counts(ctx, "moodle_")
     assert exported["daily_activity"] and exported["marks"] and exported["submissions"]
 
 
@@ -111,6 +112,25 @@ def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
         r"SELECT (.*) FROM (\w+) WHERE id >", re.sub('["`]', "", "\n".join(queries))
     )
     assert {table: set(columns.split(", ")) for columns, table in selects} == grants
+
+
+def test_the_first_releases_grant_still_runs_and_is_told_what_to_add(
+    server, name, university, tmp_path, monkeypatch
+):
+    load(server, name, university[0].config.parent / "exports" / "moodle")
+    add_reader(server, name, "released", "secret")
+    for table, columns in RELEASED_COLUMNS.items():
+        server.run(name, f"GRANT SELECT ({columns.replace(' ', ', ')}) ON mdl_{table} TO released")
+    monkeypatch.setenv("MOODLE_URL", server.url(name, "released", "secret"))
+    with ingested(tmp_path, DATABASE) as ctx:
+        [told] = [
+            each.message
+            for each in ctx.findings
+            if each.check_name.startswith("moodle_") and each.status == "warning"
+        ]
+        assert rows(ctx, "SELECT DISTINCT required FROM assessments") == [(None,)]
+        assert rows(ctx, "SELECT DISTINCT release_known FROM marks") == [(False,)]
+    assert "mdl_user (auth, suspended, timemodified)" in told and "mdl_course_modules" in told
 
 
 def test_the_changelogs_grant_leads_from_the_first_releases_to_the_manuals():
