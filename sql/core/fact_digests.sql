@@ -15,7 +15,7 @@ personal AS (
     UNION ALL
     SELECT course_id, student_id, known_from, hash(
         course_id, student_id, coalesce(person_id, student_id), known_from, state, has_account, enrolled_on, withdrawn_on,
-        passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
+        is_suspended, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
     )
     FROM enrolments
     LEFT JOIN people USING (student_id)

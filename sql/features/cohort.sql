@@ -49,7 +49,7 @@ enrolled AS (
         CASE
             WHEN passed IS NOT NULL THEN 'has_result'
             WHEN NOT on_lms THEN 'course_not_on_lms'
-            WHEN NOT has_account THEN 'no_lms_account'
+            WHEN NOT has_account OR is_suspended THEN 'no_lms_account'
             ELSE 'scored'
         END AS status
     FROM clocked

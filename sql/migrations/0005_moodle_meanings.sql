@@ -7,6 +7,7 @@ UPDATE history.assessments SET required = NULL WHERE regexp_matches(assessment_i
 UPDATE history.marks SET release_known = false WHERE regexp_matches(assessment_id, '^(assign|quiz|item):');
 
 ALTER TABLE history.lms_enrolments ADD COLUMN suspended BOOLEAN DEFAULT false;
+ALTER TABLE enrolments ADD COLUMN is_suspended BOOLEAN DEFAULT false;
 ALTER TABLE published.student_scores ADD COLUMN work_due INTEGER;
 ALTER TABLE published.student_scores ADD COLUMN work_missed INTEGER;
 

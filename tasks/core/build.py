@@ -91,7 +91,7 @@ def _fill_enrolments(ctx: Context, students: people.Identities, listings: pl.Dat
     given = {"rolls": students.rolls, "members": students.members, "listings": listings}
     given["paired_accounts"] = students.paired_accounts
     staff = hash_ids(ctx.settings, pl.Series(ctx.settings.matching.staff, dtype=pl.String))
-    for step in ["lms_changes", "account_dates", "statements"]:
+    for step in ["lms_changes", "suspensions", "account_dates", "statements"]:
         given[step] = db.query(f"core/enrolments/{step}", **given)
     lag = ctx.settings.results_lag_days
     parts = [

@@ -12,7 +12,7 @@ WHERE greatest(known_from, opened_on) < least(known_until, closed_on)
 UNION ALL BY NAME
 SELECT
     course_id, student_id, closed_on AS known_from, DATE '9999-12-31' AS known_until, 'vanished' AS state,
-    has_account, enrolled_on
+    has_account, is_suspended, enrolled_on
 FROM dated
 WHERE known_from < closed_on AND closed_on <= known_until
     AND course_id NOT IN (SELECT listed_course FROM listings WHERE listed_course <> listings.course_id)

@@ -42,6 +42,7 @@ SELECT
     lead(date, 1, DATE '9999-12-31') OVER student AS known_until,
     state,
     true AS has_account,
+    false AS is_suspended,
     min(since) OVER student AS enrolled_on,
     if(state = 'withdrawn', date, NULL) AS withdrawn_on,
     if(state = 'withdrawn', false, NULL) AS passed

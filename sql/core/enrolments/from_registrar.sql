@@ -45,6 +45,7 @@ dated AS (
     LEFT JOIN unenrolments USING (course_id, student_id, extract_date)
     LEFT JOIN reenrolments USING (course_id, student_id, extract_date)
     LEFT JOIN account_dates USING (course_id, student_id)
+    LEFT JOIN suspensions USING (course_id, student_id)
 ),
 turning_points AS (
     SELECT
@@ -53,7 +54,7 @@ turning_points AS (
         unnest(list_distinct([
             joined_known, left_known, left_on, back_known, account_from,
             if(has_outcome AND coalesce(passed::DOUBLE, gpa, mark) IS NOT NULL, result_known, NULL)
-        ])) AS known_from
+        ] || coalesce(suspension_turns, []))) AS known_from
     FROM dated
 ),
 versions AS (
@@ -74,6 +75,7 @@ SELECT
     lead(known_from, 1, valid_until) OVER (PARTITION BY course_id, student_id, extract_date ORDER BY known_from) AS known_until,
     state_then AS state,
     coalesce(account_from <= known_from, false) AS has_account,
+    coalesce(len([turn FOR turn IN suspension_turns IF turn <= known_from]) % 2 = 1, false) AS is_suspended,
     joined_on AS enrolled_on,
     if(state_then = 'withdrawn' AND left_on <= known_from, left_on, NULL) AS withdrawn_on,
     CASE WHEN state_then = 'withdrawn' THEN false WHEN has_result THEN passed END AS passed,

@@ -22,7 +22,7 @@ in_period AS (
 account_days AS (
     SELECT
         course_id, student_id, has_registrar, end_date, arrival, lms_user_id, from_read, is_replaced, date,
-        arg_max(enrolled, turn) AS enrolled
+        arg_max(enrolled, turn) AS enrolled, arg_max(suspended, turn) AS suspended
     FROM in_period
     GROUP BY ALL
 ),
@@ -37,7 +37,7 @@ steps AS (
 standing AS (
     FROM steps QUALIFY enrolled OR sum(step) OVER (PARTITION BY course_id, student_id ORDER BY date) = 0
 )
-SELECT course_id, student_id, has_registrar, date, bool_or(enrolled) AS enrolled
+SELECT course_id, student_id, has_registrar, date, bool_or(enrolled) AS enrolled, bool_or(suspended) AS suspended
 FROM standing
 -- Clearing a course out at its end is housekeeping, not withdrawal.
 WHERE if(enrolled, date <= end_date, date < end_date)

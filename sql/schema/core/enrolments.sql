@@ -8,6 +8,7 @@ CREATE TABLE enrolments (
     known_until DATE NOT NULL, -- The day the next version took over, or 9999-12-31.
     state VARCHAR NOT NULL, -- enrolled, withdrawn, refunded, vanished or staff. The last three have no outcome.
     has_account BOOLEAN NOT NULL, -- Whether the student was found in the course's activity source.
+    is_suspended BOOLEAN NOT NULL DEFAULT false, -- Whether their account there is suspended, so that their silence says nothing.
     enrolled_on DATE NOT NULL, -- The day of enrolment, which may be before day 0.
     withdrawn_on DATE, -- The day of withdrawal. NULL in a withdrawn row means that nobody knows when.
     passed BOOLEAN, -- False for a failing result or a withdrawal; NULL while there is no outcome.

@@ -1,8 +1,12 @@
 """Who is a student of which course, and when."""
 
+from datetime import date
+
+import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.features.cohort import cohort
 from support.moodle import COURSE, EXPORT, LOG, STUDENT_ROLE, TEACHER, TEACHER_ROLE, at
 from support.project import ingested, rows
 
@@ -61,6 +65,24 @@ def test_a_suspended_account_leaves_the_roll_until_it_is_restored(site, night):
     assert night(STATES) == [
         *[JOINED, ("12", "03-04", "withdrawn"), ("12", "03-12", "enrolled")],
         *[("13", "02-10", "enrolled"), ("13", "03-12", "withdrawn")],
+    ]
+
+
+def test_a_registrars_student_is_not_ranked_while_their_account_is_suspended(site, night, tmp_path):
+    register(tmp_path, "S11,MATH101-24S1,", "S12,MATH101-24S1,")
+    site.find("user", id=12).update(suspended=1, timemodified=at("03-04"))
+    site.unenrol(11, "03-04")
+    site.log(TEACHER, "03-10")
+    night(settings=REGISTRAR)
+    site.find("user", id=12)["suspended"] = 0
+    site.log(12, "03-12")
+    site.write(tmp_path / "export")
+    days = pl.DataFrame({"as_of": [date(2024, 3, day) for day in (3, 4, 11, 12)]})
+    with ingested(tmp_path) as ctx:
+        found = cohort(ctx.db, days.with_columns(course_id=pl.lit("MATH101-24S1")))
+    assert found.filter(pl.col("status") != "scored").select("as_of", "student_id").rows() == [
+        (date(2024, 3, 4), "S12"),
+        (date(2024, 3, 11), "S12"),
     ]
 
 
