@@ -1,9 +1,24 @@
 -- One row per row of `scores`, with what was known on its scored_on.
 -- Silence starts when a student enrols. It is NULL in a class where nobody has clicked.
-WITH visible AS (
+WITH excused AS (
+    SELECT course_id, student_id, assessment_id
+    FROM scores
+    JOIN assessments USING (course_id, student_id)
+    WHERE known_from <= scored_on AND scored_on < known_until AND NOT required
+),
+-- The source cannot tell whether this work is set for the student.
+doubtful AS (
+    SELECT DISTINCT course_id, scores.student_id, true AS is_doubtful
+    FROM scores
+    JOIN assessments USING (course_id)
+    WHERE known_from <= scored_on AND scored_on < known_until AND required IS NULL
+        AND due_on = next_due_on AND coalesce(assessments.student_id = scores.student_id, true)
+),
+visible AS (
     SELECT course_id, student_id, known_from, score::DECIMAL(12, 6) AS score
     FROM scores
     JOIN marks USING (course_id, student_id)
+    ANTI JOIN excused USING (course_id, student_id, assessment_id)
     WHERE known_from <= scored_on AND scored_on < known_until AND score IS NOT NULL AND release_known
 ),
 latest_marks AS (
@@ -24,6 +39,7 @@ SELECT
         WHEN frequency = 0 THEN duration - coalesce(eve.teaching_day, 0)
         ELSE days_since_active
     END AS silent_days,
+    is_doubtful IS NULL AS next_is_certain,
     marked_on,
     latest_mark,
     earlier_marks,
@@ -31,6 +47,7 @@ SELECT
 FROM scores
 JOIN enrolments USING (course_id, student_id)
 LEFT JOIN latest_marks USING (course_id, student_id)
+LEFT JOIN doubtful USING (course_id, student_id)
 LEFT JOIN course_days AS eve ON eve.course_id = scores.course_id AND eve.date = enrolled_on - 1
 WHERE known_from <= scored_on AND scored_on < known_until
 WINDOW riskiest_first AS (

@@ -71,6 +71,7 @@ SIGNALS = {
     "deadline near": pl.when(
         (col("next_due_on") - col("as_of")).dt.total_days().is_between(1, _NEAR_DAYS),
         col("p_miss_next") >= _MAY_MISS,
+        col("next_is_certain"),
     ).then(
         pl.format(
             "Work is due on {}, with a chance of {} that it is never handed in",

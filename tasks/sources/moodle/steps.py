@@ -58,7 +58,7 @@ STEPS = (
     ),
     Step(
         "marks",
-        (*GRADEBOOK, "assign_grades", "quiz_grades", "assign", "quiz"),
+        (*GRADEBOOK, "assign_grades", "quiz_grades", "assign", "quiz", "user"),
         (
             "marks/mark_items",
             "marks/item_hiding",

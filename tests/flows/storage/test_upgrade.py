@@ -80,6 +80,18 @@ def test_it_upgrades_by_itself_with_nothing_lost_and_no_false_warning(released, 
     assert [file.name for file in (folder / "backups").glob("format-*")] == ["format-1.duckdb"]
 
 
+def test_blind_marked_work_is_kept_where_anonymous_answers_go(released, tmp_path):
+    file = tmp_path / "warehouse" / "stillhere.duckdb"
+    shutil.copytree(released / "warehouse", file.parent)
+    hand_ins = f"{EVENTS} WHERE event_name = 'assessable_submitted' ORDER BY ALL"
+    with duckdb.connect(file) as old:
+        old.execute("UPDATE history.events SET anonymous = true WHERE kind = 'assignment'")
+    before = ask(file, hand_ins)
+    Warehouse.open(file).connection.close()
+    assert ask(file, hand_ins) == before != []
+    assert ask(file, f"{EVENTS} WHERE event_name = 'response_submitted'") == []
+
+
 def test_the_migrated_schema_is_a_fresh_one_and_its_keys_hold(upgraded):
     with opened(upgraded[0]) as ctx, Warehouse.in_memory() as fresh:
         assert layout(ctx.db.connection) == layout(fresh.connection)

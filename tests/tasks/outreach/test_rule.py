@@ -60,6 +60,19 @@ def test_only_a_student_with_a_reason_is_listed(tmp_path, columns, marks, signal
     assert listed(ctx, SUNDAY, "signals, why_now") == ([([signal], [sentence])] if signal else [])
 
 
+def test_an_excused_mark_and_work_that_may_not_be_theirs_are_no_reason(tmp_path):
+    ctx = university(tmp_path, ONE)
+    row = {"course_id": "A", "known_from": after(-1), "known_until": NEVER}
+    excused = row | {"student_id": "s", "assessment_id": "excused"}
+    pieces = [excused | {"required": False}, row | {"assessment_id": "next", "required": None}]
+    ctx.db.insert(
+        "assessments", pl.DataFrame(pieces).with_columns(kind=pl.lit("quiz"), due_on=after(3))
+    )
+    ctx.db.insert("marks", pl.DataFrame(excused | {"score": 0.0}))
+    night(ctx, SUNDAY, ONE, **NO_SIGN, next_due_on=after(3), p_miss_next=0.6)
+    assert listed(ctx, SUNDAY) == []
+
+
 def test_those_slipping_away_go_first_and_those_who_have_gone_are_left_to_the_registrar(tmp_path):
     students = {
         "quiet": (0.7, 8),

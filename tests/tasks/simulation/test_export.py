@@ -197,7 +197,7 @@ def test_an_extract_holds_nothing_after_its_date(db):
 def test_what_an_earlier_export_recorded_never_changes(earlier, truth):
     then, now = contents(earlier.config.parent), contents(truth.config.parent)
     histories = [p for p in then if p.stem.endswith(("_log", "_history")) or "jade" in p.stem]
-    assert len(histories) == 4
+    assert len(histories) == 5
     for path in histories:
         assert set(then[path].splitlines()) <= set(now[path].splitlines())
 
@@ -233,7 +233,7 @@ def test_a_replay_cannot_go_back(tmp_path):
 def test_parquet_holds_the_same_rows_as_csv(earlier, tmp_path):
     simulate(tmp_path, TINY, MIDWEEK, "parquet")
     paths = list(tmp_path.rglob("*.parquet"))
-    assert len(paths) == 23
+    assert len(paths) == 29
     for path in paths:
         twin = earlier.config.parent / path.relative_to(tmp_path).with_suffix(".csv")
         assert pl.read_parquet(path).write_csv() == twin.read_text(encoding="utf-8")
@@ -241,7 +241,9 @@ def test_parquet_holds_the_same_rows_as_csv(earlier, tmp_path):
 
 def test_every_column_is_one_of_moodles(truth, shared):
     for path in (truth.config.parent / "exports/moodle").iterdir():
-        real = pl.read_csv(shared / "data/moodle-site" / path.name, n_rows=0).columns
+        real = pl.read_csv(
+            shared / "data/moodle-two-terms/2024-03-24" / path.name, n_rows=0
+        ).columns
         assert set(pl.read_csv(path, n_rows=0).columns) <= set(real), path.name
 
 
