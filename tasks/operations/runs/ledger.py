@@ -1,7 +1,7 @@
 """Which course was scored on which date from what, and so what is still to do."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 import polars as pl
@@ -50,10 +50,16 @@ def note(ctx: Context, courses: Running) -> None:
 
 
 def to_catch_up(ctx: Context, as_of: date, missed_nights: bool) -> CoursesByDate:
-    """Earlier dates to score tonight: held ones whose wait may be over, and missed nights."""
+    """Earlier dates to score tonight: held ones whose wait is over, and missed nights."""
     held = ctx.db.query("runs/held_dates", as_of=as_of)
     changed = pl.col("course_digest") != pl.col("held_digest")
-    snapshots = [cache.digests(ctx.db, held).filter(changed | pl.col("is_accepted"))]
+    # An ended course's dates are not looked at again, night after night, while nothing changes.
+    waiting = cache.digests(ctx.db, held).filter(
+        changed | pl.any_horizontal("is_accepted", "is_running")
+    )
+    quiet = replace(ctx, findings=[])
+    snapshots = [held.clear()]
+    snapshots += [running_courses(quiet, *dated).fresh for dated in _by_date(waiting).items()]
     last = ctx.db.query("runs/last_night", as_of=as_of).item()
     if missed_nights and last:
         missed = min((as_of - last).days - 1, ctx.settings.schedule.catch_up_days)
