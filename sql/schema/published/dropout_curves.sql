@@ -10,7 +10,7 @@ CREATE TABLE published.dropout_curves (
     at_risk INTEGER, -- Students enrolled as the day began. NULL for a day still to come.
     withdrawals INTEGER, -- Students who withdrew that day.
     kaplan_meier DOUBLE, -- The observed share still enrolled at the end of the day, of those enrolled after day 0.
-    survival DOUBLE, -- The same share by the EWW curve. NULL where there is no curve; withdrawal_summary says why.
+    survival DOUBLE, -- The same share by the EWW curve, which in a running course is scaled to meet kaplan_meier on as_of. NULL where there is no curve; withdrawal_summary says why.
     survival_low DOUBLE, -- The lower end of its 90% credible band.
     survival_high DOUBLE, -- The upper end of that band.
     hazard DOUBLE, -- The probability that a student enrolled as the day begins withdraws on it.

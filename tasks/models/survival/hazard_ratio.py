@@ -14,9 +14,10 @@ from scipy.special import gammaln, xlogy
 from stillhere.tasks.models.arrays import Array
 
 # Coefficients of variation between modules, between a module's offerings, and between weeks.
-# These and the next line's are the best weekly predictors on OULAD before 2014J, rounded, except
-# for the last: those courses have too few rushes to say how rushes vary.
-MODULE_SPREAD, OFFERING_SPREAD, WEEK_SPREAD = 0.75, 0.35, 0.3
+# The first two, and a rush's chance and size, are the best weekly predictors on OULAD before 2014J.
+# The week's is as wide as keeps those courses' weekly coverage under 95%, since a new term is less
+# like the past than they are like each other. They have too few rushes to say how rushes vary.
+MODULE_SPREAD, OFFERING_SPREAD, WEEK_SPREAD = 0.75, 0.35, 0.45
 # Now and then a fee deadline or a purge of absent students multiplies one week's withdrawals.
 # Such a week must not pass for a high ratio, which would inflate the rest of the course.
 RUSH_CHANCE, RUSH_SIZE, RUSH_SPREAD = 0.03, 3.0, 0.7

@@ -54,6 +54,12 @@ class Course:
         withdrawals = np.bincount(exit_day, withdrew * students, self.day + 1)
         return (arrived - gone).cumsum(dtype=float)[:-1], withdrawals.astype(float)
 
+    @cached_property
+    def kaplan_meier(self) -> Array:
+        """The observed share still enrolled at the end of each of those days."""
+        at_risk, withdrawals = self.daily
+        return np.cumprod(1 - withdrawals / np.maximum(at_risk, 1))
+
 
 @dataclass(frozen=True, eq=False)
 class Pool:

@@ -20,6 +20,7 @@ from stillhere.tasks.scoring.withdrawal.courses import ENOUGH, Course, History, 
 
 WEEK = 7
 _DRAWS = 400
+_TINY = 1e-12
 
 
 class _Job(NamedTuple):
@@ -66,6 +67,12 @@ class Curve:
             hazards = np.outer(ratios, self.borrowed.hazards(course)[0])
         if self.past:
             hazards[:, : course.day + 1] = self.past.hazards(course)[:, : course.day + 1]
+        if self.source and course.dated and not course.finished:
+            # The forecast must start from those who are really still enrolled, so the days so far
+            # keep the curve's shape and are scaled to end there. Day 0 has no withdrawals.
+            so_far = hazards[:, 1 : course.day + 1] + _TINY
+            observed = -np.log(max(course.kaplan_meier[-1], _TINY))
+            hazards[:, 1 : course.day + 1] = so_far * observed / so_far.sum(axis=1, keepdims=True)
         return hazards
 
 

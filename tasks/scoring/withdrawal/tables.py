@@ -61,9 +61,7 @@ def _days(curve: Curve) -> dict[str, Any]:
     day = np.arange(course.last_day + 1)
     observed = np.full((3, day.size), np.nan)
     if course.dated:
-        at_risk, withdrawals = course.daily
-        kaplan_meier = np.cumprod(1 - withdrawals / np.maximum(at_risk, 1))
-        observed[:, : course.day + 1] = at_risk, withdrawals, kaplan_meier
+        observed[:, : course.day + 1] = *course.daily, course.kaplan_meier
     hazards = curve.hazards()
     return {
         "day": day,

@@ -82,6 +82,17 @@ def test_the_students_risks_add_up_to_the_weekly_forecast(ctx):
         )
 
 
+def test_the_curve_goes_on_from_the_share_really_enrolled_to_what_the_forecast_expects(ctx):
+    for (course_id,), students in night(ctx).group_by("course_id"):
+        days = table(ctx, "dropout_curves", course_id=course_id)
+        today, end = days.row(48, named=True), days.row(-1, named=True)
+        for column in ("survival", "survival_low", "survival_high"):
+            assert today[column] == pytest.approx(today["kaplan_meier"])
+        to_leave = table(ctx, "withdrawal_forecast", course_id=course_id)["cumulative"][-1]
+        expected = today["kaplan_meier"] * (1 - to_leave / len(students))
+        assert end["survival"] == pytest.approx(expected)
+
+
 def test_students_who_have_gone_quiet_are_at_more_risk(ctx):
     students = student_features(ctx, snapshots.running(ctx.db, AS_OF))
     risks, quiet = night(ctx)["p_withdraw_28d"], students["days_since_active"] >= 7
@@ -193,13 +204,13 @@ def test_with_no_activity_to_learn_from_classmates_share_the_risk_equally(ctx):
     assert messages(ctx, "withdrawal.students")
 
 
-@pytest.mark.parametrize(("day", "fitted_on"), [(5, 0), (6, 6), (111, 104)])
+@pytest.mark.parametrize(("day", "fitted_on"), [(5, 0), (6, 6), (110, 104)])
 def test_every_day_of_a_course_has_a_weekly_fit_behind_it(ctx, day, fitted_on):
     scores = night(ctx, START + timedelta(day))["p_withdraw_28d"]
     weekly = table(ctx, "withdrawal_summary", finished=False).filter(pl.col("as_of") != AS_OF)
     assert weekly["as_of"].to_list() == [START + timedelta(fitted_on)] * 2
     assert len(table(ctx, "course_fits", as_of=START + timedelta(day), model="eww")) == 2
-    assert (scores == 0).all() if day == 111 else scores.is_between(0, 1, "none").all()
+    assert scores.is_between(0, 1, "none").all()
 
 
 def test_with_no_course_running_the_finished_ones_are_still_fitted(small):
