@@ -22,7 +22,7 @@ WHERE end_date <= $as_of AND closed_on IS NULL
 UNION ALL
 SELECT
     course_id,
-    start_date + greatest((least($as_of + 1, end_date) - start_date) // 7 * 7 - 1, 0)::INTEGER,
+    greatest(start_date + greatest((least($as_of + 1, end_date) - start_date) // 7 * 7 - 1, 0)::INTEGER, opened_on),
     true
 FROM courses
 SEMI JOIN running USING (course_id)

@@ -65,7 +65,7 @@ def _parents(ctx: Context, uses: list[Use]) -> dict[Place, list[tuple[int, Use]]
     by_place = defaultdict[Place, list[Use]](list)
     for use in uses:
         by_place[use.place].append(use)
-    parents = defaultdict(list)
+    parents = defaultdict[Place, list[tuple[int, Use]]](list)
     for source, parent, child, read in ctx.db.connection.table("history.lms_links").fetchall():
         then = [use for use in by_place[source, parent] if use.from_read <= read <= use.to_read]
         parents[source, child] += [(read, use) for use in then]

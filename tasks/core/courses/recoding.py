@@ -4,7 +4,7 @@ from datetime import date
 
 import polars as pl
 
-from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.findings import Finding, Status
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.courses.offering import Offering
 from stillhere.tasks.core.courses.uses import DAY, Dates, Use
@@ -43,7 +43,7 @@ def settle(
                 "began, so it is taken to be cancelled. If it is not, list it again."
             )
             is_news = today <= (end or start) and settings.matching.wants(course_id)
-            status = "warning" if is_news else "info"
+            status: Status = "warning" if is_news else "info"
             ctx.report(Finding("course_cancelled", status, message, source, course_id))
         elif dropped_on and end and dropped_on <= end:
             message = (
