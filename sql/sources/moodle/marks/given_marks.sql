@@ -56,7 +56,7 @@ versions AS (
     UNION ALL BY NAME
     SELECT *, 3 AS trust FROM activity_marks
 )
-SELECT DISTINCT ON (assessment_id, lms_user_id, marked_at) * EXCLUDE (trust)
+SELECT * EXCLUDE (trust)
 FROM versions
 WHERE marked_at IS NOT NULL
-ORDER BY trust, score DESC
+QUALIFY row_number() OVER (PARTITION BY assessment_id, lms_user_id, marked_at ORDER BY trust) = 1

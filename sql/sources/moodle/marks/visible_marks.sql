@@ -1,5 +1,5 @@
 -- One row per change, not yet in history, in the mark that a student can see.
-WITH spans AS (
+WITH spans AS MATERIALIZED (
     SELECT
         lms_course_id, assessment_id, lms_user_id, last_known, last_score,
         min(marked_at) AS first_marked,
@@ -8,24 +8,27 @@ WITH spans AS (
     FROM given_marks
     LEFT JOIN stored_marks USING (lms_course_id, assessment_id, lms_user_id)
     GROUP BY lms_course_id, assessment_id, lms_user_id, last_known, last_score
+    -- On most nights, most marks are as they were and nothing hides them.
+    HAVING (max(marked_at) <= last_known AND arg_max_null(score, marked_at) IS NOT DISTINCT FROM last_score) IS NOT TRUE
+        OR max(hidden) > 0 OR assessment_id IN (SELECT assessment_id FROM item_hiding WHERE hidden > 0)
 ),
 releases AS (
     SELECT assessment_id, lms_user_id, hidden AS moment FROM given_marks WHERE hidden > 1
     UNION ALL
-    SELECT assessment_id, lms_user_id, unnest([since, hidden])
+    SELECT assessment_id, lms_user_id, moment
     FROM spans
-    JOIN item_hiding USING (assessment_id)
+    JOIN (SELECT assessment_id, unnest([since, hidden]) AS moment FROM item_hiding) USING (assessment_id)
+    WHERE moment > first_marked
 ),
 moments AS (
-    SELECT assessment_id, lms_user_id, marked_at AS moment FROM given_marks
+    SELECT spans.*, marked_at AS moment FROM spans JOIN given_marks USING (assessment_id, lms_user_id)
+    WHERE last_known IS NULL OR marked_at > last_known
     UNION
-    SELECT assessment_id, lms_user_id, moment
-    FROM releases
-    JOIN spans USING (assessment_id, lms_user_id)
+    SELECT spans.*, moment FROM spans JOIN releases USING (assessment_id, lms_user_id)
     -- An earlier read would have seen a release that had really happened by then.
-    WHERE moment BETWEEN first_marked AND now AND (last_known IS NULL OR moment > $last_read)
+    WHERE moment BETWEEN first_marked AND now AND (last_known IS NULL OR moment > greatest($last_read, last_known))
     UNION
-    SELECT assessment_id, lms_user_id, now FROM spans
+    SELECT *, now FROM spans WHERE last_known IS NOT NULL
 ),
 seen AS (
     SELECT
@@ -46,8 +49,6 @@ SELECT
     lms_course_id, assessment_id, lms_user_id, score, moment AS known_at,
     $knows_releases AS release_known
 FROM seen
-JOIN spans USING (assessment_id, lms_user_id)
-WHERE last_known IS NULL OR moment > last_known
 QUALIFY must_stage OR score IS DISTINCT FROM lag(score, 1, last_score) OVER (
     PARTITION BY assessment_id, lms_user_id ORDER BY moment
 )
