@@ -15,9 +15,9 @@ from stillhere.flows.session import open_run
 from stillhere.tasks import outreach
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
+from stillhere.tasks.delivery import facts
 from stillhere.tasks.operations.runs import ledger
 from stillhere.tasks.operations.runs.journal import RunRecord
-from stillhere.tasks.scoring import scores
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import cache
 
@@ -65,9 +65,9 @@ def backfill(
                 scored += steps.score(run, day, todo[day], after=[cached])
         with ctx.db.transaction():
             listed = step("outreach", outreach.replay, ctx, dates, after=[loaded, *scored])
-            facts = step("facts", scores.refresh_facts, ctx, dates[-1], after=[loaded])
+            recorded = step("facts", facts.refresh, ctx, dates[-1], after=[loaded])
         ledger.report_late_data(ctx)
-        run.publish(after=[*scored, listed, facts])
+        run.publish(after=[*scored, listed, recorded])
     return conclude(run.record)
 
 

@@ -12,11 +12,10 @@ from stillhere.flows.session import open_run
 from stillhere.flows.steps import score
 from stillhere.tasks import outreach
 from stillhere.tasks.core import funnel
-from stillhere.tasks.delivery import report
+from stillhere.tasks.delivery import facts, report
 from stillhere.tasks.operations.maintenance import retention
 from stillhere.tasks.operations.runs import ledger
 from stillhere.tasks.operations.runs.journal import RunRecord
-from stillhere.tasks.scoring import scores
 
 
 @flow(name="stillhere-nightly", persist_result=False, on_failure=[notify], on_crashed=[notify])
@@ -41,8 +40,8 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
             for day, courses in {**earlier, as_of: None}.items():
                 scored += score(run, day, courses, after=[kept])
             listed = step("outreach", outreach.update, ctx, as_of, after=scored)
-            facts = step("facts", scores.refresh_facts, ctx, as_of, after=[kept])
+            recorded = step("facts", facts.refresh, ctx, as_of, after=[kept])
         ledger.report_late_data(ctx)
-        published = run.publish(after=[*scored, listed, facts])
+        published = run.publish(after=[*scored, listed, recorded])
         step("report", report.write, settings, as_of, after=[published])
     return conclude(run.record)

@@ -27,7 +27,7 @@ def headline(record: RunRecord) -> str:
         return f"Wrote {record.students:,} scores on the dates up to {record.as_of}."
     if record.students:
         courses = f"{record.courses:,} course{'s' * (record.courses != 1)}"
-        return f"Scored {record.students:,} students in {courses} as of {record.as_of}."
+        return f"Scored {record.students:,} enrolments in {courses} as of {record.as_of}."
     if any(
         problem.course_id for problem in record.problems if problem.check_name != "course_dates"
     ):

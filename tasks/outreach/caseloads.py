@@ -95,7 +95,8 @@ def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     caseload_of = {(row[0], row[1]): row[2] for row in rows.select(*WHO, "caseload").iter_rows()}
     # Where all of a student's rows name other courses, the first of them is still their adviser.
     for (student, _), caseload in list(caseload_of.items()):
-        caseload_of.setdefault((student, None), caseload)
+        if student is not None:
+            caseload_of.setdefault((student, None), caseload)
     caseloads = [
         caseload_of.get((student, course))
         or caseload_of.get((student, None))

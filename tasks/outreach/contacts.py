@@ -16,6 +16,7 @@ SPELLINGS = {
     "student_id": ["student_id", "student", "user_id"],
     "contacted_on": ["contacted_on", "contact_date", "date"],
     "outcome": ["outcome", "contact_outcome"],
+    "listed_on": ["list_date", "as_of"],
 }
 DO_NOT_CONTACT = "do not contact"
 # The last lifts the one before it.
@@ -39,13 +40,16 @@ def files(pattern: Path) -> list[Path]:
 def read(path: Path) -> pl.DataFrame:
     """The rows that have a date or an outcome. In a list handed back, the rest were not tried.
 
-    An empty outcome is "reached", and one that is not in `OUTCOMES` becomes null.
+    An empty outcome is "reached", and one that is not in `OUTCOMES` becomes null. In a list
+    handed back, an outcome with no date takes the list's.
     """
-    rows = read_table(path, ["student_id", "contacted_on"], ["outcome"], spellings=SPELLINGS)
+    required, optional = ["student_id", "contacted_on"], ["outcome", "listed_on"]
+    rows = read_table(path, required, optional, spellings=SPELLINGS)
     typed = pl.col("outcome").str.to_lowercase().str.replace_all(r"[\W_]", "").fill_null("reached")
     known = {outcome.replace(" ", ""): outcome for outcome in OUTCOMES}
     return rows.filter(pl.coalesce("contacted_on", "outcome").is_not_null()).with_columns(
-        outcome=typed.replace_strict(known, default=None, return_dtype=pl.String)
+        contacted_on=pl.coalesce("contacted_on", "listed_on"),
+        outcome=typed.replace_strict(known, default=None, return_dtype=pl.String),
     )
 
 

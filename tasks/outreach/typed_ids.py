@@ -8,6 +8,7 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.ids import hash_ids
+from stillhere.tasks.settings import Settings
 
 ROWS_NAMED = 5
 
@@ -25,14 +26,20 @@ def recognise(ctx: Context, rows: pl.DataFrame) -> pl.DataFrame:
         stored = ids[column][0]
         # The outreach CSV guards an id like =1+1 with an apostrophe, and may be handed back.
         typed = rows[column].str.strip_prefix("'")
-        found = _spelling(typed, stored)
         if column == "student_id":
-            found = found.fill_null(_spelling(hash_ids(ctx.settings, typed), stored))
+            found = as_stored(ctx.settings, typed, stored)
             found = found.replace(dict(ctx.db.query("outreach/current_ids").rows()))
+        else:
+            found = _spelling(typed, stored)
         rows = rows.with_columns(
             found.alias(column), known=pl.col("known") & (typed.is_null() | found.is_not_null())
         )
     return rows
+
+
+def as_stored(settings: Settings, typed: pl.Series, stored: pl.Series) -> pl.Series:
+    """For each student id as typed, the one of `stored` that it means, or else null."""
+    return _spelling(typed, stored).fill_null(_spelling(hash_ids(settings, typed), stored))
 
 
 def report_skipped(

@@ -8,7 +8,7 @@ import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness
-from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, rule, trial
+from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, membership, rule, trial
 from stillhere.tasks.outreach.enrolments import with_circumstances
 from stillhere.tasks.settings import Settings
 
@@ -25,6 +25,7 @@ def update(ctx: Context, as_of: date) -> None:
     elif week_of(as_of) not in issued["week_of"]:
         _make_lists(ctx, as_of, replayed=False)
     ctx.db.execute("outreach/mark_withdrawals", as_of=as_of)
+    membership.record(ctx, as_of)
 
 
 def replay(ctx: Context, dates: Sequence[date]) -> None:
@@ -35,6 +36,7 @@ def replay(ctx: Context, dates: Sequence[date]) -> None:
     days = sorted({*dates, *later["as_of"]})
     _replay(ctx, days)
     ctx.db.execute("outreach/mark_withdrawals", as_of=days[-1])
+    membership.record(ctx, days[-1])
 
 
 def check(settings: Settings) -> None:

@@ -1,12 +1,9 @@
-"""Putting the models' results together as student_scores, beside the facts that they rest on."""
-
-from datetime import date
+"""Putting the models' results together as student_scores."""
 
 import polars as pl
 
 from stillhere.tasks.base.seeds import draws
 from stillhere.tasks.context import Context
-from stillhere.tasks.warehouse.state import recall, remember
 
 STUDENT = ["course_id", "student_id"]
 
@@ -36,11 +33,3 @@ def _ranked(rows: pl.DataFrame) -> pl.DataFrame:
     ordered = rows.sort("course_id", -pl.col("risk_score"), luck, "student_id", nulls_last=True)
     place = pl.col("risk_score").rank("ordinal", descending=True).over("course_id")
     return ordered.with_columns(risk_rank=place)
-
-
-def refresh_facts(ctx: Context, as_of: date) -> None:
-    """Bring the published courses and daily_activity up to the latest date that has been run."""
-    horizon = max(as_of, date.fromisoformat(recall(ctx.db, "horizon", str(as_of))))
-    ctx.db.execute("scores/courses", horizon=horizon)
-    ctx.db.execute("scores/daily_activity", horizon=horizon)
-    remember(ctx.db, "horizon", str(horizon))

@@ -46,7 +46,7 @@ def project(scored_project, tmp_path):
 
 
 def test_a_second_run_gives_the_same_rows_and_reads_nothing(scored_project, project):
-    assert "Scored 217 students in 2 courses" in stillhere(project, "run", "--as-of", AS_OF).out
+    assert "Scored 217 enrolments in 2 courses" in stillhere(project, "run", "--as-of", AS_OF).out
     assert differing(results(project), results(scored_project)) == []
     first, second = query(project, "FROM runs ORDER BY run_id").to_dicts()
     assert (first["status"], second["students"]) == ("succeeded", 217)
@@ -77,7 +77,7 @@ def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, oulad_pro
     folder = shutil.copytree(oulad_project, tmp_path / "project")
     with (folder / "stillhere.toml").open("a") as file:
         file.write("[outreach]\ncapacity = 300\n")
-    assert "Scored 6,166 students" in stillhere(folder, "run", "--as-of", AS_OF).out
+    assert "Scored 6,166 enrolments" in stillhere(folder, "run", "--as-of", AS_OF).out
     failed = pl.read_parquet(shared / "data" / "oulad" / "studentInfo.parquet").filter(
         pl.col("final_result").is_in(["Fail", "Withdrawn"]), code_presentation="2014J"
     )
