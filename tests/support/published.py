@@ -30,6 +30,7 @@ def add_night(db, night, courses=("MATH101", "STAT101"), students=5, run_id=None
     for course in courses:
         execute(
             """INSERT INTO published.courses
+                (course_id, module, term, start_date, end_date, break_days)
             SELECT $1, $1, NULL, '2022-02-17', '2022-06-25', [DATE '2022-04-15']
             WHERE $1 NOT IN (SELECT course_id FROM published.courses)""",
             [course],
