@@ -19,11 +19,16 @@ WHERE date >= getvariable('first_day');
 DELETE FROM lms_days WHERE source = $source AND date >= getvariable('first_day');
 
 INSERT INTO lms_days
-WITH judged AS (
+WITH voided AS (
+    SELECT object_id FROM history.events
+    WHERE source = $source AND event_name = 'voided' AND occurred_at >= getvariable('first_second') - 3600
+),
+judged AS (
     SELECT
         *,
         -- A small number is cheaper to group by than its reason.
         CASE
+            WHEN event_name = 'voided' OR event_id IN (FROM voided) THEN 7
             WHEN lms_user_id IS NULL THEN 1
             WHEN lms_course_id IS NULL THEN 2
             WHEN impersonated THEN 3
@@ -43,7 +48,7 @@ SELECT
     date,
     [
         'no user', 'outside any course', 'staff logged in as the user', 'not from the web or app',
-        'passive event', 'no clicks'
+        'passive event', 'no clicks', 'voided'
     ][reason],
     count(*),
     coalesce(bool_or(staff_only), false),

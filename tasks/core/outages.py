@@ -26,7 +26,8 @@ CROWD = 20
 EXPORT_GRACE = WEEK
 # A log that starts with this many users at once has had its beginning cut off.
 PURGED_USERS = 20
-# One that starts with a serial number in this range may have. Ids beyond it are digests.
+# One that starts with a serial number in this range may have. So may a feed whose ids are beyond
+# it, as they are digests and tell nothing.
 LATE_IDS = range(100, 2**40)
 
 SCHEMA = {"source": pl.String, "kind": pl.String, "first_day": pl.Date, "last_day": pl.Date}
@@ -37,7 +38,10 @@ def find(ctx: Context) -> pl.DataFrame:
     rows = []
     for name, days, users, first_id, downloads in ctx.db.query("core/source_coverage").rows():
         # A source that has left the settings is still judged as what it was.
-        is_feed = recall(ctx.db, f"source:{name}", {}).get("continuous", True)
+        nature = recall(ctx.db, f"source:{name}", {})
+        if not nature.get("has_activity", True):
+            continue
+        is_feed = nature.get("continuous", True)
         spans = None if is_feed else [(span["first"], span["last"]) for span in downloads or ()]
         found = outages(dict(zip(days or (), users or (), strict=True)), first_id, spans)
         rows += [(name, *outage) for outage in found]
@@ -57,7 +61,7 @@ def outages(
         return
     if max(users[day] for day in logged[:2]) >= PURGED_USERS:
         yield "purge", date.min, logged[0] - DAY
-    elif first_id in LATE_IDS:
+    elif first_id in LATE_IDS or (first_id >= LATE_IDS.stop and downloads is None):
         yield "late start", date.min, logged[0] - DAY
     for day, resumed in zip(days, [*days[1:], date.max], strict=True):
         if resumed == day + DAY or any(a <= day and resumed <= b for a, b in downloads or ()):

@@ -106,7 +106,11 @@ def store(staged: Staging, as_of: date) -> Arrivals:
         source = ctx.settings.sources[name]
         if not source.continuous:
             db.execute("history/downloads", source=name)
-        nature = {"continuous": source.continuous, "origin": renames.origin(ctx.settings, name)}
+        nature = {
+            "continuous": source.continuous,
+            "has_activity": source.has_activity,
+            "origin": renames.origin(ctx.settings, name),
+        }
         remember(db, f"source:{name}", intake.memory | nature)
 
     _account_for(staged, read, dict(new_events.select("source", "rows").rows()))

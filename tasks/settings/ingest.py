@@ -25,8 +25,8 @@ Attribute = Annotated[str, AfterValidator(_a_group)]
 
 class ActivitySettings(Section):
     passive_events: list[str] = Field(
-        list(moodle_events.PASSIVE),
-        description="Events that Moodle logs under a student's id while the student does nothing.",
+        [*moodle_events.PASSIVE, "ping"],
+        description="Events that are logged under a student's id while the student does nothing.",
     )
 
 

@@ -17,6 +17,10 @@ class Source(Section):
     priority: ClassVar[int] = 50
     # It is a feed, in which a silent day may be an outage, and not an export made by hand.
     continuous: ClassVar[bool] = True
+    # It shows who was active. One that does not is never silent, and finds nobody's account.
+    has_activity: ClassVar[bool] = True
+    # What messages call the system that it reads, if it is made for one.
+    platform: ClassVar[str | None] = None
     # Its times are instants, whose day depends on the time zone.
     needs_timezone: ClassVar[bool] = False
     # It is a whole archive, so a new read replaces the last where others add to it.

@@ -57,7 +57,7 @@ class Settings(Section):
     timezone: str = Field(
         "UTC",
         description="The university's time zone, which decides the day of each click. "
-        "Moodle's tables need it.",
+        "Most sources need it.",
     )
     results_lag_days: int = Field(
         21, ge=0, le=365, description="Days after a course's end when an undated result was known."
@@ -67,7 +67,8 @@ class Settings(Section):
     sources: dict[str, AnySource] = Field(description="Where the data come from.")
     terms: dict[str, Calendar] = Field({}, description="The calendar of every course in a term.")
     courses: dict[str, Calendar] = Field(
-        {}, description="One course's calendar. It wins over its term's, and that over Moodle's."
+        {},
+        description="One course's calendar. It wins over its term's, and that over the source's.",
     )
     matching: MatchingSettings = MatchingSettings()
     activity: ActivitySettings = ActivitySettings()
@@ -138,6 +139,12 @@ class Settings(Section):
     @property
     def has_registrar(self) -> bool:
         return any(source.registrar for source in self.sources.values())
+
+    @property
+    def platform(self) -> str:
+        """What messages call the place where the students work."""
+        names = {source.platform for source in self.sources.values() if source.platform}
+        return names.pop() if len(names) == 1 else "the learning platform"
 
     def declared_calendar(self, course_id: str) -> Calendar:
         """A course's calendar as far as the settings give it: its own keys, then its term's."""

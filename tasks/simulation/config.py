@@ -5,6 +5,12 @@ from stillhere.tasks.simulation.university import BREAK, LAST_DAY, University
 
 HEADING = "# A simulated university, written by stillhere. No person or course in it is real."
 
+_MOODLE = """\
+# One file for each Moodle table.
+[sources.moodle]
+kind = "moodle-tables"
+path = "exports/moodle"
+"""
 _SETTINGS = """\
 {heading}
 # Relative paths start at this file's folder.
@@ -12,11 +18,7 @@ _SETTINGS = """\
 # Days begin at midnight in this zone.
 timezone = "{timezone}"
 
-# One file for each Moodle table.
-[sources.moodle]
-kind = "moodle-tables"
-path = "exports/moodle"
-
+{activity}
 # The registrar's enrolments and results. Each extract has its date in its name.
 [sources.jade]
 kind = "jade"
@@ -40,11 +42,12 @@ breaks = [[{}, {}]]
 """
 
 
-def config_text(university: University, file_format: str) -> str:
+def config_text(university: University, file_format: str, activity: str = _MOODLE) -> str:
     """The text of stillhere.toml."""
     return _SETTINGS.format(
         heading=HEADING,
         timezone=TIMEZONE,
+        activity=activity,
         file_format=file_format,
         capacity=max(5, university.students // 80),
     ) + "\n".join(

@@ -12,8 +12,8 @@ from stillhere.tasks.simulation.world import World
 INSERTED, UPDATED, DELETED = 1, 2, 3  # The actions in grade_grades_history.
 UNGRADED = -1.0
 
-_MARK = (pl.col("score") * pl.col("full_marks")).round(2)
-_RAISED_MARK = pl.min_horizontal(_MARK + 8, "full_marks")
+MARK = (pl.col("score") * pl.col("full_marks")).round(2)
+RAISED_MARK = pl.min_horizontal(MARK + 8, "full_marks")
 _OPENS_AT = moment(pl.col("due_on") - OPEN_DAYS)
 _DUE_AT = moment(pl.col("due_on"), DEADLINE)
 _NAME = pl.format("Simulated {} {}", "tool", pl.col("slot") + 1)
@@ -89,9 +89,9 @@ def _assignments(
             timemodified=pl.coalesce("remarked_at", "marked_at", "submitted_at"),
             grader=pl.when(pl.col("marked_at").is_null()).then(-1).otherwise("teacher"),
             grade=pl.when(pl.col("remarked_at").is_not_null())
-            .then(_RAISED_MARK)
+            .then(RAISED_MARK)
             .when(pl.col("marked_at").is_not_null())
-            .then(_MARK)
+            .then(MARK)
             .otherwise(UNGRADED),
             attemptnumber=0,
         ),
@@ -135,10 +135,10 @@ def _quizzes(assessments: pl.LazyFrame, work: pl.LazyFrame) -> dict[str, pl.Lazy
             timestart="begun_at",
             timefinish=pl.col("submitted_at").fill_null(0),
             timemodified=pl.coalesce("submitted_at", "begun_at"),
-            sumgrades=pl.when(pl.col("submitted_at").is_not_null()).then(_MARK),
+            sumgrades=pl.when(pl.col("submitted_at").is_not_null()).then(MARK),
         ),
         "quiz_grades": work.drop_nulls("marked_at").select(
-            id="work", quiz="instance", userid="user", grade=_MARK, timemodified="marked_at"
+            id="work", quiz="instance", userid="user", grade=MARK, timemodified="marked_at"
         ),
     }
 
@@ -195,8 +195,8 @@ def _grades(work: pl.LazyFrame, day: int) -> dict[str, pl.LazyFrame]:
             gain=gain,
         )
         for at, mark, gain in (
-            ("marked_at", _MARK, _MARK),
-            ("remarked_at", _RAISED_MARK, _RAISED_MARK - _MARK),
+            ("marked_at", MARK, MARK),
+            ("remarked_at", RAISED_MARK, RAISED_MARK - MARK),
         )
     ).sort("timemodified", "oldid")
     totals = marks.with_columns(

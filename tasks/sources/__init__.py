@@ -6,7 +6,10 @@ KINDS = {
     "moodle-db": "stillhere.tasks.sources.moodle_db:MoodleDbSource",
     "moodle-tables": "stillhere.tasks.sources.moodle_tables:MoodleTablesSource",
     "moodle-logs": "stillhere.tasks.sources.moodle_logs:MoodleLogsSource",
+    "canvas": "stillhere.tasks.sources.canvas:CanvasSource",
+    "xapi": "stillhere.tasks.sources.xapi:XapiSource",
     "events": "stillhere.tasks.sources.events:EventsSource",
+    "coursework": "stillhere.tasks.sources.coursework:CourseworkSource",
     "registrar": "stillhere.tasks.sources.registrar:RegistrarSource",
     "jade": "stillhere.tasks.sources.registrar:JadeSource",
 }

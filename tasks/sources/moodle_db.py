@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 class MoodleDbSource(Source):
+    platform: ClassVar[str] = "Moodle"
     priority: ClassVar[int] = 10
     needs_timezone: ClassVar[bool] = True
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 
 class MoodleTablesSource(Source):
+    platform: ClassVar[str] = "Moodle"
     priority: ClassVar[int] = 20
     needs_timezone: ClassVar[bool] = True
 

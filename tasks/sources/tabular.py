@@ -34,7 +34,7 @@ from stillhere.tasks.sources.header import Cells, Columns
 from stillhere.tasks.sources.workbook import read_workbook
 from stillhere.tasks.warehouse.database import OFFLINE
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx", ".zip")
+SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 BATCH_ROWS = 1_000_000
 RAGGED = "the row does not have the header's number of cells"
@@ -224,6 +224,7 @@ def _cell(table: duckdb.DuckDBPyRelation, place: int | None) -> duckdb.Expressio
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
     """Restate a failure to read a file. The libraries' own messages quote the row at fault."""
+    damaged = DataError(f"{path.name} is damaged or cut off; export it again.")
     try:
         yield
     except FileNotFoundError:
@@ -238,7 +239,12 @@ def reading(path: Path) -> Iterator[None]:
         zipfile.BadZipFile,
         UnicodeError,
     ):
-        raise DataError(f"{path.name} is damaged or cut off; export it again.") from None
+        raise damaged from None
+    except duckdb.IOException as error:
+        # Any other is a fault of the disk, and no fault of the file.
+        if "GZIP" in str(error):
+            raise damaged from None
+        raise
 
 
 def _base(pattern: Path) -> Path:

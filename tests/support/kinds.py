@@ -6,6 +6,7 @@ The tests in flows/test_leaks.py run on every entry of KINDS, so a new kind adds
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ import polars as pl
 
 from stillhere.tasks.simulation import AS_OF, TINY, simulate
 from stillhere.tasks.simulation.events import IP_ADDRESS
+from stillhere.tasks.simulation.platforms import simulate_on
 from stillhere.tasks.simulation.site import MARKER
 from support import oulad
 from support.logs_report import Entry, write_report
@@ -35,6 +37,10 @@ class Kind(NamedTuple):
 
 def _moodle_tables_and_jade(folder, day):
     simulate(folder, replace(TINY, finished_terms=1, usual_class=40), day)
+
+
+def _on(platform, folder, day):
+    simulate_on(platform, folder, replace(TINY, finished_terms=0), day)
 
 
 def _oulad(folder, day):
@@ -67,6 +73,9 @@ def _moodle_logs(folder, day):
 
 KINDS = {
     "moodle-tables and jade": Kind(_moodle_tables_and_jade, AS_OF),
+    "canvas": Kind(partial(_on, "canvas"), AS_OF, filled=("p_alive", "p_fail", "work_due")),
+    "xapi": Kind(partial(_on, "xapi"), AS_OF, filled=("p_alive", "p_fail")),
+    "events and coursework": Kind(partial(_on, "plain"), AS_OF, filled=("p_alive", "work_due")),
     "oulad": Kind(_oulad, oulad.AS_OF),
     "moodle-logs": Kind(_moodle_logs, AS_OF, filled=("p_alive",)),
 }

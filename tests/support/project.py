@@ -7,6 +7,7 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.ingest import ingest
 from stillhere.flows.session import Steps
 from stillhere.tasks.context import Context
+from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.operations.maintenance import erasure
 from stillhere.tasks.warehouse import Warehouse, forgotten
 
@@ -30,6 +31,19 @@ def ingested(folder, toml_text=None, today=TODAY):
     with opened(folder) as ctx:
         ingest(Steps(ctx), today, today)
         yield ctx
+
+
+@contextmanager
+def staged(folder, toml_text):
+    """Only read the sources, into the staged tables. It costs a third of `ingested`."""
+    (folder / "stillhere.toml").write_text(toml_text, encoding="utf-8")
+    with Warehouse.in_memory() as db:
+        ctx = Context(db, load_settings(folder / "stillhere.toml"))
+        with staging(ctx, TODAY, folder / "scratch") as read:
+            for name in ctx.settings.sources:
+                read.read(name)
+            db.execute("core/macros", timezone=ctx.settings.timezone)
+            yield ctx
 
 
 def rows(ctx, sql, *parameters):

@@ -3,14 +3,18 @@ WITH roll AS (
     SELECT DISTINCT course_id, student_id FROM rolls
 ),
 with_accounts AS (
-    SELECT course_id, student_id, min(coalesce(created_on, DATE '0001-01-01')) AS account_from FROM members GROUP BY ALL
+    SELECT course_id, student_id, min(coalesce(created_on, DATE '0001-01-01')) AS account_from
+    FROM members
+    WHERE has_activity(members.source)
+    GROUP BY ALL
 ),
 -- Where no source lists its accounts, a student who never came is silent, not missing.
 without_lists AS (
-    SELECT course_id FROM course_links
+    SELECT course_id FROM course_links WHERE has_activity(course_links.source)
     EXCEPT
     SELECT course_id FROM course_links
-    WHERE source IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
+    WHERE has_activity(course_links.source)
+        AND source IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
 ),
 visitors AS (
     SELECT course_id, source, lms_user_id

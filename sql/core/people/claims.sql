@@ -5,6 +5,7 @@ WITH unlisted AS (
     SELECT source, lms_user_id FROM lms_days WHERE lms_user_id IS NOT NULL
     UNION SELECT source, lms_user_id FROM history.submissions
     UNION SELECT source, lms_user_id FROM history.marks
+    UNION SELECT source, lms_user_id FROM history.assessments WHERE lms_user_id IS NOT NULL
     UNION SELECT source, lms_user_id FROM history.lms_enrolments
 ),
 claimed AS (

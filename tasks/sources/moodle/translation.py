@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 def translate(intake: "Intake", site: Site, course_id: str | None = None) -> None:
     db = intake.db
-    db.execute("sources/moodle/cells", timezone=intake.settings.timezone)
+    db.execute("sources/cells", timezone=intake.settings.timezone)
     # In this order, a change made during the read is in the tables now and in the log next time.
     stage_log(intake, site, course_id)
     span = db.query("sources/moodle/log/span", source=intake.name, today=intake.today)

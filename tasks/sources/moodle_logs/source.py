@@ -26,6 +26,7 @@ _SITE = "1"
 
 
 class MoodleLogsSource(Source):
+    platform: ClassVar[str] = "Moodle"
     priority: ClassVar[int] = 90
     continuous: ClassVar[bool] = False
 

@@ -12,8 +12,10 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.sources.header import Columns, fold, other_title
 from stillhere.tasks.sources.queries.faults import culprit
-from stillhere.tasks.sources.tabular import find_files, scan_table, table_name, tables_in
+from stillhere.tasks.sources.tabular import SUFFIXES, find_files, scan_table, table_name, tables_in
 from stillhere.tasks.warehouse.database import OFFLINE
+
+_SUFFIXES = (*SUFFIXES, ".zip")
 
 
 def save(query: str, path: Path | None, settings: Settings, result: Path) -> None:
@@ -50,8 +52,8 @@ def _tables(path: Path | None) -> dict[str, list[Path]]:
     if path is None:
         return {}
     entries = sorted(path.iterdir()) if path.is_dir() else []
-    folders = {fold(each.name): tables_in(each) for each in entries if each.is_dir()}
-    files = tables_in(path) if folders else find_files(path)
+    folders = {fold(each.name): tables_in(each, _SUFFIXES) for each in entries if each.is_dir()}
+    files = tables_in(path, _SUFFIXES) if folders else find_files(path, _SUFFIXES)
     tables = folders | {fold(table_name(file)): [file] for file in files}
     return {name: files for name, files in tables.items() if files}
 

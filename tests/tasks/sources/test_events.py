@@ -4,9 +4,10 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import DataError, SettingsError
-from support.project import counts, ingested, rows
+from support.project import counts, ingested, rows, staged
 
 DAYS = "SELECT student_id, date::VARCHAR, clicks FROM daily_activity ORDER BY ALL"
+READ = "SELECT lms_user_id, local_date(occurred_at)::VARCHAR, clicks FROM staged.events"
 
 
 def settings(more="", path="log/*", zone="Pacific/Auckland"):
@@ -40,14 +41,14 @@ def write(folder, text, name="a.csv"):
 )
 def test_a_time_falls_on_its_day_at_the_university(tmp_path, header, time, more):
     write(tmp_path, f"{header}\n007,LAB,{time}\n")
-    with ingested(tmp_path, settings(more)) as ctx:
-        assert rows(ctx, DAYS) == [("007", "2024-03-14", 1)]
+    with staged(tmp_path, settings(more)) as ctx:
+        assert rows(ctx, READ) == [("007", "2024-03-14", 1)]
 
 
 def test_a_time_that_daylight_saving_skips_still_counts(tmp_path):
     write(tmp_path, "student,time\n1,2024-09-29 02:30\n")
-    with ingested(tmp_path, settings('course_id = "LAB"')) as ctx:
-        assert rows(ctx, DAYS) == [("1", "2024-09-29", 1)]
+    with staged(tmp_path, settings('course_id = "LAB"')) as ctx:
+        assert rows(ctx, READ) == [("1", "2024-09-29", 1)]
 
 
 def test_identical_rows_all_count_and_overlapping_files_add_only_what_is_new(tmp_path):
@@ -94,8 +95,8 @@ def test_a_register_counts_only_those_present(tmp_path):
         "student,course,date,status\n"
         + "".join(f"{n},LAB,2024-03-14,{m}\n" for n, m in enumerate(marks)),
     )
-    with ingested(tmp_path, settings('signal = "attendance"')) as ctx:
-        present = "SELECT lms_user_id FROM history.events WHERE clicks > 0 ORDER BY ALL"
+    with staged(tmp_path, settings('signal = "attendance"')) as ctx:
+        present = "SELECT lms_user_id FROM staged.events WHERE clicks > 0 ORDER BY ALL"
         assert rows(ctx, present) == [("0",), ("1",), ("5",)]
 
 
@@ -105,8 +106,8 @@ def test_parquet_keeps_its_times_zone(tmp_path):
     pl.DataFrame({"student": 7, "course": "LAB", "time": time}).write_parquet(
         tmp_path / "log/a.parquet"
     )
-    with ingested(tmp_path, settings()) as ctx:
-        assert rows(ctx, DAYS) == [("7", "2024-03-14", 1)]
+    with staged(tmp_path, settings()) as ctx:
+        assert rows(ctx, READ) == [("7", "2024-03-14", 1)]
 
 
 def test_bad_rows_go_to_quarantine_and_too_many_stop_the_run(tmp_path):

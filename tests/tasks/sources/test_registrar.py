@@ -3,7 +3,7 @@
 import pytest
 
 from stillhere.tasks.base.errors import DataError, SettingsError
-from support.project import counts, ingested, rows
+from support.project import counts, ingested, rows, staged
 
 ROLL = """\
 Student,Course,Grade,Prior GPA,Highest education,Program,Faculty,FIF,State,Name
@@ -28,12 +28,12 @@ def folder(tmp_path):
 
 
 def test_no_letter_has_a_meaning_until_it_is_mapped(folder):
-    outcomes = "SELECT state, passed, gpa FROM history.records ORDER BY student_id"
+    outcomes = "SELECT state, passed, gpa FROM staged.records ORDER BY student_id"
     unknown, left = ("enrolled", None, None), ("withdrawn", None, None)
-    with ingested(folder, settings()) as ctx:
+    with staged(folder, settings()) as ctx:
         assert rows(ctx, outcomes) == [unknown, unknown, left, unknown]
         assert counts(ctx, "unknown_grades") == {"unknown_grades": 3}
-    with ingested(folder, settings('grades = { D = "pass", F = "fail", HD = "A+" }')) as ctx:
+    with staged(folder, settings('grades = { D = "pass", F = "fail", HD = "A+" }')) as ctx:
         assert rows(ctx, outcomes) == [
             ("enrolled", True, None),
             ("enrolled", False, None),
@@ -63,9 +63,9 @@ def test_background_and_any_attribute_reach_the_core_tables(folder):
 
 
 def test_an_audited_column_is_no_input(folder):
-    with ingested(folder, settings(audited='"prior_education"')) as ctx:
-        assert rows(ctx, "SELECT count(education_level) FROM enrolments") == [(0,)]
-        assert rows(ctx, "SELECT count(*) FROM protected_attributes") == [(4,)]
+    with staged(folder, settings(audited='"prior_education"')) as ctx:
+        assert rows(ctx, "SELECT count(education_level) FROM staged.records") == [(0,)]
+        assert rows(ctx, "SELECT count(*) FROM staged.attributes") == [(4,)]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ CREATE OR REPLACE TEMP MACRO cell_id(cell) AS
 
 CREATE OR REPLACE TEMP MACRO cell_integer(cell) AS TRY_CAST(cell AS BIGINT);
 
+CREATE OR REPLACE TEMP MACRO cell_flag(cell) AS TRY_CAST(cell::VARCHAR AS BOOLEAN);
+
 -- A comma is a decimal mark, unless three digits follow, which leaves it in doubt.
 CREATE OR REPLACE TEMP MACRO cell_number(cell) AS
     CASE

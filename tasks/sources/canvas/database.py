@@ -1,0 +1,79 @@
+"""The copy of Canvas that `dap syncdb` keeps in PostgreSQL, MySQL or SQL Server."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.sources.canvas.tables import LOG
+from stillhere.tasks.sources.header import Columns
+from stillhere.tasks.sources.queries.database import connect, save
+from stillhere.tasks.sources.queries.increments import latest_rows
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+# Tables are synchronised one after another, and a night may be missed.
+LAG = timedelta(days=2)
+
+
+def pull(intake: "Intake", url_env: str, wanted: dict[str, Columns]) -> dict[str, dict[str, Path]]:
+    """Save the wanted columns of each table that is there, as the file of that table."""
+    files = {}
+    with connect(url_env, intake.settings.root) as connection:
+        for name, columns in wanted.items():
+            table = _table(connection, "canvas_logs" if name == LOG else "canvas", name)
+            if table is None:
+                continue
+            header = columns.header([table.c.keys()])
+            columns.check(header)
+            query = _select(table, [table.c[place] for [place] in header.places.values()])
+            if name == LOG:
+                query = latest_rows(
+                    connection, query, table.c.timestamp, intake.state, intake.today
+                )
+            files[name] = {name: intake.scratch / f"{name}.parquet"}
+            save(connection, query, files[name][name], intake.today)
+        _refuse_stale_tables(connection, url_env, list(files))
+    return files
+
+
+def _table(connection: sa.Connection, namespace: str, name: str) -> sa.Table | None:
+    """MySQL has no schemas within a database, so there the namespace is a prefix."""
+    database = sa.inspect(connection)
+    if database.has_table(f"{namespace}__{name}"):
+        return sa.Table(f"{namespace}__{name}", sa.MetaData(), autoload_with=connection)
+    if database.has_schema(namespace) and database.has_table(name, namespace):
+        return sa.Table(name, sa.MetaData(), schema=namespace, autoload_with=connection)
+    return None
+
+
+def _select(table: sa.Table, columns: list[sa.ColumnElement]) -> sa.Select:
+    """The client stores some words, such as a request's action, as ids in a table of their own."""
+    joined: sa.FromClause = table
+    cells: list[sa.ColumnElement] = []
+    for column in columns:
+        parents = (key.column.table for key in column.foreign_keys)
+        if words := [each.alias() for each in parents if set(each.c.keys()) == {"id", "value"}]:
+            joined = joined.outerjoin(words[0], words[0].c.id == column)
+        cells.append(words[0].c.value.label(column.name) if words else column)
+    return sa.select(*cells).select_from(joined)
+
+
+def _refuse_stale_tables(connection: sa.Connection, url_env: str, names: list[str]) -> None:
+    """Beside a fresh log, stale submissions would show everyone as missing their work."""
+    syncs = _table(connection, "instructure_dap", "table_sync")
+    if syncs is None:
+        return
+    query = sa.select(syncs.c.source_table, syncs.c.timestamp).where(
+        syncs.c.source_table.in_(names)
+    )
+    times = {row.source_table: row.timestamp for row in connection.execute(query)}
+    for name, time in sorted(times.items()):
+        if time < times.get(LOG, time) - LAG:
+            raise DataError(
+                f"In {url_env}, {name} was last synchronised on {time.date()} and {LOG} on "
+                f"{times[LOG].date()}; do `dap syncdb` for {name} too."
+            )

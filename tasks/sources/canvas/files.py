@@ -1,0 +1,72 @@
+"""The files that Canvas's client downloads: snapshots and increments, in any of its formats."""
+
+import glob
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.sources.canvas.tables import TABLES
+from stillhere.tasks.sources.header import Columns
+from stillhere.tasks.sources.tabular import (
+    JSON_SUFFIXES,
+    SUFFIXES,
+    find_files,
+    has_suffix,
+    reading,
+    scan_table,
+    wanted_of,
+)
+
+# Such as courses, canvas__courses or courses_2024-03-01.csv.gz, but not courses_users.
+_NAME = re.compile(
+    rf"(?:canvas(?:_logs)?[._]+)?({'|'.join(TABLES)})(?:$|\.|[_-](?:\d|part|snap|inc))"
+)
+# From this size, rows are not numbered, so that every core can share the work.
+_LARGE_BYTES = 32_000_000
+
+
+def find(folder: Path) -> dict[str, dict[str, Path]]:
+    """Each table's files by name. A file belongs to the table that it or its folder names."""
+    if not folder.is_dir():
+        raise DataError(f"There is no folder {folder}; correct the source's path.")
+    tables: dict[str, dict[str, Path]] = {}
+    for path in find_files(folder / "**" / "*"):
+        name = path.relative_to(folder)
+        found = next(filter(None, (_NAME.match(part.lower()) for part in name.parts[::-1])), None)
+        if found and has_suffix(path, SUFFIXES + JSON_SUFFIXES):
+            tables.setdefault(found[1], {})[name.as_posix()] = path
+    return tables
+
+
+@contextmanager
+def scan(
+    connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns
+) -> Iterator[duckdb.DuckDBPyRelation]:
+    numbered_by = "id" if path.stat().st_size > _LARGE_BYTES else None
+    if not has_suffix(path, JSON_SUFFIXES):
+        with scan_table(connection, path, columns, numbered_by) as rows:
+            yield rows
+        return
+    # A line leaves its nulls out, so the columns cannot be learnt from a sample.
+    parts = defaultdict(list)
+    for name in columns.names:
+        part, _, field = columns.spellings[name][0].partition(".")
+        parts[part].append(field)
+    types = {
+        part: str(duckdb.struct_type(dict.fromkeys(names, duckdb.dtype("VARCHAR"))))
+        for part, names in parts.items()
+    }
+    with reading(path):
+        lines = connection.read_json(
+            glob.escape(str(path)), columns=types, format="newline_delimited"
+        )
+        if lines.limit(1).filter("key IS NULL").fetchall():
+            raise DataError(
+                f"{columns.file} has lines with no key; give it as the client wrote it."
+            )
+        yield wanted_of(lines, columns, numbered_by)

@@ -1,0 +1,126 @@
+"""From Canvas's tables to staged rows: the log first, then what the other tables say."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
+
+import polars as pl
+from duckdb import ColumnExpression, ConstantExpression
+from pydantic import Field, model_validator
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.settings.section import ConfigPath
+from stillhere.tasks.settings.source import Source
+from stillhere.tasks.sources.canvas import files
+from stillhere.tasks.sources.canvas.copies import Copies
+from stillhere.tasks.sources.canvas.tables import ESSENTIAL, LOG, TABLES
+from stillhere.tasks.sources.header import Columns
+from stillhere.tasks.sources.snapshot import Snapshot
+from stillhere.tasks.sources.table_source import UrlEnv
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+
+class CanvasSource(Source):
+    priority: ClassVar[int] = 20
+    needs_timezone: ClassVar[bool] = True
+    platform: ClassVar[str] = "Canvas"
+
+    path: ConfigPath | None = Field(
+        default=None, description="A folder with a file, or a folder of files, for each table."
+    )
+    url_env: UrlEnv = None
+    user_field: Literal["sis_user_id", "integration_id", "unique_id"] = Field(
+        default="sis_user_id", description="The column of pseudonyms that has the registrar's id."
+    )
+    course_field: Literal["sis_source_id", "course_code"] = Field(
+        default="sis_source_id", description="The column of courses that has the course's code."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_origin(self) -> Self:
+        if bool(self.path) == bool(self.url_env):
+            raise ValueError("give either path, for files, or url_env, for the client's database")
+        return self
+
+    def read(self, intake: "Intake") -> None:
+        tables = self._files(intake)
+        intake.db.execute("sources/cells", timezone="UTC")
+        intake.db.execute("sources/digest")
+        for name, path in tables.pop(LOG).items():
+            if intake.changed(path):
+                with files.scan(intake.db.connection, path, self._columns(LOG, name)) as log:
+                    origin = pl.DataFrame({"file": name})
+                    intake.add(
+                        "events",
+                        intake.db.relation("sources/canvas/events", log=log, origin=origin),
+                    )
+        # A list, so that every file is recorded.
+        if any([intake.changed(path) for each in tables.values() for path in each.values()]):  # noqa: C419
+            with closing(Copies(intake)) as copies:
+                self._translate(intake, copies, tables)
+
+    def _columns(self, table: str, file: str) -> Columns:
+        return TABLES[table].columns(file, self.user_field)
+
+    def _files(self, intake: "Intake") -> dict[str, dict[str, Path]]:
+        if self.path:
+            tables = files.find(self.path)
+        else:
+            # Importing SQLAlchemy takes a moment, which a site with only files is spared.
+            from stillhere.tasks.sources.canvas.database import pull
+
+            tables = pull(
+                intake, self.url_env or "", {name: self._columns(name, name) for name in TABLES}
+            )
+        needed = [*ESSENTIAL, *["pseudonyms"] * intake.has_registrar]
+        # Without hand-ins, every piece of work would look missed.
+        needed += ["submissions"] * ("assignments" in tables)
+        for name in needed:
+            if name not in tables:
+                remedy = (
+                    "put its files in a folder of that name"
+                    if self.path
+                    else "do `dap initdb` for it"
+                )
+                raise DataError(f"{self.path or self.url_env} has no table {name}; {remedy}.")
+        if absent := [name for name in TABLES if name not in tables]:
+            message = (
+                f"These tables are not given, so what they hold is not used: {', '.join(absent)}."
+            )
+            intake.report(Finding("canvas_tables_absent", "info", message))
+        return tables
+
+    def _translate(
+        self, intake: "Intake", copies: Copies, tables: dict[str, dict[str, Path]]
+    ) -> None:
+        db = intake.db
+        for name, table in TABLES.items():
+            if name != LOG:
+                rows = copies.fill(name, self._columns(name, name), tables.get(name, {}))
+                course = (
+                    ColumnExpression(table.course) if table.course else ConstantExpression(None)
+                )
+                intake.whole_table(
+                    name, rows.filter("is_latest").select(course.alias("lms_course_id")).pl()
+                )
+        values = {
+            "source": intake.name,
+            "today": intake.today,
+            "has_registrar": intake.has_registrar,
+            "by_code": self.course_field == "course_code",
+        }
+        courses = db.query("sources/canvas/lms_courses", **values)
+        links = courses.select(lms_course_id="parent", child_course_id="lms_course_id").drop_nulls()
+        intake.add("lms_courses", courses.drop("parent"))
+        intake.add("lms_links", links)
+        intake.add("lms_users", db.query("sources/canvas/lms_users", **values))
+
+        copies.keep("lms_courses", courses)
+        copies.keep("pieces", db.relation("sources/canvas/pieces"))
+        read_at = db.query("sources/canvas/newest", **values).item()
+        snapshot = Snapshot(intake, courses["lms_course_id"], read_at)
+        for name in ("lms_enrolments", "assessments", "submissions", "marks"):
+            snapshot.add(name, db.relation(f"sources/canvas/{name}"))

@@ -1,0 +1,215 @@
+"""Reading the tables of coursework that are new or have changed."""
+
+import hashlib
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, ClassVar
+from zoneinfo import ZoneInfo
+
+import polars as pl
+from pydantic import Field
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.ingest import ids
+from stillhere.tasks.settings.section import Day, Section
+from stillhere.tasks.sources.coursework import cells, gradebook
+from stillhere.tasks.sources.coursework.columns import CourseworkColumns
+from stillhere.tasks.sources.header import fold
+from stillhere.tasks.sources.instants import SourceZone, unix_seconds
+from stillhere.tasks.sources.mapping import DateOrder
+from stillhere.tasks.sources.registrar import dating
+from stillhere.tasks.sources.snapshot import Snapshot
+from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
+from stillhere.tasks.sources.table_source import TableSource
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+FullMarks = Annotated[float | None, Field(gt=0, allow_inf_nan=False)]
+_TIMES = {
+    "due_at": "the deadline",
+    "submitted_at": "the time of the hand-in",
+    "marked_at": "the time of marking",
+    "extract_date": "the date of the export",
+}
+
+
+class Piece(Section):
+    due: Day | None = None
+    out_of: FullMarks = None
+    weight: float | None = Field(default=None, ge=0, le=100)
+
+
+class CourseworkSource(TableSource):
+    has_activity: ClassVar[bool] = False
+    continuous: ClassVar[bool] = False
+
+    course_id: str | None = Field(
+        default=None, description="The course, for a table with no column for it."
+    )
+    columns: CourseworkColumns = Field(
+        default=CourseworkColumns(), description="Headers that are not among the usual ones."
+    )
+    out_of: FullMarks = Field(default=None, description="Full marks, where the table has none.")
+    pieces: dict[str, Piece] = Field(
+        default={},
+        description="What the table lacks of each piece, by its title: due, out_of and weight.",
+    )
+    marking_days: int = Field(
+        default=14,
+        ge=0,
+        le=365,
+        description="Days after the deadline or a later hand-in when an undated mark was known.",
+    )
+    extract_date: Day | None = Field(
+        default=None, description="The date of a file that has none in a column or in its name."
+    )
+    date_order: DateOrder = None
+    timezone: SourceZone = None
+
+    def read(self, intake: "Intake") -> None:
+        files = {name: path for name, path in self.files(intake).items() if intake.changed(path)}
+        intake.start_afresh_if_possible()
+        if intake.replaces_history:
+            intake.state.pop("courses_read_at", None)
+        tables = {name: self._typed(intake, name, path) for name, path in files.items()}
+        times = {name: self._read_at(intake, name, files[name], tables[name]) for name in files}
+        for name in sorted(files, key=times.__getitem__):
+            self._stage(intake, name, tables[name], times[name])
+
+    def _cells(self, intake: "Intake", name: str, path: Path) -> pl.DataFrame:
+        """One row per student and piece, as text."""
+        required = ["student_id"] if self.course_id else ["student_id", "course_id"]
+        rows = self.columns.read(path, intake.name, required)
+        details = rows.select("mark", "due_at", "submitted_at").count().sum_horizontal().item()
+        if (
+            rows.is_empty()
+            or self.columns.assessment_id
+            or (rows["assessment_id"].count() and details)
+        ):
+            return rows
+        unwanted = [
+            key for key, _ in self.columns if key not in (*required, "course_id", "extract_date")
+        ]
+        wide = self.columns.read(path, intake.name, required, unwanted, with_others=True)
+        # Some gradebooks have a row of full marks, and others a class average.
+        marks = gradebook.one_row_per_mark(
+            wide.drop_nulls("student_id"), set(map(fold, self.pieces))
+        )
+        if marks.is_empty() and rows["mark"].count():
+            raise DataError(
+                f"{name} has marks and names no piece of work; set columns = "
+                f'{{ assessment_id = "its header" }} under [sources.{intake.name}].'
+            )
+        return pl.concat([marks, rows.clear()], how="diagonal")
+
+    def _typed(self, intake: "Intake", name: str, path: Path) -> pl.DataFrame:
+        rows = self._cells(intake, name, path)
+        titles = rows["assessment_id"].drop_nulls().unique().to_list()
+        settings = {fold(title): piece for title, piece in self.pieces.items()}
+        pieces = {
+            t: settings.get(fold(t)) or settings.get(fold(t.partition(": ")[2])) for t in titles
+        }
+
+        def of_piece(values: dict[str, object], dtype: type[pl.DataType]) -> pl.Expr:
+            return pl.col("assessment_id").replace_strict(values, default=None, return_dtype=dtype)
+
+        def setting(key: str, dtype: type[pl.DataType]) -> pl.Expr:
+            return of_piece({t: getattr(p, key) for t, p in pieces.items() if p}, dtype)
+
+        texts = rows.select(map(cells.time_text, _TIMES)).with_columns(
+            pl.col("due_at").fill_null(
+                setting("due", pl.Date).cast(pl.String).pipe(rows.select).to_series()
+            )
+        )
+        times = unix_seconds(texts, name, self.date_order, self.timezone, intake.settings.timezone)
+        student = plain_id(pl.col("student_id"))
+        typed = rows.select(
+            *("row", "problem"),
+            *times.get_columns(),
+            file=pl.lit(name),
+            lms_course_id=plain_id(pl.col("course_id")).fill_null(
+                pl.lit(self.course_id, pl.String)
+            ),
+            lms_user_id=intake.hash_ids(rows.select(student).to_series()),
+            assessment_id=of_piece({title: cells.piece_id(title) for title in titles}, pl.String),
+            kind=cells.kind(),
+            weight=cells.weight(setting("weight", pl.Float64)),
+            handed_in=cells.is_yes("submitted_at") | times["submitted_at"].is_not_null(),
+            is_rounded=is_rounded(student),
+            **cells.marks(setting("out_of", pl.Float64).fill_null(pl.lit(self.out_of, pl.Float64))),
+        )
+        faults = {
+            ROUNDED: pl.col("is_rounded"),
+            "the student id is missing": pl.col("lms_user_id").is_null(),
+            "the course is missing": pl.col("lms_course_id").is_null(),
+            "the piece of work is missing": pl.col("assessment_id").is_null(),
+            "the mark is over twice full marks; give out_of": pl.col("score") > 2,
+        } | {
+            f"{what} cannot be read": texts[key].is_not_null() & times[key].is_null()
+            for key, what in _TIMES.items()
+        }
+        problems = (pl.when(test).then(pl.lit(say)) for say, test in faults.items())
+        return ids.refuse_personal(
+            typed.with_columns(problem=pl.coalesce("problem", *problems)), "lms_user_id"
+        )
+
+    def _read_at(self, intake: "Intake", name: str, path: Path, rows: pl.DataFrame) -> int:
+        """When the export was made. It is dated as a registrar's extract is."""
+        if stated := rows.select(pl.max("extract_date")).item():
+            return stated
+        seen = intake.state.setdefault("versions", {})
+        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        day: date = dating.date_in_name(name, self.date_order) or dating.date_of_version(
+            name, digest, seen, self.extract_date, intake.today
+        )
+        setting = self.extract_date and self.extract_date.isoformat()
+        seen[name] = {"digest": digest, "dates": [day.isoformat()], "setting": setting}
+        return int(datetime.combine(day, time(23), ZoneInfo(intake.settings.timezone)).timestamp())
+
+    def _stage(self, intake: "Intake", name: str, rows: pl.DataFrame, read_at: int) -> None:
+        good = rows.filter(pl.col("problem").is_null())
+        intake.file_rows[name] = rows["row"].n_unique()
+        intake.add("marks", rows.select("file", "row", "problem").drop_nulls().unique("row"))
+        intake.whole_table(dating.without_date(name), rows)
+        courses = good.select("lms_course_id").unique().sort(pl.all())
+        intake.add("lms_courses", courses.with_columns(code="lms_course_id"))
+        snapshot = Snapshot(intake, courses["lms_course_id"], read_at)
+        for table in ("assessments", "submissions", "marks"):
+            stated = intake.db.relation(
+                f"sources/coursework/{table}",
+                work=good,
+                read_at=read_at,
+                marking_days=self.marking_days,
+            )
+            snapshot.add(table, stated)
+        _report(intake, name, good)
+
+
+def _report(intake: "Intake", name: str, rows: pl.DataFrame) -> None:
+    marked = rows.drop_nulls("score")
+    undated = pl.all_horizontal(pl.col("due_at", "submitted_at", "marked_at").is_null())
+    oddities = {
+        "marks_in_words": (rows.filter("is_word"), "are not numbers, so they count as no mark"),
+        "marks_without_scale": (
+            marked.remove("has_scale"),
+            f"have no full marks, so they are taken as out of {cells.ASSUMED_OUT_OF} and never "
+            "quoted to advisers; set out_of for the source or its pieces",
+        ),
+        "undated_marks": (
+            marked.filter(undated),
+            "have no date, so they count only from the export's date; to use them earlier, give "
+            "each of the source's pieces its due date",
+        ),
+    }
+    summary = f"{name} has {marked.height:,} marks for {rows['assessment_id'].n_unique():,} pieces."
+    intake.report(
+        Finding("coursework", "info" if rows.height else "warning", summary, rows=rows.height)
+    )
+    for check, (found, fault) in oddities.items():
+        if found.height:
+            message = (
+                f"In {name}, {found.height:,} marks (first at row {found['row'].min()!s}) {fault}."
+            )
+            intake.report(Finding(check, "warning", message, rows=found.height))

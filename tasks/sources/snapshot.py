@@ -1,0 +1,76 @@
+"""Turning a platform's present state into the dated changes that the history keeps."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import polars as pl
+from duckdb import ColumnExpression as Column
+from duckdb import ConstantExpression as Constant
+from duckdb import DuckDBPyRelation, Expression, FunctionExpression, StarExpression
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+
+class _Shape(NamedTuple):
+    key: list[str]
+    facts: list[str]
+    time: str
+
+
+_OF_WORK = ["lms_course_id", "assessment_id", "lms_user_id"]
+_SHAPES = {
+    "assessments": _Shape(_OF_WORK, ["kind", "due_at", "required", "weight"], "known_at"),
+    "submissions": _Shape(_OF_WORK, ["carried_over"], "submitted_at"),
+    "marks": _Shape(_OF_WORK, ["score", "release_known"], "known_at"),
+    "lms_enrolments": _Shape(["lms_course_id", "lms_user_id"], ["enrolled"], "changed_at"),
+}
+
+
+class Snapshot:
+    """How some courses stood at a moment, in Unix seconds."""
+
+    def __init__(self, intake: "Intake", lms_course_ids: Iterable[str], read_at: int) -> None:
+        self._intake, self._read_at = intake, read_at
+        before: dict[str, int] = intake.state.setdefault("courses_read_at", {})
+        self._readings = pl.DataFrame(
+            list(before.items()),
+            {"lms_course_id": pl.String, "read_before": pl.Int64},
+            orient="row",
+        )
+        before |= {course: max(read_at, before.get(course, 0)) for course in lms_course_ids}
+
+    def add(self, table: str, rows: DuckDBPyRelation) -> None:
+        """Stage the rows that change something.
+
+        They have the staged table's columns, with a null time where the source gives none. `guess`
+        stands in for that in a course's first reading. `is_news` is false for a row, such as an
+        empty mark, that matters only if something else was said before.
+        """
+        intake, shape = self._intake, _SHAPES[table]
+        changes = intake.db.relation(
+            "sources/changes",
+            stated=rows.select(*_packed(shape), "file", "row", "guess", "is_news"),
+            stored=self._stored(table, shape),
+            readings=self._readings,
+            read_at=self._read_at,
+        )
+        time = Column("known_at").alias(shape.time)
+        intake.add(table, changes.select(StarExpression(exclude=["known_at"]), time))
+
+    def _stored(self, table: str, shape: _Shape) -> DuckDBPyRelation:
+        tables = self._intake.db.connection.table
+        is_own = Column("source") == Constant(self._intake.name)
+        staged = tables(f"staged.{table}").filter(is_own & Column("problem").isnull())
+        kept = tables(f"history.{table}").filter(
+            is_own & Constant(not self._intake.replaces_history)
+        )
+        return staged.select(*_packed(shape)).union(kept.select(*_packed(shape)))
+
+
+def _packed(shape: _Shape) -> list[Expression]:
+    return [
+        FunctionExpression("struct_pack", *map(Column, shape.key)).alias("key"),
+        FunctionExpression("struct_pack", *map(Column, shape.facts)).alias("facts"),
+        Column(shape.time).alias("known_at"),
+    ]

@@ -1,0 +1,298 @@
+"""A small Canvas site, made by hand, in each form that its client writes."""
+
+import gzip
+import json
+from datetime import date
+from uuid import UUID
+
+import polars as pl
+import pytest
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.ingest.staging import TABLES
+from support.project import counts, ingested, rows, staged
+
+
+def at(day, month=3):
+    """Half past midnight on the next day in Auckland."""
+    return f"2024-{month:02}-{day:02}T11:30:00Z"
+
+
+def request(number, user=1, **more):
+    usual = {
+        "timestamp": at(4),
+        "user_id": user,
+        "course_id": 10,
+        "url": '/?q="CANARY',
+        "web_application_controller": "courses",
+        "web_application_action": "show",
+    }
+    return {"id": str(UUID(int=number * 7**40))} | usual | more
+
+
+def enrolment(id, user, state="active", **more):
+    usual = {
+        "course_id": 10,
+        "course_section_id": 1,
+        "type": "StudentEnrollment",
+        "created_at": at(1, 2),
+        "updated_at": at(19),
+    }
+    return {"id": id, "user_id": user, "workflow_state": state} | usual | more
+
+
+def assignment(id, **more):
+    usual = {
+        "context_id": 10,
+        "due_at": at(9),
+        "points_possible": 20.0,
+        "submission_types": '["online_upload"]',
+        "workflow_state": "published",
+    }
+    return {"id": id} | usual | more
+
+
+def submission(piece, user, **more):
+    usual = {"cached_due_date": at(9), "workflow_state": "unsubmitted", "updated_at": at(5)}
+    return {"id": 10 * piece + user, "assignment_id": piece, "user_id": user} | usual | more
+
+
+SITE = {
+    "web_logs": [
+        request(1),
+        request(1),
+        request(2, quiz_id=5, web_application_controller="quizzes/quizzes"),
+        request(3, real_user_id=9),
+        request(4, web_application_action="ping"),
+        request(5, course_id=None),
+        request(6, user=9),
+        request(7, user=4),
+    ],
+    "enrollment_terms": [{"id": 1, "start_at": at(18, 2), "end_at": at(31, 5)}],
+    "courses": [
+        {
+            "id": 10,
+            "sis_source_id": "LAB-24S1",
+            "enrollment_term_id": 1,
+            "workflow_state": "available",
+        },
+        {
+            "id": 11,
+            "sis_source_id": "ART-24S1",
+            "enrollment_term_id": 1,
+            "workflow_state": "claimed",
+        },
+    ],
+    "course_sections": [
+        {"id": 1, "course_id": 10},
+        {"id": 2, "course_id": 10, "nonxlist_course_id": 11},
+    ],
+    "pseudonyms": [
+        {"id": 1, "user_id": 1, "sis_user_id": "old", "workflow_state": "deleted"},
+        {"id": 2, "user_id": 1, "workflow_state": "active"},
+        *(
+            {"id": 10 + n, "user_id": n, "sis_user_id": f"S{n}", "workflow_state": "active"}
+            for n in (1, 2, 4)
+        ),
+    ],
+    "enrollments": [
+        enrolment(1, 1),
+        enrolment(2, 1, "deleted", course_section_id=2),
+        enrolment(3, 2),
+        enrolment(4, 3, "deleted"),
+        enrolment(5, 4, course_section_id=2),
+        enrolment(6, 5, "invited"),
+        enrolment(7, 9, type="TeacherEnrollment"),
+    ],
+    "assignments": [
+        assignment(1),
+        assignment(2, only_visible_to_overrides=True),
+        assignment(3, submission_types='["on_paper"]'),
+        assignment(4, workflow_state="unpublished"),
+    ],
+    "submissions": [
+        submission(1, 1, submitted_at=at(8), score=15.0, graded_at=at(11), posted_at=at(14)),
+        submission(1, 2, excused=True, graded_at=at(6)),
+        submission(1, 3, submitted_at=at(8), score=2.0, graded_at=at(11)),
+        submission(1, 4, cached_due_date=at(16)),
+        submission(2, 1),
+        submission(3, 1),
+    ],
+}
+FACTS = {
+    "SELECT course_id, start_date::VARCHAR, end_date::VARCHAR FROM courses": [
+        ("LAB-24S1", "2024-02-19", "2024-05-31")
+    ],
+    "SELECT student_id, day(date), clicks, home_clicks, quiz_clicks FROM daily_activity": [
+        ("1", 5, 2, 1, 1),
+        ("4", 5, 1, 1, 0),
+    ],
+    "SELECT student_id, day(max(withdrawn_on)) FROM enrolments GROUP BY ALL": [
+        ("1", None),
+        ("2", None),
+        ("3", 20),
+        ("4", None),
+    ],
+    "SELECT assessment_id, student_id, day(due_on), required FROM assessments": [
+        ("assign:1", "2", 10, False),
+        ("assign:1", "4", 17, True),
+        ("assign:1", None, 10, True),
+        ("assign:2", "1", 10, True),
+        ("assign:2", None, 10, False),
+        ("assign:3", None, 10, False),
+    ],
+    "SELECT student_id, day(submitted_on) FROM submissions": [("1", 9), ("3", 9)],
+    "SELECT student_id, day(known_from), score FROM marks": [("1", 15, 0.75)],
+}
+FILES = 'timezone = "Pacific/Auckland"\n[sources.canvas]\nkind = "canvas"\npath = "cd2"\n'
+DATABASE = FILES.replace('path = "cd2"', 'url_env = "CANVAS_URL"')
+
+
+def write(folder, tables, form="json", job="job_1", ts="2024-03-21T00:00:00Z"):
+    for name, records in tables.items():
+        path = folder / "cd2" / name / job / f"part-00000.{form}"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        nested = [
+            {
+                "meta": {"ts": ts, "action": "U" if len(record) > 1 else "D"},
+                "key": {"id": record["id"]},
+                "value": {
+                    key: value for key, value in record.items() if key != "id" and value is not None
+                },
+            }
+            for record in records
+        ]
+        if form == "json":
+            lines = "".join(json.dumps(line) + "\n" for line in nested)
+            path.with_suffix(".json.gz").write_bytes(gzip.compress(lines.encode()))
+        elif form == "parquet":
+            pl.DataFrame(nested).write_parquet(path)
+        elif form == "tsv":
+            pl.json_normalize(nested).write_csv(
+                path, separator="\t", null_value="\\N", quote_style="never"
+            )
+        else:
+            pl.json_normalize(nested).write_csv(path, null_value="NULL")
+
+
+def facts(ctx):
+    return {query: rows(ctx, f"{query} ORDER BY ALL") for query in FACTS}
+
+
+def test_each_format_is_read_alike(tmp_path):
+    read = []
+    for form in ("tsv", "csv", "json", "parquet"):
+        write(tmp_path / form, SITE, form)
+        with staged(tmp_path / form, FILES) as ctx:
+            read.append(
+                [
+                    rows(ctx, f"SELECT * EXCLUDE (file, row) FROM staged.{table} ORDER BY ALL")
+                    for table in TABLES
+                ]
+            )
+    assert read == [read[0]] * 4
+
+
+def test_a_snapshot_gives_the_sites_facts_and_an_increment_changes_only_later_days(tmp_path):
+    write(tmp_path, SITE)
+    with ingested(tmp_path, FILES) as ctx:
+        assert facts(ctx) == FACTS
+    increment = {
+        "web_logs": [request(7, user=4), request(8, timestamp=at(25))],
+        "enrollments": [{"id": 3}, enrolment(4, 3, updated_at=at(25))],
+        "assignments": [assignment(1, due_at=at(16))],
+        "submissions": [submission(1, 1, score=15.0, updated_at=at(24))],
+    }
+    write(tmp_path, increment, job="job_0", ts=at(25))
+    with ingested(tmp_path) as ctx:
+        assert rows(ctx, "SELECT sum(clicks) FROM daily_activity") == [(4,)]
+        since = "FROM enrolments WHERE known_from > '2024-03-20' ORDER BY ALL"
+        assert rows(ctx, f"SELECT student_id, day(known_from), state {since}") == [
+            ("2", 26, "withdrawn"),
+            ("3", 26, "enrolled"),
+        ]
+        assert rows(ctx, "SELECT day(known_from), score FROM marks ORDER BY ALL") == [
+            (15, 0.75),
+            (25, None),
+        ]
+        moved = "FROM assessments WHERE student_id IS NULL AND assessment_id = 'assign:1'"
+        assert rows(ctx, f"SELECT known_from, day(due_on) {moved} ORDER BY ALL") == [
+            (date(2024, 1, 22), 10),
+            (date(2024, 3, 26), 17),
+        ]
+    for path in (tmp_path / "cd2/submissions/job_1").iterdir():
+        path.write_bytes(path.read_bytes()[:-30])
+    with pytest.raises(DataError, match="cut off"), ingested(tmp_path):
+        pass
+
+
+def test_a_registrar_is_matched_by_sis_ids_and_cross_listed_courses_share_the_work(tmp_path):
+    write(tmp_path, SITE)
+    (tmp_path / "roll.csv").write_text("student,course\nS1,LAB-24S1\nS3,LAB-24S1\nS4,ART-24S1\n")
+    with ingested(tmp_path, FILES + '[sources.sis]\nkind = "registrar"\npath = "roll.csv"') as ctx:
+        assert rows(
+            ctx, "SELECT course_id, student_id, clicks FROM daily_activity ORDER BY ALL"
+        ) == [("ART-24S1", "S4", 1), ("LAB-24S1", "S1", 2)]
+        assert rows(ctx, "SELECT student_id FROM enrolments WHERE NOT has_account") == [("S3",)]
+
+
+@pytest.mark.parametrize("table", ["web_logs", "submissions"])
+def test_a_missing_table_is_named(tmp_path, table):
+    write(tmp_path, {name: records for name, records in SITE.items() if name != table})
+    with pytest.raises(DataError, match=f"has no table {table}"), ingested(tmp_path, FILES):
+        pass
+
+
+@pytest.mark.parametrize("name", ["postgres", "mariadb"])
+def test_the_clients_database_gives_the_same_facts(tmp_path, monkeypatch, request, name):
+    server = request.getfixturevalue(name)
+    database, dot = server.new_database(), "." if name == "postgres" else "__"
+    monkeypatch.setenv("CANVAS_URL", server.url(database))
+    if name == "postgres":
+        server.run(
+            database,
+            *(f"CREATE SCHEMA {each}" for each in ("canvas", "canvas_logs", "instructure_dap")),
+        )
+    actions, log, syncs = (
+        f"canvas_logs{dot}actions",
+        f"canvas_logs{dot}web_logs",
+        f"instructure_dap{dot}table_sync",
+    )
+    statements = [
+        f"CREATE TABLE {actions} (id INT PRIMARY KEY, value TEXT)",
+        f"INSERT INTO {actions} VALUES (1, 'show'), (2, 'ping')",
+    ]
+    for table, records in SITE.items():
+        frame = pl.DataFrame(records).with_columns(
+            pl.col("^web_application_action$").replace_strict({"show": 1, "ping": 2})
+        )
+        statements += _filled(log if table == "web_logs" else f"canvas{dot}{table}", frame)
+    server.run(
+        database,
+        *statements,
+        f"ALTER TABLE {log} ADD FOREIGN KEY (web_application_action) REFERENCES {actions} (id)",
+        *_filled(syncs, pl.DataFrame({"source_table": list(SITE), "timestamp": at(21)})),
+    )
+    with ingested(tmp_path, DATABASE) as ctx:
+        assert facts(ctx) == FACTS
+        assert counts(ctx)["events.excluded.passive_event"] == 1
+    server.run(
+        database, f"UPDATE {syncs} SET timestamp = '2024-03-01' WHERE source_table = 'submissions'"
+    )
+    with pytest.raises(DataError, match="dap syncdb` for submissions"), ingested(tmp_path):
+        pass
+
+
+def _filled(table, frame):
+    is_time = pl.col("^.*(_at|timestamp|date)$")
+    frame = frame.with_columns(is_time.str.to_datetime("%Y-%m-%dT%H:%M:%SZ"))
+    types = {pl.Int64: "INT", pl.Float64: "FLOAT", pl.Boolean: "BOOLEAN", pl.String: "TEXT"}
+    columns = ", ".join(
+        f"{name} {types.get(kind, 'TIMESTAMP NULL')}" for name, kind in frame.schema.items()
+    )
+
+    def cell(value):
+        return "NULL" if value is None else str(value) if isinstance(value, int) else f"'{value}'"
+
+    values = ", ".join(f"({', '.join(map(cell, row))})" for row in frame.rows())
+    return [f"CREATE TABLE {table} ({columns})", f"INSERT INTO {table} VALUES {values}"]

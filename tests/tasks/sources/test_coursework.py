@@ -1,0 +1,140 @@
+from datetime import date
+
+import pytest
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.sources.coursework.cells import piece_id
+from support.project import counts, ingested, rows, staged
+
+MARKS = "SELECT student_id, assessment_id, known_from::VARCHAR, score FROM marks ORDER BY ALL"
+READ = """SELECT lms_user_id, assessment_id, local_date(known_at)::VARCHAR, score
+FROM staged.marks ORDER BY ALL"""
+LONG = """\
+Student,Assessment,Due,Submitted,Mark,Out of,Released,Excused,Feedback
+1,Quiz 1,2024-03-01,2024-02-28 10:00,7,10,2024-03-04,,CANARY
+2,Quiz 1,2024-03-08,2024-03-07 10:00,"4,5",10,,,
+3,Quiz 1,2024-03-01,,,10,,yes,
+4,Quiz 1,2024-03-01,no,ABS,10,,,
+"""
+
+
+def project(folder, work, more="", name="work_2024-04-01.csv"):
+    (folder / "marks").mkdir(exist_ok=True)
+    (folder / "marks" / name).write_text(work)
+    (folder / "log.csv").write_text("student,time\n" + "".join(f"{n},2024-02-20\n" for n in "1234"))
+    return (
+        "[courses.LAB]\nstart = 2024-02-19\nend = 2024-06-01\n"
+        '[sources.log]\nkind = "events"\npath = "log.csv"\ncourse_id = "LAB"\n'
+        f'[sources.work]\nkind = "coursework"\npath = "marks"\ncourse_id = "LAB"\n{more}'
+    )
+
+
+def test_a_long_table_gives_dated_facts_and_later_exports_only_their_changes(tmp_path):
+    with ingested(tmp_path, project(tmp_path, LONG)) as ctx:
+        assert rows(ctx, MARKS) == [
+            ("1", "quiz 1", "2024-03-04", 0.7),
+            ("2", "quiz 1", "2024-03-22", 0.45),
+        ]
+        assert rows(ctx, "SELECT student_id, day(submitted_on) FROM submissions ORDER BY ALL") == [
+            ("1", 28),
+            ("2", 7),
+        ]
+        terms = "SELECT student_id, due_on::VARCHAR, required, known_from::VARCHAR FROM assessments"
+        assert rows(ctx, terms + " ORDER BY ALL") == [
+            ("2", "2024-03-08", True, "2024-03-01"),
+            ("3", "2024-03-01", False, "2024-03-01"),
+            (None, "2024-03-01", True, "2024-01-22"),
+        ]
+        assert counts(ctx, "marks_in_words") == {"marks_in_words": 1}
+        # Marks are no activity, so their silence is no outage.
+        assert rows(ctx, "FROM outages WHERE source = 'work'") == []
+
+    later = LONG.replace(",7,", ",8,").replace("no,ABS", "yes,1")
+    expected = [
+        ("1", "quiz 1", "2024-03-04", 0.7),
+        ("1", "quiz 1", "2024-04-08", 0.8),
+        ("2", "quiz 1", "2024-03-22", 0.45),
+        ("4", "quiz 1", "2024-04-08", 0.1),
+    ]
+    with ingested(tmp_path, project(tmp_path, later, name="work_2024-04-08.csv")) as ctx:
+        assert rows(ctx, MARKS) == expected
+    # An older export that is touched up and read again undoes nothing.
+    with ingested(tmp_path, project(tmp_path, LONG + "\n")) as ctx:
+        assert rows(ctx, MARKS) == expected
+
+
+@pytest.mark.parametrize(
+    ("work", "scores"),
+    [
+        (
+            "First name,ID number,Department,Quiz: Mean (Real),Quiz: Mean (Percentage),"
+            "Assignment: Essay (Real),Assignment: Essay (Feedback),Labs total (Real),"
+            "Course total (Real),Last downloaded from this course\n"
+            "Jo,1,7,4.00,80.00 %,15.00,Good,19,19,1710504000\nAl,2,7,-,-,-,,-,-,1710504000\n",
+            {"Quiz: Mean": 0.8, "Assignment: Essay": 0.75},
+        ),
+        (
+            "Student ID;Tehtävä: Essay (Pisteet);Kurssiyhteenveto (Pisteet);As of\n"
+            "1;15;15;2024-03-15",
+            {"Tehtävä: Essay": 0.75},
+        ),
+        (
+            "Student ID,Age,Essay,Final exam (out of 50),Lab,Final grade,Total,As of\n"
+            "1,19,15,10,3/4,9,28,2024-03-15\n,,12,9,,,,",
+            {"Essay": 0.75, "Final exam (out of 50)": 0.2, "Lab": 0.75},
+        ),
+    ],
+    ids=["moodle", "unknown language", "by hand"],
+)
+def test_a_gradebooks_columns_are_pieces_and_its_totals_are_not(tmp_path, work, scores):
+    more = "pieces = { Essay = { out_of = 20 } }"
+    with staged(tmp_path, project(tmp_path, work, more, "book.csv")) as ctx:
+        assert rows(ctx, READ) == sorted(
+            ("1", piece_id(title), "2024-03-15", score) for title, score in scores.items()
+        )
+        assert rows(ctx, "SELECT DISTINCT required FROM staged.assessments") == [(None,)]
+
+
+def test_the_settings_date_a_piece_and_an_unknown_scale_is_never_quoted(tmp_path):
+    more = 'marking_days = 7\npieces = { "Quiz 1" = { due = 2024-03-01 } }'
+    with staged(tmp_path, project(tmp_path, "student,Quiz 1,Quiz 2\n1,40,70%\n", more)) as ctx:
+        assert rows(
+            ctx, "SELECT local_date(known_at), score, release_known FROM staged.marks ORDER BY ALL"
+        ) == [
+            (date(2024, 3, 8), 0.4, False),
+            (date(2024, 4, 1), 0.7, True),
+        ]
+        assert counts(ctx, "marks_without_scale") == {"marks_without_scale": 1}
+
+
+def test_an_export_that_was_cut_off_stops_the_run(tmp_path):
+    with ingested(tmp_path, project(tmp_path, LONG), date(2024, 4, 2)):
+        pass
+    cut = project(tmp_path, "\n".join(LONG.splitlines()[:2]), name="work_2024-04-08.csv")
+    with pytest.raises(DataError, match="rows_vanished"), ingested(tmp_path, cut, date(2024, 4, 9)):
+        pass
+
+
+def test_marks_alone_do_not_make_a_course_or_a_student_look_silent(tmp_path):
+    (tmp_path / "roll.csv").write_text("student,course\n1,LAB\n1,ART\n")
+    work = "student,course,piece,mark\n1,ART,1,50\n"
+    more = "[courses.ART]\nstart = 2024-02-19\nend = 2024-06-01\n"
+    more += '[sources.sis]\nkind = "registrar"\npath = "roll.csv"'
+    with ingested(tmp_path, project(tmp_path, work, more)) as ctx:
+        assert rows(ctx, "SELECT course_id, on_lms FROM courses ORDER BY ALL") == [
+            ("ART", False),
+            ("LAB", True),
+        ]
+
+
+@pytest.mark.parametrize(
+    ("work", "sentence"),
+    [
+        ("student,mark\n1,5\n", "names no piece of work"),
+        ("student,piece,mark,due\n1,A1,5,soon\n2,A1,5,soon\n", "the deadline cannot be read"),
+        ("student,piece,mark\n1,A1,500\n2,A1,450\n", "give out_of"),
+    ],
+)
+def test_a_table_that_cannot_be_read_is_explained(tmp_path, work, sentence):
+    with pytest.raises(DataError, match=sentence), ingested(tmp_path, project(tmp_path, work)):
+        pass
