@@ -45,7 +45,7 @@ def night(folder, settings, zone="UTC", **tables_by_source):
     kinds = {name.lower(): f"{__name__}:{name}" for name in ("Feed", "Export", "Registrar")}
     with (
         patch.dict(KINDS, kinds),
-        patch.dict(_script, tables_by_source),
+        patch.dict(_script, tables_by_source, clear=True),
         ingested(folder, f'timezone = "{zone}"\n{settings}') as ctx,
     ):
         yield ctx

@@ -29,6 +29,8 @@ changes AS (
             WHERE rebuilds.source = pairs.source
                 AND rebuilt_at BETWEEN if(was_remade IS NULL, read_before + 1, read_after) AND read_after
         ) AS follows_rebuild,
+        -- Many accounts may be given one placeholder, such as ALUMNI.
+        count(DISTINCT old_id) FILTER (old_id <> new_id) OVER (PARTITION BY new_id) > 1 AS is_shared,
         list_contains($corrected_on::DATE[], seen_on) AS is_declared_wrong,
         count(*) FILTER (old_id <> new_id) OVER one_read >= greatest(5, accounts / 5) AS is_wholesale,
         count(*) FILTER (old_id <> new_id AND was_borne) OVER one_read >= greatest(5, accounts / 5) AS is_shuffle
@@ -74,11 +76,11 @@ SELECT
         WHEN list_contains(later_ids, old_id) OR list_contains(earlier_ids, new_id) THEN 'corrected'
         WHEN handed_over AND are_two IS NOT TRUE THEN 'renumbered'
         WHEN is_shuffle OR (was_remade IS NULL AND (is_wholesale OR are_two)) THEN 'unclear'
-        WHEN are_two OR NOT was_known THEN 'corrected'
+        WHEN are_two OR is_shared OR NOT was_known THEN 'corrected'
         ELSE 'renumbered'
     END AS meaning,
-    -- A course that had ended keeps its people, unless the user says that they were wrong there too.
-    if(is_declared_wrong, DATE '0001-01-01', seen_on) AS replaces_from,
+    -- A course that had ended keeps its people, unless they were a slip or the user says that they were wrong.
+    if(is_declared_wrong OR list_contains(earlier_ids, new_id), DATE '0001-01-01', seen_on) AS replaces_from,
     -- Format 1 kept only an account's last id, beside its first time of creation.
     was_remade AND old_id = new_id AND (source, read_before) NOT IN (SELECT source, read_after FROM history.reads)
         AS was_overwritten

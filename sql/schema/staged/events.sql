@@ -9,7 +9,7 @@ CREATE TABLE staged.events (
     lms_course_id VARCHAR, -- NULL for the site.
     lms_user_id VARCHAR, -- Who did it. NULL for the system.
     occurred_at BIGINT, -- Unix seconds.
-    event_name VARCHAR, -- The short name, such as course_viewed. Never text that a user typed. voided cancels the event whose id is its object_id.
+    event_name VARCHAR, -- The short name, such as course_viewed. Never text that a user typed. voided cancels the event whose id is its object_id. course_reset_ended and course_deleted say that those happened to the course.
     kind VARCHAR, -- home, content, forum, quiz, assignment or other.
     object_id BIGINT, -- The page or activity.
     subject_id VARCHAR, -- Whom an enrolment, role or extension event is about. It is not kept.

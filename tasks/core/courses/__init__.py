@@ -7,6 +7,7 @@ replaced.
     matching    which uses bear an offering's code
     recovery    the uses of offerings whose code was gone before it was first read
     recoding    the offerings that the registrar has recoded or dropped
+    losses      the offerings whose place has gone
     links       the period for which a place serves an offering
     catalogue   all of these, in order
 """

@@ -1,18 +1,16 @@
 """Every offering that can be scored, with its calendar and its places."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
-from zoneinfo import ZoneInfo
+from datetime import date
 
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.core.courses import links, matching, recoding, recovery, uses
+from stillhere.tasks.core.courses import links, losses, matching, recoding, recovery, uses
 from stillhere.tasks.core.courses.offering import Offering
 from stillhere.tasks.core.holds import Hold
 from stillhere.tasks.core.matching_files import Crosswalk
-from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.calendar import MAX_COURSE_DAYS
 from stillhere.tasks.settings.section import suggestion
 
@@ -56,7 +54,7 @@ def catalogue(ctx: Context, crosswalk: Crosswalk, rebuilds: pl.DataFrame) -> Cat
             continue
         kept.append(offering)
         spans[course_id] = span
-        holds += _follow_rebuild(settings, offering, span)
+        holds += losses.settle(settings, offering, span)
         _report_moved_end(ctx, offering, span[1], today)
         # A namesake's id has an ending that is no part of its module or term.
         code = course_id if offering.has_registrar else course_id.partition("#")[0] or course_id
@@ -109,36 +107,6 @@ def _span(ctx: Context, offering: Offering) -> links.Span | None:
     )
     ctx.report(Finding("course_dates", "warning", message, course_id=course_id))
     return None
-
-
-def _follow_rebuild(settings: Settings, offering: Offering, span: links.Span) -> list[Hold]:
-    """Close a cancelled offering, and hold one that has only one side of a rebuilt site."""
-
-    def day_of(seconds: int) -> date:
-        return datetime.fromtimestamp(seconds, UTC).astimezone(ZoneInfo(settings.timezone)).date()
-
-    course_id, (start, end) = offering.course_id, span
-    losses = [use.lost_at or 0 for use in offering.uses]
-    lost_on = day_of(max(losses)) if losses and all(losses) else None
-    built_on = day_of(min((use.site_from for use in offering.uses), default=0))
-    if settings.matching.is_cancelled(course_id):
-        offering.closed_on = offering.closed_on or lost_on or start
-        return []
-    if lost_on and lost_on < end:
-        found = (
-            "give its new code in the crosswalk" if offering.has_registrar else "add a registrar"
-        )
-        since, fault = lost_on, "is not on the new site"
-        remedy = (
-            f'If it is, {found}. If it is over, set cancelled = ["{course_id}"] under [matching].'
-        )
-    elif not offering.has_registrar and start < built_on <= end:
-        since, fault = built_on, "began before then, and nothing says whose its old accounts were"
-        remedy = f'To score it from then on, set start = {built_on} under [courses."{course_id}"].'
-    else:
-        return []
-    message = f"The LMS was rebuilt about {since}. {course_id} {fault}, so it is held. {remedy}"
-    return [Hold(course_id, "lms_course_replaced", since, message)]
 
 
 def _report_moved_end(ctx: Context, offering: Offering, end: date, today: date) -> None:

@@ -34,7 +34,6 @@ def rows(
     """The rows of course_links."""
     parents = _parents(ctx, uses)
     linked = {offering.course_id: _linked(offering, parents) for offering in offerings}
-    resets = {(s, c): days for s, c, days in ctx.db.query("core/courses/resets").rows()}
     turns = _turns(linked, spans, uses)
     found = []
     for offering in offerings:
@@ -51,7 +50,7 @@ def rows(
                     offering.has_registrar,
                     use.from_read,
                     use.to_read,
-                    *_days(span, turns[use.place, use.from_read], resets.get(use.place, [])),
+                    *_days(span, turns[use.place, use.from_read], use.log.reset_on),
                     arrival,
                     offering.is_replaced(use),
                     arrival > 0 and (took_over or is_late or _has_namesake(use, own)),

@@ -56,17 +56,26 @@ class Version:
     seen_on: date
 
 
+@dataclass(frozen=True)
+class Log:
+    """What the events say of a place."""
+
+    # The days on which a class was at work there. Known only if it has changed or gone.
+    class_days: list[date]
+    reset_on: list[date]
+    deleted_at: list[int]
+    # Courses that ended by this day may have lost their events to retention.
+    pruned_until: date
+
+
 @dataclass(eq=False)
 class Use:
     place: Place
-    versions: list[Version]
-    # The days on which a class was at work in the place. Known only if it has changed or gone.
-    class_days: list[date]
-    # Courses that ended by this day may have lost their activity to retention.
-    pruned_until: date
+    log: Log
+    versions: list[Version] = field(default_factory=list)
     from_read: int = 0
     to_read: int = OPEN_ENDED
-    # When the site that it is on was built, and when one without it was.
+    # When the site that it is on was built, and when it was deleted or a site without it was built.
     site_from: int = 0
     lost_at: int | None = None
     # The source's dates and those of the settings, as they were until it had finished.
@@ -99,7 +108,7 @@ class Use:
 
     def was_taught(self, until: date = date.max) -> bool:
         start, end = self.calendar.start or date.min, min(self.calendar.end or date.max, until)
-        return end <= self.pruned_until or any(start <= day <= end for day in self.class_days)
+        return end <= self.log.pruned_until or any(start <= d <= end for d in self.log.class_days)
 
     def had_finished(self, day: date) -> bool:
         """The night after the last day still reads what was changed on it."""
@@ -118,6 +127,7 @@ def find(ctx: Context, rebuilds: pl.DataFrame, pruned_until: date) -> list[Use]:
     """Every use, from the best source down, and within a source from the oldest."""
     settings = ctx.settings
     class_days = {(s, c): days for s, c, days in ctx.db.query("core/courses/class_days").rows()}
+    cleared = {(s, c): times for s, c, *times in ctx.db.query("core/courses/clearances").rows()}
     histories = defaultdict[Place, list[Version]](list)
     newest_listing = defaultdict[str, int](int)
     for source, lms_id, code, start, end, *reads in ctx.db.query(
@@ -133,8 +143,9 @@ def find(ctx: Context, rebuilds: pl.DataFrame, pruned_until: date) -> list[Use]:
 
     uses = []
     for place, versions in histories.items():
-        blank = Use(place, [], class_days.get(place, []), pruned_until)
-        uses += _cut(settings, blank, versions, rebuilt[place[0]])
+        reset_on, deleted_at = cleared.get(place, ([], []))
+        log = Log(class_days.get(place, []), reset_on, deleted_at, pruned_until)
+        uses += _cut(settings, Use(place, log), versions, rebuilt[place[0]])
     return sorted(
         uses, key=lambda use: (priority(settings, use.place[0]), use.place[0], use.first.read_after)
     )
@@ -146,9 +157,6 @@ def priority(settings: Settings, source: str) -> int:
 
 
 def _cut(settings: Settings, first: Use, versions: list[Version], rebuilds: list[int]) -> list[Use]:
-    def begin(from_read: int) -> Use:
-        return Use(first.place, [], first.class_days, first.pruned_until, from_read)
-
     uses = [first]
     first.add(versions[0])
     for before, version in pairwise(versions):
@@ -156,9 +164,9 @@ def _cut(settings: Settings, first: Use, versions: list[Version], rebuilds: list
         if between := [at for at in rebuilds if before.last_read < at <= version.read_after]:
             for earlier in uses:
                 earlier.to_read = min(earlier.to_read, between[-1] - 1)
-            uses.append(begin(between[-1]))
+            uses.append(Use(use.place, use.log, from_read=between[-1]))
         elif _is_another_term(settings, use, version):
-            uses.append(begin(use.from_read))
+            uses.append(Use(use.place, use.log, from_read=use.from_read))
         elif (
             len(uses) > 1
             and uses[-2].from_read == use.from_read
@@ -171,7 +179,8 @@ def _cut(settings: Settings, first: Use, versions: list[Version], rebuilds: list
     for use in uses:
         use.site_from = max((at for at in rebuilds if at <= use.first.read_after), default=0)
         if use is uses[-1] or use.to_read < OPEN_ENDED:
-            use.lost_at = min((at for at in rebuilds if at > use.last.last_read), default=None)
+            ends = [*rebuilds, *use.log.deleted_at]
+            use.lost_at = min((at for at in ends if at > use.last.last_read), default=None)
     for use, later in pairwise(uses):
         if use.from_read == later.from_read:
             _hand_over(use, later)

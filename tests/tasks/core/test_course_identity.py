@@ -214,7 +214,7 @@ def test_what_happened_before_the_first_read_is_found_from_who_worked_where(tmp_
         assert calendars(ctx)["RESET-24S1"] == S1
 
 
-def test_the_registrar_recodes_cancels_and_leaves_out_courses(tmp_path):
+def test_running_courses_are_recoded_dropped_and_deleted(tmp_path):
     names = ["RECODED", "RENAMED", "DROPPED", "EARLY", "DONE", "X", "Y", "Z", "W"]
     terms = {"EARLY": S2, "DONE": (0, 25)}
     classes = {name: [f"{name}{n}" for n in range(3)] for name in names} | {"RECODED": CLASS}
@@ -235,16 +235,18 @@ def test_the_registrar_recodes_cancels_and_leaves_out_courses(tmp_path):
         for name, code in codes.items()
         for row in roll(f"{code}-24S1", 30, classes[name], passed=name == "DONE" or None)
     ]
+    del places["W"]
     places["RENAMED"] = course("RENAMED", "OTHER-24S1")
     lms = {"lms_courses": list(places.values()), "events": visits("RECODED", 30)}
-    untouched = ["W-24S1", "X-24S1", "Y-24S1", "Z-24S1"]
+    lms["events"].append(click(9, 30, "W", event_name="course_deleted"))
+    untouched = ["X-24S1", "Y-24S1", "Z-24S1"]
     with night(tmp_path, BOTH, lms=lms, records={"records": second}) as ctx:
         assert counts(ctx, "course_").keys() == {"course_recoded", "course_cancelled"}
         scored, held = scored_and_held(ctx, 30)
         assert scored == ["NEW-24S1", "OTHER-24S1", *untouched]
-        assert list(held) == ["DROPPED-24S1"]
+        assert list(held) == ["DROPPED-24S1", "W-24S1"]
         assert 'cancelled = ["DROPPED-24S1"]' in held["DROPPED-24S1"]
-        before = ["DROPPED-24S1", "RECODED-24S1", "RENAMED-24S1", *untouched]
+        before = ["DROPPED-24S1", "RECODED-24S1", "RENAMED-24S1", "W-24S1", *untouched]
         assert scored_and_held(ctx, 29) == (before, {})
         assert scored_and_held(ctx, 150) == ([], {})
 
@@ -259,7 +261,7 @@ def test_the_registrar_recodes_cancels_and_leaves_out_courses(tmp_path):
             ("DONE-24S1",)
         ]
 
-    with night(tmp_path, BOTH + '[matching]\ncancelled = ["dropped-24s1"]\n') as ctx:
+    with night(tmp_path, BOTH + '[matching]\ncancelled = ["dropped-24s1", "W-24S1"]\n') as ctx:
         assert scored_and_held(ctx, 30) == (scored, {})
         assert enrolled(ctx, "DROPPED-24S1", 29) == classes["DROPPED"]
         assert enrolled(ctx, "DROPPED-24S1", 30) == []

@@ -157,3 +157,16 @@ def test_ids_that_a_rebuilt_site_reuses_later_are_no_second_rebuild(tmp_path):
         # Nothing shows whether c became d, so the run asks.
         assert [f.course_id for f in ctx.findings if f.check_name == "id_changes"] == [MATH]
         assert scored_and_held(ctx, 20) == ([MATH], {})
+
+
+def test_a_placeholder_on_many_accounts_does_not_make_them_one_person(tmp_path):
+    lms = {
+        "lms_courses": [course("2", MATH)],
+        "lms_users": accounts(CLASS),
+        "events": visits("2", 3),
+    }
+    with night(tmp_path, BOTH, lms=lms, records={"records": roll(MATH, 0)}):
+        pass
+    with night(tmp_path, BOTH, lms={"lms_users": accounts(["ALUMNI"] * 4)}) as ctx:
+        assert active_days(ctx, MATH) == {student: [3] for student in CLASS}
+        assert rows(ctx, "FROM people") == []

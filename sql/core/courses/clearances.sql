@@ -1,0 +1,9 @@
+-- One row per course in an activity source that its log says was emptied for reuse, or deleted.
+SELECT
+    source,
+    lms_course_id,
+    coalesce(list(DISTINCT local_date(occurred_at)) FILTER (event_name = 'course_reset_ended'), []) AS reset_on,
+    coalesce(list(occurred_at) FILTER (event_name = 'course_deleted'), []) AS deleted_at
+FROM history.events
+WHERE event_name IN ('course_reset_ended', 'course_deleted')
+GROUP BY ALL
