@@ -8,9 +8,10 @@ import polars as pl
 
 from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import as_of_or_yesterday
+from stillhere.flows.evaluate_lists import print_rules
 from stillhere.flows.session import session
 from stillhere.tasks.base.errors import StillhereError
-from stillhere.tasks.outreach import trial
+from stillhere.tasks.outreach import comparison, trial
 from stillhere.tasks.scoring.evaluation import results
 from stillhere.tasks.scoring.evaluation.replay import Replay, replay
 from stillhere.tasks.scoring.metrics.comparison import LISTS
@@ -41,11 +42,12 @@ _METRICS = {
 
 @dataclass(frozen=True)
 class Evaluation:
-    """With no finished course there is no replay, and `metrics` and `audit` are empty."""
+    """With no finished course there is no replay, and only `trial` has rows."""
 
     replay: Replay | None
     metrics: pl.DataFrame
     audit: pl.DataFrame
+    rules: pl.DataFrame
     trial: pl.DataFrame
 
 
@@ -57,19 +59,22 @@ def evaluate_past(config: Path, as_of: date | None, since: date) -> Evaluation:
         effects = trial.evaluate(ctx, min(day, last_run))
         if replayed := replay(ctx, day, since):
             found = results.publish(ctx, replayed)
-            return Evaluation(replayed, found["model_metrics"], found["fairness_audit"], effects)
+            metrics, audit = found["model_metrics"], found["fairness_audit"]
+            rules = comparison.evaluate(ctx, replayed.weekly, day)
+            return Evaluation(replayed, metrics, audit, rules, effects)
         if effects.is_empty():
             began = "" if since == date.min else f" that began on or after {since}"
             raise StillhereError(
                 f"No course{began} had finished by {day} with both activity and results, so there "
                 "is nothing to replay. Load a past term's logs and grades, then do `stillhere run`."
             )
-        return Evaluation(None, pl.DataFrame(), pl.DataFrame(), effects)
+        return Evaluation(None, pl.DataFrame(), pl.DataFrame(), pl.DataFrame(), effects)
 
 
 def print_evaluation(evaluation: Evaluation) -> None:
     if evaluation.replay:
         _print_replay(evaluation.replay, evaluation.metrics, evaluation.audit)
+        print_rules(evaluation.rules)
     else:
         console.print("There is no finished course to replay, so only the trial was evaluated.")
     if not evaluation.trial.is_empty():

@@ -37,7 +37,9 @@ def day(dates: pl.Expr) -> pl.Expr:
 ELSEWHERE = (
     pl.when(
         col("last_active_course_id") != col("course_id"),
-        (col("last_active_anywhere") > col("last_active_date")).fill_null(True),
+        (col("last_active_anywhere") > col("last_active_date")).fill_null(
+            col("last_active_anywhere") >= col("start_date")
+        ),
     )
     .then(
         pl.format(

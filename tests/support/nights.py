@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from stillhere.flows import nightly
+from stillhere.flows import backfill, nightly
 from stillhere.flows.session import directly
 from stillhere.tasks.core import load
 from stillhere.tasks.simulation import AS_OF
@@ -23,6 +23,11 @@ MID_LOAD = "mid-load"
 def run_night(folder, as_of, runner=directly):
     with patch.multiple(nightly, as_task=runner, conclude=lambda record: record):
         return nightly.nightly.fn(Path(folder, "stillhere.toml"), date.fromisoformat(str(as_of)))
+
+
+def run_backfill(folder, first, last, every):
+    with patch.multiple(backfill, as_task=directly, conclude=lambda record: record):
+        return backfill.backfill.fn(Path(folder, "stillhere.toml"), first, last, every)
 
 
 def kill_at_each(folder, as_of, *steps):

@@ -25,7 +25,6 @@ _SCHEMA = pl.Schema(
         "p_fail_forest": pl.Float64(),
         "level_assumed": pl.Boolean(),
         "risk_score": pl.Float64(),
-        "risk_rank": pl.Int32(),
         "reasons": pl.List(pl.String()),
         "method": pl.String(),
         "model_version": pl.String(),
@@ -85,8 +84,6 @@ def _rows(
         p_fail_forest=pl.lit(prediction.p_fail_forest),
         level_assumed=level_assumed,
         risk_score="p_fail",
-        # The rows are in order of student_id, which so breaks ties.
-        risk_rank=pl.col("p_fail").rank("ordinal", descending=True).over("course_id"),
         reasons=reasons(classes, prediction.contributions),
         method=pl.lit(version.method if version else "starter"),
         model_version=pl.lit(version and str(version.name)),

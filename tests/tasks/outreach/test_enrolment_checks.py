@@ -50,6 +50,16 @@ def test_a_late_enrolment_has_its_own_first_week_and_a_replay_uses_up_nobody(tmp
     ]
 
 
+def test_activity_before_a_course_began_is_not_being_busy_elsewhere(tmp_path):
+    last_active = {"busy": 99, "no-show": None}
+    risks = {("busy", "A"): 0.1, ("no-show", "A"): 0.9}
+    ctx = university(tmp_path, risks | {("no-show", "last year"): 0.1})
+    add_activity(ctx, [("no-show", "last year", -200)])
+    outreach.update(ctx, score_day(ctx, risks, 13, last_active))
+    notes = rows(ctx, "SELECT note FROM published.enrolment_checks")
+    assert notes == [("No activity since the course began",)]
+
+
 def test_the_check_and_the_summary_say_who_is_busy_in_another_course(tmp_path):
     risks = {("s", "A"): 0.9, ("s", "B"): 0.25, ("s", "C"): None, ("t", "A"): 0.1, ("u", "C"): None}
     ctx = university(tmp_path, risks)

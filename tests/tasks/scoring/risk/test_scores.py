@@ -67,11 +67,8 @@ def table(ctx, name):
     return ctx.db.connection.sql(f"FROM published.{name} ORDER BY ALL").pl()
 
 
-def test_the_model_ranks_each_course_and_foresees_failure(trained, before):
+def test_the_model_foresees_failure(trained, before):
     assert not before["level_assumed"].any()
-    for course in before.sort("risk_rank").partition_by("course_id"):
-        assert course["risk_rank"].to_list() == list(range(1, len(course) + 1))
-        assert course["p_fail"].is_sorted(descending=True)
     assert beats_silence(trained, before)
 
 
@@ -220,7 +217,7 @@ def test_a_tiny_or_one_sided_history_keeps_the_starters_order(small, kept):
     assert table(small, "model_cards")["validation"].to_list() == ["untested"]
     rows(small, f"DELETE FROM enrolments WHERE {past}")
     both = refined.join(scores(small), ENROLMENT).group_by("course_id")
-    assert both.agg(pl.corr("risk_rank", "risk_rank_right"))["risk_rank"].min() > 0.99
+    assert both.agg(pl.corr("p_fail", "p_fail_right", method="spearman"))["p_fail"].min() > 0.99
 
 
 def test_logs_alone_are_enough(small):
