@@ -130,7 +130,7 @@ def _spell_out(ctx: Context, rows: pl.DataFrame) -> pl.DataFrame:
         for course in known
         if fnmatchcase(course.lower(), pattern.lower().replace("[", "[[]"))
     ]
-    schema = {"row": rows.schema["row"], "course": pl.String, "distance": pl.Int64}
+    schema = pl.Schema({"row": rows.schema["row"], "course": pl.String(), "distance": pl.Int64()})
     found = pl.DataFrame(matches, schema, orient="row")
     # A pattern that matches nothing stays as it is, and is reported as an unknown course.
     plain = rows.join(found, "row", how="anti")

@@ -50,8 +50,9 @@ def evaluate(ctx: Context, weekly: pl.DataFrame, as_of: date) -> pl.DataFrame:
     term = _latest_term(finished.join(weekly, "course_id", how="semi"), finished)
     scores = weekly.join(term, "course_id", how="semi")
     # At a large university only some courses are replayed, and they get their share of the places.
-    sampled = term.join(scores, "course_id", how="semi")["students"].sum() / term["students"].sum()
-    capacity = round(float(sampled) * caseloads.total_places(ctx.settings.outreach))
+    sampled = term.join(scores, "course_id", how="semi")
+    share = float(sampled["students"].sum()) / float(term["students"].sum())
+    capacity = round(share * caseloads.total_places(ctx.settings.outreach))
     table = compare(list(_weeks(ctx, scores)), capacity, ctx.settings.outreach)
     ctx.db.connection.execute("DELETE FROM published.outreach_rules")
     ctx.db.insert("published.outreach_rules", table)
