@@ -9,7 +9,9 @@ import duckdb
 import polars as pl
 import pytest
 
-from support.project import ingested, rows
+from support.campus import S2, accounts, active_days, course, night, roll, visits
+from support.project import counts, ingested, rows
+from support.scripted import FEED, REGISTRAR
 
 pytestmark = pytest.mark.usefixtures("quick_gate")
 
@@ -36,21 +38,21 @@ def test_the_reset_and_the_rename_match_the_key(shared, tmp_path, nights):
         kinds = {"idnumber": pl.String}
         return pl.read_csv(data / f"truth_{name}.csv", try_parse_dates=True, schema_overrides=kinds)
 
-    for night in nights:
+    for day in nights:
         shutil.copytree(
-            data / str(night),
+            data / str(day),
             tmp_path / "export",
             dirs_exist_ok=True,
             copy_function=shutil.copyfile,
         )
         roll = (
             key("roll")
-            .filter(pl.col("as_of") <= night)
+            .filter(pl.col("as_of") <= day)
             .select(COURSE_CODE="course", USER_ID="idnumber")
         )
-        roll.unique().write_csv(tmp_path / f"roll_{night}.csv")
-        with ingested(tmp_path, SETTINGS, night + timedelta(1)) as ctx:
-            if night < NIGHTS[-1]:
+        roll.unique().write_csv(tmp_path / f"roll_{day}.csv")
+        with ingested(tmp_path, SETTINGS, day + timedelta(1)) as ctx:
+            if day < NIGHTS[-1]:
                 continue
             first, second = (date(2024, 2, 19), NIGHTS[1]), (date(2024, 7, 15), date(2024, 10, 6))
             calendars = (
@@ -94,3 +96,18 @@ def test_an_upgrade_gets_back_the_courses_whose_new_names_had_hidden_them(tmp_pa
         assert sorted(
             f.course_id for f in ctx.findings if f.check_name == "course_recovered"
         ) == sorted(courses)
+
+
+def test_after_a_rebuild_that_the_release_overwrote_old_clicks_go_to_nobody(tmp_path):
+    places = [course("2", "OLD-24S1"), course("3", "NEW-24S2", S2)]
+    lms = {"lms_courses": places, "events": visits("2", 3) + visits("3", 150, users=[1, 2])}
+    records = {"records": roll("OLD-24S1", 0) + roll("NEW-24S2", 0)}
+    with night(
+        tmp_path, FEED + REGISTRAR, lms=lms | {"lms_users": accounts("bacd")}, records=records
+    ) as ctx:
+        # Format 1 has no reads, and kept each account's last id beside its first time of creation.
+        ctx.db.connection.execute("DELETE FROM history.reads")
+    with night(tmp_path, FEED + REGISTRAR, lms={"lms_users": accounts("ba", made=140)}) as ctx:
+        assert active_days(ctx, "OLD-24S1") == {"c": [3], "d": [3]}
+        assert active_days(ctx, "NEW-24S2") == {"a": [150], "b": [150]}
+        assert counts(ctx)["accounts.overwritten"] == 2
