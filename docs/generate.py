@@ -1,14 +1,16 @@
 """Writes the manual's two reference pages from the descriptions in the code: `make docs`."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from pkgutil import resolve_name
 
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+from pydantic_core import to_jsonable_python
 
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.calendar import Calendar
-from stillhere.tasks.settings.template import default_of, sections
 from stillhere.tasks.sources import KINDS
 from stillhere.tasks.warehouse import Warehouse
 
@@ -24,6 +26,18 @@ SELECT table_name, comment FROM duckdb_tables() WHERE schema_name = 'published'
 UNION ALL SELECT view_name, comment FROM duckdb_views() WHERE schema_name = 'published'
 ORDER BY table_name NOT LIKE '%_scores', table_name
 """
+
+
+def sections() -> Iterator[tuple[str, type[BaseModel]]]:
+    for name, field in Settings.model_fields.items():
+        if isinstance(field.default, BaseModel):
+            yield name, type(field.default)
+
+
+def default_of(field: FieldInfo) -> str | None:
+    """A setting's default as TOML, if it has one."""
+    value = None if field.is_required() else field.get_default(call_default_factory=True)
+    return None if value is None else json.dumps(to_jsonable_python(value), ensure_ascii=False)
 
 
 def _row(*cells: object) -> str:

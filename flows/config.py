@@ -1,5 +1,6 @@
-"""The settings file, read with every kind of source that is registered."""
+"""The settings file, read with every kind of source of our own or another package's."""
 
+from importlib.metadata import entry_points
 from pathlib import Path
 
 from stillhere.tasks.settings import Settings, read_settings
@@ -7,4 +8,5 @@ from stillhere.tasks.sources import KINDS
 
 
 def load_settings(path: Path) -> Settings:
-    return read_settings(path, KINDS)
+    installed = {each.name.lower(): each.value for each in entry_points(group="stillhere.sources")}
+    return read_settings(path, installed | KINDS)

@@ -6,13 +6,16 @@ have withdrawn would head the list.
 
 from collections.abc import Iterator
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding, Status, name_some
 from stillhere.tasks.context import Context
+from stillhere.tasks.core.outages import EXPORT_GRACE
 from stillhere.tasks.ingest.acceptances import is_accepted
+from stillhere.tasks.settings.source import DOWNLOADED
+from stillhere.tasks.warehouse.state import recall
 
 CHECKS = CHECK, NEWEST_EVENT, NEWEST_EXTRACT = "freshness", "newest_event", "newest_extract"
 # Marks each course that is held, or scored from a source that is late. latest_scores shows it.
@@ -41,7 +44,7 @@ def stale_data(ctx: Context, as_of: date, course_ids: list[str]) -> pl.DataFrame
 
 
 def _findings(ctx: Context, as_of: date, course_ids: list[str]) -> list[Finding]:
-    checks = (_outages, _activity_ages, _extract_ages)
+    checks = (_outages, _activity_ages, _download_ages, _extract_ages)
     found = (finding for check in checks for finding in check(ctx, as_of, course_ids))
     return [replace(finding, as_of=as_of) for finding in dict.fromkeys(found)]
 
@@ -70,6 +73,20 @@ def _activity_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator
             yield _age(NEWEST_EVENT, "activity", source, newest, as_of, courses if is_late else [])
             if is_late:
                 yield from _marks(source, courses, f"No activity from {source} after {newest}.")
+
+
+def _download_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
+    """In a source with many courses' downloads, one course's may be old while the rest are new."""
+    for source in ctx.settings.sources:
+        codes = recall(ctx.db, f"source:{source}", {}).get(DOWNLOADED, [])
+        if len(codes) < 2:
+            continue
+        ages = ctx.db.query("core/download_ages", source=source, codes=codes, course_ids=course_ids)
+        for course_id, newest in ages.filter(pl.col("newest") < as_of - timedelta(1)).rows():
+            yield from _marks(source, [course_id], f"No activity from {source} after {newest}.")
+            if as_of - newest > EXPORT_GRACE:
+                fault = f"has no download of the course since {newest}"
+                yield from _holds(ctx, as_of, source, [course_id], fault, "Download it again")
 
 
 def _extract_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:

@@ -13,7 +13,7 @@ STEPS = {
     "rows": "rows",
     "students": "students",
     "after_cleaning": "after cleaning",
-    "found_in_moodle": "found in Moodle",
+    "found_in_moodle": "with an account",
     "with_activity": "with activity",
 }
 NOBODY_MATCHES = "nobody_matches"
@@ -77,11 +77,11 @@ def _courses_to_explain(ctx: Context, courses: pl.DataFrame, as_of: date) -> pl.
 
 def _report_losses(ctx: Context, course: dict[str, Any]) -> None:
     course_id, students = course["course_id"], course["after_cleaning"]
-    missing = students - course["found_in_moodle"]
+    missing, platform = students - course["found_in_moodle"], ctx.settings.platform
     if not course["on_lms"]:
         check = NOT_ON_LMS
         message = (
-            f"{course_id} matches no course in Moodle, so its students are not scored. "
+            f"{course_id} matches no course on {platform}, so its students are not scored. "
             "If it has one, set course_pattern or crosswalk under [matching]."
         )
     elif not missing:
@@ -89,14 +89,14 @@ def _report_losses(ctx: Context, course: dict[str, Any]) -> None:
     elif missing == students:
         check = NOBODY_MATCHES
         message = (
-            f"Nobody matches in {course_id}: none of its {students:,} students is found in "
-            f"Moodle. {id_remedy(ctx, [course_id])}."
+            f"Nobody matches in {course_id}: none of its {students:,} students is found on "
+            f"{platform}. {id_remedy(ctx, [course_id])}."
         )
     else:
         check = "no_lms_account"
         message = (
-            f"{missing:,} of the {students:,} students of {course_id} have no Moodle account with "
-            f"their id, so they are not ranked. {id_remedy(ctx, [course_id])}."
+            f"{missing:,} of the {students:,} students of {course_id} have no account on "
+            f"{platform} with their id, so they are not ranked. {id_remedy(ctx, [course_id])}."
         )
     ctx.report(Finding(check, "warning", message, None, course_id, missing))
 
@@ -106,10 +106,12 @@ def id_remedy(ctx: Context, course_ids: list[str]) -> str:
     matching = ctx.settings.matching
     name = ctx.db.query("core/source_without_accounts", course_ids=course_ids).item()
     if name is None:
-        return (
-            f"The registrar's id is looked for in Moodle's field {matching.user_field}; if it is "
-            "in another, set user_field under [matching]"
+        remedies = (
+            each.id_remedy.format(source=each, matching=matching)
+            for each in ctx.settings.sources.values()
+            if each.id_remedy
         )
+        return next(remedies, "Check that its accounts bear the registrar's ids")
     if matching.student_crosswalk:
         return (
             f"Check that {matching.student_crosswalk.name} pairs the ids of source {name} "

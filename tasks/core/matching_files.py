@@ -36,7 +36,7 @@ class MatchingFiles:
 
 
 def read_crosswalk(settings: Settings) -> Crosswalk:
-    """Pairs of Moodle's code or id and the registrar's code."""
+    """Pairs of the platform's code or id and the registrar's code."""
     if settings.matching.crosswalk is None:
         return []
     columns = ["lms_course", "course_id"]

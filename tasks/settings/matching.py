@@ -1,4 +1,4 @@
-"""[matching]: how students and courses in Moodle are tied to the registrar's."""
+"""[matching]: how students and courses on the platform are tied to the registrar's."""
 
 import re
 from fnmatch import fnmatchcase
@@ -23,7 +23,7 @@ class MatchingSettings(Section):
     )
     crosswalk: ConfigPath | None = Field(
         None,
-        description="A file with the columns lms_course (Moodle's code or id) and course_id, "
+        description="A file with the columns lms_course (the platform's code or id) and course_id, "
         "for the courses whose codes do not match.",
     )
     student_crosswalk: ConfigPath | None = Field(

@@ -7,6 +7,9 @@ from pydantic import Field
 
 from stillhere.tasks.settings.section import Section
 
+# The key, in a source's memory, of the courses that each have downloads of their own.
+DOWNLOADED = "downloaded_courses"
+
 
 class Source(Section):
     """A subclass's fields are the keys of its [sources.NAME] table."""
@@ -21,6 +24,8 @@ class Source(Section):
     has_activity: ClassVar[bool] = True
     # What messages call the system that it reads, if it is made for one.
     platform: ClassVar[str | None] = None
+    # What to set if its accounts match nobody. It may name {source.…} and {matching.…}.
+    id_remedy: ClassVar[str | None] = None
     # Its times are instants, whose day depends on the time zone.
     needs_timezone: ClassVar[bool] = False
     # It is a whole archive, so a new read replaces the last where others add to it.

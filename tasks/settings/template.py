@@ -1,75 +1,48 @@
-"""The settings file that `stillhere init` writes. Its second half comes from the settings' own
-descriptions, as the manual's reference does."""
+"""The settings file that `stillhere init` writes: a platform's sources, and what all sites set."""
 
-import json
-import textwrap
-from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
 
-from pydantic import BaseModel
-from pydantic.fields import FieldInfo
-from pydantic_core import to_jsonable_python
+from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.settings.section import suggestion
 
-from stillhere.tasks.settings.whole import Settings
-
-OPENING = """\
+_FOLDER = Path(__file__).with_name("templates")
+# Each has a file of its sources in the folder.
+PLATFORMS = [
+    *("moodle", "moodle-db", "moodle-logs", "canvas", "brightspace", "blackboard", "sakai"),
+    *("xapi", "other"),
+]
+_OPENING = """\
 # stillhere's settings. Paths start at this file's folder. Test a change with `stillhere check`.
+# Every other key, with its default, is in the manual: docs/settings.md.
 
 # The university's time zone, which decides the day of each click.
 timezone = "Pacific/Auckland"
-
-# Where the activity comes from. Keep one of these three, or several.
-[sources.lms]
-kind = "moodle-tables"        # a folder with one CSV or Parquet file per Moodle table
-path = "exports/moodle"
-
-# [sources.database]
-# kind = "moodle-db"          # PostgreSQL or MariaDB/MySQL, read-only
-# url_env = "MOODLE_URL"      # the environment variable that holds postgresql://… or mysql://…
-# prefix = "mdl_"
-
-# [sources.download]
-# kind = "moodle-logs"        # Reports > Logs > Download, as CSV or xlsx
-# path = "logs/*.csv"
-# course_id = "MATH101-22S1"
-
-# Enrolments and results. Without a registrar, Moodle says who is enrolled and there is no p_fail.
+"""
+_REGISTRAR = """\
+# Enrolments and results. Without them, the platform says who is enrolled and p_fail never learns.
 [sources.records]
-kind = "jade"
-path = "exports/jade/*.csv"
-# columns = { student_id = "ID", mark = "Final mark" }    # where the names differ from Jade's
+kind = "registrar"
+path = "exports/records/*.csv"    # or url_env and query, for a database
+# grades = { A = "pass", B = "pass", C = "pass", F = "fail", W = "withdrawn" }
 # pass_mark = 50                                          # for numeric marks
-
-# One table per term. MATH101-22S1 belongs to 22S1. Without one, Moodle's own dates are used.
+# columns = { student_id = "ID", mark = "Final mark" }    # where the headers are not the usual ones
+"""
+_CLOSING = """\
+# One table per term. MATH101-22S1 belongs to 22S1. Without one, a course needs dates in its source.
 # [terms.22S1]
 # start = 2022-02-17
 # end = 2022-06-25
 # breaks = [[2022-04-11, 2022-04-29]]
 
-# The rest shows each default. To change one, remove the # before it.
+[outreach]
+# capacity = 300    # students listed per week
 """
 
 
-def sections() -> Iterator[tuple[str, type[BaseModel]]]:
-    for name, field in Settings.model_fields.items():
-        if isinstance(field.default, BaseModel):
-            yield name, type(field.default)
-
-
-def default_of(field: FieldInfo) -> str | None:
-    """A setting's default as TOML, if it has one."""
-    value: Any = None if field.is_required() else field.get_default(call_default_factory=True)
-    return None if value is None else json.dumps(to_jsonable_python(value), ensure_ascii=False)
-
-
-def template() -> str:
-    lines = [OPENING]
-    for name, section in sections():
-        lines.append(f"[{name}]")
-        for key, field in section.model_fields.items():
-            lines += textwrap.wrap(
-                field.description or "", 98, initial_indent="# ", subsequent_indent="# "
-            )
-            lines.append(f"# {key} = {default_of(field) or '…'}")
-        lines.append("")
-    return "\n".join(lines)
+def template(platform: str) -> str:
+    name = platform.strip().lower()
+    if name not in PLATFORMS:
+        raise SettingsError(f"{platform} is not a platform; {suggestion(name, PLATFORMS)}")
+    sources = (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
+    registrar = [] if "[sources.records]" in sources else [_REGISTRAR]
+    return "\n".join([_OPENING, sources, *registrar, _CLOSING])

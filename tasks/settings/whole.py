@@ -43,11 +43,17 @@ def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
     if kind not in kinds:
         fault = f"{kind} is not a kind of source" if kind else "kind is missing"
         raise ValueError(f"{fault}; {suggestion(kind, list(kinds))}")
+    try:
+        source = resolve_name(kinds[kind])
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ValueError(
+            f"{kind} is read by {kinds[kind]}, which cannot be loaded ({error}); reinstall it"
+        ) from None
     context = {
         **(info.context or {}),
         "audited": info.data.get("audit", AuditSettings()).attributes,
     }
-    return resolve_name(kinds[kind]).model_validate(table | {"kind": kind}, context=context)
+    return source.model_validate(table | {"kind": kind}, context=context)
 
 
 AnySource = Annotated[SerializeAsAny[Source], BeforeValidator(_source_of_its_kind)]

@@ -8,7 +8,7 @@ from pydantic import Field
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.sources.moodle.database import Database
 from stillhere.tasks.sources.moodle.server import Server
-from stillhere.tasks.sources.moodle.translation import translate
+from stillhere.tasks.sources.moodle.translation import ID_REMEDY, translate
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 class MoodleDbSource(Source):
     platform: ClassVar[str] = "Moodle"
+    id_remedy: ClassVar[str] = ID_REMEDY
     priority: ClassVar[int] = 10
     needs_timezone: ClassVar[bool] = True
 

@@ -7,7 +7,7 @@ from pydantic import Field
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.sources.moodle.export import Export
-from stillhere.tasks.sources.moodle.translation import translate
+from stillhere.tasks.sources.moodle.translation import ID_REMEDY, translate
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 class MoodleTablesSource(Source):
     platform: ClassVar[str] = "Moodle"
+    id_remedy: ClassVar[str] = ID_REMEDY
     priority: ClassVar[int] = 20
     needs_timezone: ClassVar[bool] = True
 

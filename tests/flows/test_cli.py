@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import subprocess
@@ -49,6 +50,17 @@ def test_wrong_usage_exits_2_and_writes_nothing(tmp_path, arguments, expected):
     (tmp_path / "stillhere.toml").write_text(SETTINGS.format(path="data"))
     assert expected in stillhere(tmp_path, *arguments.split(), status=2).err
     assert [path.name for path in tmp_path.iterdir()] == ["stillhere.toml"]
+
+
+def test_init_is_told_the_platform_or_asks_a_terminal(tmp_path, monkeypatch):
+    assert (
+        "did you mean canvas?" in stillhere(tmp_path, "init", "--platform", "canva", status=2).err
+    )
+    terminal = io.StringIO("Canvas\n")
+    terminal.isatty = lambda: True
+    monkeypatch.setattr("sys.stdin", terminal)
+    stillhere(tmp_path, "init")
+    assert "canvas; correct the source's path" in stillhere(tmp_path, "check", status=1).err
 
 
 def test_init_writes_settings_that_check_can_read(tmp_path):

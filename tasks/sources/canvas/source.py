@@ -27,6 +27,10 @@ class CanvasSource(Source):
     priority: ClassVar[int] = 20
     needs_timezone: ClassVar[bool] = True
     platform: ClassVar[str] = "Canvas"
+    id_remedy: ClassVar[str] = (
+        "The registrar's id is looked for in Canvas's pseudonyms.{source.user_field}; if it is in "
+        "another column, set the source's user_field"
+    )
 
     path: ConfigPath | None = Field(
         default=None, description="A folder with a file, or a folder of files, for each table."

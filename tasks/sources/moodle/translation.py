@@ -18,6 +18,11 @@ from stillhere.tasks.warehouse import Warehouse
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
+ID_REMEDY = (
+    "The registrar's id is looked for in Moodle's field {matching.user_field}; if it is in "
+    "another, set user_field under [matching]"
+)
+
 
 def translate(intake: "Intake", site: Site, course_id: str | None = None) -> None:
     db = intake.db

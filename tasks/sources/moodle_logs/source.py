@@ -1,9 +1,9 @@
 """Reading the downloads that are new or have changed."""
 
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
-from zoneinfo import available_timezones
 
 import polars as pl
 from pydantic import Field, field_validator
@@ -11,8 +11,9 @@ from pydantic import Field, field_validator
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import ConfigPath
-from stillhere.tasks.settings.source import Source
+from stillhere.tasks.settings.source import DOWNLOADED, Source
 from stillhere.tasks.sources.dates import LANGUAGES
+from stillhere.tasks.sources.instants import SourceZone
 from stillhere.tasks.sources.mapping import DateOrder
 from stillhere.tasks.sources.moodle_logs.columns import LogColumns
 from stillhere.tasks.sources.moodle_logs.events import interpret
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 _SITE = "1"
+# Moodle names a download like logs_MATH101-22S1_20220301-1030, and a browser may add (1).
+_DOWNLOAD = re.compile(r"(?i)(logs?[_ -])?(.*?)([_ -]?(\d{8}-\d{4}|\d{4}-\d\d-\d\d))?( ?\(\d+\))?")
 
 
 class MoodleLogsSource(Source):
@@ -32,7 +35,7 @@ class MoodleLogsSource(Source):
 
     path: ConfigPath = Field(description="A CSV or xlsx download, a folder or a glob.")
     course_id: str | None = Field(
-        default=None, description="The course, unless the download is site-wide."
+        default=None, description="The course of every download, if their names do not give it."
     )
     columns: LogColumns = Field(
         default=LogColumns(), description="Headers, for a file whose columns were renamed or moved."
@@ -42,7 +45,7 @@ class MoodleLogsSource(Source):
         default=None,
         description="The language of the months' names, such as pl, if they leave it in doubt.",
     )
-    timezone: str | None = Field(
+    timezone: SourceZone = Field(
         default=None,
         description="The time zone of whoever downloads, if it is not the university's.",
     )
@@ -53,13 +56,6 @@ class MoodleLogsSource(Source):
         if language.lower()[:2] not in LANGUAGES or language[2:3].isalpha():
             raise ValueError(f"{language} is not a language; write its two letters, such as pl")
         return language.lower()[:2]
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        if name not in available_timezones():
-            raise ValueError(f"{name} is not a time zone; write one like Pacific/Auckland")
-        return name
 
     @property
     def has_moodle_ids(self) -> bool:
@@ -79,11 +75,8 @@ class MoodleLogsSource(Source):
             return
         site_wide = rows["course_id"].count() > 0
         if not site_wide:
-            if not self.course_id:
-                raise SettingsError(
-                    f"{name} names no course; set course_id under [sources.{intake.name}]."
-                )
-            rows = rows.with_columns(course_id=pl.lit(self.course_id))
+            course_id = self.course_id or _course_in_name(intake, name)
+            rows = rows.with_columns(course_id=pl.lit(course_id))
         events = interpret(rows, by_pseudonym=not self.has_moodle_ids)
         if not events["lms_user_id"].count():
             raise DataError(
@@ -92,7 +85,7 @@ class MoodleLogsSource(Source):
                 f"under [sources.{intake.name}]."
             )
         if not site_wide:
-            self._refuse_other_courses(intake, events["moodle_course"], name)
+            self._refuse_other_courses(intake, course_id, events["moodle_course"], name)
 
         zone = self.timezone or intake.settings.timezone
         clock = read_times(
@@ -144,12 +137,33 @@ class MoodleLogsSource(Source):
                     f"it back, or move {intake.settings.warehouse_dir} away to load them afresh."
                 )
 
-    def _refuse_other_courses(self, intake: "Intake", viewed: pl.Series, name: str) -> None:
+    def _refuse_other_courses(
+        self, intake: "Intake", course_id: str, viewed: pl.Series, name: str
+    ) -> None:
         seen = intake.state.setdefault("moodle_courses", {})
-        ids = sorted({*seen.get(self.course_id, []), *viewed.drop_nulls().unique()} - {_SITE})
+        ids = sorted({*seen.get(course_id, []), *viewed.drop_nulls().unique()} - {_SITE})
         if len(ids) > 1:
             raise DataError(
-                f"With {name}, source {intake.name} has views of Moodle's courses {ids[0]} and "
-                f"{ids[1]} and no Course column; give each course its own download and source."
+                f"With {name}, the downloads of {course_id} have views of Moodle's courses "
+                f"{ids[0]} and {ids[1]} and no Course column; give each course its own download, "
+                "under the name that Moodle gives it, with no course_id under "
+                f"[sources.{intake.name}]."
             )
-        seen[self.course_id] = ids
+        seen[course_id] = ids
+        intake.memory[DOWNLOADED] = sorted(seen)
+
+
+def _course_in_name(intake: "Intake", name: str) -> str:
+    """The course that a download's folder or name gives: one with dates, or else Moodle's."""
+    path = Path(name.removesuffix(".gz"))
+    parts = _DOWNLOAD.fullmatch(path.stem)
+    assert parts
+    for code in (*path.parts[:-1], parts[2]):
+        if intake.settings.declared_calendar(code).start:
+            return code
+    if parts[1] and re.search(r"[^\W\d_]", parts[2]):
+        return parts[2]
+    raise SettingsError(
+        f"{name} names no course; call it logs_CODE{path.suffix}, or set course_id under "
+        f"[sources.{intake.name}]."
+    )

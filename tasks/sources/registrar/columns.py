@@ -105,7 +105,7 @@ class RegistrarColumns(ColumnMapping):
         headers = dict(self)
         for attribute in [*PROTECTED, *(info.context or {}).get("audited", [])]:
             taken = [str(headers.get(attribute) or attribute), *self.usual.get(attribute, [])]
-            for key in set(INPUTS) - {attribute}:
+            for key in [each for each in INPUTS if each != attribute]:
                 if headers[key] and fold(headers[key]) in map(fold, taken):
                     raise ValueError(
                         f"{key} names the column of {attribute}, which is never an input"

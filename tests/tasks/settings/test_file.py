@@ -5,7 +5,7 @@ import pytest
 
 from stillhere.flows.config import load_settings
 from stillhere.tasks.base.errors import SettingsError
-from stillhere.tasks.settings.template import template
+from stillhere.tasks.settings.template import PLATFORMS, template
 
 SOURCE = '[sources.ou]\nkind = "oulad"\npath = "data"\n'
 
@@ -76,8 +76,30 @@ def test_moving_the_folder_keeps_the_digest_and_a_new_setting_changes_it(tmp_pat
     assert load(tmp_path, "results_lag_days = 3\n" + SOURCE).digest() != digest
 
 
-def test_the_template_shows_the_real_defaults(tmp_path):
-    opening, rest = template().split("# The rest shows each default.")
-    uncommented = re.sub(r"^# (\w+ = [^…])", r"\1", rest.partition("\n")[2], flags=re.MULTILINE)
-    assert uncommented.count(" = ") > 15
-    assert load(tmp_path, opening + uncommented).digest() == load(tmp_path, template()).digest()
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_each_platforms_template_is_valid_and_names_no_other(tmp_path, platform):
+    text = template(platform)
+    assert load(tmp_path, text).has_registrar
+    assert ("moodle" in text.lower()) == platform.startswith("moodle")
+    assert load(
+        tmp_path, re.sub(r"^# (\[|(?!url_env)\w+ = )", r"\1", text, flags=re.MULTILINE)
+    ).terms
+
+
+def test_another_package_can_register_a_kind(tmp_path, monkeypatch):
+    (tmp_path / "doors.py").write_text(
+        "from stillhere.tasks.sources.events import EventsSource\nclass Doors(EventsSource): pass"
+    )
+    (tmp_path / "doors-1.dist-info").mkdir()
+    (tmp_path / "doors-1.dist-info/METADATA").write_text("Name: doors\nVersion: 1")
+    (tmp_path / "doors-1.dist-info/entry_points.txt").write_text(
+        "[stillhere.sources]\nDoors = doors:Doors\nlifts = doors:Lifts\njade = doors:Doors"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def source(kind):
+        return load(tmp_path, f'[sources.a]\nkind = "{kind}"\npath = "a"').sources["a"]
+
+    assert [type(source(kind)).__name__ for kind in ("doors", "jade")] == ["Doors", "JadeSource"]
+    with pytest.raises(SettingsError, match="doors:Lifts, which cannot be loaded"):
+        source("lifts")

@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.core import funnel
 from stillhere.tasks.ingest.staging import TABLES
 from support.project import counts, ingested, rows, staged
 
@@ -234,6 +235,9 @@ def test_a_registrar_is_matched_by_sis_ids_and_cross_listed_courses_share_the_wo
             ctx, "SELECT course_id, student_id, clicks FROM daily_activity ORDER BY ALL"
         ) == [("ART-24S1", "S4", 1), ("LAB-24S1", "S1", 2)]
         assert rows(ctx, "SELECT student_id FROM enrolments WHERE NOT has_account") == [("S3",)]
+        funnel.report(ctx, date(2024, 3, 20))
+        messages = " ".join(finding.message for finding in ctx.findings)
+        assert "no account on Canvas" in messages and "Moodle" not in messages
 
 
 @pytest.mark.parametrize("table", ["web_logs", "submissions"])

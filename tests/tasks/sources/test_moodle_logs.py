@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.core import freshness
 from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.warehouse.state import recall, remember
 from support.logs_report import ENGLISH, FRENCH, Entry, write_report
@@ -480,3 +481,21 @@ def test_a_real_moodles_downloads_give_its_students_and_their_days(tmp_path, sha
     assert found <= expected
     # A teacher's report leaves out the hand-ins of blind-marked work.
     assert course.startswith("BLIND") or found == expected
+
+
+def test_one_source_holds_many_courses_and_an_old_download_holds_only_its_own(tmp_path):
+    names = ["logs_A-24S1_20240401-0900 (1).csv", "B-24S1/march.csv", "logs_C-24S1.csv"]
+    for number, (name, last) in enumerate(zip(names, (20, 17, 5), strict=True)):
+        view = f"viewed the course with id '{number + 2}'."
+        write_report(
+            tmp_path / "logs" / name,
+            [Entry(NOON.replace(day=last), deed=view)],
+            "%Y-%m-%d %H:%M:%S",
+        )
+    text = SETTINGS.replace("courses.ALGO2", "terms.24S1").replace('course_id = "ALGO2"', "")
+    with ingested(tmp_path, text.replace("logs/*", "logs/**/*.csv")) as ctx:
+        found = rows(ctx, "SELECT course_id, day(date) FROM daily_activity ORDER BY ALL")
+        assert found == [("A-24S1", 20), ("B-24S1", 17), ("C-24S1", 5)]
+        courses = [course for course, _ in found]
+        assert freshness.held_courses(ctx, NOON.date(), courses) == {"C-24S1"}
+        assert set(freshness.stale_data(ctx, NOON.date(), courses)["course_id"]) == set(courses[1:])
