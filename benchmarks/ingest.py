@@ -90,7 +90,7 @@ def timed(name: str, steps: list[Step]) -> Iterator[None]:
     steps.append((name, time.perf_counter() - wall, time.process_time() - cpu, peak))
 
 
-def bare_load(folder: Path) -> list[Step]:
+def bare_load(folder: Path, files: str = LOG, null: str = "") -> list[Step]:
     steps: list[Step] = []
     config = {"memory_limit": DEFAULT_MEMORY_LIMIT}
     with (
@@ -98,7 +98,7 @@ def bare_load(folder: Path) -> list[Step]:
         duckdb.connect(folder / "bare.duckdb", config=config) as db,
     ):
         db.execute(QUIET)
-        db.execute("CREATE TABLE log AS FROM read_csv(?)", [str(folder / LOG)])
+        db.execute("CREATE TABLE log AS FROM read_csv(?, nullstr = ?)", [str(folder / files), null])
     (folder / "bare.duckdb").unlink()
     return steps
 
@@ -137,8 +137,10 @@ def measure(folder: Path, rows: int) -> None:
     first = apart(night, folder)
     with (folder / LOG).open("ab") as log, (folder / "next_day").open("rb") as next_day:
         shutil.copyfileobj(next_day, log)
-    second = apart(night, folder)
+    report(bare, first, apart(night, folder))
 
+
+def report(bare: Step, first: list[Step], second: list[Step]) -> None:
     print("| Night | Step | Seconds (CPU) | Times the bare load (CPU) | Peak, GiB |")
     print("| --- | --- | ---: | ---: | ---: |")
     for label, steps in [("", [bare]), ("First", first), ("Next", second)]:

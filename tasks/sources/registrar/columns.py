@@ -95,7 +95,7 @@ class RegistrarColumns(ColumnMapping):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_keys(cls, table: Any, info: ValidationInfo) -> Any:  # type: ignore[override]
+    def _refuse_unknown_keys(cls, table: Any, info: ValidationInfo) -> Any:
         return refuse_unknown_keys(
             table, [*cls.model_fields, *(info.context or {}).get("audited", [])]
         )

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 BATCH_ROWS = 200_000
-_SCHEMA = {"row": pl.Int64} | dict.fromkeys(Event._fields, pl.String)
+_SCHEMA: dict[str, type[pl.DataType]] = {"row": pl.Int64} | dict.fromkeys(Event._fields, pl.String)
 _SCHEMA |= {"object_id": pl.Int64, "staff_only": pl.Boolean}
 
 

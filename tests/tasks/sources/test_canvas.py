@@ -11,6 +11,7 @@ import pytest
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.core import funnel
 from stillhere.tasks.ingest.staging import TABLES
+from stillhere.tasks.sources.tabular import RAGGED
 from support.project import counts, ingested, rows, staged
 
 
@@ -168,10 +169,11 @@ def write(folder, tables, form="json", job="job_1", ts="2024-03-21T00:00:00Z"):
             path.with_suffix(".json.gz").write_bytes(gzip.compress(lines.encode()))
         elif form == "parquet":
             pl.DataFrame(nested).write_parquet(path)
-        elif form == "tsv":
-            pl.json_normalize(nested).write_csv(
-                path, separator="\t", null_value="\\N", quote_style="never"
+        elif form.startswith("tsv"):
+            text = pl.json_normalize(nested).write_csv(
+                separator="\t", null_value="\\N", quote_style="never"
             )
+            path.write_bytes(gzip.compress(text.encode()) if form == "tsv.gz" else text.encode())
         else:
             pl.json_normalize(nested).write_csv(path, null_value="NULL")
 
@@ -182,7 +184,7 @@ def facts(ctx):
 
 def test_each_format_is_read_alike(tmp_path):
     read = []
-    for form in ("tsv", "csv", "json", "parquet"):
+    for form in ("tsv", "tsv.gz", "csv", "json", "parquet"):
         write(tmp_path / form, SITE, form)
         with staged(tmp_path / form, FILES) as ctx:
             read.append(
@@ -191,7 +193,18 @@ def test_each_format_is_read_alike(tmp_path):
                     for table in TABLES
                 ]
             )
-    assert read == [read[0]] * 4
+    assert read == [read[0]] * 5
+
+
+def test_a_ragged_or_unreadable_row_is_marked(tmp_path):
+    write(tmp_path, SITE, "tsv.gz")
+    path = tmp_path / "cd2/web_logs/job_1/part-00000.tsv.gz"
+    lines = gzip.decompress(path.read_bytes()).decode().splitlines()
+    more = [lines[1][:70], lines[1] + "\ta\tb", lines[1].replace(at(4), "soon")]
+    path.write_bytes(gzip.compress("\n".join(lines + more).encode()))
+    with staged(tmp_path, FILES) as ctx:
+        bad = rows(ctx, "SELECT row, problem FROM staged.events WHERE problem IS NOT NULL")
+        assert bad == [(10, RAGGED), (11, RAGGED), (12, "timestamp is not an ISO time")]
 
 
 def test_a_snapshot_gives_the_sites_facts_and_an_increment_changes_only_later_days(tmp_path):
