@@ -1,4 +1,4 @@
--- Fills course_days from `breaks` and `uncovered_days`.
+-- Fills course_days from `breaks`, `uncovered_days` and `signal_gaps`.
 DELETE FROM course_days;
 INSERT INTO course_days
 WITH days AS (
@@ -14,7 +14,7 @@ flagged AS (
         EXISTS (
             FROM breaks WHERE breaks.course_id = days.course_id AND date BETWEEN first_day AND last_day
         ) AS is_break,
-        coalesce(stops_clock, false) AS is_gap
+        coalesce(stops_clock, false) OR (course_id, date) IN (FROM signal_gaps) AS is_gap
     FROM days
     LEFT JOIN uncovered_days USING (course_id, date)
 )

@@ -3,7 +3,7 @@ DELETE FROM courses;
 INSERT INTO courses
 SELECT
     course_id, module, term, start_date, end_date,
-    course_id IN (SELECT course_id FROM course_links WHERE has_activity(course_links.source)),
+    course_id IN (SELECT course_id FROM main_links),
     course_id NOT IN (SELECT course_id FROM uncovered_days WHERE is_purged)
         AND epoch(start_date) >= coalesce((SELECT max(events_before) FROM pruned_courses), 0),
     opened_on, closed_on

@@ -4,7 +4,3 @@ CREATE OR REPLACE TEMP MACRO local_date(seconds) AS
     timezone(getvariable('university_zone'), to_timestamp(seconds))::DATE;
 -- A file's name without its date, which one night's extract shares with the next.
 CREATE OR REPLACE TEMP MACRO undated(file) AS regexp_replace(file, '\d{6,}|\d+[-_. ]\w{1,9}[-_. ]\d+', '', 'g');
-
--- Whether a source shows activity, and not only coursework. One with no event yet has an outage.
-CREATE OR REPLACE TEMP MACRO has_activity(name) AS
-    name IN (SELECT source FROM source_days UNION SELECT source FROM outages);

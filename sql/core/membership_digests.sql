@@ -4,7 +4,9 @@ SELECT
     course_id,
     min(start_date) - 28 AS since,
     sum(hash(
-        student_id, source, lms_course_id, lms_user_id, priority, start_date, end_date, from_day, from_read, to_read
+        student_id, source, signal, lms_course_id, lms_user_id, priority,
+        start_date, end_date, from_day, from_read, to_read
     ))::VARCHAR AS digest
 FROM members
+LEFT JOIN source_signals USING (source)
 GROUP BY course_id

@@ -1,4 +1,5 @@
--- One row per course and day on which one of its sources was down and no other was in use.
+-- One row per course and day on which one of its main sources was down and no other was in use.
+-- The gaps in other signals than lms are left to signal_gaps.sql.
 -- A source that has left the settings is silent for good, which matters only until a source among
 -- $sources takes the course over.
 WITH taken_over AS (
@@ -17,14 +18,14 @@ down AS (
             greatest(first_day, start_date)::TIMESTAMP, least(last_day, end_date)::TIMESTAMP, INTERVAL 1 DAY
         ))::DATE AS date
     FROM calendars
-    JOIN course_links USING (course_id)
+    JOIN main_links USING (course_id)
     JOIN outages USING (source)
     -- A log that begins in a course's first week is a slow start, not a purge.
-    WHERE kind = 'gap' OR last_day >= start_date + 7
+    WHERE if(kind = 'gap', source NOT IN (SELECT source FROM source_signals), last_day >= start_date + 7)
 ),
 covered AS (
     SELECT course_id, date
-    FROM course_links
+    FROM main_links
     SEMI JOIN down USING (course_id)
     JOIN source_days USING (source)
     ANTI JOIN down AS own USING (course_id, source, date)

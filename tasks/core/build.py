@@ -8,7 +8,7 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
-from stillhere.tasks.core import holds, outages, people, work
+from stillhere.tasks.core import holds, outages, people, signals, work
 from stillhere.tasks.core.courses.catalogue import catalogue
 from stillhere.tasks.core.matching_files import MatchingFiles
 from stillhere.tasks.ingest.history import Arrivals, check_name
@@ -58,6 +58,7 @@ def _rebuild(
             rebuilds=rebuilds,
         )
         db.execute("core/source_days", source=source, earliest=earliest)
+    signals.follow_settings(ctx)
     db.refill("outages", outages.find(ctx))
 
     courses = catalogue(ctx, files.crosswalk, rebuilds)
@@ -66,7 +67,6 @@ def _rebuild(
         "core/uncovered_days", calendars=courses.calendars, sources=list(settings.sources)
     )
     db.execute("core/courses", calendars=courses.calendars, uncovered_days=uncovered)
-    db.execute("core/course_days", breaks=courses.breaks, uncovered_days=uncovered)
 
     students = people.identify(ctx, files, rebuilds, courses.listings)
     db.refill("holds", pl.DataFrame(courses.holds + students.holds, holds.SCHEMA, orient="row"))
@@ -78,8 +78,13 @@ def _rebuild(
     new = {course_id: [since.isoformat(), digest] for course_id, since, digest in digests}
     since = _since(earliest_event, old, new)
     db.execute("core/daily_activity", members=members, outranked=outranked, since=since)
+    db.execute("core/signal_days", members=members, outranked=outranked, since=since)
     db.execute("core/first_activity", members=members)
     _report_events(ctx, db.query("core/event_counts", members=members, outranked=outranked))
+    gaps = signals.gaps(ctx, courses.calendars, courses.breaks)
+    db.execute(
+        "core/course_days", breaks=courses.breaks, uncovered_days=uncovered, signal_gaps=gaps
+    )
 
     work.fill(db, members)
     db.execute("core/fact_digests")
@@ -107,6 +112,7 @@ def _report_events(ctx: Context, counts: pl.DataFrame) -> None:
     for source, outcome, rows in counts.rows():
         name = f"events.{check_name(outcome)}"
         ctx.report(Finding(name, "info", f"stored events {outcome}", source, rows=rows))
+    signals.report_unused(ctx, counts)
 
 
 def _since(earliest_event: dict[str, int], old: Memberships, new: Memberships) -> date:

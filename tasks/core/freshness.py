@@ -12,6 +12,7 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding, Status, name_some
 from stillhere.tasks.context import Context
+from stillhere.tasks.core import signals
 from stillhere.tasks.core.outages import EXPORT_GRACE
 from stillhere.tasks.ingest.acceptances import is_accepted
 from stillhere.tasks.settings.source import DOWNLOADED
@@ -62,17 +63,19 @@ def _outages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Findi
             fault = f"shows nobody's own activity between {since} and {until}"
         if since and not until:
             yield from _marks(source, courses, f"No activity from {source} after {since}.")
-        yield from _holds(ctx, as_of, source, courses, fault, "Mend the feed and run again")
+        remedy = "Mend the feed and run again"
+        if source in ctx.settings.signals:
+            remedy += ", set last_class under the term if its classes have ended"
+        yield from _holds(ctx, as_of, source, courses, fault, remedy)
 
 
 def _activity_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
-    ages = ctx.db.query("core/activity_ages", as_of=as_of, course_ids=course_ids)
+    dates = signals.class_dates(ctx, course_ids)
+    ages = ctx.db.query("core/activity_ages", as_of=as_of, class_dates=dates)
     for source, newest, courses in ages.rows():
         if source in ctx.settings.sources:
-            is_late = (as_of - newest).days > 1
-            yield _age(NEWEST_EVENT, "activity", source, newest, as_of, courses if is_late else [])
-            if is_late:
-                yield from _marks(source, courses, f"No activity from {source} after {newest}.")
+            yield _age(NEWEST_EVENT, "activity", source, newest, as_of, courses)
+            yield from _marks(source, courses, f"No activity from {source} after {newest}.")
 
 
 def _download_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:

@@ -35,7 +35,7 @@ Span = tuple[date, date]
 
 
 def find(ctx: Context) -> pl.DataFrame:
-    rows = []
+    rows, timetabled = [], ctx.db.connection.table("source_signals").pl()["source"]
     for name, days, users, first_id, downloads in ctx.db.query("core/source_coverage").rows():
         # A source that has left the settings is still judged as what it was.
         nature = recall(ctx.db, f"source:{name}", {})
@@ -43,13 +43,18 @@ def find(ctx: Context) -> pl.DataFrame:
             continue
         is_feed = nature.get("continuous", True)
         spans = None if is_feed else [(span["first"], span["last"]) for span in downloads or ()]
-        found = outages(dict(zip(days or (), users or (), strict=True)), first_id, spans)
+        seen = dict(zip(days or (), users or (), strict=True))
+        found = outages(seen, first_id, spans, has_timetable=name in timetabled)
         rows += [(name, *outage) for outage in found]
     return pl.DataFrame(rows, SCHEMA, orient="row")
 
 
 def outages(
-    users: dict[date, int], first_id: int = 1, downloads: Sequence[Span] | None = None
+    users: dict[date, int],
+    first_id: int = 1,
+    downloads: Sequence[Span] | None = None,
+    *,
+    has_timetable: bool = False,
 ) -> Iterator[tuple[str, date, date]]:
     """The kind, first day and last day of each outage, given the users seen on each day.
 
@@ -66,7 +71,8 @@ def outages(
     for day, resumed in zip(days, [*days[1:], date.max], strict=True):
         if resumed == day + DAY or any(a <= day and resumed <= b for a, b in downloads or ()):
             continue
-        first = _first_implausible_day(_expected(users, days[0], day), day)
+        expected = _timetabled(users, day) if has_timetable else _expected(users, days[0], day)
+        first = _first_implausible_day(expected, day)
         if first and downloads is not None:
             first = max(first, day + EXPORT_GRACE + DAY)
         if first and first < resumed:
@@ -97,6 +103,12 @@ def _expected(users: dict[date, int], first: date, last: date) -> list[int]:
         # The last few days speak for a term that has just begun, but not for its weekends.
         expected.append(max(usual, pace if day.weekday() < SATURDAY else min(pace, same_day[0])))
     return expected
+
+
+def _timetabled(users: dict[date, int], last: date) -> list[int]:
+    """The same for a signal such as attendance, which is idle on some weekdays and in breaks."""
+    weeks = range(1, USUAL_WEEKS + 1)
+    return [max(users.get(last + n * DAY - w * WEEK, 0) for w in weeks) for n in range(1, 8)]
 
 
 def _first_implausible_day(expected: list[int], last: date) -> date | None:

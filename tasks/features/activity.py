@@ -18,11 +18,11 @@ from stillhere.tasks.features.definition import (
 )
 
 # Nobody is judged on the days before they enrolled. One who came before then is judged from then.
-_DAYS_ENROLLED = pl.max_horizontal(col("duration") - col("first_day"), col("frequency"))
-_SILENT_DAYS = pl.min_horizontal(col("days_since_active"), _DAYS_ENROLLED)
-_ENROLLED_LATE = col("duration") > _DAYS_ENROLLED
+DAYS_ENROLLED = pl.max_horizontal(col("duration") - col("first_day"), col("frequency"))
+_SILENT_DAYS = pl.min_horizontal(col("days_since_active"), DAYS_ENROLLED)
+_ENROLLED_LATE = col("duration") > DAYS_ENROLLED
 _WHOLE_COURSE = 10_000
-_DAY = pl.when("has_paused").then(pl.lit("teaching day")).otherwise(pl.lit("day"))
+DAY = pl.when("has_paused").then(pl.lit("teaching day")).otherwise(pl.lit("day"))
 
 
 def _window(days: int) -> pl.Expr:
@@ -31,7 +31,7 @@ def _window(days: int) -> pl.Expr:
 
 def _share_enrolled(days: int) -> pl.Expr:
     """The share of the last so many teaching days for which the student has been enrolled."""
-    return (_DAYS_ENROLLED / _window(days)).fill_nan(1).clip(1e-6, 1)
+    return (DAYS_ENROLLED / _window(days)).fill_nan(1).clip(1e-6, 1)
 
 
 def _standing(column: str, days: int = _WHOLE_COURSE) -> pl.Expr:
@@ -55,9 +55,9 @@ def _against_class(column: str, noun: str, days: int = _WHOLE_COURSE) -> pl.Expr
         .then(pl.lit("since enrolling; the class median for that long"))
         .when(col("duration") <= days)
         .then(pl.lit("so far; the class median"))
-        .otherwise(pl.format("in the last {}; the class median", counted(pl.lit(days), _DAY)))
+        .otherwise(pl.format("in the last {}; the class median", counted(pl.lit(days), DAY)))
     )
-    had_time = _window(7) <= _DAYS_ENROLLED
+    had_time = _window(7) <= DAYS_ENROLLED
     return pl.when(had_time & (col(column) < 0.75 * usual)).then(
         pl.format("{} {} is {}", counted(col(column), noun), period, whole(usual))
     )
@@ -125,7 +125,7 @@ RECENT_ACTIVITY = Topic(
     .then(
         pl.format(
             "No activity for {}; the class median is {}",
-            counted(_SILENT_DAYS, _DAY),
+            counted(_SILENT_DAYS, DAY),
             whole(_USUAL_SILENCE),
         )
     )
@@ -167,7 +167,7 @@ OVERALL_ACTIVITY = Topic(
         ),
     ),
     # Of a student who never came, the reason for recent activity has said it all.
-    pl.when(~_NEVER_CAME & (_DAYS_ENROLLED > 14)).then(_against_class("frequency", "active day")),
+    pl.when(~_NEVER_CAME & (DAYS_ENROLLED > 14)).then(_against_class("frequency", "active day")),
 )
 
 MATERIAL = Topic(

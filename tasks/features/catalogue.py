@@ -1,14 +1,18 @@
 """Every input of the pass-or-fail model. To add one, add it to a topic, or add a topic here."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from stillhere.tasks.features import activity, record, work
-from stillhere.tasks.features.definition import Feature, snapped
+from stillhere.tasks.features import activity, record, signals, work
+from stillhere.tasks.features.definition import Feature, Topic, snapped
 from stillhere.tasks.models.arrays import Array, Mask
 
+# The topics of every site. They come first in each catalogue.
 TOPICS = (
     activity.RECENT_ACTIVITY,
     activity.OVERALL_ACTIVITY,
@@ -24,7 +28,37 @@ TOPICS = (
 )
 FEATURES = tuple(feature for topic in TOPICS for feature in topic.features)
 COLUMN = {feature.name: column for column, feature in enumerate(FEATURES)}
-TOPIC_COLUMNS = [[COLUMN[feature.name] for feature in topic.features] for topic in TOPICS]
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """One site's topics."""
+
+    topics: tuple[Topic, ...]
+
+    @classmethod
+    def of(cls, students: pl.DataFrame) -> Self:
+        """The usual topics, and one for each column that the site's settings add to the rows."""
+        own = [
+            kind.topic(column.removeprefix(kind.PREFIX))
+            for kind in (signals,)
+            for column in students.columns
+            if column.startswith(kind.PREFIX)
+        ]
+        return cls((*TOPICS, *own))
+
+    @property
+    def features(self) -> list[Feature]:
+        return [feature for topic in self.topics for feature in topic.features]
+
+    @property
+    def topic_columns(self) -> list[list[int]]:
+        ends = accumulate((len(topic.features) for topic in self.topics), initial=0)
+        return [list(range(*span)) for span in pairwise(ends)]
+
+    def by_topic(self, values: Array | Mask) -> Array:
+        """Add up a column per feature into a column per topic."""
+        return np.column_stack([values[:, columns].sum(axis=1) for columns in self.topic_columns])
 
 
 def inputs(students: pl.DataFrame, features: Sequence[Feature] = FEATURES) -> Array:
@@ -33,10 +67,5 @@ def inputs(students: pl.DataFrame, features: Sequence[Feature] = FEATURES) -> Ar
     return students.select(columns).to_numpy(order="c", writable=True)
 
 
-def signs(features: Sequence[Feature] = FEATURES) -> Array:
+def signs(features: Sequence[Feature]) -> Array:
     return np.array([feature.sign for feature in features], float)
-
-
-def by_topic(values: Array | Mask) -> Array:
-    """Add up a column per feature into a column per topic."""
-    return np.column_stack([values[:, columns].sum(axis=1) for columns in TOPIC_COLUMNS])

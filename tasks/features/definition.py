@@ -31,6 +31,8 @@ class Topic:
     label: str
     features: tuple[Feature, ...]
     reason: pl.Expr
+    # A topic whose features count this one's events too, so that it shares in what they add.
+    part_of: "Topic | None" = None
 
 
 def snapped(value: pl.Expr, decimals: int) -> pl.Expr:

@@ -1,12 +1,18 @@
 """The measurements of each student's activity, work and record that features are made from."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
+from stillhere.tasks.features import signals
+from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 KEY = [*SNAPSHOT, "student_id"]
 _QUERIES = ("student_activity", "student_work", "student_record", "student_deadline")
+# These give a row for each student and name, which becomes a column of that name.
+_OWN_QUERIES = {signals.PREFIX: "student_signals"}
 _NONE_WITHOUT_WORK = (
     "work_due",
     "work_missed",
@@ -20,24 +26,38 @@ _NONE_WITHOUT_WORK = (
 _STUDENTS_PER_QUERY = 50_000
 
 
-def measure(db: Warehouse, students: pl.DataFrame, snapshots: pl.DataFrame) -> pl.DataFrame:
+def own_columns_of(settings: Settings) -> list[str]:
+    return sorted({signals.PREFIX + signal for signal in settings.signals.values()})
+
+
+def measure(
+    db: Warehouse, students: pl.DataFrame, snapshots: pl.DataFrame, own_columns: Sequence[str] = ()
+) -> pl.DataFrame:
+    """`own_columns` are those that the site's settings add."""
     wanted = students.join(snapshots, SNAPSHOT, how="semi").sort(KEY)
     # A class is never split, since its students are compared with each other.
     first_row = pl.col("row").first().over(SNAPSHOT)
     numbered = wanted.with_row_index("row").with_columns(batch=first_row // _STUDENTS_PER_QUERY)
     batches = numbered.partition_by("batch") or [wanted]
-    return pl.concat(_measure_classes(db, batch) for batch in batches)
+    return pl.concat(_measure_classes(db, batch, own_columns) for batch in batches)
 
 
-def _measure_classes(db: Warehouse, students: pl.DataFrame) -> pl.DataFrame:
+def _measure_classes(
+    db: Warehouse, students: pl.DataFrame, own_columns: Sequence[str]
+) -> pl.DataFrame:
     snapshots = students.select(SNAPSHOT).unique()
+    students = students.select(*KEY, "duration", "enrolled_on")
     progress = db.query("features/course_progress", snapshots=snapshots)
     measures = students.select(KEY).join(progress, SNAPSHOT)
     for name in _QUERIES:
-        found = db.query(
-            f"features/{name}", students=students.select(*KEY, "duration", "enrolled_on")
-        )
-        measures = measures.join(found, KEY, how="left")
+        measures = measures.join(db.query(f"features/{name}", students=students), KEY, how="left")
+    for prefix, query in _OWN_QUERIES.items():
+        if columns := [column for column in own_columns if column.startswith(prefix)]:
+            found = db.query(f"features/{query}", students=students)
+            for column in columns:
+                rows = found.filter(name=column.removeprefix(prefix)).drop("name")
+                packed = rows.select(*KEY, pl.struct(pl.exclude(KEY)).alias(column))
+                measures = measures.join(packed, KEY, how="left")
     # "None missed" would be a claim about work of which the source can tell nothing.
     cannot_tell = (pl.col("work_due") == 0) & (pl.col("work_uncertain") > 0)
     return measures.with_columns(pl.col(_NONE_WITHOUT_WORK).fill_null(0)).with_columns(

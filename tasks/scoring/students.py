@@ -7,7 +7,7 @@ import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.cohort import cohort
-from stillhere.tasks.features.measures import KEY, measure
+from stillhere.tasks.features.measures import KEY, measure, own_columns_of
 from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.scoring import engagement
 from stillhere.tasks.scoring.grid.choices import choice_for
@@ -17,7 +17,7 @@ from stillhere.tasks.warehouse import cache
 def with_measures(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
     """Add each student's activity, work and record to their engagement scores."""
     snapshots = students.select(cache.SNAPSHOT).unique()
-    work = partial(measure, ctx.db, students)
+    work = partial(measure, ctx.db, students, own_columns=own_columns_of(ctx.settings))
     return students.join(cache.cached(ctx.db, "student_features", snapshots, work), KEY).sort(KEY)
 
 

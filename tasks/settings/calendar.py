@@ -17,6 +17,11 @@ class Calendar(Section):
         description="Teaching breaks, each as its first and last day: [[2022-04-11, 2022-04-29]]. "
         "Silence in a break does not count against a student.",
     )
+    last_class: Day | None = Field(
+        None,
+        description="The last day with classes, if that is before the end. After it, silence "
+        "from a signal such as attendance is no outage.",
+    )
 
     @field_validator("breaks", mode="before")
     @classmethod

@@ -152,6 +152,12 @@ class Settings(Section):
         names = {source.platform for source in self.sources.values() if source.platform}
         return names.pop() if len(names) == 1 else "the learning platform"
 
+    @property
+    def signals(self) -> dict[str, str]:
+        """Each source whose activity adds to the learning platform's, with what it shows."""
+        stated = {name: getattr(source, "signal", "lms") for name, source in self.sources.items()}
+        return {name: signal for name, signal in stated.items() if signal != "lms"}
+
     def declared_calendar(self, course_id: str) -> Calendar:
         """A course's calendar as far as the settings give it: its own keys, then its term's."""
         _, term = self.matching.module_and_term(course_id)

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from stillhere.tasks.simulation.chance import some
 from stillhere.tasks.simulation.clock import NEVER
-from stillhere.tasks.simulation.roster import LARGEST
+from stillhere.tasks.simulation.roster import LARGEST, WITH_SWIPES
 from stillhere.tasks.simulation.university import (
     COURSE_OPENS,
     ENROLMENT_OPENS,
@@ -53,12 +53,17 @@ def draw_behaviour(university: University, classes: pl.DataFrame) -> pl.DataFram
     level = np.log(np.where(largest, university.largest_class_clicks, university.usual_clicks))
     level += 0.2 * (effort - 0.45) + 0.46 * rng.normal(size=count)
 
+    has_swipes = (classes["module"] == WITH_SWIPES).to_numpy()
+    prefers_lectures = some(university.random("lectures"), has_swipes, university.lecture_goers)
+    visit_rate = 1.3 * expit(-1.5 + 0.6 * effort + 0.4 * rng.normal(size=count))
+
     def on(day: np.ndarray) -> np.ndarray:
         return np.minimum(start + day, NEVER)
 
     return classes.with_columns(
         effort=effort,
-        visit_rate=1.3 * expit(-1.5 + 0.6 * effort + 0.4 * rng.normal(size=count)),
+        prefers_lectures=prefers_lectures,
+        visit_rate=np.where(prefers_lectures, 0.02, 1) * visit_rate,
         click_level=level,
         click_spread=np.where(largest, 1.33, 0.8),
         enrolled_on=on(enrolled),

@@ -11,6 +11,13 @@ _MOODLE = """\
 kind = "moodle-tables"
 path = "exports/moodle"
 """
+_SWIPES = """
+# Card swipes at one module's lectures. They add to Moodle's activity.
+[sources.swipes]
+kind = "events"
+path = "exports/swipes.{}"
+signal = "attendance"
+"""
 _SETTINGS = """\
 {heading}
 # Relative paths start at this file's folder.
@@ -47,7 +54,7 @@ def config_text(university: University, file_format: str, activity: str = _MOODL
     return _SETTINGS.format(
         heading=HEADING,
         timezone=TIMEZONE,
-        activity=activity,
+        activity=activity + (_SWIPES.format(file_format) if university.lecture_goers else ""),
         file_format=file_format,
         capacity=max(5, university.students // 80),
     ) + "\n".join(

@@ -11,6 +11,7 @@ from typing import Literal
 import polars as pl
 import pyarrow.parquet as pq
 
+from stillhere.tasks.simulation.attendance import swipes
 from stillhere.tasks.simulation.clock import NEVER, day_date, day_number
 from stillhere.tasks.simulation.config import config_text
 from stillhere.tasks.simulation.events import log_table
@@ -42,6 +43,7 @@ class Truth:
     - enrolled_on, withdrawn_on (even where the registrar omits it), and left_on, the first day of
       a silence that never ends.
     - grade, and outcome: passed, failed, withdrawn, refunded, vanished or unknown.
+    - prefers_lectures: whether they come to nearly every lecture and rarely click.
     """
 
     config: Path
@@ -118,6 +120,8 @@ class _Exports:
             path = self.jade / f"jade_{day_date(extract_day)}.{self.file_format}"
             if extract_day <= day and not path.exists():
                 _write(extract(world, extract_day, starts), path)
+        if world.university.lecture_goers:
+            _write(swipes(world, day), self.moodle.with_name(f"swipes.{self.file_format}"))
         return Truth(self.config, as_of, self.log_rows, self._clicks(), self._enrolments())
 
     def _clicks(self) -> pl.DataFrame:
@@ -133,7 +137,7 @@ class _Exports:
             *("course_id", "student_id", "account"),
             pl.col("course").is_not_null().alias("on_moodle"),
             pl.when(days != NEVER).then(days).cast(pl.Date).name.keep(),
-            *("grade", "outcome"),
+            *("grade", "outcome", "prefers_lectures"),
         )
 
 

@@ -10,6 +10,7 @@ from stillhere.tasks.simulation.university import LAST_DAY, University
 # One module of each kind that a pipeline must cope with.
 SHOWCASE = ("MATH101", "COSC121", "STAT101", "DATA121", "GEOL115")
 LARGEST, META_PARENT, NO_END_DATE, META_CHILD, NOT_ON_MOODLE = SHOWCASE
+WITH_SWIPES = NO_END_DATE
 SUBJECTS = ("ACCT", "BIOL", "CHEM", "ECON", "ENGL", "HIST", "LAWS", "PHYS", "PSYC", "SOCI")
 
 # Moodle's own ids.

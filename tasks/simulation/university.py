@@ -33,7 +33,7 @@ class Term:
 
 @dataclass(frozen=True)
 class University:
-    """Everything that decides the simulated data. The defaults are the demo's."""
+    """Everything that decides the simulated data."""
 
     seed: int = 1
     students: int = 1600
@@ -45,6 +45,9 @@ class University:
     usual_clicks: float = 5
     extract_every: int = 7  # Days between the registrar's extracts.
     late_share: float = 0.25  # Of a day's last half hour, the log rows that miss its export.
+    # In the module whose lectures have a card reader, the share who attend and rarely click.
+    # With none, there is no reader.
+    lecture_goers: float = 0
 
     def __post_init__(self) -> None:
         if self.modules < 5:
@@ -68,7 +71,7 @@ class University:
         return np.random.default_rng(seed_for("simulation", self.seed, *purpose))
 
 
-DEMO = University()
+DEMO = University(lecture_goers=0.15)
 TINY = University(
     students=150,
     largest_class=50,

@@ -36,7 +36,7 @@ class Kind(NamedTuple):
 
 
 def _moodle_tables_and_jade(folder, day):
-    simulate(folder, replace(TINY, finished_terms=1, usual_class=40), day)
+    simulate(folder, replace(TINY, finished_terms=1, usual_class=40, lecture_goers=0.2), day)
 
 
 def _on(platform, folder, day):
@@ -72,7 +72,7 @@ def _moodle_logs(folder, day):
 
 
 KINDS = {
-    "moodle-tables and jade": Kind(_moodle_tables_and_jade, AS_OF),
+    "moodle-tables, jade and swipes": Kind(_moodle_tables_and_jade, AS_OF),
     "canvas": Kind(partial(_on, "canvas"), AS_OF, filled=("p_alive", "p_fail", "work_due")),
     "xapi": Kind(partial(_on, "xapi"), AS_OF, filled=("p_alive", "p_fail")),
     "events and coursework": Kind(partial(_on, "plain"), AS_OF, filled=("p_alive", "work_due")),

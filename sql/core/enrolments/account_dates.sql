@@ -5,20 +5,19 @@ WITH roll AS (
 with_accounts AS (
     SELECT course_id, student_id, min(coalesce(created_on, DATE '0001-01-01')) AS account_from
     FROM members
-    WHERE has_activity(members.source)
+    SEMI JOIN main_links USING (course_id, source)
     GROUP BY ALL
 ),
 -- Where no source lists its accounts, a student who never came is silent, not missing.
 without_lists AS (
-    SELECT course_id FROM course_links WHERE has_activity(course_links.source)
+    SELECT course_id FROM main_links
     EXCEPT
-    SELECT course_id FROM course_links
-    WHERE has_activity(course_links.source)
-        AND source IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
+    SELECT course_id FROM main_links
+    WHERE source IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
 ),
 visitors AS (
     SELECT course_id, source, lms_user_id
-    FROM (FROM course_links SEMI JOIN without_lists USING (course_id))
+    FROM (FROM course_links SEMI JOIN main_links USING (course_id, source) SEMI JOIN without_lists USING (course_id))
     JOIN lms_days USING (source, lms_course_id)
     WHERE exclusion IS NULL AND date BETWEEN from_day AND to_day
     GROUP BY ALL

@@ -6,7 +6,7 @@ CREATE TABLE course_days (
     course_id VARCHAR NOT NULL, -- The course.
     date DATE NOT NULL, -- The local day.
     is_break BOOLEAN NOT NULL, -- Whether it lies in a declared break.
-    is_gap BOOLEAN NOT NULL, -- Whether the course's activity feed was down.
+    is_gap BOOLEAN NOT NULL, -- Whether a feed of activity that the course relies on was down.
     planned_day INTEGER NOT NULL, -- Days up to and including this one, less breaks.
     teaching_day INTEGER NOT NULL -- The same, less gaps too: the duration T as of this day.
 );

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from stillhere.tasks.features.catalogue import FEATURES
+from stillhere.tasks.features.catalogue import Catalogue
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.metrics.scorers import LABELS
 from stillhere.tasks.scoring.risk.cases import BASELINES
@@ -29,7 +29,8 @@ def card(training: Training, metrics: pl.DataFrame | None, settings: RiskSetting
     failed = training.rows.unique(ENROLMENT)["failed"]
     courses = training.rows["course_id"].unique().sort().to_list()
     varied = np.isfinite(version.model.regression.scale.spread)
-    features = [FEATURES[column].name for column in np.flatnonzero(varied)]
+    offered = Catalogue.of(training.rows).features
+    features = [offered[column].name for column in np.flatnonzero(varied)]
     learned = (
         f"It refines a starter model, learned on the Open University's public data, with "
         f"{len(failed):,} enrolments in {len(courses):,} finished "

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from stillhere.tasks.features import catalogue, snapshots
+from stillhere.tasks.features.catalogue import Catalogue
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.cases import Cases, Examples
 from stillhere.tasks.models.risk.level import at_level
@@ -21,10 +22,11 @@ BASELINES = {
 
 def cases_of(classes: pl.DataFrame, starter: Starter, levels: Levels) -> Cases:
     """The rows must be sorted by snapshot."""
-    inputs = catalogue.inputs(classes)
+    features = Catalogue.of(classes).features
+    inputs = catalogue.inputs(classes, features)
     return Cases(
         inputs,
-        starter.explain(classes, catalogue.FEATURES, inputs)[1],
+        starter.explain(classes, features, inputs)[1],
         levels.log_odds(classes),
         groups_of(classes, "module", "season", "course_id"),
         snapshots.numbers(classes),
@@ -48,6 +50,6 @@ def starter_log_odds(cases: Cases) -> Array:
     return np.concatenate([at_level(*each) for each in zip(scores, levels, strict=True)])
 
 
-def topics_present(cases: Cases) -> Mask:
+def topics_present(site: Catalogue, cases: Cases) -> Mask:
     """For each case and topic, whether any of its features is known."""
-    return catalogue.by_topic(np.isfinite(cases.inputs)) > 0
+    return site.by_topic(np.isfinite(cases.inputs)) > 0

@@ -7,7 +7,7 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.features import catalogue
+from stillhere.tasks.features.catalogue import Catalogue
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.cases import Cases
 from stillhere.tasks.models.risk.drift import TopicRanges
@@ -28,14 +28,15 @@ def report_assumed_level(ctx: Context, as_of: date) -> None:
 def report_drift(
     ctx: Context, classes: pl.DataFrame, cases: Cases, contributions: Array, ranges: TopicRanges
 ) -> None:
-    added, present = catalogue.by_topic(contributions), topics_present(cases)
+    site = Catalogue.of(classes)
+    added, present = site.by_topic(contributions), topics_present(site, cases)
     starts = np.flatnonzero(np.diff(cases.classes, prepend=-1)).tolist()
     for start, end in zip(starts, [*starts[1:], None], strict=True):
         course_id, as_of = classes["course_id", "as_of"].row(start)
         absent = ranges.absent(present[start:end])
         far = ranges.far(added[start:end]) & ~absent
         faults = [
-            f"{fault} {_labels(topics)}"
+            f"{fault} {_labels(site, topics)}"
             for fault, topics in (("has no data on", absent), ("is far from them all in", far))
             if topics.any()
         ]
@@ -48,5 +49,5 @@ def report_drift(
             ctx.report(Finding("input_drift", "warning", message, course_id=course_id, as_of=as_of))
 
 
-def _labels(topics: Mask) -> str:
-    return ", ".join(catalogue.TOPICS[k].label.lower() for k in np.flatnonzero(topics))
+def _labels(site: Catalogue, topics: Mask) -> str:
+    return ", ".join(site.topics[k].label.lower() for k in np.flatnonzero(topics))

@@ -7,27 +7,32 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from stillhere.tasks.features.catalogue import FEATURES, TOPIC_COLUMNS, TOPICS
+from stillhere.tasks.features.catalogue import Catalogue
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.forest import failure_votes, permutation_losses, random_forest
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.baselines import PAPER_FEATURES, paper_inputs
 from stillhere.tasks.scoring.risk.training import Training
 
-_NAMES = [(feature.name, feature.label) for feature in FEATURES]
 _PAPER_ATTRIBUTES = ("age", "gender", "ethnicity")
 _SHUFFLED_ROWS = 1000
 
 
 def importances(training: Training, attributes: pl.DataFrame) -> pl.DataFrame:
     """Importance by permutation needs held-out students, so an untested model has none."""
-    found = [_rows("impurity", _NAMES, training.version.model.importances)]
+    site = Catalogue.of(training.rows)
+    found = [_rows("impurity", _names(site), training.version.model.importances)]
     if training.folds:
-        found += [_by_permutation(training), _of_paper(training, attributes)]
+        found += [_by_permutation(training, site), _of_paper(training, attributes)]
     return pl.concat(found)
 
 
-def _by_permutation(training: Training) -> pl.DataFrame:
+def _names(site: Catalogue) -> list[tuple[str, str]]:
+    return [(feature.name, feature.label) for feature in site.features]
+
+
+def _by_permutation(training: Training, site: Catalogue) -> pl.DataFrame:
+    names = _names(site)
     tested, model = training.examples.take(_tested_rows(training)), training.folds[0].model
 
     def log_odds(columns: Array) -> Array:
@@ -39,14 +44,14 @@ def _by_permutation(training: Training) -> pl.DataFrame:
         # An input and what the starter makes of it are shuffled together.
         np.dstack([tested.inputs, tested.starter]),
         tested.outcome > 0,
-        [[column] for column in range(len(FEATURES))] + TOPIC_COLUMNS,
+        [[column] for column in range(len(names))] + site.topic_columns,
         training.seed,
     )
-    topics = [(topic.label.lower().replace(" ", "_"), topic.label) for topic in TOPICS]
+    topics = [(topic.label.lower().replace(" ", "_"), topic.label) for topic in site.topics]
     return pl.concat(
         [
-            _rows("permutation", _NAMES, losses[: len(_NAMES)]),
-            _rows("topic_permutation", topics, losses[len(_NAMES) :]),
+            _rows("permutation", names, losses[: len(names)]),
+            _rows("topic_permutation", topics, losses[len(names) :]),
         ]
     )
 

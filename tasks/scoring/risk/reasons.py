@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from stillhere.tasks.features import catalogue
+from stillhere.tasks.features.catalogue import Catalogue
 from stillhere.tasks.features.definition import standing
 from stillhere.tasks.models.arrays import Array
 
@@ -20,12 +20,16 @@ def reasons(students: pl.DataFrame, contributions: Array) -> pl.Series:
 
     A topic is named only if it raises their log-odds, and has something true to say of them.
     """
-    by_topic = catalogue.by_topic(contributions)
+    site = Catalogue.of(students)
+    by_topic, labels = site.by_topic(contributions), [topic.label for topic in site.topics]
+    for place, topic in enumerate(site.topics):
+        if topic.part_of:
+            by_topic[:, place] += by_topic[:, labels.index(topic.part_of.label)].clip(min=0)
     said = students.select(
         pl.when(_AT_RISK & pl.Series(by_topic[:, place] >= _LEAST_LOG_ODDS))
         .then(topic.reason)
-        .alias(topic.label)
-        for place, topic in enumerate(catalogue.TOPICS)
+        .alias(str(place))
+        for place, topic in enumerate(site.topics)
     )
     order = pl.Series(np.argsort(-by_topic, axis=1, kind="stable")).arr.to_list()
     ranked = said.select(reasons=pl.concat_list(pl.all()).list.gather(order)).to_series()

@@ -12,6 +12,7 @@ from polars import col
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import catalogue
+from stillhere.tasks.features.catalogue import Catalogue
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk import blend, level
 from stillhere.tasks.models.risk.cases import Examples
@@ -92,7 +93,9 @@ def train(ctx: Context, past: Past, phase: int, starter: Starter) -> Training | 
     examples = examples_of(classes, starter, levels)
     seed = seed_for("forest", phase, past.known_on)
     validation, splits = _splits(rows, settings.min_outcomes)
-    fit = partial(RiskModel.fit, design=_design(settings, starter, bool(levels.effects), seed))
+    site = Catalogue.of(classes)
+    design = _design(settings, site, starter, bool(levels.effects), seed)
+    fit = partial(RiskModel.fit, design=design)
     samples = [examples, *(examples.take(used) for used, _ in splits)]
     model, *trials = ctx.map(fit, samples)
     folds = [
@@ -105,8 +108,8 @@ def train(ctx: Context, past: Past, phase: int, starter: Starter) -> Training | 
         for weights in _weights(folds, examples, validation, settings)
     )
     ranges = TopicRanges.around(
-        catalogue.by_topic(opinions.contributions(p_fail)),
-        topics_present(examples),
+        site.by_topic(opinions.contributions(p_fail)),
+        topics_present(site, examples),
         examples.classes,
     )
     numbers = np.append(opinions.log_odds(p_fail), opinions.log_odds(p_fail_forest))
@@ -116,12 +119,14 @@ def train(ctx: Context, past: Past, phase: int, starter: Starter) -> Training | 
     return Training(version, past, phase, seed, rows, examples, validation, folds)
 
 
-def _design(settings: RiskSettings, starter: Starter, level_is_known: bool, seed: int) -> Design:
-    site = _KNOWN_SITE_SPREAD if level_is_known else level.SITE_SPREAD
+def _design(
+    settings: RiskSettings, site: Catalogue, starter: Starter, level_is_known: bool, seed: int
+) -> Design:
+    spread = _KNOWN_SITE_SPREAD if level_is_known else level.SITE_SPREAD
     return Design(
-        signs=catalogue.signs(),
-        is_new=starter.is_new(catalogue.FEATURES),
-        group_spreads=(site, level.MODULE_SPREAD, level.SEASON_SPREAD, level.COURSE_SPREAD),
+        signs=catalogue.signs(site.features),
+        is_new=starter.is_new(site.features),
+        group_spreads=(spread, level.MODULE_SPREAD, level.SEASON_SPREAD, level.COURSE_SPREAD),
         baselines=np.array([catalogue.COLUMN[feature] for feature, _ in BASELINES.values()]),
         baseline_signs=np.array([sign for _, sign in BASELINES.values()], float),
         trees=settings.trees,

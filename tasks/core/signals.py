@@ -1,0 +1,44 @@
+"""The signals other than the learning platform's, such as attendance, which add to its activity."""
+
+from collections.abc import Iterable
+
+import polars as pl
+
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.context import Context
+
+_SIGNALS = {"source": pl.String, "signal": pl.String}
+_CLASS_DATES = {"course_id": pl.String, "last_class": pl.Date}
+
+
+def follow_settings(ctx: Context) -> None:
+    """Fill source_signals."""
+    rows = pl.DataFrame(list(ctx.settings.signals.items()), _SIGNALS, orient="row")
+    ctx.db.replace("source_signals", rows, pl.DataFrame({"source": list(ctx.settings.sources)}))
+
+
+def class_dates(ctx: Context, course_ids: Iterable[str]) -> pl.DataFrame:
+    """Each course with the day of its last class, where the settings give one."""
+    rows = [(each, ctx.settings.declared_calendar(each).last_class) for each in course_ids]
+    return pl.DataFrame(rows, _CLASS_DATES, orient="row")
+
+
+def gaps(ctx: Context, calendars: pl.DataFrame, breaks: pl.DataFrame) -> pl.DataFrame:
+    """The days on which a course lacked a signal without which some students would seem gone."""
+    return ctx.db.query(
+        "core/signal_gaps",
+        class_dates=class_dates(ctx, calendars["course_id"]),
+        breaks=breaks,
+        sources=list(ctx.settings.sources),
+    )
+
+
+def report_unused(ctx: Context, event_counts: pl.DataFrame) -> None:
+    """The courses are scored from the platform all the same, so nothing else would show this."""
+    uncounted = set(event_counts["source"]) - set(event_counts.filter(outcome="counted")["source"])
+    for source in sorted(uncounted & set(ctx.settings.signals)):
+        message = (
+            f"No row of source {source} counts for a student of a course. If its ids or course "
+            "codes are of another kind, set student_crosswalk or crosswalk under [matching]."
+        )
+        ctx.report(Finding("signal_unused", "warning", message, source))
