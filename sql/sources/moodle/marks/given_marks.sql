@@ -24,6 +24,8 @@ journal AS (
     FROM moodle_grade_grades_history AS past
     JOIN mark_items USING (itemid)
     WHERE timemodified > 0
+        -- Deleting an account deletes its marks, but a student who has a new one still earned them.
+        AND (action = 3 AND userid IN (SELECT id FROM moodle_user WHERE deleted = 1)) IS NOT TRUE
     QUALIFY row_number() OVER (PARTITION BY itemid, userid, timemodified ORDER BY id DESC) = 1
 ),
 -- Marks that were stored when hiding could not be seen are judged again, once it can. Those of an
