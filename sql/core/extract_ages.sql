@@ -1,6 +1,6 @@
 -- One row per course among $course_ids whose roll is a registrar's, with its newest extract by $as_of.
--- usual_days is the longest of the last four times between extracts: the course's own or, until it
--- has had three extracts, its source's. It is NULL until that has had three too.
+-- usual_days is the longest of the last four times between the course's extracts. Until it has had
+-- three, it is its source's median, which a holiday does not stretch, or NULL until that has had three.
 -- A course's first extract speaks for its whole past, so before it the course has no row.
 WITH known AS (
     SELECT source, course_id, extract_date FROM history.extracts WHERE extract_date <= $as_of
@@ -11,10 +11,11 @@ intervals AS (
     FROM (FROM known UNION SELECT source, NULL, extract_date FROM known)
 ),
 usual AS (
-    SELECT source, course_id, list_max(arg_max(days, extract_date, 4)) AS days
+    SELECT source, course_id,
+        if(course_id IS NULL, quantile_disc(days, 0.5), list_max(arg_max(days, extract_date, 4))) AS days
     FROM intervals
     WHERE days IS NOT NULL
-    GROUP BY ALL
+    GROUP BY source, course_id
     HAVING count(*) >= 2
 ),
 newest AS (
