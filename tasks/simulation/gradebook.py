@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from stillhere.tasks.simulation.background import SYNC_SECOND
+from stillhere.tasks.simulation.background import BY_OVERRIDE, SYNC_SECOND
 from stillhere.tasks.simulation.clock import midnight, moment
 from stillhere.tasks.simulation.coursework import DEADLINE, EXTENSION_DAYS, OPEN_DAYS, SYLLABUS
 from stillhere.tasks.simulation.site import created_at, no_rows, private
@@ -49,8 +49,6 @@ def _assignments(
 ) -> dict[str, pl.LazyFrame]:
     extended = work.filter("extended", pl.col("due_on") - 3 <= day)
     new_deadline = moment(pl.col("due_on") + EXTENSION_DAYS, DEADLINE)
-    # Moodle has two ways to give one student more time.
-    by_override = pl.col("work") % 4 == 0
     return {
         "assign": assessments.select(
             pl.col("instance").alias("id"),
@@ -95,10 +93,10 @@ def _assignments(
             .otherwise(UNGRADED),
             attemptnumber=0,
         ),
-        "assign_user_flags": extended.filter(~by_override).select(
+        "assign_user_flags": extended.filter(~BY_OVERRIDE).select(
             id="work", userid="user", assignment="instance", extensionduedate=new_deadline
         ),
-        "assign_overrides": extended.filter(by_override).select(
+        "assign_overrides": extended.filter(BY_OVERRIDE).select(
             id="work",
             assignid="instance",
             groupid=pl.lit(None, pl.Int64),

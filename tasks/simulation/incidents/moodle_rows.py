@@ -28,11 +28,13 @@ _OF_COURSE, _OF_MODULE = (pl.col("contextlevel") == n for n in (COURSE_LEVEL, MO
 _OWNERS = (
     Reference("enrol", "courseid", "course"),
     Reference("course_modules", "course", "course"),
+    Reference("course_sections", "course", "course"),
     Reference("context", "instanceid", "course", _OF_COURSE),
     Reference("context", "instanceid", "course_modules", _OF_MODULE),
     Reference("assign", "course", "course"),
     Reference("quiz", "course", "course"),
     Reference("grade_items", "courseid", "course"),
+    Reference("grade_items_history", "oldid", "grade_items"),
     Reference("user_enrolments", "enrolid", "enrol"),
     Reference("role_assignments", "contextid", "context"),
     Reference("assign_submission", "assignment", "assign"),
@@ -44,7 +46,10 @@ _OWNERS = (
     Reference("grade_grades", "itemid", "grade_items"),
 )
 # A course's own tables, and those of its people and their work.
-STRUCTURE = ("course", "enrol", "course_modules", "context", "assign", "quiz", "grade_items")
+STRUCTURE = (
+    *("course", "enrol", "course_modules", "course_sections", "context"),
+    *("assign", "quiz", "grade_items", "grade_items_history"),
+)
 USER_DATA = tuple(owner.table for owner in _OWNERS if owner.table not in STRUCTURE)
 MEMBERSHIP = ("user_enrolments", "role_assignments")
 
@@ -65,6 +70,7 @@ _REFERENCES = (
             Reference("grade_items", "iteminstance", tool, pl.col("itemmodule") == tool),
         )
     ),
+    Reference("course_modules", "section", "course_sections"),
     Reference("enrol", "customint1", "course"),
     Reference("role_assignments", "itemid", "enrol"),
     Reference(GRADE_HISTORY, "itemid", "grade_items"),

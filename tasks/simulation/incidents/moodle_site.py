@@ -76,7 +76,7 @@ class MoodleSite:
         }
         self.tables = renumbered(without(self.tables, old), same)
         # A reset moves the deadlines without stamping the activities as modified.
-        for name in ("assign", "quiz", "grade_items", "enrol"):
+        for name in ("assign", "quiz", "grade_items", "grade_items_history", "enrol"):
             self.tables[name] = self.tables[name].update(old[name].select(_ID, _TIMES), "id")
         self._update("course", course, timecreated=old["course"]["timecreated"].item())
         created = pl.col("eventname").str.ends_with("course_created") & (

@@ -96,9 +96,9 @@ class ExtractCut(Incident):
 
 @dataclass(frozen=True)
 class ExtractWithJunk(Incident):
-    """That day's extract has all of its rows, and also ten that name no student."""
+    """That day's extract has all of its rows, and ten more whose ids a spreadsheet has rounded."""
 
     def apply(self, exports: Exports, before: Exports) -> None:
         if (rows := exports.extracts.get(self.on)) is not None:
-            junk = rows.head(10).with_columns(USER_ID=pl.lit(None, pl.String))
+            junk = rows.head(10).with_columns(USER_ID=pl.lit("4.00E+11"))
             exports.extracts[self.on] = pl.concat([rows, junk])

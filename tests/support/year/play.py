@@ -17,7 +17,7 @@ from stillhere.tasks.simulation.incidents.timeline import Timeline
 from support.command import stillhere
 from support.nights import run_night
 from support.year import rows
-from support.year.plots import NIGHTS, UNIVERSITY
+from support.year.plots import NIGHTS, UNIVERSITY, ago
 from support.year.remedies import REMEDIES
 
 CHEAP_MODELS = '\n[grid]\nrecipes = ["active_days"]\n[risk]\ntrees = 5\n'
@@ -68,6 +68,8 @@ class Play:
     def run(self, night):
         """The sentence of a night that exits 1, and the held courses: None if it did not finish."""
         exports = self.twin.timeline.exports(night, self.incidents)
+        # Each extract takes time to read, and the older ones tell nothing more.
+        exports.extracts = {d: rows for d, rows in exports.extracts.items() if d >= ago(night, 35)}
         matching = [f"{key} = [{', '.join(values)}]\n" for key, values in self.matching.items()]
         exports.settings += f"{CHEAP_MODELS}[matching]\n{''.join(matching)}"
         exports.write(self.folder)
@@ -104,13 +106,15 @@ class Play:
             return message
         happened = [incident for incident in self.incidents if incident.on <= night]
         found = rows.inputs(self.folder, night)
-        rows.assert_same(found, self.twin.inputs[night], night, happened, held)
+        # A night that holds every course learns from nothing.
+        if not held or set(found.filter(as_of=night)["course_id"]) - held:
+            rows.assert_same(found, self.twin.inputs[night], night, happened, held)
         cancelled = {each.code for each in happened if isinstance(each, CourseCancelled)}
         assert not cancelled & set(found["course_id"]) - held, "A cancelled course is scored."
         if night in self.scored:
             found, twins = rows.scores(self.folder, night), self.twin.scores[night]
             assert not (held | cancelled) & set(found["course_id"])
-            rows.assert_same(found, twins, night, happened, held, seeded_by_names=True)
+            rows.assert_same(found, twins, night, happened, held, are_scores=True)
         return message
 
     def _remedy(self, night, message):
@@ -127,3 +131,4 @@ class Play:
 
 def _hold_or_pass(run, as_of, only=None, after=()):
     ledger.note(run.ctx, ledger.running_courses(run.ctx, as_of, only))
+    return []

@@ -1,6 +1,7 @@
-"""Which incidents happen when: each one alone, and random sequences of them."""
+"""Which incidents happen when: scripts with every kind, and random sequences."""
 
-from datetime import timedelta
+from dataclasses import astuple
+from datetime import date, timedelta
 from random import Random
 
 from stillhere.tasks.simulation import University
@@ -28,7 +29,7 @@ MODULES = ("MATH101", "COSC121", "STAT101")
 # They pass MATH101-24S1, and have earlier courses. The graduates have none in 24S1.
 STUDENTS = ("00400042", "00400189", "00400196", "00400203", "00400210", "00400231", "00400112")
 GRADUATES = ("00400049", "00400077", "00400161")
-ANA, BEN = STUDENTS[:2]
+ONE, TWO, THREE, FOUR = STUDENTS[:4]
 
 
 def ago(night, days):
@@ -43,53 +44,78 @@ def swapped(on, corrected_on, first, second):
     return accounts.AccountsMislabelled(on, ((first, second), (second, first)), corrected_on)
 
 
-CHANGE, FAULT = ago(WEEK_5, 5), ago(WEEK_5, 3)
-SINGLES = {
-    "old courses renamed": [courses.CoursesRenamed(ROLLOVER, codes(FIRST) + codes(SECOND))],
-    "running course renamed": [courses.CoursesRenamed(CHANGE, ("MATH101-24S1",), "Calculus")],
-    "old course deleted": [courses.CourseDeleted(ROLLOVER, "COSC121-23S2")],
-    "course reset": [courses.CourseReset(ROLLOVER, "COSC121-23S2", "COSC121-24S1")],
-    "course restored": [courses.CourseRestored(ago(WEEK_10, 9), "MATH101-24S1")],
-    "course restored beside itself": [courses.CourseRestored(CHANGE, "MATH101-24S1", True)],
-    "site rebuilt": [courses.SiteRebuilt(ROLLOVER)],
-    "id changed": [accounts.StudentIdChanged(CHANGE, ANA, f"{ANA}N")],
-    "id mistyped": [
-        accounts.AccountsMislabelled(ago(WEEK_5, 5), ((ANA, "4OO42"),), ago(WEEK_10, 5))
-    ],
-    "ids swapped": [swapped(ago(WEEK_5, 5), ago(WEEK_10, 5), ANA, BEN)],
-    "ids swapped from the start": [swapped(FIRST.day(-30), ago(RESULTS, 5), ANA, BEN)],
-    "account deleted": [accounts.AccountDeleted(ROLLOVER, GRADUATES[1])],
-    "account recreated": [accounts.AccountRecreated(CHANGE, ANA)],
-    "account merged": [accounts.AccountMerged(CHANGE, ANA)],
-    "course cancelled": [registrar.CourseCancelled(CHANGE, "STAT101-24S1")],
-    "course recoded": [registrar.CourseRecoded(CHANGE, "STAT101-24S1", "STAT102-24S1")],
-    "student returned": [
-        registrar.StudentReturned(SECOND.day(60), "COSC121-23S2", ANA, SECOND.day(80))
-    ],
-    "extracts stopped": [registrar.ExtractsStopped(ago(WEEK_5, 27))],
-    "extracts archived": [registrar.ExtractsArchived(ROLLOVER)],
-    "extract cut in week 1": [registrar.ExtractCut(WEEK_1, 0.1)],
-    "enrolments cut": [feeds.TableCut(FAULT, "enrolments")],
-    "export stopped": [feeds.ExportStopped(FAULT)],
-    "only cron logged": [feeds.OnlyCronLogged(FAULT)],
-    "log purged": [feeds.LogPurged(CHANGE, 120)],
-    "all ids blanked": [feeds.StudentIdsBlanked(FAULT)],
-    "outage of a renamed source": [
-        project.SourceRenamed(ago(WEEK_1, 5), "moodle", "learn"),
-        feeds.ExportStopped(FAULT),
-    ],
-    "term added after an acceptance": [
-        registrar.ExtractWithJunk(WEEK_1),
-        project.TermAdded(CHANGE, "25S1"),
-    ],
-    "warehouse lost": [project.WarehouseLost(WEEK_5)],
-    "warehouse damaged": [project.WarehouseDamaged(WEEK_5)],
-    "warehouse replaced": [project.WarehouseReplaced(WEEK_5)],
+# Every kind of incident, by name. Those of one script can share their nights, which are dear.
+SCRIPTS = {
+    "between terms": {
+        "old courses renamed": [courses.CoursesRenamed(ago(ROLLOVER, 3), codes(FIRST))],
+        "old course deleted": [courses.CourseDeleted(ago(ROLLOVER, 2), "STAT101-23S2")],
+        "account deleted": [accounts.AccountDeleted(ago(ROLLOVER, 1), GRADUATES[1])],
+        "course reset": [courses.CourseReset(ROLLOVER, "COSC121-23S2", "COSC121-24S1")],
+        "extracts archived": [registrar.ExtractsArchived(ROLLOVER)],
+        "extract cut in week 1": [registrar.ExtractCut(WEEK_1, 0.1)],
+    },
+    "new site and settings": {
+        "site rebuilt": [courses.SiteRebuilt(ROLLOVER)],
+        "outage of a renamed source": [
+            project.SourceRenamed(ago(WEEK_1, 5), "moodle", "learn"),
+            feeds.ExportStopped(ago(WEEK_5, 3)),
+        ],
+        "term added after an acceptance": [
+            registrar.ExtractWithJunk(WEEK_1),
+            project.TermAdded(ago(WEEK_5, 5), "25S1"),
+        ],
+    },
+    "changes in term": {
+        "student returned": [
+            registrar.StudentReturned(ago(WEEK_5, 12), "MATH101-24S1", FOUR, ago(WEEK_5, 5))
+        ],
+        "id changed": [accounts.StudentIdChanged(ago(WEEK_5, 10), ONE, f"{ONE}N")],
+        "account recreated": [accounts.AccountRecreated(ago(WEEK_5, 9), TWO)],
+        "account merged": [accounts.AccountMerged(ago(WEEK_5, 8), THREE)],
+        "course restored": [courses.CourseRestored(ago(WEEK_5, 7), "COSC121-24S1")],
+        "course restored beside itself": [
+            courses.CourseRestored(ago(WEEK_5, 6), "MATH101-24S1", True)
+        ],
+        "running course renamed": [
+            courses.CoursesRenamed(ago(WEEK_5, 5), ("DATA121-24S1",), "Data")
+        ],
+        "course recoded": [registrar.CourseRecoded(ago(WEEK_5, 5), "STAT101-24S1", "STAT102-24S1")],
+        "only cron logged": [feeds.OnlyCronLogged(ago(WEEK_5, 3))],
+        "enrolments cut": [feeds.TableCut(ago(WEEK_5, 2), "enrolments")],
+        "warehouse lost": [project.WarehouseLost(WEEK_5)],
+    },
+    "losses in term": {
+        "extracts stopped": [registrar.ExtractsStopped(ago(WEEK_5, 27))],
+        "log purged": [feeds.LogPurged(ago(WEEK_5, 6), 120)],
+        "course cancelled": [registrar.CourseCancelled(ago(WEEK_5, 5), "STAT101-24S1")],
+        "all ids blanked": [feeds.StudentIdsBlanked(ago(WEEK_5, 3))],
+        "warehouse damaged": [project.WarehouseDamaged(WEEK_5)],
+    },
+    "slips that are corrected": {
+        "id mistyped": [
+            accounts.AccountsMislabelled(ago(WEEK_5, 6), ((THREE, "4OO196"),), WEEK_10)
+        ],
+        "ids swapped": [swapped(ago(WEEK_5, 5), WEEK_10, ONE, TWO)],
+        "warehouse replaced": [project.WarehouseReplaced(WEEK_10)],
+    },
+    "last year": {
+        "nobody matches": [feeds.StudentIdsBlanked(FIRST.day(-30))],
+        "student returned and passed": [
+            registrar.StudentReturned(SECOND.day(30), "COSC121-23S2", ONE, SECOND.day(40))
+        ],
+    },
 }
+SINGLES = {name: each for script in SCRIPTS.values() for name, each in script.items()}
+
+
+def last_night(incidents):
+    """The first night by which all of them have played out."""
+    over = max(day for each in incidents for day in astuple(each) if isinstance(day, date))
+    return min(night for night in NIGHTS if night >= over)
 
 
 def random_year(seed):
-    """Up to three changes and a fault before each night. No course or student has two."""
+    """Up to three changes and a fault before each night."""
     draw = _Draw(Random(seed))
     incidents = []
     for night in NIGHTS[1:]:
@@ -111,6 +137,8 @@ class _Draw:
         self.graduates = list(GRADUATES)
         self.finished = random.sample(codes(FIRST) + codes(SECOND), 2 * len(MODULES))
         self.running = random.sample(codes(THIRD), len(MODULES))
+        # Some students repeat MATH101, and under another code they rightly would not.
+        self.registered = random.sample(codes(THIRD)[1:], 2)
         self.sources = ["moodle", "jade"]
 
     def rollover(self):
@@ -150,8 +178,8 @@ class _Draw:
             each(self.graduates, accounts.AccountDeleted),
             each(self.running, lambda on, code: courses.CoursesRenamed(on, (code,), "New {}")),
             each(self.running, lambda on, code: courses.CourseRestored(on, code, on.day % 2 == 0)),
-            each(self.running, registrar.CourseCancelled),
-            each(self.running, lambda on, code: registrar.CourseRecoded(on, code, f"X{code}")),
+            each(self.registered, registrar.CourseCancelled),
+            each(self.registered, lambda on, code: registrar.CourseRecoded(on, code, f"X{code}")),
             each(
                 self.students,
                 lambda on, id: registrar.StudentReturned(on, "MATH101-24S1", id, later),

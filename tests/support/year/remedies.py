@@ -39,6 +39,8 @@ def _restore(play, incident, advice):
 _AGAIN = r"Export it again"
 _SILENCE = Remedy(r"nobody's own activity", r"Mend the feed", _export_again)
 _WAREHOUSE = Remedy(r"missing|damaged|different warehouse", r"stillhere restore [^`]*", _restore)
+# The data may tell what these mean, or may not. All the others must stop the night that shows them.
+MAY_PASS = (accounts.AccountsMislabelled, feeds.StudentIdsBlanked)
 REMEDIES = {
     accounts.AccountsMislabelled: Remedy(
         r"account", r"corrected_on = \[.*?\]", _set_under_matching
@@ -50,6 +52,7 @@ REMEDIES = {
     feeds.TableCut: Remedy(r"rows_vanished", _AGAIN, _export_again),
     feeds.ExportStopped: _SILENCE,
     feeds.OnlyCronLogged: _SILENCE,
+    feeds.StudentIdsBlanked: Remedy(r"(?i)nobody|no student", r"user_field", _export_again),
     project.WarehouseLost: _WAREHOUSE,
     project.WarehouseDamaged: _WAREHOUSE,
     project.WarehouseReplaced: _WAREHOUSE,

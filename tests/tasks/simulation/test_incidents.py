@@ -8,11 +8,11 @@ import pytest
 from stillhere.tasks.simulation.incidents import accounts, courses
 from stillhere.tasks.simulation.incidents.moodle_rows import LOG
 from stillhere.tasks.simulation.incidents.timeline import Timeline
-from support.year.plots import ANA, BEN, RESULTS, ROLLOVER, UNIVERSITY, WEEK_1, WEEK_5, WEEK_10
+from support.year.plots import ONE, RESULTS, ROLLOVER, TWO, UNIVERSITY, WEEK_1, WEEK_5, WEEK_10
 
 RESET = courses.CourseReset(ROLLOVER, "COSC121-23S2", "COSC121-24S1")
 RESTORED = courses.CourseRestored(WEEK_5, "MATH101-24S1")
-RECREATED = accounts.AccountRecreated(WEEK_5 + timedelta(1), ANA)
+RECREATED = accounts.AccountRecreated(WEEK_5 + timedelta(1), ONE)
 
 
 @pytest.fixture(scope="module")
@@ -62,8 +62,8 @@ def test_a_rebuilt_site_gives_its_old_ids_to_others(site):
 
 def test_a_merge_takes_the_old_events_and_a_new_account_does_not(site):
     calm = site(WEEK_10)
-    users = [calm["user"].filter(idnumber=id)["id"].item() for id in (ANA, BEN)]
-    log = site(WEEK_10, RECREATED, accounts.AccountMerged(WEEK_5, BEN))[LOG]
+    users = [calm["user"].filter(idnumber=id)["id"].item() for id in (ONE, TWO)]
+    log = site(WEEK_10, RECREATED, accounts.AccountMerged(WEEK_5, TWO))[LOG]
     kept = [log.filter(userid=user).height / calm[LOG].filter(userid=user).height for user in users]
     assert 0.5 < kept[0] < 1
     assert kept[1] == 0
