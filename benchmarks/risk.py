@@ -37,8 +37,8 @@ Figures = Iterator[tuple[str, str]]
 
 
 @dataclass(frozen=True)
-class SmallPast(Past):
-    """A history of one course with a few students, who are ranked only against each other."""
+class GivenPast(Past):
+    """A history whose students are given, and are ranked only against each other."""
 
     rows: pl.DataFrame
 
@@ -79,7 +79,7 @@ def one_small_course(
             for draw in range(DRAWS):
                 rows = finished[draw % len(finished)]
                 drawn = random.choice(rows.filter("is_nearest")["student_id"], size, replace=False)
-                small = SmallPast(**vars(past), rows=rows.filter(col("student_id").is_in(drawn)))
+                small = GivenPast(**vars(past), rows=rows.filter(col("student_id").is_in(drawn)))
                 training = train(ctx, small, phase, starter)
                 assert training
                 gains[size].append(ranks_well(course, starter, training.version) - unrefined)
@@ -108,6 +108,24 @@ def full_history(ctx: Context, past: Past, students: pl.DataFrame) -> Figures:
     yield "p_fail: calibration error", f"{calibration_error(p_fail, failed):.3f}"
     yield "p_fail_forest: calibration error", f"{calibration_error(forest, failed):.3f}"
     yield "method", ", ".join(scores["method"].unique().sort())
+
+
+def rounding(ctx: Context, past: Past, students: pl.DataFrame) -> Figures:
+    """Train and score twice, once with every feature that is not a whole number disturbed."""
+    random, phase, found = np.random.default_rng(0), students.select(PHASE).item(0, 0), []
+    for size in (0, 1e-13):
+        rows, tonight = (
+            frame.with_columns(
+                column + random.uniform(-size, size, len(frame))
+                for column in frame.select(col(pl.Float64))
+            )
+            for frame in (past.students_at(ctx, phase), students)
+        )
+        training = train(ctx, GivenPast(**vars(past), rows=rows), phase, shipped("p_fail"))
+        assert training
+        cases = cases_of(tonight, shipped("p_fail"), past.levels(ctx, phase, for_model=True))
+        found.append(predict(cases, training.version)[:2])
+    yield "Largest move when inputs move by 1e-13", f"{np.ptp(found, axis=0).max():.0e}"
 
 
 def next_deadline(ctx: Context, as_of: date, students: pl.DataFrame) -> Figures:
@@ -143,6 +161,7 @@ def night(ctx: Context, start: date, duration: int, blind: dict[str, Starter]) -
         **dict(no_history(courses, blind)),
         **dict(one_small_course(ctx, past, courses, blind)),
         **dict(full_history(ctx, past, students)),
+        **dict(rounding(ctx, past, students)),
         **dict(next_deadline(ctx, as_of, students)),
     }
 

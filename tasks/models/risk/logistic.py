@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import linalg, sparse
 from scipy.optimize import nnls
+from scipy.sparse.linalg import splu
 from scipy.special import expit
 
 from stillhere.tasks.models.arrays import Array, Index
@@ -59,46 +60,45 @@ def fit_logistic(
 
     `outcome` is 0 or 1, or the share of ones in a row that stands for several.
     """
-    rows, count = inputs.shape
-    members = sparse.hstack(
-        [
-            sparse.csr_array(
-                (np.ones(rows), (np.arange(rows), each.codes)), (rows, len(each.names))
-            )
-            for each in groupings
-        ],
-        format="csr",
-    )
-    sizes = [len(each.names) for each in groupings]
-    mean, sign = (np.pad(values, (0, sum(sizes))) for values in (prior.mean, prior.sign))
-    precision = np.append(prior.spread, np.repeat([each.spread for each in groupings], sizes)) ** -2
+    members = _members(groupings)
+    precision = prior.spread**-2.0
+    group_precision = np.concatenate([np.full(len(g.names), g.spread**-2.0) for g in groupings])
 
-    def log_odds(at: Array) -> Array:
-        return offset + inputs @ at[:count] + members @ at[count:]
+    def loss(weights: Array, effects: Array) -> float:
+        z = offset + inputs @ weights + members @ effects
+        penalty = precision @ (weights - prior.mean) ** 2 + group_precision @ effects**2
+        return row_weights @ (np.logaddexp(0, z) - outcome * z) + penalty / 2
 
-    def loss(at: Array) -> float:
-        z = log_odds(at)
-        return row_weights @ (np.logaddexp(0, z) - outcome * z) + precision @ (at - mean) ** 2 / 2
-
-    point = mean.astype(float)
+    weights, effects = prior.mean.astype(float), np.zeros(len(group_precision))
     for _ in range(_MOST_STEPS):
-        p = expit(log_odds(point))
+        p = expit(offset + inputs @ weights + members @ effects)
         error, variance = row_weights * (p - outcome), row_weights * p * (1 - p)
-        slope = np.append(error @ inputs, error @ members) + precision * (point - mean)
         weighted = inputs * variance[:, None]
+        # There may be thousands of groups, but each meets few others. So their effects are solved
+        # for sparsely, given the weights, which leaves a small problem in the weights alone.
+        among = members.T @ (members * variance[:, None]) + sparse.diags_array(group_precision)
         across = members.T @ weighted
-        among = (members.T @ (members * variance[:, None])).toarray()
-        hessian = np.block([[inputs.T @ weighted, across.T], [across, among]]) + np.diag(precision)
-        step = _lowest_point(hessian, hessian @ point - slope, sign) - point
-        ceiling = loss(point) * (1 + 1e-12)
-        while loss(point + step) > ceiling:
-            step /= 2
-        point += step
-        if np.abs(step).max() < _SETTLED:
+        solve = splu(among.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
+        pull, per_weight = solve(error @ members + group_precision * effects), solve(across)
+        hessian = inputs.T @ weighted + np.diag(precision) - across.T @ per_weight
+        slope = error @ inputs + precision * (weights - prior.mean) - pull @ across
+        step = _lowest_point(hessian, hessian @ weights - slope, prior.sign) - weights
+        group_step = -pull - per_weight @ step
+        ceiling = loss(weights, effects) * (1 + 1e-12)
+        while loss(weights + step, effects + group_step) > ceiling:
+            step, group_step = step / 2, group_step / 2
+        weights, effects = weights + step, effects + group_step
+        if np.abs(np.append(step, group_step)).max() < _SETTLED:
             break
-    weights, effects = np.split(point.round(_DECIMALS), [count])
-    names = [name for each in groupings for name in each.names.tolist()]
-    return Logistic(weights, dict(zip(names, effects.tolist(), strict=True)))
+    names = [name for grouping in groupings for name in grouping.names.tolist()]
+    named = zip(names, effects.round(_DECIMALS).tolist(), strict=True)
+    return Logistic(weights.round(_DECIMALS), dict(named))
+
+
+def _members(groupings: Sequence[Grouping]) -> sparse.csr_array:
+    """A column for each group, with a 1 in the rows that belong to it."""
+    blocks = [sparse.eye_array(len(each.names), format="csr")[each.codes] for each in groupings]
+    return sparse.hstack(blocks, format="csr")
 
 
 def _lowest_point(hessian: Array, target: Array, sign: Array) -> Array:

@@ -35,16 +35,16 @@ def report_drift(
         course_id, as_of = classes["course_id", "as_of"].row(start)
         absent = ranges.absent(present[start:end])
         far = ranges.far(added[start:end]) & ~absent
-        faults = [
-            f"{fault} {_labels(site, topics)}"
-            for fault, topics in (("has no data on", absent), ("is far from them all in", far))
-            if topics.any()
-        ]
+        faults = []
+        if absent.any():
+            faults.append(f"it has no data on {_labels(site, absent)}")
+        if far.any():
+            faults.append(f"its whole class stands out on {_labels(site, far)}")
         if faults:
             message = (
                 f"The p_fail of {course_id} is in doubt. Unlike the courses that the model learned "
-                f"from, it {' and '.join(faults)}. Check that its data are complete, and trust "
-                "its ranks more than its probabilities."
+                f"from, {' and '.join(faults)}. Check that its data are complete, and trust its "
+                "ranks more than its probabilities."
             )
             ctx.report(Finding("input_drift", "warning", message, course_id=course_id, as_of=as_of))
 

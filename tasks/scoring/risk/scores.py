@@ -1,4 +1,4 @@
-"""Each student's p_fail, rank and reasons."""
+"""Each student's p_fail and reasons."""
 
 from datetime import date
 from typing import NamedTuple
