@@ -14,10 +14,12 @@ from scipy.special import gammaln, xlogy
 from stillhere.tasks.models.arrays import Array
 
 # Coefficients of variation between modules, between a module's offerings, and between weeks.
-# The first two, and a rush's chance and size, are the best weekly predictors on OULAD before 2014J.
-# The week's is as wide as keeps those courses' weekly coverage under 95%, since a new term is less
-# like the past than they are like each other. They have too few rushes to say how rushes vary.
-MODULE_SPREAD, OFFERING_SPREAD, WEEK_SPREAD = 0.75, 0.35, 0.45
+# These and a rush's chance and size are the best weekly predictors on OULAD before 2014J, rounded.
+# Those courses have too few rushes to say how rushes vary.
+MODULE_SPREAD, OFFERING_SPREAD, WEEK_SPREAD = 0.75, 0.35, 0.3
+# Weeks to come also suffer from the borrowed curve having the wrong shape. This is as wide as
+# keeps the coverage of those courses' weekly intervals under 95%.
+COMING_WEEK_SPREAD = 0.45
 # Now and then a fee deadline or a purge of absent students multiplies one week's withdrawals.
 # Such a week must not pass for a high ratio, which would inflate the rest of the course.
 RUSH_CHANCE, RUSH_SIZE, RUSH_SPREAD = 0.03, 3.0, 0.7
@@ -78,7 +80,7 @@ class HazardRatio:
         """What becomes of the `enrolled`, given the borrowed cumulative hazard of each week."""
         rng = np.random.default_rng(seed)
         rush = rng.random((hazards.size, _DRAWS)) < RUSH_CHANCE
-        variance = np.where(rush, RUSH_SPREAD, WEEK_SPREAD) ** 2
+        variance = np.where(rush, RUSH_SPREAD, COMING_WEEK_SPREAD) ** 2
         factors = _ORDINARY * np.where(rush, RUSH_SIZE, 1) * rng.gamma(1 / variance, variance)
         chances = -np.expm1(-hazards[:, None] * factors * self.quantiles(_DRAWS))
         counts, remaining = np.empty(chances.shape, dtype=int), np.full(_DRAWS, enrolled)

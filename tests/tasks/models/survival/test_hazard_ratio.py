@@ -12,7 +12,7 @@ def test_with_no_evidence_the_borrowed_hazard_stands():
 
 def test_the_level_follows_the_module_at_first_and_then_the_course():
     assert HazardRatio.given(NOTHING, NOTHING, 200, 100).mean == pytest.approx(2, rel=0.15)
-    weeks = np.full(40, 20.0)
+    weeks = np.full(20, 20.0)
     assert HazardRatio.given(weeks / 2, weeks, 200, 100).mean == pytest.approx(0.5, abs=0.15)
 
 
