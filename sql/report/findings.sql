@@ -1,4 +1,4 @@
--- One row per problem, and per source's age, from the last run that dealt with the date.
+-- One row per problem, source's age and course with stale data, from the last run that dealt with the date.
 WITH last_run AS (
     SELECT run_id
     FROM runs
@@ -14,7 +14,7 @@ FROM data_quality
 SEMI JOIN last_run USING (run_id)
 ANTI JOIN (FROM courses WHERE start_date > $last_run) USING (course_id)
 WHERE as_of = $last_run
-    AND (status IN ('failed', 'held', 'warning', 'accepted') OR starts_with(check_name, 'newest_'))
+    AND (status IN ('failed', 'held', 'warning', 'accepted') OR check_name IN ('newest_event', 'newest_extract', 'stale_data'))
 ORDER BY
     list_position(['failed', 'held', 'warning', 'accepted'], status),
     check_name, source, course_id, message;

@@ -14,7 +14,7 @@ SELECT
     start_date,
     end_date,
     break_days,
-    coalesce(list_min(break_days) <= $as_of, false) AS has_break,
+    scored_on,
     ($as_of - start_date) // 7 + 1 AS week,
     (end_date - start_date) // 7 + 1 AS weeks,
     summaries.as_of AS curve_date,
@@ -23,6 +23,7 @@ SELECT
     choices.recommended_week
 FROM courses
 LEFT JOIN summaries USING (course_id)
+LEFT JOIN (SELECT DISTINCT course_id, scored_on FROM scored_dates) USING (course_id)
 LEFT JOIN choices USING (module)
-WHERE $as_of BETWEEN start_date AND end_date
+WHERE $as_of BETWEEN start_date AND coalesce(end_date, $as_of) AND coalesce(closed_on > $as_of, true)
 ORDER BY course_id;

@@ -96,7 +96,8 @@ def _report_losses(ctx: Context, course: dict[str, Any]) -> None:
         check = "no_lms_account"
         message = (
             f"{missing:,} of the {students:,} students of {course_id} have no account on "
-            f"{platform} with their id, so they are not ranked. {id_remedy(ctx, [course_id])}."
+            f"{platform} with their id, so they are not ranked. Both counts take in any who have "
+            f"withdrawn. {id_remedy(ctx, [course_id])}."
         )
     ctx.report(Finding(check, "warning", message, None, course_id, missing))
 

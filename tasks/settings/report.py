@@ -2,8 +2,13 @@
 
 from pydantic import Field
 
-from stillhere.tasks.settings.section import Section
+from stillhere.tasks.settings.section import ConfigPath, Section
 
 
 class ReportSettings(Section):
     keep: int = Field(14, ge=1, description="How many of the latest reports to keep.")
+    directory: ConfigPath | None = Field(
+        None,
+        description="A file with the columns student_id and any of name, email and phone. They are "
+        "shown in the report, and stored nowhere else.",
+    )

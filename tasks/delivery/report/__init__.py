@@ -1,6 +1,7 @@
-"""The HTML report, which is made from the published tables alone and works offline."""
+"""The report, which works offline. It is made from the published tables, and any file of names."""
 
 from stillhere.tasks.delivery.report.folders import kept_dates
-from stillhere.tasks.delivery.report.site import write
+from stillhere.tasks.delivery.report.published import OutdatedTables
+from stillhere.tasks.delivery.report.site import check, write
 
-__all__ = ["kept_dates", "write"]
+__all__ = ["OutdatedTables", "check", "kept_dates", "write"]

@@ -1,13 +1,13 @@
 """What a chart shows. The page carries this as JSON, and assets/charts.js draws it with Bokeh."""
 
-import math
 from dataclasses import dataclass
-from datetime import date
 from itertools import compress
 from typing import Any, Literal
 
 import polars as pl
+import polars.selectors as cs
 
+Columns = dict[str, list[Any]]
 Scale = Literal["number", "count", "percent", "date", "category"]
 # A band and whiskers span low to high. Cells are a heat map of value.
 Mark = Literal["line", "step", "band", "bars", "points", "whiskers", "cells", "star"]
@@ -28,7 +28,7 @@ class Axis:
 class Layer:
     mark: Mark
     label: str
-    columns: dict[str, list[Any]]
+    columns: Columns
     tone: Tone
 
 
@@ -50,21 +50,22 @@ class Chart:
         }
 
 
-def layer(mark: Mark, label: str, rows: pl.DataFrame, tone: Tone = "main", **names: str) -> Layer:
-    """A layer of the rows that have every named column, such as ``x="week", y="clicks"``."""
-    columns = {role: _plain(rows[name].to_list()) for role, name in names.items()}
+def layer(
+    mark: Mark, label: str, rows: pl.DataFrame | Columns, tone: Tone = "main", **names: str
+) -> Layer:
+    """A layer of the rows that have every named column, such as ``x="week", y="clicks"``.
+
+    Columns must come from a frame that is already `plain`.
+    """
+    if isinstance(rows, pl.DataFrame):
+        rows = plain(rows.select(set(names.values()))).to_dict(as_series=False)
+    columns = {role: rows[name] for role, name in names.items()}
     complete = [None not in point for point in zip(*columns.values(), strict=True)]
     kept = {role: list(compress(values, complete)) for role, values in columns.items()}
     return Layer(mark, label, kept, tone)
 
 
-def _plain(values: list[Any]) -> list[Any]:
+def plain(rows: pl.DataFrame) -> pl.DataFrame:
     """Values as JSON can hold them, with no more digits than a chart can show."""
-    return [
-        (float(f"{value:.4g}") if math.isfinite(value) else None)
-        if isinstance(value, float)
-        else str(value)
-        if isinstance(value, date)
-        else value
-        for value in values
-    ]
+    figures = pl.when(cs.float().is_finite()).then(cs.float().round_sig_figs(4))
+    return rows.with_columns(figures, cs.date().cast(pl.String))

@@ -2,59 +2,70 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
+from datetime import date
+from itertools import compress
 
 import polars as pl
 
-from stillhere.tasks.delivery.report import folders, pages
-from stillhere.tasks.delivery.report.charts import Axis, Chart, layer
+from stillhere.tasks.delivery.report import pages
+from stillhere.tasks.delivery.report.charts import Axis, Chart, Columns, layer, plain
 from stillhere.tasks.delivery.report.published import Published
+from stillhere.tasks.delivery.report.students import records, rows
+from stillhere.tasks.delivery.report.writing import Writing
 
 # Below this many students, a course's own data say little.
 SMALL_CLASS = 30
 
 
-def write(
-    published: Published,
-    courses: pl.DataFrame,
-    students: pl.DataFrame,
-    problems: pl.DataFrame,
-    root: Path,
-    assets: list[Path],
-) -> None:
+def write(writing: Writing, published: Published) -> None:
+    courses = writing.courses
     scored = courses.select("course_id", "start_date", "break_days", "scored_on").drop_nulls()
     weeks = _by_course(published.rows("weekly_activity", scored=scored))
     curves = _by_course(published.rows("curves"))
     forecasts = _by_course(published.rows("forecasts"))
-    classes, findings = _by_course(students), _by_course(problems)
-    for course in courses.iter_rows(named=True):
-        course_id = course["course_id"]
-        folder = root / course["folder"]
-        folder.mkdir(parents=True)
-        for asset in assets:
-            folders.link(asset, folder)
-        pages.write_page(
-            folder / "index.html",
+    tables = rows.as_json(writing.current.with_columns(file=0), "course_id")
+    classes = records.by_course(writing.students).group_by("course_id")
+    files = dict(classes.agg(pl.col("record").str.join(",\n")).iter_rows())
+    for course in pages.records(courses):
+        course_id = course.course_id
+        folder = writing.folder(f"courses/{course.folder}", "charts.js")
+        records.write(folder, 0, files.get(course_id, ""))
+        writing.page(
+            folder,
             "course.html",
-            as_of=published.as_of,
+            writing.status.within({course_id}),
             course=course,
-            is_small=0 < course["scored"] < SMALL_CLASS,
-            students=pages.records(classes[course_id]),
-            problems=findings[course_id]["message"].to_list(),
+            is_small=0 < course.scored < SMALL_CLASS,
+            rows=tables.get(course_id),
             activity=list(_activity_charts(weeks[course_id])),
             withdrawal=[*_forecast_charts(forecasts[course_id]), *_curve_charts(curves[course_id])],
         )
 
 
-def _by_course(rows: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    parts = rows.partition_by("course_id", as_dict=True)
-    return defaultdict(rows.clear, {key[0]: part for key, part in parts.items()})
+def _by_course(table: pl.DataFrame) -> dict[str, Columns]:
+    """Plain lists, since even a small step in polars adds up over hundreds of courses."""
+    courses = plain(table).group_by("course_id").agg(pl.all()).iter_rows(named=True)
+    empty: Columns = {name: [] for name in table.columns}
+    return defaultdict(lambda: empty, {course["course_id"]: course for course in courses})
 
 
-def _activity_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
-    if not weeks["clicks"].sum():
+def _split(columns: Columns, flag: str, by: str) -> tuple[Columns, Columns]:
+    """The rows without a flag, and those with it. A layer drops those whose `by` is blanked."""
+    pairs = list(zip(columns[by], columns[flag], strict=True))
+    return (
+        columns | {by: [None if is_set else value for value, is_set in pairs]},
+        columns | {by: [value if is_set else None for value, is_set in pairs]},
+    )
+
+
+def _day(iso: str) -> str:
+    return pages.day(date.fromisoformat(iso))
+
+
+def _activity_charts(weeks: Columns) -> Iterator[Chart]:
+    if not any(weeks["clicks"]):
         return
-    teaching, breaks = weeks.filter(~weeks["is_break"]), weeks.filter(weeks["is_break"])
+    teaching, breaks = _split(weeks, "is_break", "week_end")
     views = [
         ("Active students", "students", "Those with a click, including any who have since left."),
         ("Clicks", "clicks", "All clicks by students. The first week may be a short one."),
@@ -72,11 +83,11 @@ def _activity_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
         )
 
 
-def _forecast_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
-    if weeks.is_empty():
+def _forecast_charts(weeks: Columns) -> Iterator[Chart]:
+    if not weeks["week_start"]:
         return
-    last = weeks.row(-1, named=True)
-    peaks = [pages.day(day) for day in weeks["week_start"].filter(weeks["is_peak"]).to_list()]
+    last = {name: values[-1] for name, values in weeks.items()}
+    peaks = [_day(start) for start in compress(weeks["week_start"], weeks["is_peak"])]
     week = Axis("Week beginning", "date")
     yield Chart(
         "Withdrawals expected each week",
@@ -99,7 +110,7 @@ def _forecast_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
     )
     yield Chart(
         "Withdrawals expected in all",
-        f"About {last['cumulative']:,.0f} between {pages.day(last['as_of'])} and the course's end, "
+        f"About {last['cumulative']:,.0f} between {_day(last['as_of'])} and the course's end, "
         f"and probably from {last['cumulative_low']:,} to {last['cumulative_high']:,}.",
         week,
         Axis("Students", "count", start=0),
@@ -117,10 +128,10 @@ def _forecast_charts(weeks: pl.DataFrame) -> Iterator[Chart]:
     )
 
 
-def _curve_charts(days: pl.DataFrame) -> Iterator[Chart]:
-    if not (days["hazard"].sum() or days["observed_hazard"].sum()):
+def _curve_charts(days: Columns) -> Iterator[Chart]:
+    if not any(days["hazard"] + days["observed_hazard"]):
         return
-    past, future = days.filter(~days["is_forecast"]), days.filter(days["is_forecast"])
+    past, future = _split(days, "is_forecast", "date")
     yield Chart(
         "Share of the class still enrolled",
         "The survival curve, so far and to the end of the course.",

@@ -13,21 +13,24 @@ from filelock import FileLock
 
 from stillhere.tasks.settings import Settings
 
-_UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
-_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _MAX_NAME = 60
+_UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
+_PLAIN = re.compile(r"\w[\w-]*(\.[\w-]+)*", re.ASCII)
+# Names that Windows reserves, and names that could be another's with its digest.
+_TAKEN = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?|.*-[0-9a-f]{12}", re.IGNORECASE)
 
 
-def folder_names(course_ids: Collection[str]) -> dict[str, str]:
-    """A name for each course that is safe in a URL and distinct on any file system."""
-    uses = Counter(course_id.lower() for course_id in course_ids)
+def folder_names(codes: Collection[str]) -> dict[str, str]:
+    """A name for each code that is safe in a URL and distinct on any file system."""
+    uses = Counter(code.lower() for code in codes)
     names = {}
-    for course_id in course_ids:
-        stem = _UNSAFE.sub("-", course_id).strip("-")[:_MAX_NAME] or "course"
-        if stem != course_id or uses[stem.lower()] > 1 or _RESERVED_ON_WINDOWS.fullmatch(stem):
-            # No course keeps a name with a dot, so these cannot clash with the plain ones.
-            stem += f".{hashlib.sha256(course_id.encode()).hexdigest()[:12]}"
-        names[course_id] = stem
+    for code in codes:
+        is_plain = _PLAIN.fullmatch(code) and len(code) <= _MAX_NAME and not _TAKEN.fullmatch(code)
+        if is_plain and uses[code.lower()] == 1:
+            names[code] = code
+        else:
+            stem = _UNSAFE.sub("-", code).strip("-")[:_MAX_NAME] or "x"
+            names[code] = f"{stem}-{hashlib.sha256(code.encode()).hexdigest()[:12]}"
     return names
 
 

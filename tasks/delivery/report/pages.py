@@ -11,21 +11,23 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from stillhere.tasks.base.findings import name_some
+
 HERE = Path(__file__).parent
 BOKEH = ["bokeh/server/static/js/bokeh.min.js", "bokeh/server/static/js/bokeh-api.min.js"]
+SCRIPTS = ["words", "pictures", "tables", "filters", "students", "student", "page"]
 
 
-def write_assets(folder: Path) -> list[Path]:
-    """The files that every page needs beside it."""
+def write_assets(folder: Path) -> None:
+    """The files that pages need beside them. From disk, a script cannot import another."""
     bokeh = [Path(str(distribution("bokeh").locate_file(name))) for name in BOKEH]
     parts = {
         "report.css": [HERE / "assets/report.css"],
-        "tables.js": [HERE / "assets/tables.js"],
+        "report.js": [HERE / f"assets/{name}.js" for name in SCRIPTS],
         "charts.js": [*bokeh, HERE / "assets/charts.js"],
     }
     for name, files in parts.items():
         (folder / name).write_bytes(b";\n".join(file.read_bytes() for file in files))
-    return [folder / name for name in parts]
 
 
 def write_page(path: Path, template: str, /, **values: Any) -> None:
@@ -49,13 +51,6 @@ def between(low: float | None, high: float | None) -> str:
     if low is None or high is None or round(100 * low) == round(100 * high):
         return ""
     return f"{100 * low:.0f}–{high:.0%}"
-
-
-def change(difference: float | None) -> str:
-    if difference is None:
-        return ""
-    points = round(100 * difference)
-    return f"{'▲' if points > 0 else '▼'} {counted(abs(points), 'point')}" if points else "steady"
 
 
 def number(value: float | None, places: int = 0) -> str:
@@ -98,7 +93,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     wordings: list[Callable[..., Any]]
-    wordings = [percent, between, change, number, counted, day, full_day, series, sort_key]
+    wordings = [percent, between, name_some, number, counted, day, full_day, series, sort_key]
     environment.filters |= {wording.__name__: wording for wording in wordings}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

@@ -11,7 +11,15 @@ import polars as pl
 
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse import schema
 from stillhere.tasks.warehouse.database import FILE_NAME, OFFLINE, Warehouse
+
+# A run writes the report with the warehouse still open, so the two share the memory.
+_MEMORY = "800MB"
+
+
+class OutdatedTables(StillhereError):
+    """Nothing has been published since stillhere was upgraded."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,12 @@ def reading(settings: Settings, as_of: date | None) -> Iterator[Published]:
     if not path.exists():
         raise nothing
     # Attached, not opened: DuckDB would hand back an older file that this process still has open.
-    with Warehouse(duckdb.connect(config=OFFLINE)) as db:
+    limits = {"memory_limit": _MEMORY, "temp_directory": str(settings.reports_dir / ".work/spill")}
+    with Warehouse(duckdb.connect(config=OFFLINE | limits)) as db:
         literal = duckdb.ConstantExpression(str(path))
         db.connection.execute(f"ATTACH {literal} AS published (READ_ONLY); USE published")
+        if _is_outdated(db):
+            raise OutdatedTables("An earlier version published the tables; run `stillhere run`.")
         first_run, last_run = db.query("report/dates", until=as_of).row(0)
         if first_run is None:
             raise nothing
@@ -46,3 +57,8 @@ def reading(settings: Settings, as_of: date | None) -> Iterator[Published]:
                 f"`stillhere backfill --from {as_of} --to {as_of}` first."
             )
         yield Published(db, as_of or last_run, last_run)
+
+
+def _is_outdated(db: Warehouse) -> bool:
+    found = {f"published.{name}" for (name,) in db.connection.sql("SHOW TABLES").fetchall()}
+    return any(table.name not in found for table in schema.in_layer("published"))

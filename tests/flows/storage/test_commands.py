@@ -135,6 +135,11 @@ def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(a
     elsewhere = shutil.copy(stillhere(folder, "backup").output.strip(), folder / "off-site.duckdb")
     (folder / "warehouse/scratch").mkdir()
     (folder / "warehouse/scratch/left by a killed run").write_text(student)
+    (folder / "people.csv").write_text(f"student_id,name\n{student},CANARY Name\n")
+    with (folder / "stillhere.toml").open("a") as config:
+        config.write('\n[report]\ndirectory = "people.csv"\n')
+    stillhere(folder, "report")
+    assert traces(folder, "CANARY Name") == {"reports"}
     before = in_duckdb(folder)
     reports = sorted((folder / "reports").glob("*/index.html"))
 
@@ -146,7 +151,7 @@ def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(a
     assert traces(folder, student) == {"warehouse", "published", "reports", "backups"}
 
     assert stillhere(folder, "forget", student, "--yes").exit_code == 0
-    assert traces(folder, student) == set()
+    assert traces(folder, student) == traces(folder, "CANARY Name") == set()
     after = in_duckdb(folder)
     assert after == in_parquet(folder)
     for table in ("student_scores", "daily_activity", "outreach_list"):

@@ -65,6 +65,13 @@ def late_data(record):
     return [problem.message for problem in record.problems if problem.check_name == "late_data"]
 
 
+def test_a_report_can_be_asked_for_before_the_first_run(released, tmp_path):
+    folder = shutil.copytree(released, tmp_path / "university", symlinks=True)
+    page = Path(stillhere(folder, "report").out.strip()).read_text()
+    listed = query(folder, "FROM outreach_list QUALIFY as_of = max(as_of) OVER ()")["student_id"]
+    assert [student in page for student in listed] == [True] * len(listed) != []
+
+
 def test_it_upgrades_by_itself_with_nothing_lost_and_no_false_warning(released, upgraded):
     folder, record = upgraded
     assert (record.status, late_data(record)) == ("succeeded", [])

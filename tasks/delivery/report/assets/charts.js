@@ -184,20 +184,18 @@
         formatter: new Bokeh.NumeralTickFormatter({ format: "0,0" }),
         ticker: new Bokeh.BasicTicker({ min_interval: 1 }),
       });
-    if (scale === "date")
-      axis.formatter = new Bokeh.DatetimeTickFormatter({
-        hours: "%e %b",
-        days: "%e %b",
-        months: "%e %b",
-        context: null,
-      });
   }
 
-  // Each bar is a week, so ticks go on the bars' own dates, ending with the last.
-  function tickBars(axis, chart) {
-    const weeks = [...new Set(chart.layers.flatMap((layer) => layer.columns.x))].sort().reverse();
-    const ticks = weeks.filter((_, i) => i % Math.ceil(weeks.length / 5) === 0).map(Date.parse);
-    axis.ticker = new Bokeh.FixedTicker({ ticks });
+  // Bokeh's own ticks may leave a phone one date. These fall on the data's, ending with the last.
+  function tickDates(axis, chart, most) {
+    const days = [...new Set(chart.layers.flatMap((layer) => layer.columns.x))].sort().reverse();
+    const step = Math.max(1, Math[days.length > 20 ? "floor" : "ceil"]((days.length - 1) / (most - 1)));
+    const ticks = days
+      .filter((_, i) => i % step === 0)
+      .map(Date.parse)
+      .reverse();
+    const labels = ticks.map((tick) => [tick, dates.format(tick).replace(/ \d+$/, "")]);
+    axis.setv({ ticker: new Bokeh.FixedTicker({ ticks }), major_label_overrides: new Map(labels) });
   }
 
   // On a phone, a long name on one line would leave no room for its bar.
@@ -223,7 +221,7 @@
       tools: [],
       toolbar_location: null,
       outline_line_color: null,
-      min_border_right: 18,
+      min_border_right: 24,
       context_menu: null,
     });
     styleAxis(plot.xaxes[0], chart.x);
@@ -234,7 +232,7 @@
       plot.xaxes[0].major_label_policy = new Bokeh.NoOverlap();
     }
     if (xRange.factors?.join("").length > 36) plot.xaxes[0].major_label_orientation = 0.9;
-    if (chart.x.scale === "date" && chart.layers[0].mark === "bars") tickBars(plot.xaxes[0], chart);
+    if (chart.x.scale === "date") tickDates(plot.xaxes[0], chart, isNarrow ? 4 : 6);
     plot.xgrid.grid_line_color = sideways(chart) ? "#e9edf0" : null;
     plot.ygrid.grid_line_color = sideways(chart) || chart.value ? null : "#e9edf0";
     const drawn = chart.layers.map((layer) => [layer, addMark(plot, chart, layer)]);
@@ -284,6 +282,11 @@
     const layers = chart.layers.filter(({ label, tone }) => label && tone !== "guide");
     const columns = layers.map((layer) => new Map(readings(chart, layer)));
     const places = [...new Set(columns.flatMap((column) => [...column.keys()]))];
+    // One layer's dates may fall between another's.
+    if (chart.x.scale === "date") {
+      const days = layers.flatMap((layer) => layer.columns.x).sort();
+      places.splice(0, Infinity, ...new Set(days.map((date) => inWords(date, chart.x))));
+    }
     const corner = chart.value
       ? `${chart.x.label}, ${chart.y.label}`
       : (sideways(chart) ? chart.y : chart.x).label;
@@ -307,7 +310,7 @@
     details.addEventListener("toggle", () => details.lastElementChild.append(numbersTable(chart)), {
       once: true,
     });
-    const view = await Bokeh.Plotting.show(plotOf(chart, frame.clientWidth < 420), frame);
+    const view = await Bokeh.Plotting.show(plotOf(chart, (frame.clientWidth || innerWidth) < 420), frame);
     // A live plot keeps its width on screen, so paper gets a picture that can shrink to fit.
     addEventListener("beforeprint", () =>
       figure.querySelector(".picture").replaceChildren(view.export().canvas),

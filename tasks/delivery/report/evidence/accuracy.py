@@ -31,7 +31,7 @@ _IMPORTANCE = {
     ),
     "paper_impurity": (
         "The paper's experiment, by impurity",
-        "Its small forest, with any audited age, gender and ethnicity. It scores nobody.",
+        "How much its small forest uses each measure. It scores nobody.",
         _IMPURITY,
     ),
     "paper_permutation": (
@@ -61,7 +61,7 @@ def comparison(metrics: pl.DataFrame) -> Iterator[Chart]:
     if not weekly.is_empty():
         yield Chart(
             "Week by week",
-            "The same, replayed at the end of each teaching week.",
+            "How well each ranks students as a course goes on. Higher is better.",
             Axis("Teaching week", "count"),
             Axis("AUROC"),
             [

@@ -13,10 +13,10 @@ BINS = 15
 # A parameter whose interval spans more than this is drawn on a log scale.
 WIDE_RATIO = 10
 _PARAMETERS = {
-    "r": "r: shape of activity rates",
-    "alpha": "α: scale of activity rates",
-    "s": "s: shape of leaving rates",
-    "beta": "β: scale of leaving rates",
+    "r": ("r: shape of activity rates", "Higher means that students are more alike in activity."),
+    "alpha": ("α: scale of activity rates", "Higher means that students are active less often."),
+    "s": ("s: shape of leaving rates", "Higher means that students are more alike in leaving."),
+    "beta": ("β: scale of leaving rates", "Higher means that students stay longer."),
 }
 _BY_WEEK = {
     "recall": "Recall",
@@ -28,16 +28,24 @@ _WEEK = Axis("Teaching week (T)", "count")
 
 
 def search(cells: pl.DataFrame, choices: pl.DataFrame) -> Iterator[Chart]:
-    """For each recipe, its heat map; then its best threshold, week by week."""
+    """For each recipe, a heat map, and one threshold week by week. A star marks the choice."""
     by_paper = choices["rule"].first() == "paper"
     measure, name = ("recall", "Recall") if by_paper else ("early_recall", "Early recall")
+    overall = choices.filter(pl.col("module").is_null())
     maps, lines = [], []
     for recipe, words in RECIPES.items():
         rows = cells.filter(recipe=recipe)
         if rows.is_empty():
             continue
-        best = rows.sort(measure, "auroc", descending=True, maintain_order=True).head(1)
-        threshold = best["threshold"].item()
+        # A course tries thresholds of its own, so the choice on all courses may not be among them.
+        chosen = (
+            rows.join(overall, "recipe")
+            .filter(week=pl.col("recommended_week"))
+            .sort((pl.col("threshold") - pl.col("threshold_right")).abs(), "threshold")
+            .head(1)
+        )
+        best = rows.sort(measure, "auroc", descending=True, maintain_order=True)
+        threshold = (chosen if len(chosen) else best)["threshold"][0]
         maps.append(
             Chart(
                 f"Heat map, counting {words}",
@@ -49,7 +57,14 @@ def search(cells: pl.DataFrame, choices: pl.DataFrame) -> Iterator[Chart]:
                 Axis("Threshold in clicks (X)", "category"),
                 [
                     layer("cells", name, rows, x="week", y="threshold", value=measure),
-                    layer("star", "This course's best", best, "guide", x="week", y="threshold"),
+                    layer(
+                        "star",
+                        "The choice on all courses",
+                        chosen,
+                        "guide",
+                        x="week",
+                        y="threshold",
+                    ),
                 ],
                 value=Axis(name, start=min(cells[measure]), end=max(cells[measure])),
             )
@@ -75,11 +90,11 @@ def posteriors(quantities: pl.DataFrame) -> Iterator[Chart]:
     for row in quantities.iter_rows(named=True):
         draws = np.array(row["draws"])
         if row["quantity"] in _PARAMETERS:
-            title, axis = _PARAMETERS[row["quantity"]], Axis("Value")
+            (title, meaning), axis = _PARAMETERS[row["quantity"]], Axis("Value")
             if row["high"] > WIDE_RATIO * row["low"]:
                 draws, axis = np.log10(draws), Axis("Value, as a power of ten")
             mode, low, high = (f"{float(f'{row[end]:.3g}'):,g}" for end in ("mode", "low", "high"))
-            caption = f"Most likely {mode}; 90% range {low} to {high}."
+            caption = f"{meaning} Most likely {mode}; 90% range {low} to {high}."
         else:
             title, axis = "One student's P(alive)", Axis("P(alive)", "percent")
             span = between(row["low"], row["high"])

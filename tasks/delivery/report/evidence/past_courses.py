@@ -68,13 +68,23 @@ def correlations(pairs: pl.DataFrame) -> Iterator[Chart]:
 def hazards(days: pl.DataFrame) -> Iterator[Chart]:
     courses = days.partition_by("label")
     views = [
-        ("Hazard shapes", "hazard", Axis("Leaving per day", "percent", start=0)),
-        ("Share still enrolled", "survival", Axis("Still enrolled", "percent")),
+        (
+            "Hazard shapes",
+            "A peak is when students are likeliest to leave.",
+            "hazard",
+            Axis("Leaving per day", "percent", start=0),
+        ),
+        (
+            "Share still enrolled",
+            "The lower a line ends, the more students left.",
+            "survival",
+            Axis("Still enrolled", "percent"),
+        ),
     ]
-    for title, column, axis in views if courses else []:
+    for title, caption, column, axis in views if courses else []:
         yield Chart(
             title,
-            "Finished courses with most withdrawals. A pooled curve also draws on other courses.",
+            f"{caption} A pooled curve also draws on other courses.",
             Axis("Day of the course", "count"),
             axis,
             [

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -10,6 +10,17 @@ from stillhere.tasks.delivery import report
 from stillhere.tasks.delivery.publish import publish
 from support.command import stillhere
 from support.project import opened, rows
+from support.report import SIZES, overflowing
+
+# Notes the dates that are really painted on each chart's canvas.
+NOTE_DATES = r"""
+window.dates = new Map();
+const paint = CanvasRenderingContext2D.prototype.fillText;
+CanvasRenderingContext2D.prototype.fillText = function (text, ...place) {
+    if (/^\d+ [A-Z]/.test(text)) dates.set(this, new Set(dates.get(this)).add(text));
+    paint.call(this, text, ...place);
+};
+"""
 
 
 @pytest.fixture(scope="module")
@@ -32,8 +43,8 @@ def numbers(page, title):
     return [row.split("\t") for row in figure.locator("tbody tr").all_inner_texts()]
 
 
-def test_the_evidence_is_full_after_one_night_and_prints(site, visit):
-    page = visit(site / "evidence.html", width=360)
+def test_the_evidence_is_full_after_one_night_and_prints(ctx, site, visit):
+    page = visit(site / "evidence.html", SIZES[0])
     titles = " | ".join(page.locator("figure h3").all_inner_texts())
     for title in [
         "Against simple rules",
@@ -49,19 +60,38 @@ def test_the_evidence_is_full_after_one_night_and_prints(site, visit):
     ]:
         assert title in titles
     assert page.get_by_text("Not yet known.").count() == 1, "only the trial is missing"
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    answers = page.locator(".answers li").all_inner_texts()
+    assert len(answers) == 5
+    assert not any("not yet known" in answer for answer in answers)
+    assert "paper's" not in page.inner_text("#importance .charts"), "under “never used”"
+    (week,) = rows(ctx, "SELECT recommended_week FROM published.grid_choice WHERE module IS NULL")
+    assert f"end of teaching week {week[0]}" in page.inner_text("#timing")
+    charts = map(json.loads, page.locator("#timing figure script").all_text_contents())
+    stars = [one for chart in charts for one in chart["layers"] if one["mark"] == "star"]
+    assert [star["columns"]["x"] for star in stars] == [list(week)]
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+        assert overflowing(page) == []
     page.pdf()
     assert page.locator(".picture canvas").count() == page.locator("figure").count()
 
 
 def test_a_course_page_draws_the_published_figures(ctx, site, visit):
     folder = min(site.glob("courses/*"))
-    page = visit(folder / "index.html")
+    page = visit(folder / "index.html", SIZES[0], script=NOTE_DATES)
     assert page.locator("figure").count() == 6
     (clicks,), *_ = rows(
         ctx, "SELECT sum(clicks) FROM published.daily_activity WHERE course_id = ?", folder.name
     )
     assert sum(int(row[1].replace(",", "")) for row in numbers(page, "Clicks each week")) == clicks
+
+    for title in ("Active students each week", "Chance of withdrawing on each day"):
+        days = [row[0].replace("Sept", "Sep") for row in numbers(page, title)]
+        assert days == sorted(days, key=lambda day: datetime.strptime(day, "%d %b %Y"))
+    dates = page.evaluate("[...dates.values()].map((painted) => painted.size)")
+    assert len(dates) == 6
+    assert min(dates) >= 3, "a phone keeps the dates on every axis"
 
     curve = rows(
         ctx,
@@ -71,6 +101,17 @@ def test_a_course_page_draws_the_published_figures(ctx, site, visit):
     )
     chart = json.loads(page.locator("figure script").nth(4).text_content())
     assert chart["layers"][-1]["columns"]["y"] == pytest.approx([y for (y,) in curve], abs=1e-4)
+
+
+def test_the_pieces_called_missed_are_those_that_the_scores_count(ctx, site):
+    told = {}
+    for path in site.glob("students/*.js"):
+        for person, courses in json.loads(path.read_text()[len("receiveStudents(") : -3]):
+            for course in filter(lambda course: course["scores"], courses):
+                told[course["course"], person["student_id"]] = (course["work"] or "").count("m")
+    counted = "SELECT course_id, student_id, work_missed FROM published.student_scores"
+    assert told == {(course, student): missed for course, student, missed in rows(ctx, counted)}
+    assert sum(told.values()) > 10
 
 
 def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx, site):

@@ -18,16 +18,19 @@ def write(settings, day, text="page"):
 
 
 @given(st.sets(st.text()))
-@example({"../x", "x", "..", ".", "", "a/b", "a-b", "A-B", "CON", "<script>", "数学", "y" * 500})
+@example(
+    {"../x", "x", "..", ".", "", "a/b", "a-b", "A-B", "CON", "con.x", "<script>", "数学", "y" * 500}
+)
 def test_folder_names_are_safe_and_distinct(course_ids):
     names = list(folders.folder_names(course_ids).values())
     assert len({name.lower() for name in names}) == len(course_ids)
-    assert all(re.fullmatch(r"\w[\w-]{0,59}(\.[0-9a-f]{12})?", name, re.ASCII) for name in names)
-    assert "CON" not in names
+    assert all(re.fullmatch(r"\w[\w.-]{0,72}(?<!\.)", name, re.ASCII) for name in names)
+    assert not {"CON", "con.x"} & set(names)
 
 
-def test_an_ordinary_course_keeps_its_name():
-    assert folders.folder_names(["MATH101-24S1"]) == {"MATH101-24S1": "MATH101-24S1"}
+@pytest.mark.parametrize("code", ["MATH101-24S1", "adv.01"])
+def test_an_ordinary_code_keeps_its_name(code):
+    assert folders.folder_names([code]) == {code: code}
 
 
 def test_the_latest_fourteen_are_kept_with_the_one_just_asked_for(tmp_path):

@@ -1,5 +1,5 @@
 -- One row per band of p_fail in a test.
-SELECT predicted, observed, low, high
+SELECT students, predicted, observed, low, high
 FROM model_calibration
 SEMI JOIN test USING (model_version, as_of)
 ORDER BY band;

@@ -1,0 +1,81 @@
+-- One row per enrolment, past or present, of each student with a course in the last $days.
+-- Only a student who is still enrolled in a running course has scores: its last ones up to the date.
+-- The tables of students have a row for each enrolment that is_current.
+WITH calendar AS (
+    SELECT
+        course_id,
+        start_date,
+        coalesce(courses.end_date, least(closed_on, $as_of)) AS end_date,
+        if(closed_on <= $as_of, closed_on, NULL) AS closed,
+        coalesce(courses.end_date >= $as_of, true) AND closed IS NULL AS is_running,
+        if(is_running, scored_on, NULL) AS last_scored,
+        week_before,
+        -- The days that a held course is waiting for must not be drawn as silence.
+        least($as_of, courses.end_date, closed, last_scored) AS seen_until
+    FROM courses
+    LEFT JOIN (FROM scored_dates WHERE as_of = scored_on) USING (course_id)
+    WHERE start_date <= $as_of
+),
+
+recent AS (
+    SELECT student_scores.* REPLACE (coalesce(newest_id, student_id) AS student_id), as_of = last_scored AS is_latest
+    FROM student_scores
+    INNER JOIN (
+        SELECT course_id, last_scored, unnest([last_scored, week_before]) AS as_of FROM calendar WHERE is_running
+    ) USING (course_id, as_of)
+    LEFT JOIN ids USING (student_id)
+),
+
+history AS (
+    SELECT DISTINCT ON (course_id, coalesce(newest_id, student_id))
+        enrolment_history.* REPLACE (coalesce(newest_id, student_id) AS student_id)
+    FROM enrolment_history
+    LEFT JOIN ids USING (student_id)
+    WHERE as_of <= $as_of AND enrolled_on <= $as_of
+    ORDER BY as_of DESC, enrolment_history.student_id
+),
+
+caseloads AS (
+    SELECT
+        course_id,
+        coalesce(newest_id, student_id) AS student_id,
+        arg_max_null(caseload, (as_of, caseload IS NOT NULL)) AS caseload
+    FROM outreach_caseloads
+    LEFT JOIN ids USING (student_id)
+    WHERE as_of <= $as_of
+    GROUP BY ALL
+),
+
+enrolments AS (
+    SELECT
+        course_id,
+        student_id,
+        calendar.* EXCLUDE (course_id, week_before),
+        coalesce(state, 'enrolled') AS known_state,
+        history.* EXCLUDE (as_of, course_id, student_id, state),
+        -- A list made before the first run with this caseload file still says whose the student is.
+        if(caseloads.student_id IS NULL, on_a_list.adviser, caseloads.caseload) AS caseload,
+        is_running OR on_a_list.student_id IS NOT NULL
+            OR row_number() OVER (PARTITION BY student_id ORDER BY is_running DESC, end_date DESC, course_id) = 1
+            AS is_current
+    FROM history
+    FULL JOIN (SELECT course_id, student_id FROM recent WHERE is_latest) USING (course_id, student_id)
+    FULL JOIN on_a_list USING (course_id, student_id)
+    INNER JOIN calendar USING (course_id)
+    LEFT JOIN caseloads USING (course_id, student_id)
+    QUALIFY max(end_date) OVER (PARTITION BY student_id) >= $as_of - $days
+)
+
+SELECT
+    enrolments.* EXCLUDE (known_state, last_scored),
+    known_state AS state,
+    scores.as_of AS scored_on,
+    scores.* EXCLUDE (as_of, course_id, student_id, is_latest),
+    scores.p_fail - earlier.p_fail AS risk_change
+FROM enrolments
+LEFT JOIN recent AS scores
+    ON scores.course_id = enrolments.course_id AND scores.student_id = enrolments.student_id
+    AND scores.is_latest = (known_state = 'enrolled') AND scores.is_latest
+LEFT JOIN (FROM recent WHERE NOT is_latest) AS earlier
+    ON earlier.course_id = enrolments.course_id AND earlier.student_id = enrolments.student_id
+ORDER BY enrolments.course_id, enrolments.student_id;

@@ -1,0 +1,96 @@
+// Which students a page's table shows. A row is an enrolment, as students/rows.py describes it.
+
+const HIGH_RISK = 50;
+const FILTERS = {
+  enrolled: "Enrolled now",
+  listed: "On the list",
+  waiting: "Still to contact",
+  checked: "For the registrar",
+  quiet: "Gone quiet",
+  never: "Never active",
+  missed: "Missed work",
+  withdrawn: "Withdrawn",
+};
+const UNFILTERED = { show: [], risk: 0, course: "", typed: "", sort: "", limit: 0 };
+
+function readRows(facts) {
+  const columns = JSON.parse(document.getElementById("rows").textContent);
+  const names = Object.keys(columns);
+  const bits = Object.fromEntries(facts.traits.map((name, n) => [name, 1 << n]));
+  // There may be 100,000 rows, so each only points into the columns.
+  class Row {
+    constructor(n) {
+      this.n = n;
+    }
+    is(trait) {
+      return (columns.traits[this.n] & bits[trait]) > 0;
+    }
+  }
+  for (const name of names)
+    Object.defineProperty(Row.prototype, name, {
+      get() {
+        return columns[name][this.n];
+      },
+    });
+  return columns.id.map((_, n) => new Row(n));
+}
+
+// The choice is kept in the address, for Back and reload. What was typed may be a name, so it goes
+// in the browser's history instead, which no web server sees.
+function savedChoice(usual) {
+  const query = new URLSearchParams(location.search);
+  return {
+    show: query.has("show")
+      ? query
+          .get("show")
+          .split(" ")
+          .filter((name) => Object.hasOwn(FILTERS, name))
+      : usual,
+    risk: Number(query.get("risk")) || 0,
+    course: query.get("course") ?? "",
+    sort: query.get("sort") ?? "",
+    limit: Number(query.get("limit")) || 0,
+    typed: history.state?.typed ?? "",
+  };
+}
+
+function saveChoice({ show, typed, ...rest }) {
+  const query = new URLSearchParams(location.search);
+  query.set("show", show.join(" "));
+  for (const [name, value] of Object.entries(rest)) value ? query.set(name, value) : query.delete(name);
+  history.replaceState({ typed }, "", `?${query}${location.hash}`);
+}
+
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+// A search looks at everyone, whatever the filters. The name of a filter, or "50%", is that filter.
+function testOf({ show, risk, course, typed }) {
+  const text = folded(typed).trim();
+  if (!text)
+    return (row) =>
+      show.every((trait) => row.is(trait)) &&
+      (!risk || row.risk >= 10 * risk) &&
+      (!course || row.course === course);
+  const named = Object.keys(FILTERS).find((name) => folded(FILTERS[name]) === text);
+  if (named) return testOf({ ...UNFILTERED, show: [named] });
+  if (/^\d+ ?%$/.test(text)) return testOf({ ...UNFILTERED, risk: parseInt(text, 10) });
+  const words = text.split(/[\s,]+/);
+  return (row) => {
+    row.words ??= folded([row.id, row.former, row.name, row.course, row.caseload].join(" "));
+    return words.every((word) => row.words.includes(word));
+  };
+}
+
+// Each student once, in the riskiest of their courses that passes the test. The registrar's list is
+// of enrolments, so it keeps them all.
+function selected(rows, choice) {
+  const found = rows.filter(testOf(choice));
+  const text = folded(choice.typed).trim();
+  if (!text && choice.show.includes("checked")) return found;
+  const seen = new Set();
+  const students = found.filter(({ id }) => !seen.has(id) && seen.add(id));
+  if (text) return sorted(students, ({ id }) => Number(id.toLowerCase() !== text), 1);
+  return isTheList(choice) ? sorted(students, (row) => row.list.position, 1) : students;
+}
+
+const isTheList = ({ show, typed }) => !typed.trim() && (show.includes("listed") || show.includes("waiting"));

@@ -1,0 +1,195 @@
+// The view of one student, drawn from the files that students/records.py writes.
+
+const KINDS = { a: "Assignment", q: "Quiz", e: "Exam" };
+const records = new Map();
+
+// Each of those files calls this.
+function receiveStudents(students) {
+  students.forEach(([person, courses]) => records.set(person.student_id, { ...person, courses }));
+}
+
+function recordOf({ id, file }) {
+  if (records.has(id)) return records.get(id);
+  return new Promise((resolve) => {
+    const done = () => resolve(records.get(id));
+    document.head.append(element("script", { src: `students/${file}.js`, onload: done, onerror: done }));
+  });
+}
+
+// See students/work.py.
+function piecesOf({ work, start }) {
+  const date = (days) => (days ? after(start, Number(days)) : null);
+  const pieces = (work?.split(" ") ?? []).map((word) => {
+    const [kind, due, handed, mark, state] = word.split(",");
+    return { kind: KINDS[kind] ?? "Work", due: date(due), handed: date(handed), mark, state };
+  });
+  return sorted(pieces, ({ due, handed }) => due ?? handed, 1);
+}
+
+function progress({ due, handed, state }, facts) {
+  if (state === "m") return tag("Missed", "bad");
+  if (state === "c") return "Carried over";
+  if (state === "d")
+    return handed ? `Handed in ${day(handed)}${due && handed > due ? ", late" : ""}` : "Marked";
+  return due > facts.as_of ? "Not due yet" : "Nothing on record";
+}
+
+function plainTable(headings, lines) {
+  const row = (cells, kind) =>
+    element(
+      "tr",
+      {},
+      cells.map((cell) => element(kind, {}, cell)),
+    );
+  return element(
+    "table",
+    {},
+    element("thead", {}, row(headings, "th")),
+    element(
+      "tbody",
+      {},
+      lines.map((cells) => row(cells, "td")),
+    ),
+  );
+}
+
+const aside = (text) => element("p", { class: "lead" }, text);
+const block = (title, ...contents) => element("div", {}, element("h3", {}, title), contents);
+const numbers = (...contents) => element("details", {}, element("summary", {}, "Show the dates"), contents);
+
+// P(alive) can be high for weeks into a silence. Alone, it would be read as "doing well".
+function silence({ last, silent, alive }, facts) {
+  if (!last || silent < facts.quiet_days) return null;
+  const [chance, low, high] = alive.map(percent);
+  const range = low === high ? "" : ` (${low} to ${high})`;
+  return element(
+    "p",
+    {},
+    element("b", {}, `Not taking part for ${counted(silent, "teaching day")}. `),
+    `Going by their own habit, the chance that they have not stopped for good is ${chance}${range}. `,
+    "That does not mean that they are keeping up.",
+  );
+}
+
+function outlook(scores, facts) {
+  const { due_next: due, miss, withdraw, reasons } = scores;
+  const figure = (label, ...value) => element("div", {}, element("dt", {}, label), element("dd", {}, value));
+  return [
+    element(
+      "dl",
+      { class: "outlook" },
+      figure("Chance of not passing", riskWithChange(scores)),
+      figure("Activity", lastActive(scores, facts.quiet_days)),
+      due &&
+        figure("Next deadline", day(due), miss != null && small(`Chance of missing it: ${percent(miss)}`)),
+      withdraw != null && figure("May withdraw in 28 days", percent(withdraw)),
+    ),
+    reasons?.length ? bullets(reasons) : aside("No warning sign stands out."),
+    silence(scores, facts),
+  ];
+}
+
+function historyOf(course, facts) {
+  const dated = (n) => day(after(course.start, n));
+  const active = daysOf(course).flatMap(({ level }, n) => (level ? [dated(n)] : []));
+  const points = (course.scored_days ?? []).map((n, i) => [n, course.risks[i]]);
+  const pieces = piecesOf(course);
+  const risks = points.map(([n, risk]) => [dated(n), percent(risk)]);
+  const work = pieces.map((piece) => [
+    piece.kind,
+    piece.due ? day(piece.due) : "–",
+    progress(piece, facts),
+    piece.mark && `${piece.mark}%`,
+  ]);
+  return element(
+    "div",
+    { class: "history" },
+    element(
+      "div",
+      {},
+      active.length
+        ? block(
+            `Active on ${counted(active.length, "day")}`,
+            activityOverTime(course),
+            numbers(element("p", {}, active.join(", "))),
+          )
+        : block("Activity", aside("None is on record.")),
+      points.length > 0 &&
+        block(
+          "Chance of not passing, week by week",
+          riskOverTime(course, points),
+          numbers(plainTable(["Date", "Chance"], risks)),
+        ),
+    ),
+    block(
+      "Work",
+      pieces.length
+        ? plainTable(["Piece", "Due", "What happened", "Mark"], work)
+        : aside("None is on record."),
+    ),
+  );
+}
+
+function courseView(course, facts) {
+  const { scores, standing } = course;
+  const title = [
+    element("h2", {}, course.course),
+    standing && tag(standing, standing.startsWith("Withdrew") ? "bad" : null),
+    scores && scores.scored_on < facts.last_run && tag(`Scores from ${day(scores.scored_on)}`, "bad"),
+    element("span", { class: "lead" }, `From ${fullDay(course.start)}`),
+  ];
+  if (course.running)
+    return element(
+      "section",
+      {},
+      element("div", { class: "course-title" }, title),
+      scores && outlook(scores, facts),
+      historyOf(course, facts),
+    );
+  return element(
+    "section",
+    {},
+    element("details", {}, element("summary", { class: "course-title" }, title), historyOf(course, facts)),
+  );
+}
+
+function studentView(student, facts) {
+  const { name, email, phone, programme, faculty, former, barred, events, courses } = student;
+  const about = [
+    name && `ID ${student.student_id}`,
+    former && `formerly ${former}`,
+    programme,
+    faculty,
+    phone && element("a", { href: `tel:${phone.replace(/[^\d+]/g, "")}` }, phone),
+    email && element("a", { href: `mailto:${encodeURIComponent(email).replace("%40", "@")}` }, email),
+  ].filter(Boolean);
+  const [running, past] = [true, false].map((state) => courses.filter((course) => course.running === state));
+  const hasLeft = running.length > 0 && running.every(({ standing }) => standing?.startsWith("Withdrew"));
+  const notice = (tone, text) => element("p", { class: `notice ${tone}` }, element("b", {}, text));
+  return [
+    element("h1", { tabindex: -1 }, name ?? student.student_id),
+    element(
+      "p",
+      { class: "lead about" },
+      [...about, `As known at the end of ${fullDay(facts.as_of)}`].map((part) => element("span", {}, part)),
+    ),
+    barred && notice("bad", "Do not contact: this student has asked not to be."),
+    hasLeft && notice("bad", `Withdrawn from ${running.map(({ course }) => course).join(" and ")}.`),
+    !running.length && notice("", "Not in any running course."),
+    element(
+      "section",
+      {},
+      element("h2", {}, "Listed and contacted"),
+      events
+        ? element(
+            "dl",
+            { class: "terms events" },
+            events.map(({ date, text }) => [element("dt", {}, fullDay(date)), element("dd", {}, text)]),
+          )
+        : aside("Never, so far."),
+    ),
+    running.map((course) => courseView(course, facts)),
+    past.length > 0 && element("h2", { class: "past" }, "Past courses"),
+    past.map((course) => courseView(course, facts)),
+  ];
+}

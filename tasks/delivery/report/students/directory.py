@@ -1,0 +1,72 @@
+"""The site's file of names, which is read only as the report is written, and never stored."""
+
+from pathlib import Path
+
+import polars as pl
+from polars import col
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.outreach.typed_ids import as_stored
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.sources.spreadsheets import plain_id
+from stillhere.tasks.sources.tabular import read_table
+
+DETAILS = ["name", "email", "phone"]
+_SPELLINGS = {
+    "student_id": ["student_id", "student_number", "id_number", "user_id", "id", "student"],
+    "name": ["name", "full_name", "student_name"],
+    "first_name": ["preferred_name", "first_name", "given_name", "forename"],
+    "last_name": ["last_name", "surname", "family_name"],
+    "email": ["email", "email_address"],
+    "phone": ["phone", "phone_number", "mobile", "mobile_phone", "telephone"],
+}
+_LONGEST = 200
+
+
+def read(path: Path) -> pl.DataFrame:
+    rows = read_table(path, ["student_id"], list(_SPELLINGS)[1:], spellings=_SPELLINGS)
+    parts = pl.concat_str("first_name", "last_name", separator=" ", ignore_nulls=True)
+    rows = rows.select(
+        plain_id(col("student_id")),
+        pl.coalesce("name", parts.replace("", None)),
+        col("email", "phone"),
+    ).with_columns(col(DETAILS).str.head(_LONGEST))
+    if rows.height and rows.select(pl.coalesce(DETAILS).is_null().all()).item():
+        raise DataError(f"{path.name} has no name, email or phone; add one of these columns.")
+    return rows
+
+
+def with_names(settings: Settings, people: pl.DataFrame) -> tuple[pl.DataFrame, str | None]:
+    """The people with their DETAILS, and a sentence if the file is at fault.
+
+    Advisers can work from ids, so no fault in this file costs them the report.
+    """
+    nameless = people.with_columns(pl.lit(None, pl.String).alias(name) for name in DETAILS)
+    path = settings.report.directory
+    if path is None or people.is_empty():
+        return nameless, None
+    try:
+        rows = read(path)
+    except DataError as error:
+        return nameless, f"{error} Until then, the report shows no names."
+
+    meant = as_stored(settings, rows["student_id"], people["student_id"])
+    is_exact = col("student_id") == col("typed")
+    entries = (
+        rows.with_columns(typed="student_id", student_id=meant)
+        .drop_nulls("student_id")
+        # 007 stands for 7 only where the file has no row for 7 itself.
+        .filter(is_exact == is_exact.any().over("student_id"))
+        .group_by("student_id")
+        .agg(col(DETAILS).drop_nulls().first(), names=col("name").drop_nulls().n_unique())
+    )
+    sure = entries.filter(col("names") <= 1).drop("names")
+    fault = None
+    if entries.is_empty():
+        fault = f"No id in {path.name} is a student's, so the report shows no names; check its ids."
+    elif unsure := len(entries) - len(sure):
+        fault = (
+            f"{path.name} has several names for {unsure:,} of the ids, so the report shows none "
+            "for those; keep one row for each student."
+        )
+    return people.join(sure, "student_id", how="left", maintain_order="left"), fault

@@ -1,0 +1,126 @@
+"""Reading every student's enrolments, lists and contacts from the published tables."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import polars as pl
+from polars import col
+
+from stillhere.tasks.delivery.report.published import Published
+from stillhere.tasks.delivery.report.students import activity, work
+from stillhere.tasks.outreach.rule import QUIET_DAYS
+
+# A student stays in the report for this long after their last course ends.
+KEPT_DAYS = 365
+KEY = ["course_id", "student_id"]
+
+_DAY = "%-d %b %Y"
+IS_ENROLLED = col("is_running") & (col("state") == "enrolled")
+HAS_WITHDRAWN = col("state").is_in(["withdrawn", "refunded"])
+_IS_SCORED = col("status").eq_missing("scored")
+_UNSCORED = {
+    "no_lms_account": "no account on the learning platform can be seen for this student",
+    "course_not_on_lms": "this course was not found on the learning platform",
+    "has_result": "this student already has a final result",
+    "not_fitted": "the model could not be fitted to this course",
+}
+# Why an enrolment has no score. It is null for one that has.
+_STANDING = (
+    pl.when(HAS_WITHDRAWN)
+    .then("Withdrew" + (" " + col("withdrawn_on").dt.strftime(_DAY)).fill_null(""))
+    .when(_IS_SCORED)
+    .then(None)
+    .when(col("passed").is_not_null())
+    .then(pl.when("passed").then(pl.lit("Passed")).otherwise(pl.lit("Did not pass")))
+    .when(col("closed").is_not_null())
+    .then("The course was cancelled or given a new code on " + col("closed").dt.strftime(_DAY))
+    .when(col("state") == "vanished")
+    .then(pl.lit("No longer on the roll"))
+    .when(~col("is_running"))
+    .then(pl.lit("Finished, with no result yet"))
+    .otherwise(("Not scored: " + col("status").replace(_UNSCORED)).fill_null("Not scored yet"))
+)
+# What the filters select and the totals count.
+TRAITS = {
+    "enrolled": IS_ENROLLED,
+    "listed": col("is_listed"),
+    "checked": col("is_checked"),
+    "quiet": _IS_SCORED & (col("days_since_active") >= QUIET_DAYS) & (col("frequency") > 0),
+    "never": _IS_SCORED & col("last_active_date").is_null(),
+    "missed": col("work_missed") > 0,
+    "withdrawn": HAS_WITHDRAWN & col("is_running"),
+}
+
+
+@dataclass(frozen=True)
+class Students:
+    """Everyone goes by their newest id."""
+
+    # A row per student: their former ids, and whether they must not be contacted.
+    people: pl.DataFrame
+    # A row per enrolment, past or present, with a column for each of the TRAITS.
+    enrolments: pl.DataFrame
+    listed: pl.DataFrame
+    checks: pl.DataFrame
+    events: pl.DataFrame
+
+
+def load(published: Published, dates: pl.DataFrame, issued_on: date | None) -> Students:
+    """`dates` are each course's weekly scored dates. `issued_on` is that of the lists in force."""
+    ids = published.rows("students/ids")
+    listed, checks, events = (
+        published.rows(f"students/{name}", ids=ids, issued_on=issued_on)
+        for name in ("listed", "checks", "events")
+    )
+    on_a_list = (
+        listed.select(*KEY, "adviser", is_listed=True)
+        .join(checks.select(*KEY, is_checked=True), KEY, how="full", coalesce=True)
+        .unique(KEY)
+    )
+    enrolments = (
+        published.rows(
+            "students/enrolments", ids=ids, scored_dates=dates, on_a_list=on_a_list, days=KEPT_DAYS
+        )
+        .join(on_a_list.drop("adviser"), KEY, how="left", maintain_order="left")
+        .with_row_index("line")
+        .with_columns(
+            *(trait.fill_null(False).alias(name) for name, trait in TRAITS.items()),
+            standing=_STANDING,
+        )
+    )
+    lines = _under_every_id(enrolments, ids)
+    enrolments = enrolments.with_columns(activity=activity.encode(published, enrolments, lines))
+    for details in (
+        published.rows("students/risks", lines=lines, scored_dates=dates),
+        work.encode(published, lines),
+    ):
+        enrolments = enrolments.join(details, "line", how="left", maintain_order="left")
+    barred = published.rows("students/barred", ids=ids)["student_id"]
+    return Students(_people(enrolments, ids, barred), enrolments, listed, checks, events)
+
+
+def _under_every_id(enrolments: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
+    """Published rows keep the id that a student had when they were written."""
+    columns = ["line", "course_id", "start_date", "seen_until", "enrolled_on", "work_missed"]
+    used = pl.coalesce("student_id", "newest_id")
+    return (
+        enrolments.select(*columns, newest_id="student_id")
+        .join(ids, "newest_id", how="left")
+        .select(*columns, student_id=used, is_newest_id=used == col("newest_id"))
+    )
+
+
+def _people(enrolments: pl.DataFrame, ids: pl.DataFrame, barred: pl.Series) -> pl.DataFrame:
+    former = (
+        ids.filter(col("student_id") != col("newest_id"))
+        .group_by("newest_id")
+        .agg(former=col("student_id").str.join(", "))
+    )
+    return (
+        enrolments.sort("end_date", "course_id")
+        .group_by("student_id")
+        .agg(col("programme", "faculty").drop_nulls().last())
+        .join(former, left_on="student_id", right_on="newest_id", how="left")
+        .with_columns(barred=col("student_id").is_in(barred.implode()))
+        .sort("student_id")
+    )

@@ -1,0 +1,92 @@
+"""The files that the view of one student is drawn from, in assets/student.js.
+
+A file is a script, because a page that is opened from disk may load nothing else.
+"""
+
+from pathlib import Path
+
+import polars as pl
+from polars import col
+
+from stillhere.tasks.delivery.report.students.activity import DAYS_SEEN
+from stillhere.tasks.delivery.report.students.load import KEY, Students
+
+FOLDER = "students"
+STUDENTS_PER_FILE = 50
+
+
+def thousandths(probability: str) -> pl.Expr:
+    """Rounded down, so that a filter on 50% takes exactly those at 0.5 or more."""
+    return (1000 * col(probability)).floor().cast(pl.Int16)
+
+
+POINTS_CHANGED = (100 * col("risk_change")).round().cast(pl.Int16)
+_SCORES = pl.struct(
+    "reasons",
+    "scored_on",
+    "due_next",
+    risk=thousandths("p_fail"),
+    change=POINTS_CHANGED,
+    silent="days_since_active",
+    last="last_active_date",
+    alive=pl.concat_list(map(thousandths, ["p_alive", "p_alive_low", "p_alive_high"])),
+    withdraw=thousandths("p_withdraw_28d"),
+    # The model may have another piece in mind: one that the source cannot say is required.
+    miss=pl.when(col("next_due_on") == col("due_next")).then(thousandths("p_miss_next")),
+)
+_ENROLMENT = pl.struct(
+    "standing",
+    "activity",
+    "scored_days",
+    "risks",
+    "work",
+    course="course_id",
+    start="start_date",
+    days=DAYS_SEEN,
+    running="is_running",
+    scores=pl.when(col("standing").is_null()).then(_SCORES),
+).struct.json_encode()
+
+
+def whole(students: Students) -> pl.DataFrame:
+    """Each student's `record`, with all their courses, the current and riskiest first."""
+    courses = (
+        students.enrolments.select(
+            "student_id", "is_running", "start_date", "p_fail", json=_ENROLMENT
+        )
+        .sort(
+            "is_running",
+            "p_fail",
+            "start_date",
+            descending=True,
+            nulls_last=True,
+            maintain_order=True,
+        )
+        .group_by("student_id")
+        .agg(col("json").str.join(","))
+    )
+    return _records(students, courses, ["student_id"])
+
+
+def by_course(students: Students) -> pl.DataFrame:
+    """A `record` for each enrolment in a running course, with nothing of any other course."""
+    courses = students.enrolments.filter("is_running").select(*KEY, json=_ENROLMENT)
+    return _records(students, courses, KEY)
+
+
+def write(folder: Path, number: int, records: str) -> Path:
+    (folder / FOLDER).mkdir(exist_ok=True)
+    path = folder / FOLDER / f"{number}.js"
+    path.write_text(f"receiveStudents([{records}]);\n", encoding="utf-8")
+    return path
+
+
+def _records(students: Students, courses: pl.DataFrame, key: list[str]) -> pl.DataFrame:
+    events = students.events.group_by(key).agg(events=pl.struct("date", "text"))
+    person = pl.struct(*students.people.columns, "events").struct.json_encode()
+    return (
+        courses.join(students.people, "student_id")
+        .join(events, key, how="left")
+        .select(*key, record=pl.concat_str(pl.lit("["), person, pl.lit(",["), "json", pl.lit("]]")))
+        .sort(key)
+    )

@@ -1,0 +1,61 @@
+"""The rows of a page's table of students, which assets/students.js filters and draws."""
+
+import polars as pl
+from polars import col
+
+from stillhere.tasks.delivery.report.students.activity import DAYS_SEEN
+from stillhere.tasks.delivery.report.students.load import KEY, TRAITS, Students
+from stillhere.tasks.delivery.report.students.records import POINTS_CHANGED, thousandths
+
+_COLUMNS: dict[str, str | pl.Expr] = {
+    "id": "student_id",
+    "name": "name",
+    "former": "former",
+    "course": "course_id",
+    "caseload": "caseload",
+    "file": "file",
+    "traits": "traits",
+    "standing": "standing",
+    "rank": "risk_rank",
+    "risk": thousandths("p_fail"),
+    "change": POINTS_CHANGED,
+    "withdraw": thousandths("p_withdraw_28d"),
+    "silent": "days_since_active",
+    "last": "last_active_date",
+    "activity": pl.when(col("standing").is_null()).then("activity"),
+    "days": DAYS_SEEN,
+    "reasons": "reasons",
+    "list": "list",
+    "check": "note",
+}
+# A row's traits are bits, in this order.
+TRAIT_NAMES = [*TRAITS, "barred", "waiting"]
+
+
+def current(students: Students) -> pl.DataFrame:
+    """The enrolments that have a row, riskiest first, with all that a row shows."""
+    entries = students.listed.select(
+        *KEY,
+        "outcome",
+        list=pl.struct("position", "why_now", "came_back", "outcome", "contacted_on"),
+    )
+    not_reached = col("outcome").is_null() | (col("outcome") == "no answer")
+    return (
+        students.enrolments.filter("is_current")
+        .drop("work", "scored_days", "risks")
+        .join(students.people.select("student_id", "name", "former", "barred"), "student_id")
+        .join(entries, KEY, how="left")
+        .join(students.checks.select(*KEY, "note"), KEY, how="left")
+        .with_columns(waiting=col("listed") & col("enrolled") & ~col("barred") & not_reached)
+        .with_columns(
+            traits=pl.sum_horizontal(col(name) * 2**n for n, name in enumerate(TRAIT_NAMES))
+        )
+        .sort(~col("enrolled"), -col("risk_score"), "risk_rank", *KEY, nulls_last=True)
+    )
+
+
+def as_json(rows: pl.DataFrame, page: str) -> dict[str, str]:
+    """For each value of the column `page`, its rows by column, safe within a script element."""
+    columns = rows.select(page=page, **_COLUMNS).group_by("page").agg(pl.all())
+    text = pl.struct(*_COLUMNS).struct.json_encode().str.replace_all("<", r"\u003c", literal=True)
+    return dict(columns.select("page", text).iter_rows())

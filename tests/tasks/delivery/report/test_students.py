@@ -1,0 +1,145 @@
+"""Finding students, filtering them, and the view of one."""
+
+import pytest
+
+from support.report import SCRIPT, shown
+
+
+def look_up(page, typed):
+    page.get_by_label("Find any student").fill(typed)
+    page.keyboard.press("Enter")
+    page.locator("#student h1").wait_for()
+    return page.locator("#student")
+
+
+def status(page):
+    return page.locator("#students [role=status]").inner_text()
+
+
+def test_one_view_has_all_of_a_students_courses_work_and_contacts(site, visit):
+    view = look_up(visit(site / "index.html"), "alpha simulee")
+    assert view.locator("h1").inner_text() == "Simulée Alpha"
+    assert (
+        view.locator("a[href='tel:+6435550100'], a[href='mailto:alpha@example.org']").count() == 2
+    )
+    assert view.locator(".course-title h2").all_inner_texts() == ["SMALL", "OTHER", "PAST"]
+    assert view.locator(".events").inner_text().splitlines() == [
+        "24 Mar 2024",
+        "Listed for SMALL: Missed 1 of 3 pieces of work",
+        "4 Mar 2024",
+        "Contacted, with no answer",
+    ]
+    small, other, past = (view.locator("section").nth(n) for n in (1, 2, 3))
+    for words in ("96%", "▲ 48 points", "Quiet in SMALL", "Next deadline\n28 Mar"):
+        assert words in small.inner_text()
+    assert small.locator("rect").all_text_contents() == [
+        "19 Feb: 1 to 4 clicks",
+        "21 Mar: 5 to 19 clicks",
+        "24 Mar: 20 or more clicks",
+    ]
+    # The break is a stretch of the floor, one day long, and nothing rises from it.
+    assert small.locator(".pause").get_attribute("d") == "M32 10h1"
+    assert small.get_by_role("img", name="Oldest first: 48%, 96%").is_visible()
+    # Excused work, work that may not have been set, and a mark that may be hidden are not told.
+    work = small.locator("table:visible tbody tr").all_inner_texts()
+    assert [line.split()[1:] for line in work] == [
+        line.split()
+        for line in [
+            "4 Mar Handed in 6 Mar, late 62%",
+            "9 Mar Missed",
+            "14 Mar Marked",
+            "28 Mar Not due yet",
+            "2 Apr Not due yet",
+        ]
+    ]
+    assert "Silent since 12 Mar" in other.inner_text()
+    assert "Not taking part for 12 teaching days" in other.inner_text()
+    assert "Passed" in past.inner_text()
+    assert past.locator("rect").text_content() == "22 Feb: 5 to 19 clicks"
+
+
+def test_those_who_left_finished_or_have_no_score_are_found_and_shown_as_such(site, visit):
+    page = visit(site / "index.html")
+    for student, words in [
+        ("left", "Withdrew 19 Mar 2024"),
+        ("finished", "Did not pass"),
+        ("absent", "Not scored: no account"),
+    ]:
+        view = look_up(page, student)
+        assert words in view.inner_text()
+        assert view.locator(".risk").count() == 0
+        page.go_back()
+    assert "Do not contact" in look_up(page, "hushed").inner_text()
+
+
+def test_each_tile_is_a_filter_that_gives_its_number(site, visit):
+    page = visit(site / "index.html")
+    assert status(page) == "First 25 of 300 students: on the list"
+    # LARGE has 400 at 0.5 or more, and SMALL, FRESH and the odd courses have eight.
+    for label, number in [
+        ("for the registrar", 1),
+        ("at 50% risk or more", 408),
+        ("gone quiet", 2),
+        ("missed work", 908),
+        ("enrolled now", 911),
+        ("still to contact", 300),
+    ]:
+        tile = page.get_by_role("button", name=f"{number} {label}")
+        tile.click()
+        assert tile.get_attribute("aria-pressed") == "true"
+        assert status(page).removeprefix("First 25 of ").startswith(f"{number} ")
+
+
+def test_filters_combine_and_outlast_back_and_reload(site, visit):
+    page = visit(site / "index.html")
+    page.get_by_label("On the list").uncheck()
+    page.get_by_label("Gone quiet").check()
+    assert shown(page) == ["Simulée Alpha", "hushed"]
+    assert page.locator("td.course-cell").first.inner_text().splitlines() == ["OTHER", "also SMALL"]
+    page.get_by_label("Risk", exact=True).select_option("30")
+    page.get_by_role("link", name="Simulée Alpha").click()
+    page.get_by_role("link", name="Back to the students").click()
+    page.get_by_role("link", name="OTHER").click()
+    page.wait_for_url("**/OTHER/*")
+    page.go_back()
+    page.reload()
+    assert shown(page) == ["Simulée Alpha"]
+    assert page.get_by_label("Gone quiet").is_checked()
+
+    search = page.get_by_label("Find any student")
+    search.fill("never active")
+    assert shown(page) == ["unseen"]
+    search.fill("97%")
+    assert sorted(shown(page)) == sorted([SCRIPT, "=1+1", "../x", "unseen"])
+    search.fill("Beta")
+    page.reload()
+    assert shown(page) == ["Simulated Beta"]
+    assert "Beta" not in page.url
+
+
+def test_a_class_is_sorted_and_paged_by_keyboard(site, visit):
+    page = visit(site / "courses/LARGE/index.html")
+    assert shown(page)[:2] == ["Simulated Beta", "large0898"]
+    page.get_by_label("Find any student").fill("LARGE00")
+    page.get_by_role("button", name="Student", exact=True).press("Enter")
+    page.get_by_role("button", name="Show all 100").press("Enter")
+    assert shown(page) == [f"large{n:04}" for n in range(100)]
+
+    page = visit(site / "courses/SMALL/index.html")
+    for _ in range(2):
+        page.get_by_role("button", name="Chance of not passing").click()
+        assert shown(page)[-1] == "absent"
+    totals = page.inner_text(".totals")
+    assert totals.startswith("5 students enrolled now, of whom 4 scored.")
+    assert "Another 1 withdrew, which makes 6 in all." in totals
+
+
+@pytest.mark.parametrize("name", [SCRIPT, "../x"])
+def test_an_odd_name_stays_text_from_the_front_page_to_its_course_and_back(site, visit, name):
+    page = visit(site / "index.html")
+    page.locator("#courses").get_by_role("link", name=name, exact=True).click()
+    page.wait_for_url("**/courses/**")
+    assert page.locator("h1").inner_text() == name
+    page.locator("#students").get_by_role("link", name=name, exact=True).click()
+    assert page.locator("#student h1").inner_text() == name
+    assert page.url.startswith((site / "index.html").as_uri())
