@@ -58,7 +58,7 @@ class Course:
     def kaplan_meier(self) -> Array:
         """The observed share still enrolled at the end of each of those days."""
         at_risk, withdrawals = self.daily
-        return np.cumprod(1 - withdrawals / np.maximum(at_risk, 1))
+        return np.cumprod(1 - withdrawals / np.maximum(at_risk, 1), dtype=float)
 
 
 @dataclass(frozen=True, eq=False)
