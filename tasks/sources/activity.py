@@ -40,6 +40,11 @@ def plain_name(label: pl.Expr) -> pl.Expr:
     return label.str.extract(r"^([A-Za-z][\w.:-]{0,49})$")
 
 
+def stage_courses(intake: "Intake", rows: pl.DataFrame) -> None:
+    """Stage the courses that rows name, each under one spelling of its code."""
+    intake.add("lms_courses", rows.group_by("lms_course_id").agg(pl.min("code")).sort(pl.all()))
+
+
 def stage_events(intake: "Intake", batches: Iterable[pl.DataFrame]) -> None:
     """Stage what is new in these rows, and their courses.
 
@@ -61,5 +66,5 @@ def stage_events(intake: "Intake", batches: Iterable[pl.DataFrame]) -> None:
             "events", db.relation("sources/unseen_events", source=intake.name, afresh=afresh)
         )
         intake.exclude("read before", rows - intake.rows_added["events"])
-        intake.add("lms_courses", pl.concat(courses).unique().sort(pl.all()))
+        stage_courses(intake, pl.concat(courses))
     db.connection.execute("DROP TABLE read_events")

@@ -131,7 +131,7 @@ class EventsSource(TableSource):
                 problem=pl.coalesce(
                     "problem", *(pl.when(test).then(pl.lit(say)) for say, test in faults.items())
                 ),
-                lms_course_id=course,
+                lms_course_id=course.str.to_uppercase(),
                 code=course,
                 lms_user_id=plain_id(student),
                 event_name=plain_name(label),

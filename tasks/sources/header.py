@@ -20,7 +20,7 @@ def fold(name: str) -> str:
 
 def other_title(name: str) -> str | None:
     """The header of a column that was read only because of `Columns.with_others`."""
-    return name.partition(" ")[2] if name.startswith("#") else None
+    return unicodedata.normalize("NFKC", name.partition(" ")[2]) if name.startswith("#") else None
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.ingest import ids
 from stillhere.tasks.settings.section import Day, Section
+from stillhere.tasks.sources.activity import stage_courses
 from stillhere.tasks.sources.coursework import cells, gradebook
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
 from stillhere.tasks.sources.header import fold
@@ -125,13 +126,13 @@ class CourseworkSource(TableSource):
         )
         times = unix_seconds(texts, name, self.date_order, self.timezone, intake.settings.timezone)
         student = plain_id(pl.col("student_id"))
+        course = plain_id(pl.col("course_id")).fill_null(pl.lit(self.course_id, pl.String))
         typed = rows.select(
             *("row", "problem"),
             *times.get_columns(),
             file=pl.lit(name),
-            lms_course_id=plain_id(pl.col("course_id")).fill_null(
-                pl.lit(self.course_id, pl.String)
-            ),
+            lms_course_id=course.str.to_uppercase(),
+            code=course,
             lms_user_id=intake.hash_ids(rows.select(student).to_series()),
             assessment_id=of_piece({title: cells.piece_id(title) for title in titles}, pl.String),
             kind=cells.kind(),
@@ -173,9 +174,8 @@ class CourseworkSource(TableSource):
         intake.file_rows[name] = rows["row"].n_unique()
         intake.add("marks", rows.select("file", "row", "problem").drop_nulls().unique("row"))
         intake.whole_table(dating.without_date(name), rows)
-        courses = good.select("lms_course_id").unique().sort(pl.all())
-        intake.add("lms_courses", courses.with_columns(code="lms_course_id"))
-        snapshot = Snapshot(intake, courses["lms_course_id"], read_at)
+        stage_courses(intake, good)
+        snapshot = Snapshot(intake, good["lms_course_id"].unique(), read_at)
         for table in ("assessments", "submissions", "marks"):
             stated = intake.db.relation(
                 f"sources/coursework/{table}",

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 from datetime import date
 from uuid import UUID
 
@@ -56,7 +57,8 @@ def assignment(id, **more):
 
 def submission(piece, user, **more):
     usual = {"cached_due_date": at(9), "workflow_state": "unsubmitted", "updated_at": at(5)}
-    return {"id": 10 * piece + user, "assignment_id": piece, "user_id": user} | usual | more
+    ids = {"id": 10 * piece + user, "assignment_id": piece, "user_id": user, "course_id": 10}
+    return ids | usual | more
 
 
 SITE = {
@@ -251,6 +253,43 @@ def test_a_registrar_is_matched_by_sis_ids_and_cross_listed_courses_share_the_wo
         funnel.report(ctx, date(2024, 3, 20))
         messages = " ".join(finding.message for finding in ctx.findings)
         assert "no account on Canvas" in messages and "Moodle" not in messages
+
+
+def test_a_finished_course_keeps_its_history_through_the_year(tmp_path):
+    """Its SIS id is taken by next year's course, a student's id changes, and rows are cleared."""
+    write(tmp_path, SITE)
+    (tmp_path / "roll.csv").write_text("student,course\nS1,LAB-24S1\nS2,LAB-24S1\n")
+    text = FILES + '[sources.sis]\nkind = "registrar"\npath = "roll.csv"\n'
+    with ingested(tmp_path, text, date(2024, 3, 21)) as ctx:
+        before = facts(ctx)
+    shutil.rmtree(tmp_path / "cd2/submissions")
+    write(tmp_path, {"submissions": SITE["submissions"][:1]})
+    with (
+        pytest.raises(DataError, match="rows_vanished"),
+        ingested(tmp_path, None, date(2024, 3, 22)),
+    ):
+        pass
+
+    write(tmp_path, SITE)
+    shutil.rmtree(tmp_path / "cd2/web_logs")
+    write(tmp_path, {"web_logs": [request(20, course_id=None, timestamp=at(1, 7))]})
+    with ingested(tmp_path, None, date(2024, 7, 2)):
+        pass
+    course = SITE["courses"][0]
+    changes = {
+        "web_logs": [request(21, course_id=12, timestamp=at(20, 7))],
+        "courses": [
+            course | {"sis_source_id": "LAB-24S1_old"},
+            course | {"id": 12, "start_at": at(15, 7), "conclude_at": at(1, 11)},
+        ],
+        "pseudonyms": [{"id": 11, "user_id": 1, "sis_user_id": "N1", "workflow_state": "active"}],
+        "enrollments": [{"id": 1}],
+    }
+    write(tmp_path, changes, job="job_2", ts=at(20, 7))
+    with ingested(
+        tmp_path, text.replace("sources.canvas", "sources.lms"), date(2024, 7, 22)
+    ) as ctx:
+        assert facts(ctx) == before
 
 
 @pytest.mark.parametrize("table", ["web_logs", "submissions"])

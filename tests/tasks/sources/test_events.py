@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.core import freshness
 from support.project import counts, ingested, rows, staged
 
 DAYS = "SELECT student_id, date::VARCHAR, clicks FROM daily_activity ORDER BY ALL"
@@ -54,7 +55,7 @@ def test_a_time_that_daylight_saving_skips_still_counts(tmp_path):
 def test_identical_rows_all_count_and_overlapping_files_add_only_what_is_new(tmp_path):
     header, row = "student,course,time\n", "1,LAB,2024-03-14 10:00\n"
     write(tmp_path, header + 2 * row)
-    write(tmp_path, header + row + "1,LAB,2024-03-15 10:00\n", "b.csv")
+    write(tmp_path, header + row + "1,lab,2024-03-15 10:00\n", "b.csv")
     with ingested(tmp_path, settings()) as ctx:
         assert rows(ctx, DAYS) == [("1", "2024-03-14", 2), ("1", "2024-03-15", 1)]
     write(tmp_path, header + 3 * row, "c.csv")
@@ -123,6 +124,14 @@ def test_bad_rows_go_to_quarantine_and_too_many_stop_the_run(tmp_path):
     with ingested(tmp_path) as ctx:
         assert rows(ctx, "SELECT row FROM quarantine ORDER BY row") == [(2,), (3,), (4,), (5,)]
         assert len(rows(ctx, DAYS)) == 100
+
+
+def test_a_feed_that_stops_holds_its_course(tmp_path):
+    days = [f"{student},LAB,2024-03-{day:02}" for student in range(15) for day in range(1, 21)]
+    write(tmp_path, "\n".join(["student,course,time", *days]))
+    with ingested(tmp_path, settings()) as ctx:
+        held = [freshness.held_courses(ctx, date(2024, 3, day), ["LAB"]) for day in (20, 22)]
+        assert held == [set(), {"LAB"}]
 
 
 def test_another_time_zone_replaces_the_rows_or_is_refused(tmp_path):
