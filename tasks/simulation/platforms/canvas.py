@@ -68,12 +68,12 @@ def tables(world: World, log: pl.DataFrame, day: int) -> dict[str, pl.DataFrame]
             course_id="course",
             nonxlist_course_id=pl.when(pl.col("home") != pl.col("course")).then("home"),
         ),
-        "pseudonyms": accounts(world, day).select(
+        "pseudonyms": accounts(world).select(
             id="user",
             user_id="user",
             sis_user_id="student_id",
             unique_id=pl.format(f"{MARKER}-{{}}@example.org", "user"),
-            workflow_state=pl.lit("active"),
+            workflow_state=_state(pl.col("deleted_on") <= day),
         ),
         "enrollments": _enrolments(world, courses, day),
         "assignments": world.activities.drop_nulls("due_on")
@@ -107,6 +107,10 @@ def tables(world: World, log: pl.DataFrame, day: int) -> dict[str, pl.DataFrame]
     }
 
 
+def _state(is_deleted: pl.Expr) -> pl.Expr:
+    return pl.when(is_deleted).then(pl.lit("deleted")).otherwise(pl.lit("active"))
+
+
 def _requests(log: pl.DataFrame) -> pl.DataFrame:
     kind = pl.col("kind").cast(pl.String)
     request = kind.replace_strict(_REQUESTS, default="courses#ping").str.split("#")
@@ -138,7 +142,7 @@ def _enrolments(world: World, courses: pl.DataFrame, day: int) -> pl.DataFrame:
         course_id="course",
         course_section_id="home",
         type=pl.lit("StudentEnrollment"),
-        workflow_state=pl.when(left_on <= day).then(pl.lit("deleted")).otherwise(pl.lit("active")),
+        workflow_state=_state(left_on <= day),
         created_at=iso(moment(enrolled_on, SYNC_SECOND)),
         updated_at=iso(
             moment(pl.when(left_on <= day).then(left_on).otherwise(enrolled_on), SYNC_SECOND)

@@ -13,19 +13,19 @@ def iso(seconds: str | pl.Expr) -> pl.Expr:
     return pl.from_epoch(seconds).dt.strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
-def accounts(world: World, day: int) -> pl.DataFrame:
-    """Each student's `user`, and the registrar's id if their account bears it on the day."""
-    bears_id = (pl.col("account") != "blank") & (pl.col("deleted_on").fill_null(NEVER) > day)
-    return world.students.drop_nulls("user").select("user", pl.when(bears_id).then("student_id"))
+def accounts(world: World) -> pl.DataFrame:
+    """Each student's `user`, the registrar's id if their account bears it, and `deleted_on`."""
+    student_id = pl.when(pl.col("account") != "blank").then("student_id")
+    return world.students.drop_nulls("user").select("user", student_id, "deleted_on")
 
 
-def named(world: World, day: int, rows: pl.DataFrame) -> pl.DataFrame:
+def named(world: World, rows: pl.DataFrame) -> pl.DataFrame:
     """The rows that belong to an enrolment, with its course_id and its account's student_id."""
     courses = world.enrolments.select("enrolment", "course_id")
     return (
         rows.cast({"enrolment": pl.Int64, "user": pl.Int64})
         .join(courses, on="enrolment", maintain_order="left")
-        .join(accounts(world, day), on="user", maintain_order="left")
+        .join(accounts(world), on="user", maintain_order="left")
         .with_columns(pl.col("student_id").fill_null(pl.format("guest{}", "user")))
     )
 

@@ -22,14 +22,14 @@ path = "exports/plain/coursework.csv"
 
 
 def write(folder: Path, world: World, log: pl.DataFrame, day: int) -> None:
-    named(world, day, log).select(
+    named(world, log).select(
         *("student_id", "course_id", private("name")),
         time=_local("at"),
         kind="kind",
         item="cm",
         ip=pl.lit(IP_ADDRESS),
     ).write_csv(folder / "events.csv")
-    work = named(world, day, work_versions(world, day))
+    work = named(world, work_versions(world, day))
     work.select(
         *("student_id", "course_id", private("feedback")),
         assessment=pl.format(f"{{}} {MARKER} {{}}", "tool", "cm"),

@@ -20,7 +20,7 @@ SITE = "https://learn.example.org"
 
 
 def write(folder: Path, world: World, log: pl.DataFrame, day: int) -> None:
-    clicks = named(world, day, log).select("id", iso("at"), "student_id", "course_id", "kind", "cm")
+    clicks = named(world, log).select("id", iso("at"), "student_id", "course_id", "kind", "cm")
     with (folder / "statements.jsonl").open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(_statement(*click)) + "\n" for click in clicks.iter_rows())
 
