@@ -59,6 +59,6 @@ SELECT
 FROM identified AS new
 JOIN history.events AS old USING (event_id, occurred_at)
 WHERE $reread AND NOT $afresh AND old.source = $source AND problem IS NULL
-    AND (old.event_name, old.kind, old.origin, old.impersonated, old.staff_only)
-        IS DISTINCT FROM (new.event_name, new.kind, new.origin, new.impersonated, new.staff_only)
+    AND (old.event_name, old.kind, old.object_id, old.origin, old.impersonated, old.staff_only)
+        IS DISTINCT FROM (new.event_name, new.kind, new.object_id, new.origin, new.impersonated, new.staff_only)
 ORDER BY row DESC

@@ -27,6 +27,8 @@ PASSIVE = (
     # A course's missing parts are made when it is first shown.
     *("course_section_created", "calendar_event_created", "calendar_event_updated"),
     "calendar_event_deleted",
+    # A workshop moves on to its next phase when somebody opens it after the deadline.
+    "phase_switched",
 )
 
 # No student can cause these, under the roles that Moodle installs.
@@ -52,7 +54,7 @@ STAFF = (
     *("grading_table_viewed", "grading_form_viewed", "submission_graded", "identities_revealed"),
     *("workflow_state_updated", "marker_updated", "all_submissions_downloaded"),
     *("submission_locked", "submission_unlocked", "question_manually_graded", "attempt_regraded"),
-    *("essay_assessed", "phase_switched", "grade_exported"),
+    *("attempt_reopened", "essay_assessed", "grade_exported"),
     *("batch_set_workflow_state_viewed", "batch_set_marker_allocation_viewed"),
     "mod_quiz/attempt_deleted",
     # Reports on the class.

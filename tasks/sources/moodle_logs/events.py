@@ -13,6 +13,10 @@ _SUBJECT = rf"^{_USER},? ?(?:has |have )?"
 # The user named first had something done to them, by Moodle or by whoever is named after "by".
 _PASSIVE_VOICE = r"^(?:had|been|was|received|earned|completed the course with)\b"
 _AGENT = rf"ed by {_USER}"
+# Moodle has long filled this sentence in the wrong way round, with the reviewer first.
+_REVIEW = r"^had their attempt with id '\d+' reviewed by"
+# The report does not say which answers were anonymous, so none is stored as an answer to anything.
+_ANSWER = r"^(?:submitted response for 'feedback'|created feedback for)"
 # "X as Y", in the languages that can be recognised even where Y never appears alone.
 _LOGGED_IN_AS = r"^.+? (?:as|en tant que|als|como|come|som|jako|ως|как|بصفة) (.+)$"
 _ORIGINS = ["web", "ws", "cli", "restore"]
@@ -61,7 +65,9 @@ def interpret(rows: pl.DataFrame, by_pseudonym: bool) -> pl.DataFrame:
         problem=pl.coalesce("problem", pl.when(is_rounded(_user)).then(pl.lit(ROUNDED))),
         lms_course_id="course_id",
         kind=naming.kind(_event, _deed, rows["component"]),
-        object_id=_text.str.extract(r"course module (?:with )?id '([0-9]{1,18})'").cast(pl.Int64),
+        object_id=pl.when(~_deed.str.contains(_ANSWER)).then(
+            _text.str.extract(r"course module (?:with )?id '([0-9]{1,18})'").cast(pl.Int64)
+        ),
         origin=_origin(),
         impersonated=impersonated.fill_null(False),
         staff_only=_event.is_in(moodle_events.STAFF)
@@ -84,12 +90,18 @@ def _actor() -> pl.Expr:
 
 
 def _moodle_user() -> pl.Expr:
-    """The actor or, where a plugin names none, the one user who bears that name in other rows."""
-    actor = pl.col("actor")
-    person = pl.when(~actor.str.contains(r"^(0+|-\d+)$")).then(actor)
+    """The actor or, where that is in doubt, the one user who bears the row's name in other rows."""
+    actor, is_review = pl.col("actor"), _deed.str.contains(_REVIEW)
+    person = pl.when(~actor.str.contains(r"^(0+|-\d+)$") & ~is_review).then(actor)
     namesake = pl.when(person.min() == person.max()).then(person.min()).over("shown")
-    names_nobody = actor.is_null() & ~_text.str.contains(_SUBJECT)
-    return pl.when(names_nobody & pl.col("shown").is_not_null()).then(namesake).otherwise(person)
+    namesake = pl.when(pl.col("shown").is_not_null()).then(namesake)
+    return (
+        pl.when(is_review)
+        .then(pl.when(namesake == actor).then(actor).otherwise(_text.str.extract(_SUBJECT)))
+        .when(actor.is_null() & ~_text.str.contains(_SUBJECT))
+        .then(namesake)
+        .otherwise(person)
+    )
 
 
 def _has_a_longer_name() -> pl.Expr:

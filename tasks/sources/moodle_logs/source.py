@@ -134,14 +134,16 @@ class MoodleLogsSource(Source):
             if intake.state.setdefault(key, value) != value:
                 raise SettingsError(
                     f"The stored rows of source {intake.name} were read with another {key}; put "
-                    f"it back, or move {intake.settings.warehouse_dir} away to load them afresh."
+                    "it back, or load them afresh in a new project folder."
                 )
 
     def _refuse_other_courses(
         self, intake: "Intake", course_id: str, viewed: pl.Series, name: str
     ) -> None:
         seen = intake.state.setdefault("moodle_courses", {})
-        ids = sorted({*seen.get(course_id, []), *viewed.drop_nulls().unique()} - {_SITE})
+        # A file that names its own course may show another id, since courses are restored.
+        earlier = seen.get(course_id, []) if self.course_id else []
+        ids = sorted({*earlier, *viewed.drop_nulls().unique()} - {_SITE})
         if len(ids) > 1:
             raise DataError(
                 f"With {name}, the downloads of {course_id} have views of Moodle's courses "

@@ -31,6 +31,7 @@ course_id = "ALGO2"
 """
 PSEUDONYMS = 'columns = { student_id = "User full name" }\n'
 NOON = datetime(2024, 3, 20, 12, 0, 30)
+REVIEWED = "has had their attempt with id '3' reviewed by the user with id '{}' for the quiz."
 
 
 def activity(ctx):
@@ -54,7 +55,6 @@ def days(folder, toml=SETTINGS):
 
 
 def test_only_a_students_own_doing_counts_and_no_name_is_stored(tmp_path):
-    reviewed = "has had their attempt with id '3' reviewed by the user with id '13' for the quiz."
     write_report(
         tmp_path / "logs/a.csv",
         [
@@ -67,7 +67,7 @@ def test_only_a_students_own_doing_counts_and_no_name_is_stored(tmp_path):
             Entry(NOON, 12, "searched for 'CANARY viewed by the user with id '99''."),
             Entry(NOON, 12, "enrolled the user with id '12' in the course with id '5'."),
             Entry(NOON, 12, "viewed the section with id '4'."),
-            Entry(NOON, 12, reviewed),
+            Entry(NOON, 13, REVIEWED.format(12)),
             Entry(NOON, 12, "has had their attempt with id '3' marked as abandoned."),
             Entry(NOON, 12, "has been awarded the badge with id '4'."),
             Entry(NOON, 12, "updated the grade with id '1' for the user with id '12'."),
@@ -110,6 +110,7 @@ OWN_DEEDS = [
     "viewed the submission for the user with id '{user}' for the assignment.",
     "has had their attempt with id '3' reviewed by the user with id '{user}' for the quiz.",
     "viewed the user report in the gradebook.",
+    "has switched the phase of the workshop with course module id '8' to '30'.",
     "enrolled the user with id '{user}' using the enrolment method 'self'.",
 ]
 PASSIVE_DEEDS = [
@@ -130,6 +131,30 @@ def test_staff_are_known_by_what_they_do_in_any_language_or_by_the_settings(tmp_
     with ingested(tmp_path, SETTINGS + "[matching]\nstaff = [7]") as ctx:
         students = rows(ctx, "SELECT student_id::INT FROM enrolments ORDER BY 1")
         assert [student for (student,) in students] == [12, *range(200, 200 + len(OWN_DEEDS))]
+
+
+@pytest.mark.parametrize(("first", "second"), [(2, 12), (12, 2)])
+def test_a_tutors_review_of_a_quiz_is_the_tutors_whoever_is_named_first(tmp_path, first, second):
+    review = Entry(NOON, first, REVIEWED.format(second), name="A Tutor")
+    write_report(tmp_path / "logs/a.csv", [Entry(NOON), Entry(NOON, 2, name="A Tutor"), review])
+    found = staged(tmp_path, columns="lms_user_id, staff_only")
+    assert found == [("12", False), ("2", False), ("2", True)]
+
+
+def test_an_answer_to_a_feedback_is_a_click_that_leads_to_no_activity(tmp_path):
+    deed = "submitted response for 'feedback' activity with course module id '8'."
+    write_report(tmp_path / "logs/a.csv", [Entry(NOON, 12, deed, "Response submitted")])
+    found = staged(tmp_path, columns="lms_user_id, event_name, kind, object_id")
+    assert found == [("12", "other", "other", None)]
+
+
+def test_a_course_that_was_restored_under_a_new_id_is_still_read(tmp_path):
+    for number in (5, 6):
+        view = Entry(NOON + timedelta(number), deed=f"viewed the course with id '{number}'.")
+        write_report(tmp_path / f"logs/logs_ALGO2_2024040{number}-0900.csv", [view])
+    with pytest.raises(DataError, match="courses 5 and 6.*with no course_id"):
+        staged(tmp_path)
+    assert days(tmp_path, SETTINGS.replace("course_id", "#")) == ["2024-03-25", "2024-03-26"]
 
 
 def test_a_plugins_own_wording_is_tied_to_its_user(tmp_path):
