@@ -1,5 +1,6 @@
 -- One row per row of `students` in a class that has handed in work: what is missed, late and marked.
 -- work_due counts the pieces that the source says are required, past the student's own deadline.
+-- One that nobody has done counts too, unless it is an exam or the class hands nothing in online.
 -- The models also want to know which work is optional, which only the class shows. For them a piece
 -- is usual once its deadline has passed and a third of those set it have handed it in or, with no
 -- deadline, once two thirds have.
@@ -92,6 +93,8 @@ pieces AS (
         any_value(due_on) AS class_due_on,
         any_value(weight)::DECIMAL(12, 4) AS weight,
         any_value(required) AS class_required,
+        count(student_id) > 0 AS is_begun,
+        any_value(kind) <> 'exam' AND (course_id, as_of) IN (SELECT course_id, as_of FROM handed) AS is_online,
         least(1, count(*) FILTER (handed_in) / greatest(any_value(set_for), 1))::DECIMAL(7, 6) AS uptake,
         coalesce(quantile_disc(submitted_day, 0.5), any_value(began_day)) AS usual_day,
         any_value(under_way) IS TRUE AND 2 * count(submitted_on) <= count(*) FILTER (handed_in) AS being_marked,
@@ -101,10 +104,11 @@ pieces AS (
             PARTITION BY course_id, as_of
             ORDER BY coalesce(class_due_on - as_of, usual_day), assessment_id
         ) AS position
-    FROM done
-    JOIN class_terms USING (course_id, as_of, assessment_id)
+    FROM class_terms
+    LEFT JOIN done USING (course_id, as_of, assessment_id)
     LEFT JOIN marking USING (course_id, as_of, assessment_id)
     GROUP BY course_id, as_of, assessment_id
+    HAVING is_begun OR is_online
 ),
 judged AS (
     SELECT
@@ -126,8 +130,9 @@ judged AS (
         deadline IS DISTINCT FROM class_due_on AS has_own_deadline,
         (coalesce(deadline, as_of + usual_day::INTEGER) < enrolled_on) IS NOT TRUE
             AND (NOT has_own_deadline OR deadline <= as_of) IS TRUE
-            AND is_required IS NOT FALSE AND NOT being_marked AS applies,
-        applies AND uptake > 0 AND deadline <= as_of AS is_past,
+            AND is_required IS NOT FALSE AND NOT being_marked AS is_theirs,
+        is_theirs AND (uptake > 0 OR is_online) AND deadline <= as_of AS is_past,
+        is_theirs AND is_begun AS applies,
         applies AND if(deadline IS NULL, uptake >= 0.666, uptake >= 0.333 AND deadline <= as_of) AS is_usual,
         applies AND submitted_on > deadline AND NOT carried_over AS is_late,
         CASE WHEN applies AND NOT has_own_deadline AND submitted_day IS NOT NULL

@@ -92,6 +92,18 @@ def test_work_counts_only_for_those_of_whom_it_is_surely_required(db):
     assert found["c"]["lowest_score"] is None
 
 
+def test_work_that_nobody_hands_in_is_missed_but_tells_the_models_nothing(db):
+    set_work(db, "essay", 10)
+    hand_in(db, "essay", a=9, b=9)
+    before = measure(db, "student_work", 20)
+    set_work(db, "report", 15)
+    add(db, "assessments", {"assessment_id": "final", "due_on": day(16)}, kind="exam", **FOR_GOOD)
+    assert measure(db, "student_work", 20) == {
+        student: row | {"work_due": 2, "work_missed": 1 + (student == "c")}
+        for student, row in before.items()
+    }
+
+
 def test_a_zero_for_missing_work_does_not_put_off_its_being_missed(db):
     set_work(db, "essay", 10)
     hand_in(db, "essay", a=9, b=9)
