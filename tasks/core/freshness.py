@@ -16,6 +16,7 @@ from stillhere.tasks.core import signals
 from stillhere.tasks.core.outages import EXPORT_GRACE
 from stillhere.tasks.ingest.acceptances import is_accepted
 from stillhere.tasks.settings.source import DOWNLOADED
+from stillhere.tasks.sources.registrar.dating import CONFIRMED
 from stillhere.tasks.warehouse.state import recall
 
 CHECKS = CHECK, NEWEST_EVENT, NEWEST_EXTRACT = "freshness", "newest_event", "newest_extract"
@@ -101,7 +102,7 @@ def _extract_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[
     stopped = (age > (stated or wait.clip(SHORTEST_WAIT_DAYS))) & ~pl.col("is_superseded")
     late = stopped | (age > (stated or (usual + 1).fill_null(SHORTEST_WAIT_DAYS)))
     courses = ctx.db.query("core/extract_ages", as_of=as_of, course_ids=course_ids)
-    courses = courses.with_columns(stopped=stopped, late=late)
+    courses = _as_confirmed(ctx, as_of, courses).with_columns(stopped=stopped, late=late)
 
     by_source = courses.group_by("source", maintain_order=True)
     ages = by_source.agg(pl.min("extract_date"), pl.col("course_id").filter("late"))
@@ -118,6 +119,21 @@ def _extract_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[
             fault = f"has given no extract with the course's roll since {newest}"
             remedy = "Add a newer extract, raise max_extract_age_days under [validation]"
             yield from _holds(ctx, as_of, source, ids, fault, remedy)
+
+
+def _as_confirmed(ctx: Context, as_of: date, courses: pl.DataFrame) -> pl.DataFrame:
+    """A course's newest extract is as fresh as the last time that it was delivered unchanged."""
+    days = [
+        (source, course_id, min(date.fromisoformat(day), as_of))
+        for source in courses["source"].unique()
+        for course_id, day in recall(ctx.db, f"source:{source}", {}).get(CONFIRMED, {}).items()
+    ]
+    schema = {"source": pl.String, "course_id": pl.String, "confirmed_on": pl.Date}
+    confirmed = pl.DataFrame(days, schema, orient="row")
+    still_holds = pl.when(~pl.col("is_superseded")).then("confirmed_on")
+    return courses.join(
+        confirmed, ["source", "course_id"], "left", maintain_order="left"
+    ).with_columns(extract_date=pl.max_horizontal("extract_date", still_holds))
 
 
 def _age(

@@ -9,6 +9,9 @@ import polars as pl
 
 from stillhere.tasks.sources.dates import Order, parse_times
 
+# In a source's memory: for each course, the last day on which its undated file was saved unchanged.
+CONFIRMED = "confirmed"
+
 _DATE = re.compile(
     r"""(?<!\d)(?:
         (?:19|20)\d\d [-_. ] \d\d? [-_. ] \d\d?

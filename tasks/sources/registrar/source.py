@@ -1,7 +1,7 @@
 """Reading the extracts that are new or have changed."""
 
 import hashlib
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 
@@ -107,6 +107,8 @@ class RegistrarSource(TableSource):
                 older_oddities |= grades.findings(rows, name) | background.findings(rows, name)
         for finding in (older_oddities | oddities).values():
             intake.report(finding)
+        if not self.query:
+            _confirm_rolls(intake, files, changed)
         for one, other, day in intake.db.query("sources/rival_extracts", source=intake.name).rows():
             raise DataError(
                 f"{one} and {other} are both extracts of {day}, and they disagree; remove the "
@@ -172,6 +174,17 @@ class RegistrarSource(TableSource):
                 rows=good.height,
             )
         )
+
+
+def _confirm_rolls(intake: "Intake", files: dict[str, Path], changed: list[str]) -> None:
+    """A file saved again with the same rows is no new extract, but shows that they still hold."""
+    before = intake.memory.get("saved_at", {})
+    now = intake.memory["saved_at"] = {name: path.stat().st_mtime for name, path in files.items()}
+    confirmed = intake.memory.setdefault(dating.CONFIRMED, {})
+    yesterday = intake.today - timedelta(days=1)
+    for name in files.keys() & before.keys() - set(changed):
+        if now[name] > before[name]:
+            confirmed |= dict.fromkeys(intake.state[name]["undated_courses"], yesterday.isoformat())
 
 
 class JadeSource(RegistrarSource):

@@ -1,8 +1,12 @@
 """What the kind registrar adds to, and leaves out of, what test_jade.py shows."""
 
+import os
+from datetime import date
+
 import pytest
 
 from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.core.freshness import stale_data
 from support.project import counts, ingested, rows, staged
 
 ROLL = """\
@@ -90,3 +94,17 @@ def test_an_attribute_that_singles_students_out_is_refused(folder):
         ingested(folder, settings(audited='"home"')),
     ):
         pass
+
+
+def test_a_roll_that_is_delivered_again_unchanged_is_not_stale(folder):
+    log = '[sources.log]\nkind = "events"\npath = "log.csv"\n'
+
+    def is_stale(today):
+        (folder / "log.csv").write_text(f"student_id,course_id,time\n1,LAB,{today} 09:00\n")
+        with ingested(folder, settings() + log, today) as ctx:
+            assert rows(ctx, "SELECT extract_date FROM history.extracts") == [(date(2024, 2, 19),)]
+            return "from sis" in str(stale_data(ctx, today, ["LAB"]).rows())
+
+    assert [is_stale(date(2024, 2, 20)), is_stale(date(2024, 5, 1))] == [False, True]
+    os.utime(folder / "roll.csv")
+    assert not is_stale(date(2024, 5, 2))
