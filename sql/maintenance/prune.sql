@@ -22,6 +22,23 @@ FROM (
 GROUP BY source, lms_course_id
 HAVING count(kept_from) < count(*) AND coalesce(min(kept_from) > DATE '1970-01-01', true);
 
+-- A student who stayed enrolled through the reset has no later row, so theirs moves to the bound.
+UPDATE history.lms_enrolments AS old
+SET changed_at = rows_before
+FROM (
+    SELECT source, lms_course_id, lms_user_id, max(changed_at) AS last_change, rows_before
+    FROM history.lms_enrolments
+    JOIN (SELECT source, lms_course_id, max(rows_before) AS rows_before FROM pruned_lms_courses GROUP BY ALL)
+        USING (source, lms_course_id)
+    SEMI JOIN (
+        FROM enrolments ANTI JOIN expired USING (course_id) JOIN course_links USING (course_id) JOIN accounts USING (source, student_id)
+    ) USING (source, lms_course_id, lms_user_id)
+    WHERE changed_at < rows_before
+    GROUP BY ALL
+) AS stayed
+WHERE old.source = stayed.source AND old.lms_course_id = stayed.lms_course_id
+    AND old.lms_user_id = stayed.lms_user_id AND changed_at = last_change AND enrolled;
+
 DELETE FROM lms_days WHERE epoch(date) < (SELECT max(events_before) FROM pruned_courses);
 
 DELETE FROM lms_days AS old USING pruned_lms_courses AS pruned

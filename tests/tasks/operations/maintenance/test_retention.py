@@ -6,8 +6,10 @@ import pytest
 
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.operations.maintenance import retention
+from stillhere.tasks.operations.runs import ledger
 from stillhere.tasks.settings.storage import RetentionSettings
 from stillhere.tasks.warehouse import contents
+from support import campus
 from support.oulad import AS_OF, SETTINGS
 from support.project import counts, ingested, rows
 from support.scripted import END, FEED, START, click, day, night, site
@@ -110,3 +112,40 @@ def test_a_moodle_course_that_is_reset_and_used_again_is_not_silenced(tmp_path):
     with night(tmp_path, calendar(timedelta(364)), lms=site(again)) as ctx:
         assert rows(ctx, "SELECT student_id, count(*) FROM daily_activity GROUP BY 1") == [("3", 2)]
         assert rows(ctx, "SELECT count(*) FROM history.events") == [(2,)]
+
+
+def test_pruning_a_reset_course_leaves_the_next_term_as_it_was(tmp_path):
+    def term(code, dates, students, **more):
+        return {
+            "lms_courses": [campus.course("2", code, dates)],
+            "lms_users": campus.accounts("12345"),
+            "events": campus.visits("2", dates[0] + 3, dates[0] + 9, users=students),
+            "assessments": [campus.piece("2", "essay", dates[0] + 10, known=dates[0] - 1)],
+            "submissions": [campus.hand_in("2", "essay", students[0], dates[0] + 9)],
+        } | more
+
+    def next_term(ctx):
+        return [
+            campus.enrolled(ctx, "MATH-24S2", 156),
+            campus.active_days(ctx, "MATH-24S2"),
+            campus.work(ctx, "MATH-24S2"),
+        ]
+
+    first = term("MATH-24S1", campus.S1, (1, 2, 3), lms_enrolments=campus.enrol("2", -5, (1, 2, 3)))
+    # Student 3 repeats the course, and stays enrolled through the reset.
+    changes = campus.enrol("2", 140, (1, 2), enrolled=False) + campus.enrol("2", 141, (4, 5))
+    second = term("MATH-24S2", campus.S2, (3, 4, 5), lms_enrolments=changes)
+    expected = [list("345"), {student: [150, 156] for student in "345"}, [(157, ["3"])]]
+    with campus.night(tmp_path, FEED, lms=first):
+        pass
+    with campus.night(tmp_path, FEED, lms=second) as ctx:
+        assert next_term(ctx) == expected
+        ledger.note(ctx, ledger.running_courses(ctx, day(156)))
+        for number in (156, 170):
+            apply(ctx, day(number), keep_days=30)
+    with campus.night(tmp_path, FEED, lms=first | {"lms_courses": second["lms_courses"]}) as ctx:
+        assert courses(ctx) == {"MATH-24S2"}
+        assert next_term(ctx) == expected
+        assert rows(ctx, "SELECT count(*) FROM history.events") == [(6,)]
+        ledger.report_late_data(ctx)
+        assert counts(ctx, "late_data") == {}
