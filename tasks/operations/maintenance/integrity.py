@@ -22,7 +22,7 @@ def refuse_if_lost(settings: Settings) -> None:
         raise StillhereError(
             f"{settings.warehouse_file} is missing, though this project has run before, so nothing "
             f"was written. If it is on a volume, mount that. {remedy(settings)} To begin again "
-            "with no history, move published/, runs/ and backups/ away."
+            "with no history, move published/, runs/ and backups/*.duckdb away."
         )
 
 
