@@ -1,4 +1,4 @@
-"""Holding every course on a date when not one student can be scored, as that is never routine."""
+"""Noticing when there is nobody to score: in one course, or in all, which is never routine."""
 
 from datetime import date
 
@@ -11,6 +11,21 @@ from stillhere.tasks.core import funnel
 from stillhere.tasks.ingest.acceptances import is_accepted
 
 CHECK = "nobody_scored"
+EARLY_RESULTS_DAYS = 14
+
+
+def awaiting_results(ctx: Context, as_of: date, course_ids: list[str]) -> list[str]:
+    """Leave out the courses whose results are all in. They need no data, and so are never held."""
+    settled = dict(ctx.db.query("core/settled_courses", as_of=as_of, course_ids=course_ids).rows())
+    for course_id, end in settled.items():
+        if (end - as_of).days > EARLY_RESULTS_DAYS:
+            message = (
+                f"Everybody in {course_id} has a final result, though it runs until {end}, so "
+                "nobody in it is scored. If those are running totals, leave them out of the "
+                f'extract. If it has finished, give its real end under [courses."{course_id}"].'
+            )
+            ctx.report(Finding("early_results", "warning", message, None, course_id, as_of=as_of))
+    return [course_id for course_id in course_ids if course_id not in settled]
 
 
 def held_courses(ctx: Context, as_of: date, course_ids: list[str]) -> set[str]:

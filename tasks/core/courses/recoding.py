@@ -49,7 +49,8 @@ def settle(
             message = (
                 f"The extract of {dropped_on} from source {source} no longer lists {course_id}, so "
                 "it is held. If it is still taught, export it again. If it was cancelled or has a "
-                f'new code, set cancelled = ["{course_id}"] under [matching].'
+                f'new code, set cancelled = ["{course_id}"] under [matching]. If it has finished, '
+                f'give its real end under [courses."{course_id}"].'
             )
             holds.append(Hold(course_id, "course_dropped", dropped_on, message))
     return holds

@@ -32,7 +32,7 @@ def running_courses(ctx: Context, as_of: date, only: Collection[str] | None = No
     wanted = running(ctx.db, as_of)
     if only is not None:
         wanted = wanted.filter(pl.col("course_id").is_in(list(only)))
-    course_ids = wanted["course_id"].to_list()
+    course_ids = scorable.awaiting_results(ctx, as_of, wanted["course_id"].to_list())
     held = freshness.held_courses(ctx, as_of, course_ids) | holds.in_doubt(ctx, as_of, course_ids)
     if course_ids and not held:
         held = scorable.held_courses(ctx, as_of, course_ids)

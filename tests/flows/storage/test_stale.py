@@ -2,6 +2,10 @@
 
 from datetime import timedelta
 
+import pytest
+
+from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.scoring import engagement
 from stillhere.tasks.simulation import TINY, simulate
 from support.command import query, stillhere
 from support.nights import TONIGHT, run_night
@@ -52,3 +56,11 @@ def test_when_nobody_can_be_scored_the_last_good_scores_stand(after_the_run):
     assert "No student could be scored" in record.message
     assert "user_field" in record.message
     assert query(folder, "FROM student_scores ORDER BY ALL").equals(before)
+
+
+def test_when_every_fit_fails_the_last_good_scores_stand(after_the_run, monkeypatch):
+    before, score = query(after_the_run, "FROM student_scores ORDER BY ALL"), engagement.score
+    monkeypatch.setattr(engagement, "score", lambda *given: score(*given).clear())
+    with pytest.raises(StillhereError, match="no course's model could be fitted"):
+        run_night(after_the_run, TONIGHT)
+    assert query(after_the_run, "FROM student_scores ORDER BY ALL").equals(before)

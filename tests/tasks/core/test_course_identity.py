@@ -265,3 +265,21 @@ def test_running_courses_are_recoded_dropped_and_deleted(tmp_path):
         assert scored_and_held(ctx, 30) == (scored, {})
         assert enrolled(ctx, "DROPPED-24S1", 29) == classes["DROPPED"]
         assert enrolled(ctx, "DROPPED-24S1", 30) == []
+
+
+def test_a_course_that_leaves_the_extract_once_its_results_are_out_is_not_held(tmp_path):
+    lms = {
+        "lms_courses": [course("2", "MATH-24S1"), course("3", "PHYS-24S1")],
+        "lms_users": accounts(CLASS),
+        "events": visits("2", 3) + visits("3", 3),
+    }
+    records = [*roll("MATH-24S1", 80), *roll("MATH-24S1", 90, passed=True)]
+    records += [row for extract in (80, 90, 100) for row in roll("PHYS-24S1", extract)]
+    with night(tmp_path, BOTH, lms=lms, records={"records": records}) as ctx:
+        assert rows(ctx, "SELECT course_id FROM holds") == [("MATH-24S1",)]
+        assert scored_and_held(ctx, 101) == (["MATH-24S1", "PHYS-24S1"], {})
+        assert counts(ctx, "early_results") == {}
+        scored_and_held(ctx, 90)
+        assert [f.course_id for f in ctx.findings if f.check_name == "early_results"] == [
+            "MATH-24S1"
+        ]

@@ -152,7 +152,7 @@ def test_a_course_that_was_restored_under_a_new_id_is_still_read(tmp_path):
     for number in (5, 6):
         view = Entry(NOON + timedelta(number), deed=f"viewed the course with id '{number}'.")
         write_report(tmp_path / f"logs/logs_ALGO2_2024040{number}-0900.csv", [view])
-    with pytest.raises(DataError, match="courses 5 and 6.*with no course_id"):
+    with pytest.raises(DataError, match=r"courses 5 and 6.*with no course_id"):
         staged(tmp_path)
     assert days(tmp_path, SETTINGS.replace("course_id", "#")) == ["2024-03-25", "2024-03-26"]
 
