@@ -22,7 +22,7 @@ IN_TIME_DAYS = 14
 STOPPED_DAYS = 21
 # Someone who has just gone quiet may be out of reach next week, and the others will not be.
 _HEAD_START = 0.2
-_CLEARLY_WORSE = 0.2
+_CLEARLY_WORSE = 0.3
 _NEW_MARK_DAYS, _MARK_FALL, _LOW_MARK = 21, 0.1, 0.5
 _NEAR_DAYS, _MAY_MISS = 7, 0.2
 

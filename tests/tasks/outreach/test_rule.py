@@ -90,9 +90,9 @@ def test_those_slipping_away_go_first_and_those_who_have_gone_are_left_to_the_re
 
 def test_a_student_comes_back_only_when_clearly_worse_and_after_the_cooldown(tmp_path):
     ctx = university(tmp_path, ONE)
-    risks = [0.45, 0.7, 0.6, 0.7, 0.7, 0.85, 0.95]
+    risks = [0.4, 0.75, 0.65, 0.75, 0.75, 0.95]
     weeks = [night(ctx, after(7 * n), {("s", "A"): risk}) for n, risk in enumerate(risks)]
-    assert [n for n, week in enumerate(weeks) if week] == [0, 3, 6]
+    assert [n for n, week in enumerate(weeks) if week] == [0, 3]
     assert [listed(ctx, after(n), "came_back") for n in (0, 21)] == [[None], ["worse"]]
 
 
