@@ -9,7 +9,7 @@ WITH last AS (
     GROUP BY key
 ),
 compared AS (
-    SELECT stated.*, last_at, last.facts AS last_facts, last_at IS NULL OR known_at > last_at AS is_later, read_before
+    SELECT stated.*, last_at, last.facts AS last_facts, last_at IS NULL OR known_at > last_at AS is_later, is_first, is_latest
     FROM stated
     LEFT JOIN last ON last.key IS NOT DISTINCT FROM stated.key
     LEFT JOIN readings ON readings.lms_course_id = stated.key.lms_course_id
@@ -17,14 +17,14 @@ compared AS (
 dated AS (
     SELECT * REPLACE (
         CASE
-            WHEN is_later THEN coalesce(known_at, if(read_before IS NULL, guess, getvariable('read_at')))
+            WHEN is_later THEN coalesce(known_at, if(is_first IS NOT FALSE, guess, getvariable('read_at')))
             ELSE greatest(getvariable('read_at'), last_at + 1)
         END AS known_at
     )
     FROM compared
     -- An older export, read late or again, does not undo a newer one.
     QUALIFY is_later OR (
-        getvariable('read_at') >= coalesce(read_before, 0)
+        is_latest
         AND row_number() OVER (PARTITION BY key ORDER BY compared.known_at DESC NULLS FIRST, row DESC) = 1
     )
 ),

@@ -117,12 +117,11 @@ class EventsSource(TableSource):
             count = plain_id(pl.col("count").fill_null("1")).cast(pl.UInt32, strict=False)
             if "attended" in rows.columns:
                 count = pl.when(pl.col("attended").str.contains(_ABSENT)).then(0).otherwise(count)
+            is_count = (count <= 100_000).fill_null(False)
             faults = {
                 ROUNDED: is_rounded(student),
                 "the time cannot be read": pl.col("occurred_at").is_null(),
-                "the count is not a whole number up to 100,000": (count <= 100_000)
-                .not_()
-                .fill_null(True),
+                "the count is not a whole number up to 100,000": ~is_count,
             }
             course = plain_id(pl.col("course_id")).fill_null(pl.lit(self.course_id, pl.String))
             yield rows.select(

@@ -32,13 +32,19 @@ class Snapshot:
 
     def __init__(self, intake: "Intake", lms_course_ids: Iterable[str], read_at: int) -> None:
         self._intake, self._read_at = intake, read_at
-        before: dict[str, int] = intake.state.setdefault("courses_read_at", {})
+        # The times of each course's first export and of its latest.
+        spans: dict[str, list[int]] = intake.state.setdefault("courses_read_at", {})
+        for course in lms_course_ids:
+            times = [*spans.get(course, []), read_at]
+            spans[course] = [min(times), max(times)]
         self._readings = pl.DataFrame(
-            list(before.items()),
-            {"lms_course_id": pl.String, "read_before": pl.Int64},
+            [
+                (course, read_at == first, read_at == last)
+                for course, (first, last) in spans.items()
+            ],
+            {"lms_course_id": pl.String, "is_first": pl.Boolean, "is_latest": pl.Boolean},
             orient="row",
         )
-        before |= {course: max(read_at, before.get(course, 0)) for course in lms_course_ids}
 
     def add(self, table: str, rows: DuckDBPyRelation) -> None:
         """Stage the rows that change something.

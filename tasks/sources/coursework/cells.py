@@ -46,7 +46,7 @@ def kind() -> pl.Expr:
 
 
 def marks(usual_out_of: pl.Expr) -> dict[str, pl.Expr]:
-    """The columns score, has_scale and excused."""
+    """The columns score, has_scale, excused and is_word."""
     mark = pl.col("mark")
     out_of = pl.coalesce(
         pl.when(mark.str.ends_with("%")).then(100.0),

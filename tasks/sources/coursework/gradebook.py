@@ -68,6 +68,6 @@ def _is(pattern: re.Pattern[str], title: str) -> bool:
 
 
 def _holds_marks(cells: pl.Series) -> bool:
-    """A column of letters or comments does not. An empty one may, once it has been marked."""
+    """A column of letters or comments does not. Nor does an empty one, until it is marked."""
     numbers = cells.to_frame().select(number(pl.first().str.replace("/.*", ""))).to_series()
     return 0 < cells.count() <= 2 * numbers.count()

@@ -10,11 +10,10 @@ import polars as pl
 from pydantic import Field
 
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.ingest import ids
 from stillhere.tasks.settings.section import Day, Section
 from stillhere.tasks.sources.activity import stage_courses
-from stillhere.tasks.sources.coursework import cells, gradebook
+from stillhere.tasks.sources.coursework import cells, findings, gradebook
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import SourceZone, unix_seconds
@@ -119,11 +118,8 @@ class CourseworkSource(TableSource):
         def setting(key: str, dtype: type[pl.DataType]) -> pl.Expr:
             return of_piece({t: getattr(p, key) for t, p in pieces.items() if p}, dtype)
 
-        texts = rows.select(map(cells.time_text, _TIMES)).with_columns(
-            pl.col("due_at").fill_null(
-                setting("due", pl.Date).cast(pl.String).pipe(rows.select).to_series()
-            )
-        )
+        due = pl.col("due_at").fill_null(setting("due", pl.Date).cast(pl.String))
+        texts = rows.with_columns(due).select(map(cells.time_text, _TIMES))
         times = unix_seconds(texts, name, self.date_order, self.timezone, intake.settings.timezone)
         student = plain_id(pl.col("student_id"))
         course = plain_id(pl.col("course_id")).fill_null(pl.lit(self.course_id, pl.String))
@@ -184,32 +180,4 @@ class CourseworkSource(TableSource):
                 marking_days=self.marking_days,
             )
             snapshot.add(table, stated)
-        _report(intake, name, good)
-
-
-def _report(intake: "Intake", name: str, rows: pl.DataFrame) -> None:
-    marked = rows.drop_nulls("score")
-    undated = pl.all_horizontal(pl.col("due_at", "submitted_at", "marked_at").is_null())
-    oddities = {
-        "marks_in_words": (rows.filter("is_word"), "are not numbers, so they count as no mark"),
-        "marks_without_scale": (
-            marked.remove("has_scale"),
-            f"have no full marks, so they are taken as out of {cells.ASSUMED_OUT_OF} and never "
-            "quoted to advisers; set out_of for the source or its pieces",
-        ),
-        "undated_marks": (
-            marked.filter(undated),
-            "have no date, so they count only from the export's date; to use them earlier, give "
-            "each of the source's pieces its due date",
-        ),
-    }
-    summary = f"{name} has {marked.height:,} marks for {rows['assessment_id'].n_unique():,} pieces."
-    intake.report(
-        Finding("coursework", "info" if rows.height else "warning", summary, rows=rows.height)
-    )
-    for check, (found, fault) in oddities.items():
-        if found.height:
-            message = (
-                f"In {name}, {found.height:,} marks (first at row {found['row'].min()!s}) {fault}."
-            )
-            intake.report(Finding(check, "warning", message, rows=found.height))
+        findings.report(intake, name, good)

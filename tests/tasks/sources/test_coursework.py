@@ -97,7 +97,9 @@ def test_a_gradebooks_columns_are_pieces_and_its_totals_are_not(tmp_path, work, 
 
 def test_the_settings_date_a_piece_and_an_unknown_scale_is_never_quoted(tmp_path):
     more = 'marking_days = 7\npieces = { "Quiz 1" = { due = 2024-03-01 } }'
-    with staged(tmp_path, project(tmp_path, "student,Quiz 1,Quiz 2\n1,40,70%\n", more)) as ctx:
+    # Files of one date are all part of the course's first export.
+    project(tmp_path, "student,Quiz 2\n1,70%\n", name="extra_2024-04-01.csv")
+    with staged(tmp_path, project(tmp_path, "student,Quiz 1\n1,40\n", more)) as ctx:
         assert rows(
             ctx, "SELECT local_date(known_at), score, release_known FROM staged.marks ORDER BY ALL"
         ) == [
