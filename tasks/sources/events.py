@@ -145,6 +145,6 @@ class EventsSource(TableSource):
         if intake.state.setdefault("zones", zones) != zones and not intake.replaces_history:
             raise SettingsError(
                 f"The stored rows of source {intake.name} were read with another timezone; put it "
-                f"back, or move {intake.settings.warehouse_dir} away to load them afresh."
+                "back, or load them afresh in a new project folder."
             )
         intake.state["zones"] = zones
