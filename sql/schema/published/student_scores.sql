@@ -11,7 +11,7 @@ CREATE TABLE published.student_scores (
     days_since_active INTEGER, -- duration less recency.
     clicks BIGINT, -- Clicks from day 0.
     last_active_date DATE, -- The last calendar day with a click, from day 0.
-    work_due INTEGER, -- Pieces of work past this student's own deadline, less those excused, not set for them, or that nobody has handed in. NULL if the source cannot tell.
+    work_due INTEGER, -- Pieces of work past this student's own deadline, less those excused or not set for them. NULL if the source cannot tell.
     work_missed INTEGER, -- Those of work_due that the student has not handed in.
     p_alive DOUBLE, -- Probability that the student is still taking part.
     p_alive_low DOUBLE, -- Lower end of the 90% interval of p_alive.
