@@ -15,6 +15,8 @@ personal AS (
     UNION ALL
     SELECT course_id, student_id, date, hash(course_id, student_id, signal, date, events) FROM signal_days
     UNION ALL
+    SELECT course_id, student_id, known_from, hash(course_id, student_id, name, known_from, value) FROM student_values
+    UNION ALL
     SELECT course_id, student_id, known_from, hash(
         course_id, student_id, coalesce(person_id, student_id), known_from, state, has_account, enrolled_on, withdrawn_on,
         is_suspended, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa

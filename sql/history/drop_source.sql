@@ -11,6 +11,7 @@ DELETE FROM history.submissions WHERE source = $source;
 DELETE FROM history.marks WHERE source = $source;
 DELETE FROM history.extracts WHERE source = $source;
 DELETE FROM history.records WHERE source = $source;
+DELETE FROM history.student_values WHERE source = $source;
 DELETE FROM lms_days WHERE source = $source;
 DELETE FROM source_days WHERE source = $source;
 DELETE FROM quarantine WHERE source = $source;

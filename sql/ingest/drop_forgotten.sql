@@ -41,6 +41,8 @@ DELETE FROM staged.submissions WHERE (source, lms_user_id) IN (SELECT source, lm
 DELETE FROM staged.marks WHERE (source, lms_user_id) IN (SELECT source, lms_user_id FROM forgotten_accounts);
 DELETE FROM staged.records WHERE sha256(student_id) IN (FROM forgotten_students);
 DELETE FROM staged.attributes WHERE sha256(student_id) IN (FROM forgotten_students);
+DELETE FROM staged.student_values
+WHERE sha256(student_id) IN (FROM forgotten_students) OR sha256(loose(student_id)) IN (FROM forgotten_students);
 
 DROP TABLE forgotten_students;
 DROP TABLE forgotten_accounts;

@@ -21,3 +21,13 @@ WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
 DELETE FROM {layer}.assessments AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
     AND lms_user_id IS NOT NULL AND coalesce(known_at, 0) < rows_before;
+
+-- An old value, such as an entry score, still stands for a student who has a later course.
+DELETE FROM {layer}.student_values
+WHERE upper(course_id) IN (SELECT upper(course_id) FROM pruned_courses) OR (
+    epoch(date) < (SELECT max(events_before) FROM pruned_courses)
+    AND loose(student_id) NOT IN (
+        SELECT loose(student_id) FROM enrolments ANTI JOIN pruned_courses USING (course_id)
+        UNION SELECT loose(student_id) FROM {layer}.records WHERE student_id IS NOT NULL
+    )
+);

@@ -9,4 +9,5 @@ UNION ALL SELECT 'lms_links', source, file, row, problem FROM staged.lms_links
 UNION ALL SELECT 'lms_users', source, file, row, problem FROM staged.lms_users
 UNION ALL SELECT 'marks', source, file, row, problem FROM staged.marks
 UNION ALL SELECT 'records', source, file, row, problem FROM staged.records
+UNION ALL SELECT 'student_values', source, file, row, problem FROM staged.student_values
 UNION ALL SELECT 'submissions', source, file, row, problem FROM staged.submissions

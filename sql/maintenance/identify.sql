@@ -11,7 +11,10 @@ given AS (
 
 alike AS (
     SELECT student_id, loose(student_id) AS plain
-    FROM (FROM students UNION SELECT student_id FROM history.lms_users UNION FROM given)
+    FROM (
+        FROM students UNION SELECT student_id FROM history.lms_users
+        UNION SELECT student_id FROM history.student_values UNION FROM given
+    )
     WHERE plain IN (SELECT loose(student_id) FROM given)
     QUALIFY count_if(student_id IN (FROM students)) OVER (PARTITION BY plain) <= 1
 ),

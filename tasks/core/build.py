@@ -8,7 +8,7 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
-from stillhere.tasks.core import holds, outages, people, signals, work
+from stillhere.tasks.core import holds, outages, people, signals, student_values, work
 from stillhere.tasks.core.courses.catalogue import catalogue
 from stillhere.tasks.core.matching_files import MatchingFiles
 from stillhere.tasks.ingest.history import Arrivals, check_name
@@ -87,6 +87,7 @@ def _rebuild(
     )
 
     work.fill(db, members)
+    student_values.fill(ctx, students.rolls)
     db.execute("core/fact_digests")
     return new
 

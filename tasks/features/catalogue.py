@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
-from stillhere.tasks.features import activity, record, signals, work
+from stillhere.tasks.features import activity, record, signals, values, work
 from stillhere.tasks.features.definition import Feature, Topic, snapped
 from stillhere.tasks.models.arrays import Array, Mask
 
@@ -41,7 +41,7 @@ class Catalogue:
         """The usual topics, and one for each column that the site's settings add to the rows."""
         own = [
             kind.topic(column.removeprefix(kind.PREFIX))
-            for kind in (signals,)
+            for kind in (signals, values)
             for column in students.columns
             if column.startswith(kind.PREFIX)
         ]
@@ -56,9 +56,9 @@ class Catalogue:
         ends = accumulate((len(topic.features) for topic in self.topics), initial=0)
         return [list(range(*span)) for span in pairwise(ends)]
 
-    def by_topic(self, values: Array | Mask) -> Array:
+    def by_topic(self, table: Array | Mask) -> Array:
         """Add up a column per feature into a column per topic."""
-        return np.column_stack([values[:, columns].sum(axis=1) for columns in self.topic_columns])
+        return np.column_stack([table[:, columns].sum(axis=1) for columns in self.topic_columns])
 
 
 def inputs(students: pl.DataFrame, features: Sequence[Feature] = FEATURES) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from stillhere.tasks.features import signals
+from stillhere.tasks.features import signals, values
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.cache import SNAPSHOT
@@ -12,7 +12,7 @@ from stillhere.tasks.warehouse.cache import SNAPSHOT
 KEY = [*SNAPSHOT, "student_id"]
 _QUERIES = ("student_activity", "student_work", "student_record", "student_deadline")
 # These give a row for each student and name, which becomes a column of that name.
-_OWN_QUERIES = {signals.PREFIX: "student_signals"}
+_OWN_QUERIES = {signals.PREFIX: "student_signals", values.PREFIX: "student_values"}
 _NONE_WITHOUT_WORK = (
     "work_due",
     "work_missed",
@@ -27,7 +27,10 @@ _STUDENTS_PER_QUERY = 50_000
 
 
 def own_columns_of(settings: Settings) -> list[str]:
-    return sorted({signals.PREFIX + signal for signal in settings.signals.values()})
+    columns = {signals.PREFIX + signal for signal in settings.signals.values()}
+    for source in settings.sources.values():
+        columns |= {values.PREFIX + name for name in source.value_names}
+    return sorted(columns)
 
 
 def measure(

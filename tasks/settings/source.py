@@ -38,6 +38,11 @@ class Source(Section):
         """Whether it names users by Moodle's ids, which another source's accounts can translate."""
         return False
 
+    @property
+    def value_names(self) -> list[str]:
+        """The names that it stages in student_values, each of which becomes a topic of features."""
+        return []
+
     @abstractmethod
     def read(self, intake: Any) -> None:
         """Add whatever is new to an `ingest.intake.Intake`. Its tables are in sql/schema/staged."""

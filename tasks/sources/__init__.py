@@ -10,6 +10,7 @@ KINDS = {
     "xapi": "stillhere.tasks.sources.xapi:XapiSource",
     "events": "stillhere.tasks.sources.events:EventsSource",
     "coursework": "stillhere.tasks.sources.coursework:CourseworkSource",
+    "features": "stillhere.tasks.sources.features:FeaturesSource",
     "registrar": "stillhere.tasks.sources.registrar:RegistrarSource",
     "jade": "stillhere.tasks.sources.registrar:JadeSource",
 }

@@ -1,6 +1,6 @@
 """What the sources that read hand-made exports share: their column and date settings."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -52,9 +52,19 @@ class ColumnMapping(Section):
         return _tidy(read_columns(path, replace(columns, with_others=with_others)))
 
     def batches(
-        self, path: Path, source: str, required: Sequence[str], unwanted: Sequence[str] = ()
+        self,
+        path: Path,
+        source: str,
+        required: Sequence[str],
+        unwanted: Sequence[str] = (),
+        more: Mapping[str, str] | None = None,
     ) -> Iterator[pl.DataFrame]:
-        return map(_tidy, read_batches(path, self.wanted(_name(path), source, required, unwanted)))
+        """`more` names further columns that are required, each with its header."""
+        columns = self.wanted(_name(path), source, required, unwanted)
+        if more:
+            spellings = {**columns.spellings, **{name: [more[name]] for name in more}}
+            columns = replace(columns, required=[*columns.required, *more], spellings=spellings)
+        return map(_tidy, read_batches(path, columns))
 
     def wanted(
         self, file: str, source: str, required: Sequence[str], unwanted: Sequence[str]
@@ -95,6 +105,8 @@ def _tidy(table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _ask_for_columns(source: str, missing: list[str]) -> str:
+    if any(name.startswith("#") for name in missing):
+        return f"correct values under [sources.{source}]"
     keys = ", ".join(f'{name} = "its header"' for name in missing)
     remedy = f"set columns = {{ {keys} }} under [sources.{source}]"
     return remedy + ' (or course_id = "its code", for one course)' * ("course_id" in missing)

@@ -36,7 +36,17 @@ class Kind(NamedTuple):
 
 
 def _moodle_tables_and_jade(folder, day):
-    simulate(folder, replace(TINY, finished_terms=1, usual_class=40, lecture_goers=0.2), day)
+    university = replace(TINY, finished_terms=1, usual_class=40, lecture_goers=0.2)
+    truth = simulate(folder, university, day)
+    # A value that would give the outcome away if it were seen before its date.
+    fees = truth.enrolments.filter(pl.col("left_on") <= day).select(
+        "student_id", "course_id", date="left_on", fees=100, name=pl.lit("CANARY Name")
+    )
+    fees.write_csv(folder / "exports" / "fees.csv")
+    with truth.config.open("a") as config:
+        config.write(
+            '[sources.fees]\nkind = "features"\npath = "exports/fees.csv"\nvalues = ["fees"]\n'
+        )
 
 
 def _on(platform, folder, day):
@@ -72,7 +82,7 @@ def _moodle_logs(folder, day):
 
 
 KINDS = {
-    "moodle-tables, jade and swipes": Kind(_moodle_tables_and_jade, AS_OF),
+    "moodle-tables, jade, swipes and features": Kind(_moodle_tables_and_jade, AS_OF),
     "canvas": Kind(partial(_on, "canvas"), AS_OF, filled=("p_alive", "p_fail", "work_due")),
     "xapi": Kind(partial(_on, "xapi"), AS_OF, filled=("p_alive", "p_fail")),
     "events and coursework": Kind(partial(_on, "plain"), AS_OF, filled=("p_alive", "work_due")),
