@@ -23,6 +23,7 @@ from stillhere.tasks.delivery import publish
 from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs.ledger import running_courses
 from stillhere.tasks.settings import Settings
+from stillhere.tasks.settings.calendar import NO_END
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.lock import writer_lock
 
@@ -99,7 +100,8 @@ def show(result: Rehearsal) -> None:
 
 def _show_funnel(courses: pl.DataFrame) -> None:
     latest = courses.sort("start_date", "course_id", descending=[True, False])
-    rows = latest.head(SHOWN_COURSES).select("course_id", "start_date", "end_date", *funnel.STEPS)
+    end = pl.col("end_date").replace(NO_END, None)
+    rows = latest.head(SHOWN_COURSES).select("course_id", "start_date", end, *funnel.STEPS)
     total = (f"All {latest.height:,}", None, None, *(latest[step].sum() for step in funnel.STEPS))
     headings = [label[0].upper() + label[1:] for label in funnel.STEPS.values()]
     print_table(["Course", "Start", "End", *headings], [*rows.rows(), total])

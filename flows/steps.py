@@ -8,7 +8,7 @@ from stillhere.tasks.core import scorable
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.operations.runs import ledger
-from stillhere.tasks.scoring import deadlines, engagement, grid, risk, scores, withdrawal
+from stillhere.tasks.scoring import deadlines, engagement, grid, risk, rolling, scores, withdrawal
 from stillhere.tasks.scoring.students import with_measures
 from stillhere.tasks.scoring.summary import summarise_students
 from stillhere.tasks.warehouse import cache
@@ -35,7 +35,8 @@ def score(
     withdrawals = step("withdrawal", withdrawal.forecast, ctx, as_of, students)
     risks = step("risk", risk.score, ctx, as_of, students)
     misses = step("deadlines", deadlines.score, ctx, as_of, students)
-    results = students, intervals, withdrawals, risks, misses
+    paced = step("rolling starts", rolling.score, alive)
+    results = alive, students, intervals, withdrawals, risks, misses, paced
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
     summary = step("summary", summarise_students, ctx.db, as_of, after=[rows])
 

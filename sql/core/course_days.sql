@@ -1,11 +1,11 @@
--- Fills course_days from `breaks`, `uncovered_days` and `signal_gaps`.
+-- Fills course_days from `calendars`, `breaks`, `uncovered_days` and `signal_gaps`.
 DELETE FROM course_days;
 INSERT INTO course_days
 WITH days AS (
     SELECT
         course_id,
-        unnest(generate_series(start_date::TIMESTAMP, end_date::TIMESTAMP, INTERVAL 1 DAY))::DATE AS date
-    FROM courses
+        unnest(generate_series(start_date::TIMESTAMP, horizon::TIMESTAMP, INTERVAL 1 DAY))::DATE AS date
+    FROM calendars
 ),
 flagged AS (
     SELECT

@@ -48,9 +48,9 @@ silent_days AS (
     FROM (
         SELECT
             *,
-            unnest(generate_series(first_day::TIMESTAMP, least(last_day, end_date, last_class)::TIMESTAMP, INTERVAL 1 DAY))::DATE AS date
+            unnest(generate_series(first_day::TIMESTAMP, least(last_day, horizon, last_class)::TIMESTAMP, INTERVAL 1 DAY))::DATE AS date
         FROM relied_on
-        JOIN courses USING (course_id)
+        JOIN calendars USING (course_id)
         JOIN class_dates USING (course_id)
     ) AS days
     JOIN (SELECT course_id, source, first_day, list(weekday(date)) AS weekdays FROM usual_days GROUP BY ALL)

@@ -15,13 +15,18 @@ down AS (
         source,
         kind,
         unnest(generate_series(
-            greatest(first_day, start_date)::TIMESTAMP, least(last_day, end_date)::TIMESTAMP, INTERVAL 1 DAY
+            greatest(first_day, start_date)::TIMESTAMP, least(last_day, horizon)::TIMESTAMP, INTERVAL 1 DAY
         ))::DATE AS date
     FROM calendars
     JOIN main_links USING (course_id)
     JOIN outages USING (source)
     -- A log that begins in a course's first week is a slow start, not a purge.
     WHERE if(kind = 'gap', source NOT IN (SELECT source FROM source_signals), last_day >= start_date + 7)
+        -- Nor is a signal that begins after another.
+        AND (source NOT IN (SELECT source FROM source_signals) OR NOT EXISTS (
+            FROM main_links AS other JOIN source_days AS seen USING (source)
+            WHERE other.course_id = calendars.course_id AND seen.date <= last_day
+        ))
 ),
 covered AS (
     SELECT course_id, date

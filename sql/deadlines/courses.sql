@@ -16,7 +16,7 @@ FROM courses
 JOIN sizes USING (course_id)
 JOIN first_activity USING (course_id)
 SEMI JOIN with_work USING (course_id)
-WHERE start_date <= $as_of AND active_from <= $as_of AND logs_complete
+WHERE start_date <= $as_of AND active_from <= $as_of AND logs_complete AND NOT is_rolling(end_date)
 QUALIFY sum(students) OVER (
     PARTITION BY end_date <= $as_of
     ORDER BY if(end_date <= $as_of, $as_of - end_date, start_date - $as_of), course_id

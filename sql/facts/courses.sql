@@ -1,7 +1,7 @@
 DELETE FROM published.courses;
 INSERT INTO published.courses
 SELECT
-    course_id, module, term, start_date, end_date,
+    course_id, module, term, start_date, if(is_rolling(end_date), NULL, end_date),
     coalesce(list(date ORDER BY date) FILTER (is_break), []),
     if(closed_on <= $horizon, closed_on, NULL)
 FROM courses

@@ -61,7 +61,7 @@ SELECT
     coalesce(any_value(own.prior_gpa), avg(other.gpa::DECIMAL(12, 4))) AS prior_gpa,
     count(*) FILTER (other.is_taking)::INTEGER AS other_courses,
     count(*) FILTER (
-        other.state = 'withdrawn' AND other.end_date >= own.as_of AND other.withdrawn_on >= other.start_date
+        other.state = 'withdrawn' AND other.end_date >= own.as_of AND other.withdrawn_on >= if(is_rolling(other.end_date), own.start_date, other.start_date)
     )::INTEGER AS courses_left,
     sum(other.total_gap) / sum(other.marks) / 1000 AS gap_elsewhere,
     -- The same, in the two parts that a reason may quote.

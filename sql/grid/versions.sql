@@ -2,7 +2,7 @@
 -- It can be searched once half of those who stayed have a result, with both outcomes among them.
 -- `until` looks ahead, so use it only to find the stretch that holds a date.
 WITH usable AS (
-    FROM courses WHERE on_lms AND logs_complete
+    FROM courses WHERE on_lms AND logs_complete AND NOT is_rolling(end_date)
 ),
 changes AS (
     SELECT course_id, module, end_date AS as_of FROM usable

@@ -37,7 +37,7 @@ SELECT
     enrolled_on,
     CASE
         WHEN max(frequency) OVER (PARTITION BY scores.course_id) = 0 THEN NULL
-        WHEN frequency = 0 THEN duration - coalesce(eve.teaching_day, 0)
+        WHEN frequency = 0 AND NOT is_rolling(end_date) THEN duration - coalesce(eve.teaching_day, 0)
         ELSE days_since_active
     END AS silent_days,
     is_doubtful IS NULL AS next_is_certain,
@@ -47,7 +47,7 @@ SELECT
     list_filter(list(scores.course_id) OVER riskiest_first, lambda other: other <> scores.course_id) AS other_courses
 FROM scores
 JOIN enrolments USING (course_id, student_id)
-JOIN (SELECT course_id, start_date FROM courses) USING (course_id)
+JOIN (SELECT course_id, start_date, end_date FROM courses) USING (course_id)
 LEFT JOIN latest_marks USING (course_id, student_id)
 LEFT JOIN doubtful USING (course_id, student_id)
 LEFT JOIN course_days AS eve ON eve.course_id = scores.course_id AND eve.date = enrolled_on - 1

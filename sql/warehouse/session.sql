@@ -9,6 +9,8 @@ CREATE OR REPLACE TEMP MACRO loose(id) AS regexp_replace(lower(id), '^0+(\d+)$',
 CREATE OR REPLACE TEMP MACRO is_remade(old, new) AS abs(new - old) > 86400;
 -- The last read of a period that has not ended.
 CREATE OR REPLACE TEMP MACRO open_ended() AS 253402214400;
+-- Whether a course with this end date has rolling starts, and so no end.
+CREATE OR REPLACE TEMP MACRO is_rolling(end_date) AS end_date = DATE '9999-01-01';
 -- What was published keeps the ids of its day. These give a table's rows under each id of their
 -- person, and under the ids that their enrolment has now.
 CREATE OR REPLACE TEMP MACRO under_each_id(name) AS TABLE

@@ -4,7 +4,7 @@
 WITH started AS (
     SELECT *, least(end_date, $as_of) AS seen_until
     FROM courses
-    WHERE greatest(start_date, opened_on) <= $as_of AND coalesce($as_of < closed_on, true)
+    WHERE greatest(start_date, opened_on) <= $as_of AND coalesce($as_of < closed_on, true) AND NOT is_rolling(end_date)
 ),
 spells AS (
     SELECT

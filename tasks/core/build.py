@@ -83,7 +83,11 @@ def _rebuild(
     _report_events(ctx, db.query("core/event_counts", members=members, outranked=outranked))
     gaps = signals.gaps(ctx, courses.calendars, courses.breaks)
     db.execute(
-        "core/course_days", breaks=courses.breaks, uncovered_days=uncovered, signal_gaps=gaps
+        "core/course_days",
+        calendars=courses.calendars,
+        breaks=courses.breaks,
+        uncovered_days=uncovered,
+        signal_gaps=gaps,
     )
 
     work.fill(db, members)

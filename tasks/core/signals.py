@@ -28,6 +28,7 @@ def gaps(ctx: Context, calendars: pl.DataFrame, breaks: pl.DataFrame) -> pl.Data
     return ctx.db.query(
         "core/signal_gaps",
         class_dates=class_dates(ctx, calendars["course_id"]),
+        calendars=calendars,
         breaks=breaks,
         sources=list(ctx.settings.sources),
     )

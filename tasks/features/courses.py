@@ -46,6 +46,7 @@ class Course:
     teaching_day: Index
     roster: Roster
     clicks: Index
+    is_rolling: bool = False
 
     def day(self, when: date) -> int:
         return (when - self.start_date).days
@@ -57,10 +58,15 @@ class Course:
         """The students known on that day, those who have withdrawn included, and what they did."""
         roster = self.roster.on(day)
         clicks, teaching = self.clicks[roster.student, : day + 1], self.teaching_day[: day + 1]
+        if self.is_rolling:
+            clicks = clicks * (np.arange(day + 1) >= roster.enrolled_on[:, None])
         starts = np.searchsorted(teaching, np.arange(1, teaching[-1] + 1))
         daily = np.maximum.reduceat(clicks, starts, axis=1)
         first_day = np.append(0, teaching)[roster.enrolled_on.clip(0, len(teaching))]
-        return roster, ClassActivity(daily, clicks.sum(axis=1), first_day)
+        if self.is_rolling:
+            # A visit in the break in which they enrolled belongs to no day of theirs.
+            daily *= np.arange(daily.shape[1]) >= first_day[:, None]
+        return roster, ClassActivity(daily, clicks.sum(axis=1), first_day, not self.is_rolling)
 
 
 def load(db: Warehouse, course_ids: Sequence[str], last_date: date) -> list[Course]:
@@ -76,7 +82,7 @@ def load(db: Warehouse, course_ids: Sequence[str], last_date: date) -> list[Cour
     calendars = db.query("features/course_calendars", wanted=wanted)
     calendars = wanted.select("number", "course_id").join(calendars, "course_id").sort("number")
     courses = []
-    for number, course_id, start_date, teaching_day in calendars.iter_rows():
+    for number, course_id, start_date, teaching_day, is_rolling in calendars.iter_rows():
         if (course_id,) not in rosters:
             continue
         roster = Roster(*(rosters[course_id,][name].to_numpy() for name in Roster._fields))
@@ -85,7 +91,9 @@ def load(db: Warehouse, course_ids: Sequence[str], last_date: date) -> list[Cour
             student, day, count = (column.to_numpy() for column in activity[number,][:, 1:])
             listed = student < len(clicks)
             clicks[student[listed], day[listed]] = count[listed]
-        courses.append(Course(course_id, start_date, np.array(teaching_day), roster, clicks))
+        courses.append(
+            Course(course_id, start_date, np.array(teaching_day), roster, clicks, is_rolling)
+        )
     return courses
 
 

@@ -3,6 +3,7 @@
 from datetime import date
 from functools import partial
 
+import numpy as np
 import polars as pl
 
 from stillhere.tasks.context import Context
@@ -49,11 +50,15 @@ def _count(course: Course, cells: list[tuple[date, Recipe | None, int]]) -> pl.D
         students = {"student_id": roster.student_id.tolist(), "enrolled": roster.enrolled}
         ways: list[tuple[Recipe | None, int]] = [
             ("active_days", 0),
-            (chosen_recipe, chosen_threshold),
+            (None if course.is_rolling else chosen_recipe, chosen_threshold),
         ]
         for recipe, threshold in ways:
             if recipe and len(roster.student):
                 counts = dict(zip(_HISTORY, activity.histories(recipe, threshold), strict=True))
+                if course.is_rolling:
+                    # The silence of someone who has passed is not a dropout.
+                    passed = roster.failed == 0
+                    counts["duration"] = np.where(passed, counts["recency"], counts["duration"])
                 cell = dict(zip(CELL, (course.course_id, as_of, recipe, threshold), strict=True))
                 columns = students | counts | cell | {"day_length": activity.mean_day_length}
                 found.append(pl.DataFrame(columns))

@@ -6,6 +6,7 @@ from stillhere.tasks.base.seeds import draws
 from stillhere.tasks.context import Context
 
 STUDENT = ["course_id", "student_id"]
+_LATER = " later"
 
 
 def write(
@@ -15,8 +16,12 @@ def write(
     published = ctx.db.connection.table("published.student_scores").columns
     rows = cohort.select(column for column in cohort.columns if column in published)
     for result in results:
-        new = [column for column in result.columns if column in set(published) - set(rows.columns)]
-        rows = rows.join(result.select(*STUDENT, *new), on=STUDENT, how="left", validate="1:1")
+        given = result.select(column for column in result.columns if column in published)
+        rows = rows.join(given, on=STUDENT, how="left", validate="1:1", suffix=_LATER)
+        # Where two results have a column, the later one fills in for other students.
+        repeated = [column for column in given.columns if column + _LATER in rows.columns]
+        rows = rows.with_columns(pl.coalesce(column, column + _LATER) for column in repeated)
+        rows = rows.drop(column + _LATER for column in repeated)
     unfitted = (pl.col("status") == "scored") & pl.col("p_alive").is_null()
     rows = rows.with_columns(
         status=pl.when(unfitted).then(pl.lit("not_fitted")).otherwise("status"),

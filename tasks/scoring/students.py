@@ -15,7 +15,11 @@ from stillhere.tasks.warehouse import cache
 
 
 def with_measures(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
-    """Add each student's activity, work and record to their engagement scores."""
+    """Add each student's activity, work and record to their engagement scores.
+
+    Courses with rolling starts are left out, since the features compare classmates on one day.
+    """
+    students = students.remove("is_rolling")
     snapshots = students.select(cache.SNAPSHOT).unique()
     work = partial(measure, ctx.db, students, own_columns=own_columns_of(ctx.settings))
     return students.join(cache.cached(ctx.db, "student_features", snapshots, work), KEY).sort(KEY)

@@ -1,5 +1,6 @@
 """[terms.NAME] and [courses.ID]: when teaching happens."""
 
+from datetime import date
 from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -7,6 +8,10 @@ from pydantic import Field, field_validator, model_validator
 from stillhere.tasks.settings.section import Day, Section
 
 MAX_COURSE_DAYS = 1_100
+MAX_ROLLING_DAYS = 3_700
+# The end of a course with rolling starts, as in is_rolling() in sql/warehouse/session.sql.
+# It comes before 9999-12-31, which ends a period that is still open.
+NO_END = date(9999, 1, 1)
 
 
 class Calendar(Section):
@@ -16,6 +21,9 @@ class Calendar(Section):
         None,
         description="Teaching breaks, each as its first and last day: [[2022-04-11, 2022-04-29]]. "
         "Silence in a break does not count against a student.",
+    )
+    rolling: bool | None = Field(
+        None, description="Students start on days of their own, and there is no common end."
     )
     last_class: Day | None = Field(
         None,
@@ -32,6 +40,8 @@ class Calendar(Section):
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
+        if self.rolling and self.end:
+            raise ValueError("a course with rolling starts has no end; remove rolling or end")
         if self.start and self.end:
             if self.end < self.start:
                 raise ValueError(f"end ({self.end}) is before start ({self.start}); correct one")
@@ -46,4 +56,5 @@ class Calendar(Section):
 
     def over(self, other: "Calendar") -> "Calendar":
         """This calendar, with whatever it leaves unsaid taken from another."""
-        return other.model_copy(update={key: value for key, value in self if value is not None})
+        stated = {key: value for key, value in self if value is not None}
+        return other.model_copy(update=stated | ({"rolling": False} if self.end else {}))

@@ -236,9 +236,12 @@ def test_prefect_records_what_each_step_was_given(project):
         "withdrawal": {"features"},
         "risk": {"features"},
         "deadlines": {"features"},
+        "rolling starts": {"engagement"},
         "scores": {
             "freshness",
             "cohort",
+            "engagement",
+            "rolling starts",
             "features",
             "intervals",
             "withdrawal",

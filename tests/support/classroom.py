@@ -7,8 +7,8 @@ from stillhere.tasks.scoring import risk
 from stillhere.tasks.scoring.students import student_features
 
 # A Monday.
-START = date(2024, 2, 19)
-CALENDAR = f"[courses.LAB]\nstart = {START}\nend = 2024-06-23\n"
+START = date(2022, 2, 21)
+CALENDAR = f"[courses.LAB]\nstart = {START}\nend = 2022-06-26\n"
 
 
 def day(number):

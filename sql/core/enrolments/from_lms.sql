@@ -7,7 +7,7 @@ WITH visits AS NOT MATERIALIZED (
 ),
 clickers AS (
     SELECT
-        course_id, student_id, start_date,
+        course_id, student_id, start_date, end_date,
         min(date) FILTER (date >= start_date - 28) AS first_click,
         min(date) FILTER (staff_only) AS staff_from
     FROM visits
@@ -29,7 +29,7 @@ changes AS (
     WHERE NOT has_registrar
     QUALIFY enrolled <> lag(enrolled, 1, false) OVER (PARTITION BY course_id, student_id ORDER BY date)
     UNION ALL
-    SELECT course_id, student_id, first_click, 'enrolled', least(first_click, start_date)
+    SELECT course_id, student_id, first_click, 'enrolled', if(is_rolling(end_date), first_click, least(first_click, start_date))
     FROM clickers
     WHERE first_click < coalesce(staff_from, DATE '9999-12-31')
     UNION ALL

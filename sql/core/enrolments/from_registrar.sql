@@ -19,10 +19,22 @@ reenrolments AS (
     WHERE NOT marked_withdrawn AND date > withdrawn_on
     GROUP BY ALL
 ),
+-- With rolling starts, an enrolment with no date cannot be taken to be from day 0.
+first_visits AS (
+    SELECT course_id, student_id, min(date) AS first_visit
+    FROM (FROM members WHERE is_rolling(end_date))
+    JOIN lms_days USING (source, lms_course_id, lms_user_id)
+    WHERE exclusion IS NULL AND date >= start_date AND first_at BETWEEN from_read AND to_read
+    GROUP BY ALL
+),
 dated AS (
     SELECT
         *,
-        coalesce(enrolled_on, if(first_listed = first_extract, start_date, first_listed)) AS joined_on,
+        coalesce(enrolled_on, CASE
+            WHEN is_rolling(end_date) THEN least(first_visit, if(first_listed = first_extract, first_made_on, first_listed))
+            WHEN first_listed = first_extract THEN start_date
+            ELSE first_listed
+        END) AS joined_on,
         greatest(valid_from, joined_on) AS joined_known,
         greatest(valid_from, coalesce(result_on, least(end_date + $results_lag_days::INTEGER, first_made_on))) AS result_known,
         CASE WHEN state IN ('withdrawn', 'refunded') OR came_back THEN coalesce(
@@ -45,6 +57,7 @@ dated AS (
     LEFT JOIN unenrolments USING (course_id, student_id, extract_date)
     LEFT JOIN reenrolments USING (course_id, student_id, extract_date)
     LEFT JOIN account_dates USING (course_id, student_id)
+    LEFT JOIN first_visits USING (course_id, student_id)
     LEFT JOIN suspensions USING (course_id, student_id)
 ),
 turning_points AS (

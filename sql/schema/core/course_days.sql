@@ -1,4 +1,4 @@
--- One row per course and calendar day, from day 0 to its last day.
+-- One row per course and calendar day, from day 0 to its last day or, with rolling starts, to over a year ahead.
 -- Days that have not been loaded yet look like a gap, so is_gap and teaching_day mean something
 -- only up to the as-of date. Use planned_day to look ahead.
 -- Key: course_id, date.

@@ -5,7 +5,7 @@ CREATE TABLE published.courses (
     module VARCHAR NOT NULL, -- What it is an offering of.
     term VARCHAR, -- Its term, where its code names one.
     start_date DATE NOT NULL, -- Day 0.
-    end_date DATE NOT NULL, -- Its last day.
+    end_date DATE, -- Its last day. NULL if it has rolling starts.
     break_days DATE[] NOT NULL, -- The days in its declared breaks.
     closed_on DATE -- The day on which it was cancelled or given another code. NULL if it was not.
 );

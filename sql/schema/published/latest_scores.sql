@@ -16,7 +16,7 @@ dates AS MATERIALIZED (
     SELECT DISTINCT ON (course_id) compared_dates.*, latest_run.as_of AS latest_run
     FROM compared_dates
     INNER JOIN courses USING (course_id)
-    INNER JOIN latest_run ON courses.end_date >= latest_run.as_of AND courses.closed_on IS NULL
+    INNER JOIN latest_run ON coalesce(courses.end_date >= latest_run.as_of, true) AND courses.closed_on IS NULL
     ORDER BY course_id, compared_dates.as_of DESC
 ),
 

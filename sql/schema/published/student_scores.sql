@@ -7,7 +7,7 @@ CREATE TABLE published.student_scores (
     status VARCHAR NOT NULL, -- scored, has_result, no_lms_account (also while the account is suspended), course_not_on_lms or not_fitted. Only scored rows have probabilities and a rank.
     frequency INTEGER, -- Teaching days with any activity.
     recency INTEGER, -- Teaching days up to and including the last active one, or 0.
-    duration INTEGER NOT NULL, -- Teaching days observed. Breaks and gaps in the feed do not count.
+    duration INTEGER NOT NULL, -- Teaching days observed. Breaks and gaps in the feed do not count. With rolling starts, it and the other counts begin at the student's enrolment.
     days_since_active INTEGER, -- duration less recency.
     clicks BIGINT, -- Clicks from day 0.
     last_active_date DATE, -- The last calendar day with a click, from day 0.
@@ -19,15 +19,15 @@ CREATE TABLE published.student_scores (
     expected_active_days_14d DOUBLE, -- Expected active days in the next 14 calendar days.
     p_engaged DOUBLE, -- P(alive) under the recipe and threshold that the grid chose. NULL where no course has finished.
     p_withdraw_28d DOUBLE, -- Probability of withdrawing in the next 28 calendar days. NULL without dated withdrawals to learn from.
-    p_fail DOUBLE, -- Calibrated probability of ending without a pass. Until a course has finished it comes from the starter model.
+    p_fail DOUBLE, -- Calibrated probability of ending without a pass. Until a course has finished it comes from the starter model. NULL in a course with rolling starts.
     p_fail_forest DOUBLE, -- The same from the random forest alone. NULL until a course has finished with both activity and results.
     level_assumed BOOLEAN, -- True if there were no past results, so that the class's average p_fail comes from pass_rate under [risk].
     p_miss_next DOUBLE, -- Probability of never handing in the next piece of work. NULL if none is ahead.
     next_due_on DATE, -- The student's deadline for that piece: the first after as_of that they have not handed in, exams and practice apart.
-    risk_score DOUBLE, -- What the rank sorts by: p_fail. Rows of version 0.1.0 with no p_fail have a rule's score, from 0 to 1.
+    risk_score DOUBLE, -- What the rank sorts by: p_fail or, with rolling starts, 1 - p_alive. Rows of version 0.1.0 with no p_fail have a rule's score, from 0 to 1.
     risk_rank INTEGER, -- 1 is the student most at risk in the course. A draw, seeded by the course, the date and student_id, settles ties.
     reasons VARCHAR[], -- Up to three plain statements of why the student is at risk.
-    method VARCHAR, -- What produced p_fail and the rank: starter; or else regression, forest, active_days, clicks and missed_work, those that count joined by +, the weightiest first.
+    method VARCHAR, -- What produced p_fail and the rank: starter; or else regression, forest, active_days, clicks and missed_work, those that count joined by +, the weightiest first; or p_alive, with rolling starts.
     model_version VARCHAR, -- The model behind p_fail, as in model_cards. NULL for the starter.
     run_id VARCHAR NOT NULL -- The run that wrote the row.
 );

@@ -1,7 +1,7 @@
 """Every offering that can be scored, with its calendar and its places."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
@@ -11,7 +11,7 @@ from stillhere.tasks.core.courses import links, losses, matching, recoding, reco
 from stillhere.tasks.core.courses.offering import Offering
 from stillhere.tasks.core.holds import Hold
 from stillhere.tasks.core.matching_files import Crosswalk
-from stillhere.tasks.settings.calendar import MAX_COURSE_DAYS
+from stillhere.tasks.settings.calendar import MAX_COURSE_DAYS, MAX_ROLLING_DAYS, NO_END
 from stillhere.tasks.settings.section import suggestion
 
 CALENDARS = {
@@ -22,7 +22,10 @@ CALENDARS = {
     "end_date": pl.Date,
     "opened_on": pl.Date,
     "closed_on": pl.Date,
+    # The last day that is laid out in course_days.
+    "horizon": pl.Date,
 }
+_ROLLING_AHEAD = timedelta(days=400)
 BREAKS = {"course_id": pl.String, "first_day": pl.Date, "last_day": pl.Date}
 LISTINGS = {"course_id": pl.String, "listed_course": pl.String, "dropped_on": pl.Date}
 
@@ -49,7 +52,7 @@ def catalogue(ctx: Context, crosswalk: Crosswalk, rebuilds: pl.DataFrame) -> Cat
 
     kept, spans, calendars, breaks = [], {}, [], []
     for course_id, offering in sorted(offerings.items()):
-        span = _span(ctx, offering) if settings.matching.wants(course_id) else None
+        span = _span(ctx, offering, today) if settings.matching.wants(course_id) else None
         if span is None or span[1] <= pruned.get(course_id, date.min):
             continue
         kept.append(offering)
@@ -59,7 +62,10 @@ def catalogue(ctx: Context, crosswalk: Crosswalk, rebuilds: pl.DataFrame) -> Cat
         # A namesake's id has an ending that is no part of its module or term.
         code = course_id if offering.has_registrar else course_id.partition("#")[0] or course_id
         names = settings.matching.module_and_term(code)
-        calendars.append((course_id, *names, *span, offering.opened_on, offering.closed_on))
+        horizon = max(span[0], today) + _ROLLING_AHEAD if span[1] == NO_END else span[1]
+        calendars.append(
+            (course_id, *names, *span, offering.opened_on, offering.closed_on, horizon)
+        )
         declared = [
             settings.declared_calendar(name).breaks for name in [course_id, *offering.former_ids]
         ]
@@ -90,19 +96,22 @@ def _match(ctx: Context, all_uses: list[uses.Use], crosswalk: Crosswalk) -> dict
     return offerings
 
 
-def _span(ctx: Context, offering: Offering) -> links.Span | None:
+def _span(ctx: Context, offering: Offering, today: date) -> links.Span | None:
     course_id, (start, end) = offering.course_id, offering.dates(ctx.settings)
     if start is None or end is None:
         no_end = "has no end date, or only the default of a year after its start"
         fault = no_end if start else "has no start or end date"
     elif end < start:
         fault = f"ends ({end}) before it starts ({start})"
-    elif (end - start).days >= MAX_COURSE_DAYS:
+    elif end == NO_END and (today - start).days >= MAX_ROLLING_DAYS:
+        fault = f"began over {MAX_ROLLING_DAYS:,} days ago"
+    elif end != NO_END and (end - start).days >= MAX_COURSE_DAYS:
         fault = f"lasts over {MAX_COURSE_DAYS:,} days"
     else:
         return start, end
+    keys = "start" if end == NO_END else "start and end"
     message = (
-        f"{course_id} {fault}, so it is skipped. Give start and end under "
+        f"{course_id} {fault}, so it is skipped. Give {keys} under "
         f'[courses."{course_id}"] or under its term.'
     )
     ctx.report(Finding("course_dates", "warning", message, course_id=course_id))

@@ -18,12 +18,14 @@ class ClassActivity:
 
     `daily` holds clicks by student and teaching day, where the last day before a break stands for
     the busiest day of that break too. `total` is each student's clicks in all, and `first_day` the
-    teaching days that had passed before they enrolled.
+    teaching days that had passed before they enrolled. Unless the class `moves_together`, its size
+    keeps changing, and how many came says nothing of a day.
     """
 
     daily: Index
     total: Index
     first_day: Index
+    moves_together: bool = True
 
     @property
     def duration(self) -> int:
@@ -37,6 +39,8 @@ class ClassActivity:
         the one on which the median visit fell, so that no length of holiday can lower it.
         The one student added to each side keeps chance in a small class from stopping time.
         """
+        if not self.moves_together:
+            return np.ones(self.duration)
         came = np.count_nonzero(self.daily, axis=0)
         if not came.any():
             return np.full(self.duration, 1 / (len(self.daily) + 1))

@@ -102,7 +102,7 @@ def test_each_signal_has_its_own_outages(tmp_path, log_days, door_days, calendar
 
 def test_a_signal_that_nobody_depends_on_warns_when_it_stops_or_matches_nobody(tmp_path):
     roll = "".join(f"{who},LAB\n" for who in CLASS)
-    (tmp_path / "roll_2024-03-30.csv").write_text(f"student,course\n{roll}")
+    (tmp_path / f"roll_{day(40)}.csv").write_text(f"student,course\n{roll}")
     config = settings(
         '[sources.roll]\nkind = "registrar"\npath = "roll_*.csv"',
         source(tmp_path, "log", clicks(range(42))),
