@@ -1,1 +1,15 @@
 """The flows, their schedule and the command line."""
+
+import os
+
+from stillhere.flows.supervision import end_with_supervisor
+
+# Prefect reads these when it is first imported. It must not report to its makers, print its log,
+# or start a temporary server of its own, which would have no login.
+os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
+os.environ["DO_NOT_TRACK"] = "1"
+os.environ["PREFECT_SERVER_EPHEMERAL_ENABLED"] = "false"
+os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+
+# Prefect starts a run for `serve` by importing its flow in a new process.
+end_with_supervisor()

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
-from stillhere.flows.orchestration import as_task, flow  # isort: skip
 from stillhere.flows import steps
 from stillhere.flows.config import load_settings
 from stillhere.flows.dates import backfill_dates, today
 from stillhere.flows.ingest import ingest
-from stillhere.flows.outcome import conclude, notify
+from stillhere.flows.orchestration import as_task, flow
+from stillhere.flows.outcome import conclude
 from stillhere.flows.session import open_run
 from stillhere.tasks import outreach
 from stillhere.tasks.context import Context
@@ -25,7 +25,7 @@ from stillhere.tasks.warehouse import cache
 DATES_AT_ONCE = 7
 
 
-@flow(name="stillhere-backfill", persist_result=False, on_failure=[notify], on_crashed=[notify])
+@flow(name="stillhere-backfill")
 def backfill(
     config: Path,
     first: date,

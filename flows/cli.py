@@ -1,7 +1,9 @@
 """The command line."""
 
 import sys
+import traceback
 from importlib.metadata import version
+from types import TracebackType
 from typing import Annotated
 
 import typer
@@ -23,7 +25,7 @@ from stillhere.flows.commands.run import run
 from stillhere.flows.commands.serve import serve
 from stillhere.flows.commands.status import status
 from stillhere.flows.commands.study import study
-from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError, sentence
 
 app = typer.Typer(
     add_completion=False,
@@ -64,3 +66,12 @@ def main() -> None:
     except StillhereError as error:
         typer.echo(error, err=True)
         sys.exit(error.exit_status)
+    finally:
+        # What is not written to a terminal ends up in a log or in cron's mail.
+        if not sys.stderr.isatty():
+            sys.excepthook = _print_without_text
+
+
+def _print_without_text(_: object, error: BaseException, trace: TracebackType | None) -> None:
+    traceback.print_tb(trace)
+    typer.echo(sentence(error), err=True)

@@ -3,11 +3,11 @@
 from datetime import date
 from pathlib import Path
 
-from stillhere.flows.orchestration import as_task, flow  # isort: skip
 from stillhere.flows.config import load_settings
 from stillhere.flows.dates import as_of_or_yesterday, today
 from stillhere.flows.ingest import ingest
-from stillhere.flows.outcome import conclude, notify
+from stillhere.flows.orchestration import as_task, flow
+from stillhere.flows.outcome import conclude
 from stillhere.flows.session import open_run
 from stillhere.flows.steps import score
 from stillhere.tasks import outreach
@@ -18,7 +18,7 @@ from stillhere.tasks.operations.runs import ledger
 from stillhere.tasks.operations.runs.journal import RunRecord
 
 
-@flow(name="stillhere-nightly", persist_result=False, on_failure=[notify], on_crashed=[notify])
+@flow(name="stillhere-nightly")
 def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) -> RunRecord:
     """Ingest, score every running course as of a date, and publish.
 

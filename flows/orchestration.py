@@ -1,34 +1,54 @@
-"""Prefect, set up to stay quiet and to keep the data out of its database.
+"""Prefect's flows and tasks, set up to keep the data out of its database."""
 
-Flows take Prefect from here, because it reads its environment when it is first imported.
-"""
-
-import os
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial, wraps
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
 
-os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
-os.environ["DO_NOT_TRACK"] = "1"
-os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_ENABLED", "true")
-os.environ.setdefault("PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS", "180")
-os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
-
-from prefect import flow, get_client, task
+from polars.exceptions import PanicException
+from prefect import Flow, task
 from prefect.cache_policies import NO_CACHE
 
-from stillhere.tasks.base.errors import TransientError
+from stillhere.flows.config import load_settings
+from stillhere.flows.outcome import log_run, notify
+from stillhere.flows.prefect_server import connected
+from stillhere.tasks.base.errors import StillhereError, TransientError, sentence
 
-__all__ = ["as_task", "flow", "reach_prefect", "starting_prefect"]
-
+Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 RETRY_SECONDS = [2.0, 15.0]
 
 
+class UnexpectedError(Exception):
+    """What Prefect gets in place of another library's error, since it stores every error's text."""
+
+    def __init__(self, original: BaseException) -> None:
+        super().__init__(sentence(original))
+        self.original = original
+
+
 class _Done:
     """Stands for a step that leaves its result in the warehouse, as Prefect cannot follow None."""
+
+
+class _ProjectFlow(Flow[Parameters, Result]):
+    def __call__(self, config: Path, *arguments: Any, **keywords: Any) -> Any:  # type: ignore[override]
+        with connected(load_settings(config)), _original_errors():
+            return super().__call__(config, *arguments, **keywords)  # type: ignore[call-overload]
+
+
+def flow(name: str) -> Callable[[Callable[Parameters, Result]], Flow[Parameters, Result]]:
+    """Make a flow of a function whose first parameter is the settings file."""
+    return lambda function: _ProjectFlow(
+        _with_own_errors(function),
+        name=name,
+        persist_result=False,
+        on_completion=[log_run],
+        on_cancellation=[log_run],
+        on_failure=[log_run, notify],
+        on_crashed=[log_run, notify],
+    )
 
 
 def as_task(name: str, work: partial[Result], after: Sequence[object] = ()) -> Result:
@@ -43,30 +63,35 @@ def as_task(name: str, work: partial[Result], after: Sequence[object] = ()) -> R
         result = work.func(*arguments, **keywords)
         return _Done() if result is None else result
 
-    return task(
-        name=name,
-        cache_policy=NO_CACHE,
-        persist_result=False,
-        retries=len(RETRY_SECONDS),
-        retry_delay_seconds=RETRY_SECONDS,
-        retry_condition_fn=lambda task, task_run, state: isinstance(state.data, TransientError),
-    )(step)(*work.args, wait_for=list(after))
+    with _original_errors():
+        return task(
+            name=name,
+            cache_policy=NO_CACHE,
+            persist_result=False,
+            retries=len(RETRY_SECONDS),
+            retry_delay_seconds=RETRY_SECONDS,
+            retry_condition_fn=lambda task, task_run, state: isinstance(state.data, TransientError),
+        )(_with_own_errors(step))(*work.args, wait_for=list(after))
 
 
-def reach_prefect() -> None:
-    """Reach the site's server or, where there is none, start a temporary one on loopback."""
-    client = get_client(sync_client=True)
-    if client.api_healthcheck():
-        raise TransientError(
-            f"The Prefect server on {client.api_url.host} does not answer. Start it, or unset "
-            "PREFECT_API_URL to run without one."
-        )
+def _with_own_errors(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    @wraps(function)
+    def guarded(*arguments: Parameters.args, **keywords: Parameters.kwargs) -> Result:
+        # Prefect logs an error's causes too, hence `from None`.
+        try:
+            return function(*arguments, **keywords)
+        except StillhereError as error:
+            raise error from None
+        except (Exception, PanicException) as error:
+            raise UnexpectedError(error) from None
+
+    return guarded
 
 
 @contextmanager
-def starting_prefect() -> Iterator[None]:
-    """Let the temporary server, which takes seconds, start while the block imports the models."""
-    with ThreadPoolExecutor(1) as pool:
-        started = pool.submit(reach_prefect)
+def _original_errors() -> Iterator[None]:
+    """Once it is past Prefect, the caller gets the real error, which it may know how to explain."""
+    try:
         yield
-        started.result()
+    except UnexpectedError as error:
+        raise error.original from error.original.__cause__

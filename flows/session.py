@@ -12,12 +12,13 @@ from pathlib import Path
 from typing import TypeVar
 
 import duckdb
+from polars.exceptions import PanicException
 
 from stillhere.flows.cluster import mapper
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import working
 from stillhere.flows.dates import utc_now
-from stillhere.tasks.base.errors import SettingsError, StillhereError
+from stillhere.tasks.base.errors import SettingsError, StillhereError, sentence, storage_reason
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
@@ -142,11 +143,9 @@ def open_run(
                     yield Run(ctx, runner, record.stage_seconds, record=record)
                 integrity.note_closed(settings)
         except BaseException as error:
-            record.status = "failed" if isinstance(error, Exception) else "interrupted"
-            # Another library's message may quote a row, so only its kind is kept.
-            record.message = (
-                str(error) if isinstance(error, StillhereError) else type(error).__name__
-            )
+            is_stopped = not isinstance(error, Exception | PanicException)
+            record.status = "interrupted" if is_stopped else "failed"
+            record.message = type(error).__name__ if is_stopped else sentence(error)
             record.finished_at = utc_now()
             # A full disk must not hide the error that it caused.
             with suppress(OSError):
@@ -184,8 +183,9 @@ def storage_faults(settings: Settings) -> Iterator[None]:
                 f"{integrity.remedy(settings)}"
             ) from None
         raise StillhereError(
-            f"The files under {settings.root} could not be read or written ({error}). Check the "
-            "disk's free space and the folder's permissions; the last good output stands."
+            f"The files under {settings.root} could not be read or written "
+            f"({storage_reason(error)}). Check the disk's free space and the folder's permissions; "
+            "the last good output stands."
         ) from None
     except duckdb.OutOfMemoryException:
         raise StillhereError(

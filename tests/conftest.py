@@ -2,11 +2,13 @@ import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
 
 from stillhere.tasks.ingest import gate
+from stillhere.tasks.settings import Settings
 from support.command import stillhere
 from support.oulad import AS_OF, SETTINGS, write_oulad
 from support.project import ingested, opened
@@ -15,7 +17,7 @@ from support.servers import mariadb, postgres  # noqa: F401
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-# Prefect reads this on import. Each test process keeps its own state, away from the user's.
+# Prefect reads this on import. The user's own profile and server are kept out of the tests.
 _prefect_home = TemporaryDirectory(prefix="prefect-")
 os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
@@ -30,6 +32,13 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def prefect_dir(tmp_path_factory):
+    """The flows of this process share one server, whose folder must outlast any one project."""
+    with patch.object(Settings, "prefect_dir", tmp_path_factory.mktemp("prefect")) as folder:
+        yield folder
 
 
 @pytest.fixture

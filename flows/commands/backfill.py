@@ -29,8 +29,6 @@ def backfill(
     settings = load_settings(config)
     backfill_dates(settings, first, last, every)
 
-    from stillhere.flows.orchestration import starting_prefect
+    from stillhere.flows.backfill import backfill
 
-    with starting_prefect():
-        from stillhere.flows.backfill import backfill
     summarise(settings, lambda: backfill(config.absolute(), first, last, every, courses, force))

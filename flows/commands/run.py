@@ -11,8 +11,6 @@ def run(as_of: AsOfOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None
     settings = load_settings(config)
     as_of = as_of_or_yesterday(settings, as_of)
 
-    from stillhere.flows.orchestration import starting_prefect
+    from stillhere.flows.nightly import nightly
 
-    with starting_prefect():
-        from stillhere.flows.nightly import nightly
     summarise(settings, lambda: nightly(config.absolute(), as_of))

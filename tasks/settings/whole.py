@@ -143,6 +143,10 @@ class Settings(Section):
         return self.root / "runs"
 
     @property
+    def prefect_dir(self) -> Path:
+        return self.root / "prefect"
+
+    @property
     def has_registrar(self) -> bool:
         return any(source.registrar for source in self.sources.values())
 

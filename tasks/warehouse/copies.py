@@ -7,7 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError, storage_reason
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.contents import CONFIG
 
@@ -43,8 +43,8 @@ def replacing(target: Path) -> Iterator[Path]:
         flush(target.parent)
     except (OSError, duckdb.Error) as error:
         raise StillhereError(
-            f"Could not write {target} ({error}). Check that what it is copied from is sound and "
-            "that the disk has room, and try again."
+            f"Could not write {target} ({storage_reason(error)}). Check that what it is copied "
+            "from is sound and that the disk has room, and try again."
         ) from None
     finally:
         _remove(draft)

@@ -1,6 +1,5 @@
 """Neither the future nor anything personal gets into a night's output, from any kind of source."""
 
-import os
 from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -45,10 +44,10 @@ def test_the_future_changes_no_row(night):
     assert query(night.then, listed).equals(query(night.later, listed))
 
 
-def test_nothing_personal_is_written_or_printed(night):
+def test_nothing_personal_is_written_or_printed(night, prefect_dir):
     exports = night.later / "exports"
     written = [path for path in files_in(night.later) if not path.is_relative_to(exports)]
-    prefects = files_in(Path(os.environ["PREFECT_HOME"]))
+    prefects = files_in(prefect_dir)
     assert any(map(is_personal, files_in(exports)))
     assert {".duckdb", ".parquet", ".html", ".db"} <= {path.suffix for path in written + prefects}
     assert list(filter(is_personal, written + prefects)) == []

@@ -2,17 +2,21 @@ import json
 import os
 import re
 import shutil
+import sqlite3
 import subprocess
+import sys
 import time
+from contextlib import closing
 from datetime import date, timedelta
 
 import polars as pl
 import pytest
+from prefect import get_client
 from prefect.client.schemas.filters import FlowRunFilter
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.nightly import nightly
-from stillhere.flows.orchestration import get_client
+from stillhere.flows.prefect_server import connected
 from stillhere.tasks.warehouse.lock import writer_lock
 from support.command import STILLHERE, differing, query, results, stillhere
 from support.oulad import AS_OF, SETTINGS, known_by, load, save
@@ -187,8 +191,7 @@ def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shar
         "[courses.DTO-HT24]\nstart = 2025-08-01\nend = 2025-10-31\n"
     )
     environment = os.environ | {
-        "PREFECT_HOME": str(folder / "prefect"),
-        "PYTHONPATH": str(hooks),
+        "PYTHONPATH": os.pathsep.join([str(hooks), *sys.path]),
         "SOCKET_LOG": str(tmp_path / "sockets"),
     }
     command = [STILLHERE, "run", "--as-of", "2025-08-04"]
@@ -198,7 +201,11 @@ def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shar
     assert query(folder, "SELECT sum(clicks) FROM student_scores").item() > 0
     assert set((tmp_path / "sockets").read_text().split()) == {"127.0.0.1"}
     written = files_of(folder)
-    assert folder / "prefect" / "prefect.db" in written
+    assert (folder / "prefect").stat().st_mode & 0o007 == 0
+    with closing(sqlite3.connect(folder / "prefect" / "prefect.db")) as history:
+        steps = history.execute("SELECT name, state_name FROM task_run ORDER BY start_time")
+        name, state = steps.fetchall()[-1]
+    assert (name.rpartition("-")[0], state) == ("report", "Completed")
     assert [p for p, data in written.items() if b"CANARY" in data or b"203.0.113.7" in data] == []
     assert [p for p in written if p.stat().st_mode & 0o007 and p.suffix != ".toml"] == []
 
@@ -206,7 +213,10 @@ def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shar
 def test_prefect_records_what_each_step_was_given(project):
     flow_run = nightly(project / "stillhere.toml", AS_OF, return_state=True).state_details
     only_it = FlowRunFilter(id={"any_": [flow_run.flow_run_id]})
-    with get_client(sync_client=True) as client:
+    with (
+        connected(load_settings(project / "stillhere.toml")),
+        get_client(sync_client=True) as client,
+    ):
         # The server writes task runs down a little after they end.
         for _ in range(300):
             runs = client.read_task_runs(flow_run_filter=only_it)

@@ -2,18 +2,18 @@ import json
 import os
 import shutil
 import socket
-import subprocess
 import threading
-import time
-from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
+import psutil
 import pytest
 
-from stillhere.flows import orchestration
-from stillhere.tasks.base.errors import DataError, TransientError
+from stillhere.flows.config import load_settings
+from stillhere.flows.prefect_server import connected
+from stillhere.tasks.operations.runs import journal
 from support.command import STILLHERE, query, stillhere
+from support.waiting import wait_for
 
 
 @pytest.fixture
@@ -26,38 +26,55 @@ def schedule(folder, text):
         file.write(f"[schedule]\n{text}\n")
 
 
-def wait_for(look, seconds=300):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        try:
-            if found := look():
-                return found
-        except httpx.TransportError:
-            pass
-        time.sleep(1)
-    pytest.fail("It never happened.")
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
-def test_the_schedule_fires_on_a_real_server(project):
+def test_the_schedule_fires_is_logged_and_leaves_nothing_when_killed(project):
     stillhere(project, "run")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     schedule(project, f'cron = "* * * * *"\nport = {port}')
 
+    settings = load_settings(project / "stillhere.toml")
+    api, secret = f"http://127.0.0.1:{port}/api", project / "prefect" / "secret"
+
     def listed(what, **filters):
-        return httpx.post(f"http://127.0.0.1:{port}/api/{what}/filter", json=filters).json()
+        login = tuple(secret.read_text().strip().split(":"))
+        return httpx.post(f"{api}/{what}/filter", json=filters, auth=login, timeout=60).json()
 
     completed = {"state": {"type": {"any_": ["COMPLETED"]}}}
     environment = os.environ | {"PREFECT_SERVER_SERVICES_SCHEDULER_LOOP_SECONDS": "2"}
-    with subprocess.Popen([STILLHERE, "serve"], cwd=project, env=environment) as serving:
+    log = project / "serve.log"
+    with (
+        log.open("w") as out,
+        psutil.Popen([STILLHERE, "serve"], cwd=project, env=environment, stdout=out) as serving,
+    ):
         try:
-            run = wait_for(lambda: listed("flow_runs", flow_runs=completed))[0]
+            wait_for(lambda: "stillhere-nightly Completed: No course is running" in log.read_text())
+            run = listed("flow_runs", flow_runs=completed)[0]
             wait_for(lambda: "publish" in {task["name"][:7] for task in listed("task_runs")})
             deployments = {found["entrypoint"]: found for found in listed("deployments")}
             artifacts = listed("artifacts")
-        finally:
-            serving.terminate()
+            assert httpx.post(f"{api}/flow_runs/filter", timeout=60).status_code == 401
 
+            backfill = deployments["stillhere.flows.backfill.backfill"]["id"]
+            dates = {"first": "2014-10-01", "last": "2015-01-20"}
+            login = tuple(secret.read_text().strip().split(":"))
+            start = f"{api}/deployments/{backfill}/create_flow_run"
+            httpx.post(start, json={"parameters": dates}, auth=login, timeout=60).raise_for_status()
+            wait_for(lambda: "backfill" in {run.command for run in journal.read(settings)})
+            children = serving.children(recursive=True)
+        finally:
+            serving.kill()
+
+    assert children
+    wait_for(lambda: not any(map(is_alive, children)), seconds=10)
+    assert secret.stat().st_mode & 0o077 == 0
+    assert secret.read_text().strip() not in log.read_text()
     assert run["auto_scheduled"]
     night = deployments["stillhere.flows.nightly.nightly"]
     assert night["schedules"][0]["schedule"]["timezone"] == "Europe/London"
@@ -89,23 +106,10 @@ def test_a_failure_is_told_through_a_block(project):
         threading.Thread(target=server.handle_request, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
         block = CustomWebhookNotificationBlock(name="team", url=url, json_data={"text": "{{body}}"})
-        block.save("team")
+        with connected(load_settings(project / "stillhere.toml")):
+            block.save("team")
         schedule(project, 'notify_block = "custom-webhook/team"')
         with (project / "stillhere.toml").open("a") as file:
             file.write('[sources.lost]\nkind = "oulad"\npath = "nowhere"\n')
         stillhere(project, "run", status=1)
     assert "There is no folder" in told[0]["text"]
-
-
-@pytest.mark.parametrize(("fault", "attempts"), [(TransientError, 3), (DataError, 1)])
-def test_only_a_transient_fault_is_retried(monkeypatch, fault, attempts):
-    monkeypatch.setattr(orchestration, "RETRY_SECONDS", [0, 0])
-    tried = []
-
-    def step():
-        tried.append(1)
-        raise fault("No.")
-
-    with pytest.raises(fault):
-        orchestration.flow(lambda: orchestration.as_task("step", partial(step)), name="trial")()
-    assert len(tried) == attempts

@@ -1,5 +1,6 @@
 """The real nightly flow without Prefect's server, and a program that kills it at each step."""
 
+import inspect
 import os
 import shutil
 import signal
@@ -22,7 +23,8 @@ MID_LOAD = "mid-load"
 
 def run_night(folder, as_of, runner=directly):
     with patch.multiple(nightly, as_task=runner, conclude=lambda record: record):
-        return nightly.nightly.fn(Path(folder, "stillhere.toml"), date.fromisoformat(str(as_of)))
+        bare = inspect.unwrap(nightly.nightly.fn)
+        return bare(Path(folder, "stillhere.toml"), date.fromisoformat(str(as_of)))
 
 
 def run_backfill(folder, first, last, every):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import duckdb
 
-from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.errors import StillhereError, storage_reason
 from stillhere.tasks.delivery.publish import database, parquet
 from stillhere.tasks.delivery.publish.tables import Digests, Table, changed_days
 from stillhere.tasks.delivery.publish.versions import DATABASE, PARQUET, Versions
@@ -32,8 +32,8 @@ def sync(db: Warehouse, tables: dict[Table, Digests], folder: Path, erasures: in
     ) as error:
         versions.discard_others()
         raise StillhereError(
-            f"Could not write to {folder} ({error}). Readers still have the last good output; "
-            "check the disk's free space and the folder's permissions, and run again."
+            f"Could not write to {folder} ({storage_reason(error)}). Readers still have the last "
+            "good output; check the disk's free space and the folder's permissions, and run again."
         ) from None
     if manifest.layout != layout:
         versions.discard_others()
