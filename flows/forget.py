@@ -6,8 +6,8 @@ import polars as pl
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
-from stillhere.flows.session import require_warehouse
-from stillhere.flows.storage import confirm, record_and_publish, sole_access
+from stillhere.flows.session import open_run, require_warehouse
+from stillhere.flows.storage import confirm, sole_access
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.delivery import report
 from stillhere.tasks.ingest import renames
@@ -32,10 +32,10 @@ def forget_student(config: Path, student_id: str, *, yes: bool) -> None:
             erasure.erase(path, ids)
         report_dates = report.kept_dates(settings)
         erasure.remove_loose_files(settings)
-    record_and_publish(settings, "forget")
-    with working("reports"):
+    with open_run(settings, "forget") as run:
+        run.publish()
         for day in report_dates:
-            report.write(settings, day)
+            run.step("report", report.write, settings, day)
     console.print(
         "The student is erased, and later runs keep them out. "
         "Your sources, and any copies that you made, are untouched."

@@ -22,7 +22,7 @@ from stillhere.tasks.base.errors import SettingsError, StillhereError, sentence,
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
-from stillhere.tasks.delivery.publish import publish
+from stillhere.tasks.delivery.publish import Undelivered, publish
 from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs import data_docs, journal, tables
 from stillhere.tasks.operations.runs.journal import RunRecord
@@ -87,6 +87,8 @@ class Run(Steps):
     """Steps that are recorded, and end by publishing."""
 
     record: RunRecord
+    # Raised as the run ends, so that a server that is down does not cost advisers their report.
+    undelivered: Undelivered | None = None
 
     def publish(self, after: Sequence[object] = ()) -> object:
         """Record the run in the warehouse, and hand readers everything that it has committed."""
@@ -99,7 +101,11 @@ class Run(Steps):
             self.record.message = next(iter(held.values())) + others
         with self.ctx.db.transaction():
             tables.record_run(self.ctx, self.record)
-        return self.step("publish", publish, self.ctx.db, self.ctx.settings, after=after)
+        try:
+            return self.step("publish", publish, self.ctx.db, self.ctx.settings, after=after)
+        except Undelivered as error:
+            self.undelivered = error
+            return None
 
 
 @contextmanager
@@ -140,8 +146,11 @@ def open_run(
                     mapper(settings) as spread,
                 ):
                     ctx = Context(db, settings, spread, record.run_id, findings)
-                    yield Run(ctx, runner, record.stage_seconds, record=record)
+                    run = Run(ctx, runner, record.stage_seconds, record=record)
+                    yield run
                 integrity.note_closed(settings)
+            if run.undelivered:
+                raise run.undelivered
         except BaseException as error:
             is_stopped = not isinstance(error, Exception | PanicException)
             record.status = "interrupted" if is_stopped else "failed"

@@ -1,5 +1,5 @@
-"""Bringing published/, and PostgreSQL if it is set, in line with the warehouse."""
+"""Bringing published/, and any other target that is set, in line with the warehouse."""
 
-from stillhere.tasks.delivery.publish.targets import check, publish
+from stillhere.tasks.delivery.publish.targets import Undelivered, check, publish
 
-__all__ = ["check", "publish"]
+__all__ = ["Undelivered", "check", "publish"]

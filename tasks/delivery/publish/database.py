@@ -41,7 +41,7 @@ def replace_days(
     connection: duckdb.DuckDBPyConnection, table: Table, days: list[str], parquet_folder: Path
 ) -> None:
     connection.execute(table.statement("delete"), day_parameters(days))
-    months = (parquet_folder / name for name in parquet.by_file(days))
+    months = (parquet.files_of(parquet_folder, month) for month in parquet.by_month(days))
     # DuckDB reads a path as a pattern, and a folder's name may hold a bracket.
-    if files := [glob.escape(str(path)) for path in months if path.exists()]:
+    if files := [glob.escape(str(path)) for paths in months for path in paths]:
         connection.execute(table.statement("load"), day_parameters(days) | {"files": files})

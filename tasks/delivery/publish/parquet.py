@@ -1,4 +1,9 @@
-"""A table as Parquet: one folder, with a file for each month."""
+"""A table as Parquet: one folder, with a file for each month.
+
+A reader lists the folder and then opens the files one by one, so a publish can come in between.
+Each file's name therefore has a digest of the whole table: if the table has changed, the names that
+were listed are gone, and the reader gets an error where it would have got rows of two runs.
+"""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -9,21 +14,27 @@ from stillhere.tasks.delivery.publish.tables import (
     Table,
     changed_days,
     day_parameters,
+    digest,
 )
 from stillhere.tasks.warehouse import Warehouse
 
 _KEY_COLUMNS = 5
 
 
-def file_name(day: str) -> str:
-    return f"{day if day == UNDATED else day[: len('2022-02')]}.parquet"
-
-
-def by_file(days: Iterable[str]) -> dict[str, list[str]]:
-    files: dict[str, list[str]] = {}
+def by_month(days: Iterable[str]) -> dict[str, list[str]]:
+    months: dict[str, list[str]] = {}
     for day in sorted(days):
-        files.setdefault(file_name(day), []).append(day)
-    return files
+        months.setdefault(day if day == UNDATED else day[: len("2022-02")], []).append(day)
+    return months
+
+
+def months_of(digests: Digests) -> dict[str, list[str]]:
+    """The days in each file. An empty table gets one too, to tell readers its columns."""
+    return by_month(digests or [UNDATED])
+
+
+def files_of(folder: Path, month: str) -> list[Path]:
+    return list(folder.glob(f"{month}.*"))
 
 
 def write(
@@ -31,11 +42,16 @@ def write(
 ) -> None:
     """Fill the folder. A month that the earlier folder already holds is linked, not written."""
     folder.mkdir(parents=True)
-    changed = by_file(changed_days(held, digests))
-    # An empty table still gets a file, or a reader could not learn its columns.
-    for name, days in by_file(digests or [UNDATED]).items():
-        if digests and name not in changed:
-            (folder / name).hardlink_to(earlier / name)
+    changed = by_month(changed_days(held, digests))
+    stamp = digest(table.shape, digests)
+    for month, days in months_of(digests).items():
+        path = folder / f"{month}.{stamp}.parquet"
+        if digests and month not in changed:
+            path.hardlink_to(*files_of(earlier, month))
         else:
-            output = {"path": str(folder / name), "keys": table.column_names[:_KEY_COLUMNS]}
-            db.connection.execute(table.statement("parquet"), day_parameters(days) | output)
+            write_days(db, table, days, path)
+
+
+def write_days(db: Warehouse, table: Table, days: list[str], path: Path) -> None:
+    output = {"path": str(path), "keys": table.column_names[:_KEY_COLUMNS]}
+    db.connection.execute(table.statement("parquet"), day_parameters(days) | output)

@@ -5,6 +5,7 @@ it was last given, so it takes only the days that differ, however many runs it h
 """
 
 import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -47,9 +48,14 @@ class Table:
         return next((name for name in ("as_of", "date") if name in self.column_names), None)
 
     @property
+    def shape(self) -> str:
+        """A digest of the columns, and of a view's query."""
+        return digest(self.definition, [(column.name, column.type) for column in self.columns])
+
+    @property
     def layout(self) -> str:
-        """A digest of all but the rows."""
-        return hashlib.sha256(repr(self).encode()).hexdigest()[:16]
+        """The shape, followed by a digest of the descriptions."""
+        return self.shape + digest(self.comments)
 
     @property
     def comments(self) -> dict[str, str]:
@@ -63,6 +69,10 @@ class Table:
         """A file under sql/publish with this table's names in it, since names cannot be bound."""
         day = quote(self.day_column) if self.day_column else "CAST(NULL AS DATE)"
         return sql.read(f"publish/{name}").format(table=quote(self.name), day=day)
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def published_tables(db: Warehouse) -> list[Table]:

@@ -63,11 +63,11 @@ def test_values_swapped_between_rows_are_noticed(ctx):
 
 def test_only_the_months_that_changed_are_written(ctx):
     folder = ctx.settings.published_dir / "parquet/student_scores"
-    before = {file.name: file.stat().st_ino for file in folder.iterdir()}
+    before = {file.name[:7]: file.stat().st_ino for file in folder.iterdir()}
     add_night(ctx.db, 3)
     publish(ctx.db, ctx.settings)
-    kept = {file.name: file.stat().st_ino == before[file.name] for file in folder.iterdir()}
-    assert kept == {"2022-03.parquet": True, "2022-04.parquet": False}
+    kept = {file.name[:7]: file.stat().st_ino == before[file.name[:7]] for file in folder.iterdir()}
+    assert kept == {"2022-03": True, "2022-04": False}
 
     version = folder.resolve()
     publish(ctx.db, ctx.settings)
@@ -81,6 +81,19 @@ def test_one_earlier_version_is_kept_for_a_reader_in_mid_scan(ctx):
         publish(ctx.db, ctx.settings)
         assert sum(len(pl.read_parquet(file.read_bytes())) for file in files) == 10 * night
     assert len(list(ctx.settings.published_dir.glob(".version-*"))) == 2
+
+
+@pytest.mark.parametrize("nights", [[0, 2], [3], [40]], ids=["two months", "one", "a new month"])
+def test_a_reader_that_spans_a_publish_cannot_mix_two_runs(ctx, nights):
+    def listed(table):
+        return list((ctx.settings.published_dir / "parquet" / table).iterdir())
+
+    scores, courses = listed("student_scores"), listed("courses")
+    for night in nights:
+        add_night(ctx.db, night, run_id="later")
+    publish(ctx.db, ctx.settings)
+    assert [file.exists() for file in scores] == [False, False]
+    assert listed("courses") == courses
 
 
 def test_a_new_column_reaches_readers(ctx):
@@ -103,7 +116,7 @@ def copy_following_links(published):
     [
         shutil.rmtree,
         lambda published: (published / "stillhere.duckdb").unlink(),
-        lambda published: (published / "parquet/student_scores/2022-03.parquet").write_text("x"),
+        lambda published: min(published.glob("parquet/student_scores/*")).write_text("x"),
         delete_rows_as_a_careless_reader,
         copy_following_links,
     ],

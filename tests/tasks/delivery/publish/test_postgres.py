@@ -1,4 +1,5 @@
 import json
+import shutil
 import sys
 from types import SimpleNamespace
 
@@ -7,7 +8,11 @@ import pytest
 
 from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
 from stillhere.tasks.delivery.publish import check, publish
+from stillhere.tasks.delivery.publish.postgres import erasure
 from stillhere.tasks.delivery.publish.tables import published_tables
+from stillhere.tasks.warehouse import schema
+from support.command import query, stillhere
+from support.oulad import AS_OF
 from support.published import add_night, bag, in_duckdb, in_warehouse, project
 
 SETTINGS = '[publish]\npostgres_url_env = "DASHBOARD_URL"\n'
@@ -121,6 +126,89 @@ def test_a_new_column_keeps_the_views_of_users(site):
     assert site.admin.execute("SELECT sum(clicks) FROM mine").fetchall() == [(14,)]
 
 
+@pytest.fixture
+def lecturer(site):
+    """A reader whom a row policy limits to one course, with grants on today's tables only."""
+    site.publish()
+    role = f"lecturer_{site.admin.info.dbname}"
+    site.admin.execute(
+        f"""CREATE ROLE {role};
+        GRANT USAGE ON SCHEMA stillhere TO {role};
+        GRANT SELECT ON ALL TABLES IN SCHEMA stillhere TO {role};
+        ALTER TABLE stillhere.student_scores ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY own ON stillhere.student_scores TO {role} USING (course_id = 'MATH101')"""
+    )
+    with site.connect() as reader:
+        reader.execute(f"SET ROLE {role}; SET lock_timeout = '1s'")
+        yield reader
+
+
+def seen_by(reader):
+    return reader.execute("SELECT course_id FROM stillhere.latest_scores").fetchall()
+
+
+def test_the_view_obeys_row_policies(site, lecturer):
+    assert seen_by(lecturer) == [("MATH101",)] * 5
+    assert len(seen_by(site.admin)) == 10
+
+
+def test_a_reworded_comment_blocks_no_reader_and_sends_no_row(site, lecturer):
+    writers = "SELECT xmin::text FROM stillhere.student_scores"
+    before = site.admin.execute(writers).fetchall()
+    site.db.connection.execute("COMMENT ON COLUMN published.student_scores.as_of IS 'Reworded.'")
+    with lecturer.transaction():
+        seen_by(lecturer)
+        site.publish()
+    assert len(seen_by(lecturer)) == 5
+    assert site.admin.execute(writers).fetchall() == before
+    comment = "SELECT col_description('stillhere.latest_scores'::regclass, 1)"
+    assert site.admin.execute(comment).fetchall() == [("Reworded.",)]
+
+
+def test_a_changed_view_keeps_its_grants_and_rows_are_sent_without_blocking(
+    site, lecturer, monkeypatch
+):
+    site.admin.execute("CREATE VIEW mine AS SELECT days_stale FROM stillhere.latest_scores")
+    view = next(d for d in schema.in_layer("published") if d.name.endswith("latest_scores"))
+    site.db.connection.execute(
+        "DROP VIEW published.latest_scores;"
+        "ALTER TABLE published.student_scores ADD COLUMN extra INT DEFAULT 1;"
+        + view.statement.replace("compared_with :", "renamed :")
+    )
+    meanwhile = []
+    # It is called once the rows are sent, before they are committed.
+    monkeypatch.setattr(erasure, "note_deletion", lambda *_: meanwhile.extend(seen_by(lecturer)))
+    site.publish()
+    assert len(meanwhile) == 5
+    assert in_postgres(site) == in_warehouse(site.db)
+    assert site.admin.execute("SELECT count(*) FROM mine").fetchall() == [(10,)]
+
+
+def test_a_folder_that_cannot_be_written_does_not_stop_postgres(site):
+    (site.root / "published").touch()
+    with pytest.raises(StillhereError, match="Could not write to"):
+        site.publish()
+    assert in_postgres(site) == in_warehouse(site.db)
+
+
+def test_advisers_get_their_report_while_postgres_refuses(
+    postgres, scored_project, tmp_path, monkeypatch
+):
+    folder = shutil.copytree(scored_project, tmp_path / "project", symlinks=True)
+    with (folder / "stillhere.toml").open("a") as file:
+        file.write(SETTINGS)
+    monkeypatch.setenv("DASHBOARD_URL", postgres.url("postgres", password="wrong"))
+    monkeypatch.setattr("stillhere.flows.orchestration.RETRY_SECONDS", [0])
+    page = folder / "reports" / str(AS_OF) / "index.html"
+    page.unlink()
+    assert "Could not log in" in stillhere(folder, "run", "--as-of", AS_OF, status=1).err
+    assert page.exists()
+
+    student = query(folder, "SELECT min(student_id) FROM student_scores").item()
+    assert "Could not log in" in stillhere(folder, "forget", student, "--yes", status=1).err
+    assert page.exists()
+
+
 def test_someone_elses_table_is_left_alone(site):
     site.admin.execute("CREATE TABLE stillhere.courses AS SELECT 'theirs' AS course_id")
     with pytest.raises(StillhereError, match="choose another postgres_schema"):
@@ -130,7 +218,7 @@ def test_someone_elses_table_is_left_alone(site):
         site.admin.execute("TABLE stillhere.course_fits")
 
 
-def test_an_erasure_leaves_no_bytes_in_the_tables_or_their_indexes(site):
+def test_an_erasure_leaves_no_bytes_in_the_tables_or_their_indexes(site, monkeypatch):
     def files_with_the_id():
         site.admin.execute("CHECKPOINT")
         return site.admin.execute(
@@ -143,6 +231,12 @@ def test_an_erasure_leaves_no_bytes_in_the_tables_or_their_indexes(site):
     assert files_with_the_id()
     site.db.connection.execute("DELETE FROM published.student_scores WHERE student_id = 's1234'")
     site.db.connection.execute("INSERT INTO forgotten VALUES (NULL, sha256('s1234'))")
+    with site.connect() as reader, monkeypatch.context() as patch:
+        patch.setattr(erasure, "WAIT_SECONDS", 0)
+        reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        with pytest.raises(TransientError, match="still in its files"):
+            site.publish()
+    assert in_postgres(site) == in_warehouse(site.db)
     site.publish()
     assert not files_with_the_id()
 

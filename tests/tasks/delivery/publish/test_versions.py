@@ -47,7 +47,7 @@ def assert_catches_up(folder, new):
 @pytest.mark.parametrize(
     ("event", "path_part"),
     [
-        ("os.remove", "2022-03.parquet"),
+        ("os.remove", "2022-03."),
         ("os.link", "student_scores"),
         ("open", ".version-3/manifest.json"),
         ("os.rename", ".current"),
