@@ -8,7 +8,7 @@ INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 demo: $(VENV)/installed
 	$(BIN)/stillhere demo
 
-test: lint $(VENV)/duckdb-1.1
+test: lint $(VENV)/duckdb-1.1 $(VENV)/dbt/bin/dbt
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 25
 
 lint: $(VENV)/installed-dev
@@ -41,3 +41,8 @@ $(VENV)/installed-dev: $(BIN)/uv pyproject.toml constraints.txt
 # The oldest client that must be able to read the published file. It has no build for newer Pythons.
 $(VENV)/duckdb-1.1: $(BIN)/uv
 	-$(INSTALL) --only-binary :all: --target $@ duckdb==1.1.3
+
+# dbt pins many libraries, so it gets its own environment. From 1.12 it cannot be installed from PyPI alone.
+$(VENV)/dbt/bin/dbt: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/dbt
+	-$(BIN)/uv pip install --quiet --python $(VENV)/dbt/bin/python 'dbt-core>=1.10.5,<1.12' dbt-duckdb

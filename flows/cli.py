@@ -12,6 +12,7 @@ from stillhere.flows.commands.accept import accept
 from stillhere.flows.commands.backfill import backfill
 from stillhere.flows.commands.backup import backup
 from stillhere.flows.commands.check import check
+from stillhere.flows.commands.dbt import dbt
 from stillhere.flows.commands.demo import demo
 from stillhere.flows.commands.evaluate import evaluate
 from stillhere.flows.commands.forget import forget
@@ -38,7 +39,7 @@ app = typer.Typer(
 for command in (
     *(demo, init, check),
     *(run, backfill, serve, status, accept),
-    *(report, evaluate, grid, study),
+    *(report, dbt, evaluate, grid, study),
     *(backup, restore, retract, forget, prune),
 ):
     app.command()(command)

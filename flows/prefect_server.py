@@ -24,6 +24,7 @@ from zlib import crc32
 
 import prefect
 from filelock import FileLock
+from prefect.exceptions import PrefectHTTPStatusError
 from prefect.settings import get_current_settings, temporary_settings
 from sqlalchemy import URL
 
@@ -57,12 +58,25 @@ def connected(settings: Settings, *, serving: bool = False) -> Iterator[None]:
     """Give Prefect a server. For `serve`, the project's own has the scheduler and the UI too."""
     if get_current_settings().api.url:
         _reach_the_sites()
-        yield
-        return
-    if serving or not _running:
-        _running.update(_start(settings, serving))
-    with temporary_settings(_running):
-        yield
+        options, remedy = {}, "Check PREFECT_API_URL, and its key or login."
+    else:
+        if serving or not _running:
+            _running.update(_start(settings, serving))
+        options, remedy = _running, _remedy(settings.prefect_dir)
+    try:
+        with temporary_settings(options):
+            yield
+    except PrefectHTTPStatusError as error:
+        raise StillhereError(
+            f"Prefect's server refused a request (status {error.response.status_code}). {remedy}"
+        ) from None
+
+
+def _remedy(folder: Path) -> str:
+    return (
+        f"Check the disk's free space and the permissions of {folder}. If they are fine, delete "
+        "that folder: it holds only Prefect's history, its secret and its saved blocks."
+    )
 
 
 def _reach_the_sites() -> None:
@@ -158,11 +172,7 @@ def _serve_in_a_thread(listener: socket.socket, folder: Path, serving: bool) -> 
     server = uvicorn.Server(
         uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5)
     )
-    failed = StillhereError(
-        f"Prefect's server could not start. Check the disk's free space and the permissions of "
-        f"{folder}. If they are fine, delete that folder: it holds only Prefect's history, its "
-        "secret and its saved blocks."
-    )
+    failed = StillhereError(f"Prefect's server could not start. {_remedy(folder)}")
     # In a thread, since the caller's may have an event loop already.
     with ThreadPoolExecutor(1) as pool:
         if pool.submit(copy_context().run, asyncio.run, _prepare(folder / DATABASE)).exception():

@@ -17,6 +17,12 @@ class PublishSettings(Section):
         pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,62}$",
         description="The PostgreSQL schema for the published tables.",
     )
+    bucket_url: str | None = Field(
+        None,
+        pattern=r"^(s3|gs|az|abfss)://[\w.@-]+(/[^?#]*)?$",
+        description="A bucket and a prefix, such as s3://analytics/stillhere. When set, each run "
+        "also uploads the Parquet there. Credentials come from the environment.",
+    )
 
 
 class RetentionSettings(Section):

@@ -13,7 +13,7 @@ import psutil
 import pytest
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogWorker
-from prefect.settings import get_current_settings
+from prefect.settings import get_current_settings, temporary_settings
 
 from stillhere.flows import orchestration
 from stillhere.flows.config import load_settings
@@ -61,6 +61,17 @@ def test_only_the_secret_opens_the_server_and_no_other_site_may_call_it(config):
     answer = ask(auth=login, headers={"Origin": "https://example.org"})
     assert answer.status_code == 200
     assert "access-control-allow-origin" not in answer.headers
+
+
+def test_a_server_that_the_site_names_is_used_with_the_sites_login(config):
+    with connected(load_settings(config)):
+        api = get_current_settings().api
+    trial = flow("trial")(lambda config: "done")
+    with temporary_settings({"api.url": api.url}):
+        with pytest.raises(StillhereError, match=r"status 401\)\. Check PREFECT_API_URL"):
+            trial(config)
+        with temporary_settings({"api.auth_string": api.auth_string}):
+            assert trial(config) == "done"
 
 
 def test_no_library_error_is_stored(config, prefect_dir):

@@ -3,6 +3,7 @@ import os
 import shutil
 import socket
 import threading
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
@@ -65,7 +66,9 @@ def test_the_schedule_fires_is_logged_and_leaves_nothing_when_killed(project):
             dates = {"first": "2014-10-01", "last": "2015-01-20"}
             login = tuple(secret.read_text().strip().split(":"))
             start = f"{api}/deployments/{backfill}/create_flow_run"
-            httpx.post(start, json={"parameters": dates}, auth=login, timeout=60).raise_for_status()
+            ask = partial(httpx.post, start, json={"parameters": dates}, auth=login, timeout=60)
+            # The server answers 503 while another request is writing.
+            wait_for(lambda: ask().is_success)
             wait_for(lambda: "backfill" in {run.command for run in journal.read(settings)})
             children = serving.children(recursive=True)
         finally:
@@ -112,4 +115,4 @@ def test_a_failure_is_told_through_a_block(project):
         with (project / "stillhere.toml").open("a") as file:
             file.write('[sources.lost]\nkind = "oulad"\npath = "nowhere"\n')
         stillhere(project, "run", status=1)
-    assert "There is no folder" in told[0]["text"]
+    assert "There is nothing at" in told[0]["text"]

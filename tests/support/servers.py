@@ -62,26 +62,33 @@ class Server:
         self.run(None, f"CREATE DATABASE {name}")
         return name
 
+    def answers(self):
+        try:
+            self.connect().close()
+        except (psycopg.OperationalError, pymysql.OperationalError):
+            return False
+        return True
+
 
 @pytest.fixture(scope="session")
 def postgres():
-    initdb = _program("initdb", "postgresql")
-    server = Server("postgresql", _free_port(), "postgres")
-    with _folder() as folder:
+    initdb = program("initdb", "postgresql")
+    server = Server("postgresql", free_port(), "postgres")
+    with server_folder() as folder:
         (folder / "password").write_text(server.password)
         (folder / "password").chmod(0o644)
         options = ["--username=postgres", "--pwfile=password", "--auth=scram-sha-256"]
         _set_up([initdb, "--no-sync", "--no-locale", "--encoding=UTF8", *options, "data"], folder)
         command = [initdb.with_name("postgres"), "-D", "data", "-F", "-k", "", "-h", HOST]
-        with _running([*command, "-p", str(server.port)], folder, server, signal.SIGINT):
+        with running([*command, "-p", str(server.port)], folder, server, signal.SIGINT):
             yield server
 
 
 @pytest.fixture(scope="session")
 def mariadb():
-    daemon = _program("mariadbd", "mariadb-server")
-    server = Server("mysql", _free_port(), "admin")
-    with _folder() as folder:
+    daemon = program("mariadbd", "mariadb-server")
+    server = Server("mysql", free_port(), "admin")
+    with server_folder() as folder:
         (folder / "start.sql").write_text(
             f"GRANT ALL ON *.* TO admin@'{HOST}' IDENTIFIED BY '{server.password}'"
             " WITH GRANT OPTION;\n"
@@ -94,7 +101,7 @@ def mariadb():
             "--innodb-log-file-size=16M",
             "--innodb-flush-log-at-trx-commit=0",
         ]
-        installer = _program("mariadb-install-db", "mariadb-server")
+        installer = program("mariadb-install-db", "mariadb-server")
         _set_up([installer, *options, "--skip-test-db"], folder)
         command = [
             daemon,
@@ -105,11 +112,11 @@ def mariadb():
             f"--init-file={folder}/start.sql",
             "--character-set-server=utf8mb4",
         ]
-        with _running(command, folder, server, signal.SIGKILL):
+        with running(command, folder, server, signal.SIGKILL):
             yield server
 
 
-def _program(name, package):
+def program(name, package):
     debian = [*sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True), "/usr/sbin"]
     found = shutil.which(name, path=os.pathsep.join([*os.get_exec_path(), *map(str, debian)]))
     if not found:
@@ -118,13 +125,13 @@ def _program(name, package):
     return Path(found).resolve()
 
 
-def _free_port():
+def free_port():
     with socket.create_server((HOST, 0)) as listener:
         return listener.getsockname()[1]
 
 
 @contextmanager
-def _folder():
+def server_folder():
     # Pytest's own folders are closed to other accounts.
     with tempfile.TemporaryDirectory(prefix="stillhere-server-") as name:
         if ACCOUNT:
@@ -139,12 +146,12 @@ def _set_up(command, folder):
 
 
 @contextmanager
-def _running(command, folder, server, stop_signal):
+def running(command, folder, server, stop_signal):
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(command, cwd=folder, user=ACCOUNT, stdout=log, stderr=log)
     try:
         deadline = time.monotonic() + START_SECONDS
-        while not _answers(server):
+        while not server.answers():
             if process.poll() is not None or time.monotonic() > deadline:
                 pytest.fail(f"{command[0]} did not start:\n{(folder / 'log').read_text()}")
             time.sleep(0.1)
@@ -152,11 +159,3 @@ def _running(command, folder, server, stop_signal):
     finally:
         process.send_signal(stop_signal)
         process.wait()
-
-
-def _answers(server):
-    try:
-        server.connect().close()
-    except (psycopg.OperationalError, pymysql.OperationalError):
-        return False
-    return True

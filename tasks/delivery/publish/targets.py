@@ -53,6 +53,8 @@ def check(settings: Settings) -> None:
 def _remote_targets(settings: Settings) -> Iterator[str]:
     if settings.publish.postgres_url_env:
         yield "postgres"
+    if settings.publish.bucket_url:
+        yield "bucket"
 
 
 def _target(name: str) -> ModuleType:

@@ -1,6 +1,8 @@
 import json
+import re
 import shutil
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import psycopg
@@ -152,6 +154,21 @@ def test_the_view_obeys_row_policies(site, lecturer):
     assert len(seen_by(site.admin)) == 10
 
 
+def test_the_manuals_policy_limits_a_lecturer_and_not_the_dashboards(site):
+    site.publish()
+    page = (Path(__file__).parents[4] / "docs" / "analysts.md").read_text()
+    site.admin.execute("CREATE ROLE dashboards IN ROLE pg_read_all_data")
+    site.admin.execute(re.search(r"```pgsql\n(.*?)```", page, re.DOTALL)[1])
+    site.admin.execute(
+        """CREATE ROLE tutor IN ROLE lecturers;
+        INSERT INTO teaches VALUES ('tutor', 'STAT101');
+        SET ROLE tutor"""
+    )
+    assert seen_by(site.admin) == [("STAT101",)] * 5
+    site.admin.execute("SET ROLE dashboards")
+    assert len(seen_by(site.admin)) == 10
+
+
 def test_a_reworded_comment_blocks_no_reader_and_sends_no_row(site, lecturer):
     writers = "SELECT xmin::text FROM stillhere.student_scores"
     before = site.admin.execute(writers).fetchall()
@@ -230,7 +247,7 @@ def test_an_erasure_leaves_no_bytes_in_the_tables_or_their_indexes(site, monkeyp
     site.publish()
     assert files_with_the_id()
     site.db.connection.execute("DELETE FROM published.student_scores WHERE student_id = 's1234'")
-    site.db.connection.execute("INSERT INTO forgotten VALUES (NULL, sha256('s1234'))")
+    site.db.connection.execute("INSERT INTO forgotten (digest) VALUES (sha256('s1234'))")
     with site.connect() as reader, monkeypatch.context() as patch:
         patch.setattr(erasure, "WAIT_SECONDS", 0)
         reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
