@@ -38,7 +38,7 @@ _TO_CONTACT = {
     "outcome": ("Outcome", 15),
     "contacted_on": ("Contacted on", 14),
     "caution": ("Note", 22),
-    "due_next": ("Next deadline", 12),
+    "due_next": ("Next deadline", 14),
     "last_active_date": ("Last active", 12),
     "other_courses": ("Other courses", 18),
     "adviser": ("Adviser", 12),
@@ -54,6 +54,8 @@ _FOR_THE_REGISTRAR = {
 }
 # These are left out where a site has none.
 _OPTIONAL = {*DETAILS, "adviser"}
+_WRAPPED = ["name", "why", "note", "caution", "other_courses"]
+_LINE_HEIGHT = 15
 _TO_FILL_IN = {"outcome", "contacted_on"}
 
 
@@ -107,6 +109,9 @@ def _add_sheet(
     sheet = book.add_worksheet(title)
     names = [name for name in layout if name not in _OPTIONAL or rows[name].count()]
     rows = rows.select(names).with_columns(cs.list().list.join("\n"))
+    for number, lines in enumerate(_lines_needed(rows, layout), 1):
+        sheet.set_row(number, _LINE_HEIGHT * lines)
+    sheet.set_row(0, 2 * _LINE_HEIGHT)
     heading = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "bg_color": "#e9f1f7"})
     for place, name in enumerate(names):
         label, width = layout[name]
@@ -129,11 +134,24 @@ def _add_sheet(
     sheet.repeat_rows(0)
 
 
+def _lines_needed(rows: pl.DataFrame, layout: dict[str, tuple[str, int]]) -> list[int]:
+    """LibreOffice does not make a row taller for text that wraps."""
+    texts = [(rows[name].to_list(), layout[name][1]) for name in _WRAPPED if name in rows]
+    return [
+        max(
+            sum(len(line) // width + 1 for line in (column[row] or "").split("\n"))
+            for column, width in texts
+        )
+        for row in range(len(rows))
+    ]
+
+
 def _style(column: pl.Series) -> dict[str, Any]:
     shown_as = {pl.String: "@", pl.Date: "yyyy-mm-dd", pl.Float64: "0%"}.get(
         type(column.dtype), "0"
     )
-    style = {"num_format": shown_as, "text_wrap": True, "valign": "top", "align": "left"}
+    style: dict[str, Any] = {"num_format": shown_as, "valign": "top", "align": "left"}
+    style["text_wrap"] = column.name in _WRAPPED
     return style | ({"bg_color": "#fff8e1", "border": 4} if column.name in _TO_FILL_IN else {})
 
 

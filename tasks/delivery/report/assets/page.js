@@ -36,7 +36,7 @@ function followAddress(rows, facts) {
       ? "This student's file is missing. Copy the whole folder, with the folder students in it."
       : "No student here has that id.";
     const onclick = (event) => {
-      if (!left) return;
+      if (!left && !(new URLSearchParams(location.search).has("back") && history.length > 1)) return;
       event.preventDefault();
       history.back();
     };
@@ -78,7 +78,7 @@ function followAddress(rows, facts) {
   const facts = JSON.parse(document.getElementById("facts").textContent);
   const rows = readRows(facts);
   // A course's folder knows nothing of a student's other courses, and the front page does.
-  const viewer = cameFromFront && "course" in section.dataset ? front : "";
+  const viewer = cameFromFront && "course" in section.dataset ? `${front}?back` : "";
   drawStudents(section, rows, facts, (id) => `${viewer}#${new URLSearchParams({ student: id })}`);
   followAddress(rows, facts);
 })();

@@ -194,7 +194,9 @@ function drawStudents(section, rows, facts, linkTo) {
     [...tiles, ...controls].forEach(([, update]) => update());
   }
 
-  document.querySelector(".tiles").append(...tiles.map(([button]) => button));
+  // With nobody scored, "0 gone quiet" would read as good news.
+  if (rows.some((row) => !row.standing))
+    document.querySelector(".tiles").append(...tiles.map(([button]) => button));
   filters.append(...controls.map(([control]) => control));
   search.oninput = () => choose({ typed: search.value, sort: "" });
   search.onkeydown = ({ key }) => {

@@ -9,7 +9,7 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.base.findings import name_some
-from stillhere.tasks.delivery.report.pages import between, counted, percent, series
+from stillhere.tasks.delivery.report.pages import between, counted, percent
 from stillhere.tasks.delivery.report.status import Status
 from stillhere.tasks.models.risk.metrics import Estimate, share
 from stillhere.tasks.scoring.metrics.scorers import LABELS, P_FAIL
@@ -140,7 +140,7 @@ def what_is_wrong(status: Status, unscored_enrolments: int) -> str:
         return (
             "The checks found nothing wrong with the data, but they cannot see work done offline."
         )
-    return f"In the data, {series(faults)}."
+    return f"In the data, {'; '.join(faults)}."
 
 
 def _mean(bands: pl.DataFrame, column: str) -> float:

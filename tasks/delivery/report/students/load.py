@@ -47,7 +47,7 @@ TRAITS = {
     "checked": col("is_checked"),
     "quiet": _IS_SCORED & (col("days_since_active") >= QUIET_DAYS) & (col("frequency") > 0),
     "never": _IS_SCORED & col("last_active_date").is_null(),
-    "missed": col("work_missed") > 0,
+    "missed": _IS_SCORED & (col("work_missed") > 0),
     "withdrawn": HAS_WITHDRAWN & col("is_running"),
 }
 

@@ -57,7 +57,7 @@ def test_held_stale_and_unscored_courses_are_named_and_every_problem_is_counted(
 
     assert "Most at risk first" not in (site / "courses/LOST/index.html").read_text()
     assert "are from 22 Mar" in (site / "courses/SMALL/index.html").read_text()
-    assert "LOST has no scores, SMALL has only old" in (site / "evidence.html").read_text()
+    assert "LOST has no scores; SMALL has only old" in (site / "evidence.html").read_text()
     assert "already 3 days old" in report.write(ctx.settings, after(3)).read_text()
     assert "No course is running" in report.write(ctx.settings, END + timedelta(1)).read_text()
 

@@ -80,7 +80,7 @@ def test_each_tile_is_a_filter_that_gives_its_number(site, visit):
         ("for the registrar", 1),
         ("at 50% risk or more", 408),
         ("gone quiet", 2),
-        ("missed work", 908),
+        ("missed work", 907),
         ("enrolled now", 911),
         ("still to contact", 300),
     ]:
@@ -143,3 +143,5 @@ def test_an_odd_name_stays_text_from_the_front_page_to_its_course_and_back(site,
     page.locator("#students").get_by_role("link", name=name, exact=True).click()
     assert page.locator("#student h1").inner_text() == name
     assert page.url.startswith((site / "index.html").as_uri())
+    page.get_by_role("link", name="Back to the students").click()
+    page.wait_for_url("**/courses/**")
