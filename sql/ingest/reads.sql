@@ -16,13 +16,16 @@ later AS (
     WHERE problem IS NULL AND coalesce(occurred_at > newest_stored, true)
     GROUP BY source
 ),
--- A rebuilt site goes on reusing its predecessor's ids for months, which is no new rebuild.
+-- A rebuild makes every account again, so one edited time of creation is no sign of it. And a
+-- rebuilt site goes on reusing its predecessor's ids for months, which is no new rebuild.
 remade AS (
     SELECT source
     FROM (FROM history.lms_users QUALIFY read_after = max(read_after) OVER (PARTITION BY source, lms_user_id)) AS old
     JOIN staged.lms_users AS new USING (source, lms_user_id)
     LEFT JOIN last_reads USING (source)
-    WHERE is_remade(old.created_at, new.created_at) AND old.read_after >= coalesce(last_rebuild, 0)
+    WHERE old.read_after >= coalesce(last_rebuild, 0)
+    GROUP BY source
+    HAVING avg(is_remade(old.created_at, new.created_at)::INTEGER) > 0.5
 )
 SELECT
     source,

@@ -159,6 +159,17 @@ def test_ids_that_a_rebuilt_site_reuses_later_are_no_second_rebuild(tmp_path):
         assert scored_and_held(ctx, 20) == ([MATH], {})
 
 
+def test_one_account_with_a_new_time_of_creation_is_no_rebuild(tmp_path):
+    lms = {"lms_courses": [course("2", MATH)], "lms_users": accounts(CLASS)}
+    first = lms | {"events": visits("2", 3)}
+    with night(tmp_path, BOTH, lms=first, records={"records": roll(MATH, 0)}):
+        pass
+    users = [*accounts(CLASS[:1], made=-400), *accounts(CLASS)[1:]]
+    with night(tmp_path, BOTH, lms=lms | {"lms_users": users, "events": visits("2", 4)}) as ctx:
+        assert rows(ctx, "FROM history.reads WHERE ids_reused") == []
+        assert active_days(ctx, MATH) == {student: [3, 4] for student in CLASS}
+
+
 def test_a_placeholder_on_many_accounts_does_not_make_them_one_person(tmp_path):
     lms = {
         "lms_courses": [course("2", MATH)],
