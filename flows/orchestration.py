@@ -35,7 +35,7 @@ class _Done:
 class _ProjectFlow(Flow[Parameters, Result]):
     def __call__(self, config: Path, *arguments: Any, **keywords: Any) -> Any:  # type: ignore[override]
         with connected(load_settings(config)), _original_errors():
-            return super().__call__(config, *arguments, **keywords)  # type: ignore[call-overload]
+            return super().__call__(config, *arguments, **keywords)
 
 
 def flow(name: str) -> Callable[[Callable[Parameters, Result]], Flow[Parameters, Result]]:
