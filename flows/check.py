@@ -19,7 +19,7 @@ from stillhere.tasks.base.errors import DataError, TransientError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
-from stillhere.tasks.delivery import publish
+from stillhere.tasks.delivery import publish, report
 from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs.ledger import running_courses
 from stillhere.tasks.settings import Settings
@@ -113,6 +113,7 @@ def _show_funnel(courses: pl.DataFrame) -> None:
 def _check(ctx: Context, as_of: date, scratch: Path) -> pl.DataFrame:
     outreach.check(ctx.settings)
     publish.check(ctx.settings)
+    report.check(ctx.settings)
     ingest(Steps(ctx), as_of, today(ctx.settings), scratch)
     running_courses(ctx, as_of)
     return funnel.report(ctx, as_of)

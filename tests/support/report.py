@@ -99,14 +99,15 @@ def whole_university(folder):
 
 
 def _add_work(ctx):
-    """Seven pieces in SMALL, of which busy has missed one. A classmate did each of them."""
+    """Seven pieces in SMALL, of which busy has missed one. A classmate did all the others."""
     days = {"late": -20, "missed": -15, "excused": -12, "unsure": -11, "paper": -10, "moved": -5}
     for piece, day in (days | {"ahead": 9}).items():
         required = None if piece == "unsure" else True
         terms = {"assessment_id": piece, "kind": "assignment"}
         add(ctx, "assessments", **terms, due_on=after(day), required=required)
         done = {"submitted_on": after(-21), "carried_over": False}
-        add(ctx, "submissions", assessment_id=piece, student_id="00123", **done)
+        if piece != "missed":
+            add(ctx, "submissions", assessment_id=piece, student_id="00123", **done)
     own = {"student_id": "busy", "kind": "assignment"}
     add(ctx, "assessments", **own, assessment_id="excused", due_on=after(-12), required=False)
     add(ctx, "assessments", **own, assessment_id="moved", due_on=after(4), required=True)

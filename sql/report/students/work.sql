@@ -28,6 +28,18 @@ done AS MATERIALIZED (
     GROUP BY line, piece
 ),
 
+-- As in features/student_work.sql, nobody has missed a piece that may have been done on paper.
+missable AS (
+    SELECT piece
+    FROM pieces
+    LEFT JOIN (
+        SELECT piece, bool_or(is_done) AS is_begun, bool_or(handed_on IS NOT NULL OR is_carried) AS is_online
+        FROM done
+        GROUP BY piece
+    ) USING (piece)
+    QUALIFY is_begun OR (kind <> 'exam' AND bool_or(is_online) OVER (PARTITION BY course_id))
+),
+
 own AS (
     SELECT line, piece, terms.due_on, terms.required
     FROM terms
@@ -57,7 +69,6 @@ SELECT
     round(100 * mark)::INTEGER AS mark,
     is_carried,
     is_finished,
-    (NOT is_finished AND deadline <= seen_until AND piece IN (SELECT piece FROM done WHERE is_done)) IS TRUE
-        AS looks_missed,
+    (NOT is_finished AND deadline <= seen_until AND piece IN (FROM missable)) IS TRUE AS looks_missed,
     CASE WHEN NOT is_finished AND deadline > $as_of THEN deadline END AS due_next
 FROM judged;

@@ -59,7 +59,9 @@ def test_held_stale_and_unscored_courses_are_named_and_every_problem_is_counted(
     assert "are from 22 Mar" in (site / "courses/SMALL/index.html").read_text()
     assert "LOST has no scores; SMALL has only old" in (site / "evidence.html").read_text()
     assert "already 3 days old" in report.write(ctx.settings, after(3)).read_text()
-    assert "No course is running" in report.write(ctx.settings, END + timedelta(1)).read_text()
+    for days, has_students in [(1, True), (366, False)]:
+        later = report.write(ctx.settings, END + timedelta(days)).read_text()
+        assert ("No course is running" in later, "small1" in later) == (True, has_students)
 
 
 def test_a_first_term_says_what_is_not_yet_known(tmp_path, visit):
