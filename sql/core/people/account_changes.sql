@@ -30,7 +30,8 @@ changes AS (
                 AND rebuilt_at BETWEEN if(was_remade IS NULL, read_before + 1, read_after) AND read_after
         ) AS follows_rebuild,
         -- Many accounts may be given one placeholder, such as ALUMNI.
-        count(DISTINCT old_id) FILTER (old_id <> new_id) OVER (PARTITION BY new_id) > 1 AS is_shared,
+        count(DISTINCT old_id) FILTER (old_id <> new_id AND was_remade IS NOT TRUE) OVER (PARTITION BY new_id) > 1
+            AS is_shared,
         list_contains($corrected_on::DATE[], seen_on) AS is_declared_wrong,
         count(*) FILTER (old_id <> new_id) OVER one_read >= greatest(5, accounts / 5) AS is_wholesale,
         count(*) FILTER (old_id <> new_id AND was_borne) OVER one_read >= greatest(5, accounts / 5) AS is_shuffle

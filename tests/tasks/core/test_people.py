@@ -181,3 +181,22 @@ def test_a_placeholder_on_many_accounts_does_not_make_them_one_person(tmp_path):
     with night(tmp_path, BOTH, lms={"lms_users": accounts(["ALUMNI"] * 4)}) as ctx:
         assert active_days(ctx, MATH) == {student: [3] for student in CLASS}
         assert rows(ctx, "FROM people") == []
+
+
+def test_a_new_id_stays_its_students_when_a_rebuilt_site_puts_it_on_another_account(tmp_path):
+    lms = {
+        "lms_courses": [course("2", MATH)],
+        "lms_users": accounts(CLASS),
+        "events": visits("2", 3),
+    }
+    with night(tmp_path, BOTH, lms=lms, records={"records": roll(DONE, 0)}):
+        pass
+    renumbered = ["a2", *CLASS[1:]]
+    lms = {"lms_users": accounts(renumbered), "events": visits("2", 7)}
+    with night(tmp_path, BOTH, lms=lms, records={"records": roll(MATH, 7, renumbered)}):
+        pass
+    with night(tmp_path, BOTH, lms={"lms_users": accounts(renumbered[::-1], made=20)}) as ctx:
+        assert rows(ctx, "SELECT student_id, person_id FROM people ORDER BY position") == [
+            ("a", "a"),
+            ("a2", "a"),
+        ]
