@@ -18,10 +18,11 @@ UNIVERSITY = University(
     late_share=0,
 )
 FIRST, SECOND, THIRD = UNIVERSITY.terms
-# Each is the date of an extract. The first term has ended before the first night.
-NIGHTS = LAST_YEAR, RESULTS, WEEK_1, WEEK_5, WEEK_10 = (
+# Each is the date of an extract. The first term has ended before the first night. As with
+# nightly runs, every course and account is read at least once before anything deletes it.
+NIGHTS = LAST_YEAR, RESULTS, DAY_0, WEEK_1, WEEK_5, WEEK_10 = (
     *map(SECOND.day, (35, 147)),
-    *map(THIRD.day, (7, 35, 70)),
+    *map(THIRD.day, (0, 7, 35, 70)),
 )
 ROLLOVER = THIRD.day(COURSE_CREATED)
 
@@ -57,12 +58,12 @@ SCRIPTS = {
     "new site and settings": {
         "site rebuilt": [courses.SiteRebuilt(ROLLOVER)],
         "outage of a renamed source": [
-            project.SourceRenamed(ago(WEEK_1, 5), "moodle", "learn"),
-            feeds.ExportStopped(ago(WEEK_5, 3)),
+            project.SourceRenamed(ago(DAY_0, 5), "moodle", "learn"),
+            feeds.ExportStopped(ago(WEEK_1, 3)),
         ],
         "term added after an acceptance": [
-            registrar.ExtractWithJunk(WEEK_1),
-            project.TermAdded(ago(WEEK_5, 5), "25S1"),
+            registrar.ExtractWithJunk(DAY_0),
+            project.TermAdded(ago(WEEK_1, 5), "25S1"),
         ],
     },
     "changes in term": {
@@ -115,10 +116,10 @@ def last_night(incidents):
 
 
 def random_year(seed):
-    """Up to three changes and a fault before each night."""
+    """Up to three changes and a fault between two nights."""
     draw = _Draw(Random(seed))
     incidents = []
-    for night in NIGHTS[1:]:
+    for night in (RESULTS, WEEK_1, WEEK_5, WEEK_10):
         if night == WEEK_1:
             incidents += draw.rollover()
         for days, change in zip((6, 5, 4), draw.random.sample(draw.changes(night), 3), strict=True):
