@@ -10,13 +10,14 @@ from stillhere.tasks.simulation.incidents.incident import Exports, Incident
 
 @dataclass(frozen=True)
 class TableCut(Incident):
-    """A table is read half written. `contents` is a key of moodle_site.CONTENTS."""
+    """For a week a table is read half written. `contents` is a key of moodle_site.CONTENTS."""
 
     contents: str
     share: float = 0.25
 
     def apply(self, exports: Exports, before: Exports) -> None:
-        exports.lms.cut(self.contents, self.share)
+        if exports.day < self.on + timedelta(7):
+            exports.lms.cut(self.contents, self.share)
 
 
 @dataclass(frozen=True)
