@@ -66,7 +66,10 @@ class Settings(Section):
         "Most sources need it.",
     )
     results_lag_days: int = Field(
-        21, ge=0, le=365, description="Days after a course's end when an undated result was known."
+        21,
+        ge=0,
+        le=365,
+        description="How many days after a course ends its undated results count as known.",
     )
     # Before the sources, whose columns may name its attributes.
     audit: AuditSettings = AuditSettings()
