@@ -133,11 +133,18 @@ def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx,
         "($day, 't', 'in time', 'withdrew_28d', 4, 1, NULL, NULL, NULL, NULL, NULL, 'Too small.')",
         {"day": day},
     )
+    ctx.db.connection.execute(
+        "INSERT INTO published.outreach_rules BY NAME SELECT ? AS as_of, 'Our rule' AS rule, "
+        "true AS in_use, 9 AS weeks, 5 AS capacity, 45 AS places, 40 AS students, 28 AS in_time, "
+        "0.77 AS failing_share, 0 AS silent_share, 62.2 AS in_time_per_100",
+        [day],
+    )
     publish(ctx.db, ctx.settings)
     assert stillhere(ctx.settings.root, "report").out.strip().endswith(f"{day}/index.html")
     text = (site / "evidence.html").read_text()
     for words in (">0.71<", "figures flatter", ">Ten<", "12.0 points", "It helped.", "Too small."):
         assert words in text
+    assert "Our rule</th><td>77%</td><td>&lt;1%</td><td>62</td>" in text
     assert ">0.99<" not in text
     assert "Nine" not in text
     assert not any(path.stat().st_mode & 0o007 for path in [site, *site.rglob("*")])
