@@ -30,7 +30,8 @@ students AS (
         greatest(listed_on, reached_on) AS approached_on,
         -- A call that was made just before a list, and written down after it, still counts.
         NOT replayed AND (reached_on >= listed_on - $cooldown_days::INTEGER) IS NOT TRUE AS unreached,
-        unreached AND tried_on > listed_on AS no_answer,
+        -- An outcome that is handed back with no date has the list's own.
+        unreached AND tried_on >= listed_on AS no_answer,
         unreached AND $keeps_contacts AS not_contacted
     FROM listed
     FULL JOIN contacted USING (student_id)

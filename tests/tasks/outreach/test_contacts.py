@@ -47,6 +47,16 @@ def test_those_whom_nobody_reached_come_back(tmp_path):
     ]
 
 
+def test_an_undated_no_answer_in_a_list_handed_back_is_on_the_next_list(tmp_path):
+    ctx = university(tmp_path, RISKS, TOML)
+    lists(ctx, 0)
+    (tmp_path / "contacts-2.csv").write_text(
+        f"List date,Student ID,Contacted on,Outcome\n{SUNDAY},s1,,no answer\n{SUNDAY},s2,,reached\n"
+    )
+    assert lists(ctx, 7) == [[("s1", "no answer"), ("s3", None)]]
+    assert lists(ctx, 14) == [[("s4", None), ("s5", None)]]
+
+
 @pytest.mark.parametrize("day", ["2024-03-01", ""])
 def test_do_not_contact_outlasts_its_file_until_it_is_lifted(tmp_path, day):
     ctx = university(tmp_path, RISKS, TOML.replace("2", "9"))
