@@ -34,6 +34,7 @@ latest_marks AS (
 SELECT
     scores.*,
     start_date,
+    is_rolling(end_date) AS is_rolling,
     enrolled_on,
     CASE
         WHEN max(frequency) OVER (PARTITION BY scores.course_id) = 0 THEN NULL

@@ -1,5 +1,7 @@
 """Features of a signal such as attendance, from sql/features/student_signals.sql."""
 
+from collections.abc import Callable
+
 import polars as pl
 from polars import col
 
@@ -20,6 +22,25 @@ from stillhere.tasks.warehouse.cache import SNAPSHOT
 PREFIX = "signal:"
 # Sessions that ended longer ago than this are no news.
 _RECENT_DAYS = 21
+
+
+def recent_absence(signal: pl.Expr, measure: Callable[[str], pl.Expr]) -> pl.Expr:
+    """A sentence for a student who has stopped coming while the class goes on, and else null."""
+    in_a_row, class_missed = measure("missed_in_a_row"), measure("class_missed")
+    return pl.when(
+        measure("days_since_session") <= _RECENT_DAYS, in_a_row - class_missed >= 2
+    ).then(
+        pl.format(
+            "Missed the last {}; the class missed {}",
+            counted(in_a_row, _session(signal)),
+            class_missed,
+        )
+    )
+
+
+def _session(signal: pl.Expr) -> pl.Expr:
+    named = pl.format("{} session", signal)
+    return pl.when(signal == "attendance").then(pl.lit("session")).otherwise(named)
 
 
 def topic(signal: str) -> Topic:
@@ -56,28 +77,19 @@ def topic(signal: str) -> Topic:
             1,
         ),
     )
-    noun = "session" if signal == "attendance" else f"{signal} session"
+    name, seen, usual_silence = pl.lit(signal), class_share(days > 0), class_median(silence)
     usual_missed = class_median(missed / sessions) * sessions
-    of_sessions = (
-        pl.when(in_a_row - measure("class_missed") >= 2)
-        .then(
-            pl.format(
-                "Missed the last {}; the class missed {}",
-                counted(in_a_row, noun),
-                measure("class_missed"),
-            )
-        )
-        .when(missed - usual_missed >= pl.max_horizontal(2, sessions / 5))
-        .then(
+    of_sessions = pl.coalesce(
+        recent_absence(name, measure),
+        pl.when(missed - usual_missed >= pl.max_horizontal(2, sessions / 5)).then(
             pl.format(
                 "Missed {} of {}; the class missed {}",
                 missed,
-                counted(sessions, noun),
+                counted(sessions, _session(name)),
                 whole(usual_missed),
             )
-        )
+        ),
     )
-    name, seen, usual_silence = pl.lit(signal), class_share(days > 0), class_median(silence)
     of_days = (
         pl.when(days == 0, silence >= 7, seen >= 0.5)
         .then(pl.format("No {} activity; {} of the class has had some", name, percent(seen)))

@@ -4,12 +4,26 @@ from datetime import date
 
 import polars as pl
 
+from stillhere.tasks.features.signals import recent_absence
 from stillhere.tasks.scoring.summary import last_activity
 from stillhere.tasks.warehouse import Warehouse
 
+_ENROLMENT = ["course_id", "student_id"]
+
 
 def with_circumstances(db: Warehouse, scores: pl.DataFrame, as_of: date) -> pl.DataFrame:
-    """Add the silence, the latest mark, and what the student does in other courses."""
+    """Add the silence, the latest mark, any absence, and what the student does in other courses."""
     anywhere = last_activity(db, as_of).rename({"last_active_date": "last_active_anywhere"})
     found = db.query("outreach/circumstances", scores=scores).with_columns(as_of=as_of)
+    found = found.join(_absences(db, found), _ENROLMENT, how="left")
     return found.join(anywhere, "student_id", how="left")
+
+
+def _absences(db: Warehouse, enrolments: pl.DataFrame) -> pl.DataFrame:
+    """Absence is judged against classmates, whom a course with rolling starts does not have."""
+    students = enrolments.remove("is_rolling").select(
+        *_ENROLMENT, "duration", "enrolled_on", as_of="scored_on"
+    )
+    signals = db.query("features/student_signals", students=students).sort("name")
+    absences = signals.select(*_ENROLMENT, absence=recent_absence(pl.col("name"), pl.col))
+    return absences.drop_nulls().unique(_ENROLMENT, keep="first")

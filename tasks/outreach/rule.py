@@ -60,6 +60,7 @@ SIGNALS = {
     "missed work": pl.when(col("work_missed") > 0).then(
         pl.format("Missed {} of {} of work", "work_missed", counted(col("work_due"), "piece"))
     ),
+    "missed sessions": col("absence"),
     "marks fell": pl.when(_is_new_mark, col("earlier_marks") - col("latest_mark") >= _MARK_FALL)
     .then(
         pl.format(

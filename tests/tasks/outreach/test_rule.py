@@ -60,6 +60,32 @@ def test_only_a_student_with_a_reason_is_listed(tmp_path, columns, marks, signal
     assert listed(ctx, SUNDAY, "signals, why_now") == ([([signal], [sentence])] if signal else [])
 
 
+@pytest.mark.parametrize(
+    ("last_came", "as_of", "sentence"),
+    [
+        (-16, SUNDAY, "Missed the last 2 sessions; the class missed 0"),
+        (-16, after(-3), None),
+        (-9, SUNDAY, None),
+        (-16, after(28), None),
+    ],
+)
+def test_a_student_who_clicks_but_has_stopped_coming_is_listed(
+    tmp_path, last_came, as_of, sentence
+):
+    risks = {(student, "A"): 0.7 for student in "stuv"}
+    ctx = university(tmp_path, risks)
+    swipes = [
+        {"course_id": "A", "student_id": student, "signal": "attendance", "date": after(day)}
+        for student in "stuv"
+        for day in (-23, -16, -9, -2)
+        if student != "s" or day <= last_came
+    ]
+    ctx.db.insert("signal_days", pl.DataFrame(swipes).with_columns(events=1))
+    night(ctx, as_of, risks, **NO_SIGN)
+    expected = [("s", ["missed sessions"], [sentence])] if sentence else []
+    assert listed(ctx, as_of, "student_id, signals, why_now") == expected
+
+
 def test_an_excused_mark_and_work_that_may_not_be_theirs_are_no_reason(tmp_path):
     ctx = university(tmp_path, ONE)
     row = {"course_id": "A", "known_from": after(-1), "known_until": NEVER}
