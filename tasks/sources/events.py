@@ -20,8 +20,14 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 Kind = Literal["home", "content", "forum", "quiz", "assignment", "other", "ignore"]
-_ABSENT = r"(?i)^(no?|f(alse)?|0([.,]0+)?|a|e|(.*\b)?(absen.*|excused|missed|denied|not? .*))$"
-_CLOCK = r"(?i)^(\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)?)$"
+_MIDNIGHT = r"[ T]00:00:00(\.0+)?$"
+_ABSENT = (
+    r"(?i)^(no?|f(alse)?|0([.,]0+)?|a|abs?|e|u|dna"
+    r"|(.*[\W_])?(absen.*|(un)?excused|missed|sick|ill(ness)?|denied|not?[ _-].*|noshow))$"
+)
+_PRESENT = r"(?i)^(y(es)?|t(rue)?|1([.,]0+)?|p(resent)?|attended|[x✓✔])$"
+# A workbook puts a time of day on its day 0.
+_CLOCK = r"(?i)^(?:1899-12-3[01][ T])?(\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)?)$"
 
 
 class EventColumns(ColumnMapping):
@@ -106,10 +112,12 @@ class EventsSource(TableSource):
         for batch in self.columns.batches(path, intake.name, *self._needs()):
             rows = batch.remove(stated == "ignore")
             intake.exclude("a kind that is ignored", batch.height - rows.height)
+            if "attended" in rows.columns:
+                rows = _marked(intake, rows)
             time, student = pl.col("time"), pl.col("student_id")
             texts = rows.select(
                 occurred_at=pl.when(time.str.contains(_CLOCK))
-                .then(pl.col("date").str.strip_suffix(" 00:00:00") + " " + time)
+                .then(pl.col("date").str.replace(_MIDNIGHT, "") + " " + time.str.extract(_CLOCK))
                 .otherwise(pl.coalesce(time, "date"))
             )
             zones = self.timezone, intake.settings.timezone
@@ -148,3 +156,12 @@ class EventsSource(TableSource):
                 "back, or load them afresh in a new project folder."
             )
         intake.state["zones"] = zones
+
+
+def _marked(intake: "Intake", register: pl.DataFrame) -> pl.DataFrame:
+    """An empty cell means present only in a register that has no word for that."""
+    mark = pl.col("attended")
+    is_empty = mark.is_null() & pl.col("problem").is_null()
+    rows = register.remove(is_empty & mark.str.contains(_PRESENT).any())
+    intake.exclude("not marked in the register", register.height - rows.height)
+    return rows

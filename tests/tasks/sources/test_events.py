@@ -1,3 +1,4 @@
+import datetime
 from datetime import date
 
 import polars as pl
@@ -89,8 +90,19 @@ def test_kinds_are_told_from_their_words_or_the_settings_and_typed_ones_are_not_
         assert names == {None, "quiz_attempt", "content.read", "lab"}
 
 
-def test_a_register_counts_only_those_present(tmp_path):
-    marks = ["Present", "late", "Absent", "N", "excused absence", "1"]
+@pytest.mark.parametrize(
+    ("came", "did_not"),
+    [
+        (
+            ["Present", "late", "1"],
+            ["Absent", "N", "excused absence", "Unexcused", "no-show", "NOT_ATTENDED", "Sick", ""],
+        ),
+        (["X"], ["", "-"]),
+        (["", "L"], ["A"]),
+    ],
+)
+def test_a_register_counts_only_those_present(tmp_path, came, did_not):
+    marks = came + did_not
     write(
         tmp_path,
         "student,course,date,status\n"
@@ -98,7 +110,7 @@ def test_a_register_counts_only_those_present(tmp_path):
     )
     with staged(tmp_path, settings('signal = "attendance"')) as ctx:
         present = "SELECT lms_user_id FROM staged.events WHERE clicks > 0 ORDER BY ALL"
-        assert rows(ctx, present) == [("0",), ("1",), ("5",)]
+        assert rows(ctx, present) == [(str(n),) for n in range(len(came))]
 
 
 def test_parquet_keeps_its_times_zone(tmp_path):
@@ -109,6 +121,19 @@ def test_parquet_keeps_its_times_zone(tmp_path):
     )
     with staged(tmp_path, settings()) as ctx:
         assert rows(ctx, READ) == [("7", "2024-03-14", 1)]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "save"), [("xlsx", "write_excel"), ("parquet", "write_parquet")]
+)
+def test_a_typed_date_and_time_of_day_are_joined(tmp_path, suffix, save):
+    (tmp_path / "log").mkdir()
+    when = {"date": datetime.datetime(2024, 3, 14), "time": datetime.time(9)}
+    getattr(pl.DataFrame({"student": "7", "course": "LAB"} | when), save)(
+        tmp_path / f"log/a.{suffix}"
+    )
+    with staged(tmp_path, settings(zone="UTC")) as ctx:
+        assert rows(ctx, "SELECT occurred_at FROM staged.events") == [(1710406800,)]
 
 
 def test_bad_rows_go_to_quarantine_and_too_many_stop_the_run(tmp_path):
