@@ -54,6 +54,10 @@ def connect(url_env: str, root: Path) -> Iterator[sa.Connection]:
         with connection:
             if statement := READ_ONLY.get(engine.dialect.name):
                 connection.exec_driver_sql(statement)
+            if engine.dialect.name == "postgresql":
+                # Its driver has no limit on an answer, and a locked table gives none.
+                limit = sa.func.set_config("statement_timeout", f"{QUERY_SECONDS}s", True)
+                connection.execute(sa.select(limit))
             yield connection
     # The driver's own errors get through while rows are being streamed.
     except (SQLAlchemyError, engine.dialect.loaded_dbapi.Error) as error:
@@ -62,7 +66,7 @@ def connect(url_env: str, root: Path) -> Iterator[sa.Connection]:
 
 def as_written(query: str) -> sa.TextClause:
     """A user's query, in which a colon is only a colon and a last comment ends with its line."""
-    return sa.text(re.sub(r";\s*(--.*\s*)*$", "", query).replace(":", "\\:") + "\n")
+    return sa.text(re.sub(r";(\s|--.*)*+$", "", query).replace(":", "\\:") + "\n")
 
 
 def save(connection: sa.Connection, query: sa.Executable, path: Path, today: date) -> None:

@@ -9,6 +9,7 @@ import pytest
 import sqlalchemy as sa
 
 from stillhere.tasks.base.errors import DataError, SettingsError, StillhereError
+from stillhere.tasks.sources.queries import database as queried
 from stillhere.tasks.sources.queries.increments import latest_rows
 from support.project import counts, ingested, rows, staged
 
@@ -136,6 +137,17 @@ def test_a_bad_query_gets_one_sentence_and_changes_nothing(tmp_path, run, query,
         pass
     assert "Canary" not in str(fault.value) and "\n" not in str(fault.value)
     assert run("SELECT * FROM roll") == [("Canary",)]
+
+
+@pytest.mark.parametrize("run", ["postgres"], indirect=True)
+def test_postgres_has_a_limit_on_its_answer(tmp_path, run):
+    with queried.connect("SITE_URL", tmp_path) as connection:
+        assert connection.exec_driver_sql("SHOW statement_timeout").scalar() == "1h"
+
+
+def test_a_semicolon_in_a_comment_above_a_ruled_line_is_kept():
+    query = f"-- the roll;\n{'-' * 79}\nSELECT 1"
+    assert queried.as_written(f"{query}; -- done\n").text == f"{query}\n"
 
 
 @pytest.mark.parametrize("name", ["postgres", "mariadb"])
