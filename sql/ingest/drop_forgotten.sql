@@ -3,6 +3,14 @@
 CREATE TEMP TABLE forgotten_students AS
 SELECT digest FROM forgotten WHERE source IS NULL UNION SELECT sha256(unnest($other_ids::VARCHAR[]));
 
+-- An id that differs only in letter case or leading zeros is theirs too, unless it is another student's.
+CREATE TEMP TABLE listed_students AS
+SELECT student_id AS listed_id FROM history.records UNION SELECT student_id FROM staged.records UNION SELECT student_id FROM accounts;
+
+CREATE OR REPLACE TEMP MACRO is_forgotten(id) AS
+    sha256(id) IN (FROM forgotten_students)
+    OR (sha256(loose(id)) IN (FROM forgotten_students) AND (id IN (SELECT listed_id FROM listed_students)) IS NOT TRUE);
+
 CREATE TEMP TABLE forgotten_accounts AS
 WITH seen AS (
     SELECT source, lms_user_id, student_id FROM staged.lms_users
@@ -21,7 +29,7 @@ named AS (
 )
 SELECT source, lms_user_id, 0 AS from_read, open_ended() AS to_read
 FROM named
-WHERE sha256(id) IN (FROM forgotten_students)
+WHERE is_forgotten(id)
 UNION
 SELECT seen.source, lms_user_id, coalesce(from_read, 0), coalesce(min(to_read), open_ended())
 FROM seen
@@ -41,8 +49,9 @@ DELETE FROM staged.submissions WHERE (source, lms_user_id) IN (SELECT source, lm
 DELETE FROM staged.marks WHERE (source, lms_user_id) IN (SELECT source, lms_user_id FROM forgotten_accounts);
 DELETE FROM staged.records WHERE sha256(student_id) IN (FROM forgotten_students);
 DELETE FROM staged.attributes WHERE sha256(student_id) IN (FROM forgotten_students);
-DELETE FROM staged.student_values
-WHERE sha256(student_id) IN (FROM forgotten_students) OR sha256(loose(student_id)) IN (FROM forgotten_students);
+DELETE FROM staged.student_values WHERE is_forgotten(student_id);
 
+DROP MACRO is_forgotten;
 DROP TABLE forgotten_students;
+DROP TABLE listed_students;
 DROP TABLE forgotten_accounts;

@@ -1,6 +1,6 @@
 import pytest
 
-from support.project import counts, forget, opened, rows
+from support.project import counts, forget, ingested, opened, rows
 from support.scripted import FEED, REGISTRAR, TERM, click, night, noon, record, site
 
 SETTINGS = FEED + REGISTRAR + TERM
@@ -69,6 +69,27 @@ def test_two_registered_students_whose_ids_look_alike_are_told_apart(tmp_path):
         forget(ctx, "012")
     with night(tmp_path, SETTINGS, **data) as ctx:
         assert stored(ctx) == [{"12"}, {"2"}]
+
+
+def test_a_later_source_brings_back_no_other_spelling_and_loses_no_other_student(tmp_path):
+    students = ["s1", "12", "012"]
+    (tmp_path / "roll.csv").write_text("student,course\n" + "".join(f"{s},LAB\n" for s in students))
+    roll = (
+        'timezone = "UTC"\n[courses.LAB]\nstart = 2024-02-19\nend = 2024-06-01\n'
+        '[sources.roll]\nkind = "registrar"\npath = "roll.csv"\n'
+        '[sources.log]\nkind = "events"\npath = "log.csv"\n'
+    )
+    header = "student,course,date,fees\n"
+    (tmp_path / "log.csv").write_text(header + "012,LAB,2024-03-13,5\n")
+    for student in students[:2]:
+        with ingested(tmp_path, roll) as ctx:
+            forget(ctx, student)
+    later = "".join(f"{student.upper()},LAB,2024-03-14,5\n" for student in students)
+    (tmp_path / "log.csv").write_text(header + later)
+    fees = '[sources.fees]\nkind = "features"\npath = "log.csv"\nvalues = ["fees"]\n'
+    with ingested(tmp_path, roll + fees) as ctx:
+        assert rows(ctx, "SELECT lms_user_id FROM history.events") == [("012",)] * 2
+        assert rows(ctx, "SELECT student_id FROM history.student_values") == [("012",)]
 
 
 def test_a_source_with_no_table_of_users_and_no_registrar(tmp_path):
