@@ -10,6 +10,7 @@ from polars import col
 
 from stillhere.tasks.delivery.report import folders, pages, spreadsheets, totals
 from stillhere.tasks.delivery.report.students import records, rows
+from stillhere.tasks.delivery.report.students.load import KEY
 from stillhere.tasks.delivery.report.writing import Writing
 
 # The columns that divide the enrolments, and where each one's folders go.
@@ -111,5 +112,5 @@ def _courses_of_faculties(writing: Writing, members: pl.DataFrame) -> dict[str, 
 
 def _write_page(writing: Writing, folder: Path, lists: spreadsheets.Lists, **values: Any) -> None:
     spreadsheets.write(lists, folder, writing.as_of)
-    listed = pages.records(lists.to_contact.select("student_id", "name", "course_id", "why"))
+    listed = pages.records(lists.to_contact.select(*KEY, "name", "why", "caution"))
     writing.page(folder, "overview.html", listed=listed, **values)

@@ -111,6 +111,17 @@ def test_a_report_shows_nothing_after_its_date(tmp_path, visit):
     assert contents(report.write(ctx.settings, SUNDAY).parent) == before
 
 
+def test_the_list_without_javascript_says_who_must_not_be_contacted(tmp_path):
+    ctx = university(tmp_path, SMALL, '[outreach]\ncontacts = "contacts.csv"')
+    score(ctx, SUNDAY, SMALL)
+    night(ctx, SUNDAY)
+    request = f"student_id,contacted_on,outcome\n007,{after(1)},do not contact\n"
+    (tmp_path / "contacts.csv").write_text(request)
+    score(ctx, after(1), SMALL)
+    page = (night(ctx, after(1)) / "index.html").read_text()
+    assert "<b>007 </b> in SMALL: Do not contact</li>" in page
+
+
 def test_a_student_with_a_new_id_keeps_their_past_and_a_closed_course_is_gone(tmp_path, visit):
     ctx = university(tmp_path, {("new", "A"): 0.9, ("new", "SHUT"): 0.9})
     ids = pl.DataFrame({"student_id": ["old", "new"], "person_id": "old", "position": [0, 1]})
