@@ -15,7 +15,7 @@ from support.project import ingested
 START, END = date(2024, 2, 19), date(2024, 6, 9)
 COURSE = "MATH101-24S1"
 FEED = '[sources.lms]\nkind = "feed"\n'
-REGISTRAR = '[sources.records]\nkind = "registrar"\n'
+REGISTRAR = '[sources.records]\nkind = "roll"\n'
 TERM = f"[terms.24S1]\nstart = {START}\nend = {END}\n"
 
 _script = {}
@@ -35,14 +35,14 @@ class Export(Feed):
     priority: ClassVar[int] = 90
 
 
-class Registrar(Feed):
+class Roll(Feed):
     registrar: ClassVar[bool] = True
 
 
 @contextmanager
 def night(folder, settings, zone="UTC", **tables_by_source):
     """Ingest the given rows, as {table: [row, …]} under each source's name."""
-    kinds = {name.lower(): f"{__name__}:{name}" for name in ("Feed", "Export", "Registrar")}
+    kinds = {name.lower(): f"{__name__}:{name}" for name in ("Feed", "Export", "Roll")}
     with (
         patch.dict(KINDS, kinds),
         patch.dict(_script, tables_by_source, clear=True),

@@ -5,6 +5,7 @@ import pytest
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.ingest import gate
+from stillhere.tasks.warehouse import Warehouse
 from support.moodle import COURSE, EXPORT, TEACHER, Site, at, stored
 from support.oulad import SETTINGS
 from support.project import TODAY, ingested, opened, rows
@@ -54,8 +55,8 @@ def test_an_extract_that_lacks_too_many_students_changes_nothing(
     if is_cut:
         with pytest.raises(DataError, match=rf"students_vanished.*lacks {50 - left} of the 50"):
             extract(tmp_path, number, left, courses)
-        with opened(tmp_path) as ctx:
-            assert rows(ctx, "SELECT DISTINCT state FROM enrolments") == [("enrolled",)]
+        with Warehouse.open(tmp_path / "warehouse" / "stillhere.duckdb") as db:
+            assert set(db.connection.table("enrolments").pl()["state"]) == {"enrolled"}
     else:
         assert extract(tmp_path, number, left, courses) == (50 - left) * courses
 
