@@ -79,11 +79,15 @@ def save(connection: sa.Connection, query: sa.Executable, path: Path, today: dat
         schema = pa.schema([(name, pa.string()) for name in names], {"read_on": str(today)})
         with pq.ParquetWriter(path, schema) as writer:
             for rows in result.partitions(BATCH_ROWS):
-                columns = [
-                    [None if value is None else str(value) for value in column]
-                    for column in zip(*rows, strict=True)
-                ]
+                columns = [list(map(_text, column)) for column in zip(*rows, strict=True)]
                 writer.write_batch(pa.record_batch(columns, schema=schema))
+
+
+def _text(value: object) -> str | None:
+    # MySQL's driver gives a BIT as one byte.
+    if isinstance(value, bytes) and len(value) == 1:
+        return str(value[0])
+    return None if value is None else str(value)
 
 
 def _engine(url_env: str, root: Path) -> sa.Engine:

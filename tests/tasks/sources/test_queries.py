@@ -73,6 +73,18 @@ def test_all_three_kinds_are_read_from_a_database(tmp_path, run):
         ]
 
 
+@pytest.mark.parametrize("run", ["mariadb"], indirect=True)
+def test_a_bit_that_is_off_is_an_absence(tmp_path, run):
+    run(
+        "CREATE TABLE register (student INT, course TEXT, day DATE, attended BIT)",
+        "INSERT INTO register VALUES (1, 'LAB', '2024-03-14', 1), (2, 'LAB', '2024-03-14', 0)",
+    )
+    text = CALENDAR + source("events", "SELECT * FROM register") + 'signal = "attendance"'
+    with staged(tmp_path, text) as ctx:
+        found = rows(ctx, "SELECT lms_user_id, clicks FROM staged.events ORDER BY 1")
+    assert found == [("1", 1), ("2", 0)]
+
+
 def test_only_recent_events_are_pulled_unless_old_ones_came_late(tmp_path, run):
     def night(*days):
         run(*(f"INSERT INTO log VALUES (1, 'LAB', '2024-03-{day:02} 10:00:00')" for day in days))
