@@ -3,10 +3,12 @@
 Each expectation judges rows one by one, and its description is the reason that a user is given.
 """
 
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import great_expectations as gx
+from great_expectations.core.batch_definition import BatchDefinition
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
 if TYPE_CHECKING:
@@ -26,14 +28,20 @@ class Rule(NamedTuple):
     description: str
 
 
+@cache
+def _whole_frames() -> BatchDefinition:
+    """One serves every suite, since setting it up takes as long as validating a small table."""
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    asset = context.data_sources.add_pandas("frames").add_dataframe_asset("frame")
+    return asset.add_batch_definition_whole_dataframe("whole")
+
+
 class Validator:
     """Runs one suite on frames."""
 
     def __init__(self, name: str) -> None:
-        context = gx.get_context(mode="ephemeral")
-        context.variables.progress_bars = ProgressBarsConfig(globally=False)
-        asset = context.data_sources.add_pandas("frames").add_dataframe_asset(name)
-        self._batches = asset.add_batch_definition_whole_dataframe(name)
+        self._batches = _whole_frames()
         self._suite = gx.ExpectationSuite(name, import_module(f"{__name__}.{name}").EXPECTATIONS)
         self.rules = [
             Rule(rule.type, rule.kwargs["column"], str(rule.description))
