@@ -33,9 +33,10 @@ class _Done:
 
 
 class _ProjectFlow(Flow[Parameters, Result]):
-    def __call__(self, config: Path, *arguments: Any, **keywords: Any) -> Any:  # type: ignore[override]
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        config: Path = arguments[0] if arguments else keywords["config"]
         with connected(load_settings(config)), _original_errors():
-            return super().__call__(config, *arguments, **keywords)
+            return super().__call__(*arguments, **keywords)
 
 
 def flow(name: str) -> Callable[[Callable[Parameters, Result]], Flow[Parameters, Result]]:
