@@ -71,9 +71,11 @@ def test_deleting_the_future_from_real_data_changes_no_row(shared, tmp_path):
     then = project_on(tmp_path / "then", known_by(tables, 48))
     for folder in (whole, then):
         stillhere(folder, "run", "--as-of", AS_OF)
-    assert (
-        query(whole, SCORES, AS_OF).drop("last_active_date").null_count().sum_horizontal()[0] == 0
-    )
+    scores = query(whole, SCORES, AS_OF)
+    # Two students have carried over all their work, and so have no next deadline.
+    assert scores["p_miss_next"].null_count() == scores["next_due_on"].null_count() == 2
+    filled = scores.drop("last_active_date", "p_miss_next", "next_due_on")
+    assert filled.null_count().sum_horizontal()[0] == 0
     assert differing(results(whole), results(then)) == []
 
 
@@ -89,7 +91,11 @@ def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, oulad_pro
     assert listed["student_id"].n_unique() == 300
     assert (AS_OF - listed["last_active_date"].min()).days < 21
     assert len(set(listed["student_id"].cast(int)) & set(failed["id_student"])) >= 0.7 * 300
-    gone = "SELECT course_id, student_id FROM student_scores WHERE days_since_active >= 28"
+    # Nobody is silent before they enrol.
+    gone = """
+        SELECT course_id, student_id FROM student_scores WHERE days_since_active >= 28
+        EXCEPT SELECT course_id, student_id FROM enrolment_history WHERE enrolled_on > '2014-11-11'
+    """
     checked = query(folder, "SELECT course_id, student_id FROM enrolment_checks").rows()
     assert set() < set(query(folder, gone).rows()) <= set(checked)
 
