@@ -57,7 +57,7 @@ def test_extracts_give_the_same_history_in_any_order(tmp_path, seed):
         [
             record(student, number, state=chance.choice(["enrolled"] * 3 + ["withdrawn"]))
             for student in range(30)
-            if chance.random() < 0.8
+            if chance.random() < 0.9
         ]
         for number in (1, 3, 5, 7)
     ]
