@@ -9,7 +9,7 @@ demo: $(VENV)/installed
 	$(BIN)/stillhere demo
 
 test: lint $(VENV)/duckdb-1.1 $(VENV)/dbt/bin/dbt
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --durations 25
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 25
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

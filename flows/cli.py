@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import sys
 import traceback
 from importlib.metadata import version
@@ -62,6 +63,8 @@ def _stillhere(
 
 
 def main() -> None:
+    # The libraries load millions of lasting objects, which the collector would keep walking.
+    gc.set_threshold(50_000, 20, 100)
     try:
         app(prog_name="stillhere")
     except StillhereError as error:

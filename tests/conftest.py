@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -16,6 +17,8 @@ from support.servers import mariadb, postgres  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+# As the command line does. It saves about a tenth of the time.
+gc.set_threshold(50_000, 20, 100)
 
 # Prefect reads this on import. The user's own profile and server are kept out of the tests.
 _prefect_home = TemporaryDirectory(prefix="prefect-")
