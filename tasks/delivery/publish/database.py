@@ -1,4 +1,4 @@
-"""The published DuckDB file, which is patched in a copy while readers keep the original."""
+"""The published DuckDB file, which is patched out of sight while readers keep the current one."""
 
 import glob
 from collections.abc import Iterator
@@ -7,8 +7,7 @@ from pathlib import Path
 
 import duckdb
 
-from stillhere.tasks.delivery.publish import parquet
-from stillhere.tasks.delivery.publish.tables import Table, day_parameters
+from stillhere.tasks.delivery.publish.tables import Digests, Table, day_parameters
 from stillhere.tasks.warehouse.database import OFFLINE, quote
 
 # Clients before 2.0 cannot open a file in the default format.
@@ -38,10 +37,13 @@ def create(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
 
 
 def replace_days(
-    connection: duckdb.DuckDBPyConnection, table: Table, days: list[str], parquet_folder: Path
+    connection: duckdb.DuckDBPyConnection,
+    table: Table,
+    days: list[str],
+    parquet_files: dict[Path, Digests],
 ) -> None:
     connection.execute(table.statement("delete"), day_parameters(days))
-    months = (parquet.files_of(parquet_folder, month) for month in parquet.by_month(days))
+    paths = [path for path, held in parquet_files.items() if not held.keys().isdisjoint(days)]
     # DuckDB reads a path as a pattern, and a folder's name may hold a bracket.
-    if files := [glob.escape(str(path)) for paths in months for path in paths]:
+    if files := [glob.escape(str(path)) for path in paths]:
         connection.execute(table.statement("load"), day_parameters(days) | {"files": files})

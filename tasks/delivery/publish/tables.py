@@ -6,6 +6,7 @@ it was last given, so it takes only the days that differ, however many runs it h
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -15,9 +16,15 @@ from stillhere.tasks.warehouse.database import Warehouse, quote
 
 # Stands for the day of the rows that have none.
 UNDATED = "undated"
-# Scores outnumber all other rows, and a changed score has a new run_id, so the rest goes unread.
-_DIGESTED_COLUMNS = {"student_scores": ["course_id", "student_id", "run_id"]}
+# The largest tables are not read whole. A row of the first two never changes without a new run_id,
+# and the other columns of student_summary come from that day's scores.
+_DIGESTED_COLUMNS = {
+    "data_quality": ["run_id"],
+    "student_scores": ["run_id"],
+    "student_summary": ["last_active_date", "last_active_course_id"],
+}
 
+# For each day, its number of rows, a colon, and what stands for their values.
 Digests = dict[str, str]
 
 
@@ -83,7 +90,24 @@ def published_tables(db: Warehouse) -> list[Table]:
     ]
 
 
-def digests_by_day(db: Warehouse, table: Table) -> Digests:
+def digested_tables(db: Warehouse) -> dict[Table, Digests]:
+    tables = published_tables(db)
+    found = {table.name: _digests_by_day(db, table) for table in tables if not table.definition}
+    scores, summary = found["student_scores"], found["student_summary"]
+    found["student_summary"] = {day: f"{own} {scores.get(day)}" for day, own in summary.items()}
+    # A view is not run. Its rows change only if those that it reads do.
+    for table in tables:
+        if table.definition:
+            read = found.keys() & set(re.findall(r"\w+", table.definition))
+            found[table.name] = {UNDATED: f"0:{digest({name: found[name] for name in read})}"}
+    return {table: found[table.name] for table in tables}
+
+
+def rows_in(digests: Digests, day: str) -> int:
+    return int(digests[day].partition(":")[0])
+
+
+def _digests_by_day(db: Warehouse, table: Table) -> Digests:
     columns = _DIGESTED_COLUMNS.get(table.name, table.column_names)
     rows = db.connection.execute(table.statement("digests"), {"columns": columns}).fetchall()
     return {day.isoformat() if day else UNDATED: digest for day, digest in rows}

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError, sentence
 from stillhere.tasks.delivery.publish import files
-from stillhere.tasks.delivery.publish.tables import digests_by_day, published_tables
+from stillhere.tasks.delivery.publish.tables import digested_tables
 from stillhere.tasks.delivery.publish.validation import validate
 from stillhere.tasks.delivery.publish.versions import Versions
 from stillhere.tasks.settings import Settings
@@ -27,7 +27,7 @@ def publish(db: Warehouse, settings: Settings) -> None:
     A target that fails does not stop the others. After an erasure each target is rewritten, since
     deleted rows linger in a patched file.
     """
-    tables = {table: digests_by_day(db, table) for table in published_tables(db)}
+    tables = digested_tables(db)
     validate(db, tables, Versions(settings.published_dir).manifest().digests)
     erasures = db.query("publish/erasures").item()
     faults: dict[str, Exception] = {}

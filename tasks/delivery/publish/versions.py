@@ -4,8 +4,10 @@
     parquet          -> .current/parquet
     .current         -> .version-7
 
-A version's files never change once it is current. The one before it stays until the next is built,
-for a reader who has followed the links but not yet opened every file.
+A version's files never change while it is current. The one before it stays until the next is begun,
+for a reader who has followed the links but not yet opened every file. The next then takes over its
+DuckDB file, unless somebody has that open: patching it costs the same however long the history is,
+and copying the current one does not.
 """
 
 import shutil
@@ -13,6 +15,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from stillhere.tasks.delivery.publish.sharing import is_unshared
 from stillhere.tasks.delivery.publish.tables import Digests
 from stillhere.tasks.warehouse.copies import flush
 
@@ -39,27 +42,31 @@ class Versions:
 
     def manifest(self) -> Manifest:
         """The current version's manifest, or an empty one if its files have been touched."""
-        try:
-            manifest = Manifest.model_validate_json((self.current / _MANIFEST).read_bytes())
-        except (OSError, ValidationError):
-            return Manifest()
         linked = all((self.folder / name).is_symlink() for name in (_CURRENT, DATABASE, PARQUET))
-        return manifest if linked and manifest.files == _files(self.current) else Manifest()
+        return _manifest(self.current) if linked else Manifest()
 
-    def begin(self) -> Path:
-        """Make an empty folder for the next version."""
+    def begin(self, layout: str) -> tuple[Path, dict[str, Digests]]:
+        """Make the next version's folder, and say what the DuckDB file in it holds, if any."""
         numbers = [int(path.name.removeprefix(_VERSION)) for path in self._versions()]
-        self.discard_others()
         version = self.folder / f"{_VERSION}{max(numbers, default=0) + 1}"
+        others, current = self._others(), self.manifest()
         version.mkdir(parents=True)
-        return version
+        held = _take_over(others, version, layout) if current.layout == layout else {}
+        for other in others:
+            shutil.rmtree(other)
+        if not held and current.layout == layout:
+            shutil.copyfile(self.current / DATABASE, version / DATABASE)
+            held = current.digests
+        return version, held
 
     def switch_to(self, version: Path, layout: str, digests: dict[str, Digests]) -> None:
         manifest = Manifest(layout=layout, digests=digests, files=_files(version))
         (version / _MANIFEST).write_text(manifest.model_dump_json(), encoding="utf-8")
         # After a power cut, the link must not point at files that never reached the disk.
         for path in [*version.rglob("*"), version]:
-            flush(path)
+            # A file that is linked from the earlier version is there already.
+            if path.is_dir() or path.stat().st_nlink == 1:
+                flush(path)
         self._link(_CURRENT, version.name)
         for name in (DATABASE, PARQUET):
             if not (self.folder / name).is_symlink():
@@ -68,9 +75,11 @@ class Versions:
 
     def discard_others(self) -> None:
         """Delete every version but the current one, finished or not."""
-        for version in self._versions():
-            if version.resolve() != self.current.resolve():
-                shutil.rmtree(version)
+        for version in self._others():
+            shutil.rmtree(version)
+
+    def _others(self) -> list[Path]:
+        return [path for path in self._versions() if path.resolve() != self.current.resolve()]
 
     def _versions(self) -> list[Path]:
         return list(self.folder.glob(f"{_VERSION}*"))
@@ -85,9 +94,26 @@ class Versions:
         draft.replace(link)
 
 
+def _take_over(others: list[Path], version: Path, layout: str) -> dict[str, Digests]:
+    for other in others:
+        if (manifest := _manifest(other)).layout == layout:
+            # It is moved first, so that no reader can come between the test and the patch.
+            path = (other / DATABASE).rename(version / DATABASE)
+            if is_unshared(path):
+                return manifest.digests
+            path.unlink()
+    return {}
+
+
+def _manifest(version: Path) -> Manifest:
+    try:
+        manifest = Manifest.model_validate_json((version / _MANIFEST).read_bytes())
+    except (OSError, ValidationError):
+        return Manifest()
+    return manifest if manifest.files == _files(version) else Manifest()
+
+
 def _files(version: Path) -> dict[str, tuple[int, int]]:
     paths = [*version.glob(f"{DATABASE}*"), *version.glob(f"{PARQUET}/*/*")]
-    return {
-        str(path.relative_to(version)): (path.stat().st_size, path.stat().st_mtime_ns)
-        for path in paths
-    }
+    found = {str(path).removeprefix(f"{version}/"): path.stat() for path in paths}
+    return {name: (file.st_size, file.st_mtime_ns) for name, file in found.items()}

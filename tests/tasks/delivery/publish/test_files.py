@@ -9,7 +9,8 @@ import duckdb
 import polars as pl
 import pytest
 
-from stillhere.tasks.delivery.publish import publish
+from stillhere.tasks.delivery.publish import parquet, publish
+from stillhere.tasks.delivery.publish.sharing import is_unshared
 from support.faults import python
 from support.published import add_night, in_duckdb, in_parquet, in_warehouse, project
 
@@ -72,6 +73,74 @@ def test_only_the_months_that_changed_are_written(ctx):
     version = folder.resolve()
     publish(ctx.db, ctx.settings)
     assert folder.resolve() == version
+
+
+def test_a_month_with_many_rows_has_several_files_and_only_the_last_grows(ctx, monkeypatch):
+    def files():
+        folder = ctx.settings.published_dir / "parquet/student_scores"
+        return {file.name.split(".")[0]: file.stat().st_ino for file in folder.iterdir()}
+
+    monkeypatch.setattr(parquet, "FULL_FILE_ROWS", 20)
+    for night in (3, 4):
+        add_night(ctx.db, night)
+    assert_publishes(ctx)
+    before = files()
+    add_night(ctx.db, 5)
+    assert_publishes(ctx)
+    kept = {name: inode == before[name] for name, inode in files().items()}
+    assert kept == {"2022-03": True, "2022-04": True, "2022-04-03": False}
+
+    # This moves each later day of the month to another file.
+    add_night(ctx.db, 2, students=10, run_id="again")
+    assert_publishes(ctx)
+    assert set(files()) == {"2022-03", "2022-04", "2022-04-02", "2022-04-04"}
+
+
+def test_a_summary_follows_its_scores_and_its_last_activity(ctx):
+    execute = ctx.db.connection.execute
+    execute("""INSERT INTO published.student_summary (as_of, student_id, courses, highest_p_fail)
+        VALUES ('2022-03-30', 's0', ['MATH101'], 0.1)""")
+    publish(ctx.db, ctx.settings)
+    add_night(ctx.db, 0, run_id="again")
+    for change in ["highest_p_fail = 0.2", "last_active_date = '2022-03-29'"]:
+        execute(f"UPDATE published.student_summary SET {change}")
+        assert_publishes(ctx)
+
+
+def test_the_file_before_last_is_patched_with_all_that_it_missed(ctx, monkeypatch):
+    if not is_unshared(ctx.settings.published_dir / "stillhere.duckdb"):
+        pytest.skip("needs Linux, and a temporary folder on a disk")
+    add_night(ctx.db, 3)
+    publish(ctx.db, ctx.settings)
+    monkeypatch.setattr(shutil, "copyfile", lambda *_: pytest.fail("The file was copied."))
+    ctx.db.connection.execute("DELETE FROM published.student_scores WHERE as_of = '2022-03-31'")
+    assert_publishes(ctx)
+    add_night(ctx.db, 0, run_id="again")
+    assert_publishes(ctx)
+
+
+@pytest.mark.parametrize("is_linked", [False, True], ids=["being copied", "linked"])
+def test_a_file_that_is_shared_without_a_lock_is_never_patched(ctx, tmp_path, is_linked):
+    path, link = (ctx.settings.published_dir / "stillhere.duckdb").resolve(), tmp_path / "link"
+    before = path.read_bytes()
+    with path.open("rb") as opened:
+        if is_linked:
+            link.hardlink_to(path)
+            opened.close()
+        for night in (3, 4):
+            add_night(ctx.db, night)
+            publish(ctx.db, ctx.settings)
+        assert (link.read_bytes() if is_linked else opened.read()) == before
+    assert_publishes(ctx)
+
+
+def test_an_earlier_file_that_was_written_to_is_not_used_again(ctx):
+    earlier = (ctx.settings.published_dir / ".current").resolve()
+    add_night(ctx.db, 3)
+    publish(ctx.db, ctx.settings)
+    delete_rows_as_a_careless_reader(earlier)
+    add_night(ctx.db, 4)
+    assert_publishes(ctx)
 
 
 def test_one_earlier_version_is_kept_for_a_reader_in_mid_scan(ctx):
