@@ -5,14 +5,12 @@ Each expectation judges rows one by one, and its description is the reason that 
 
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import great_expectations as gx
+import pyarrow as pa
 from great_expectations.core.batch_definition import BatchDefinition
 from great_expectations.data_context.types.base import ProgressBarsConfig
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Row numbers come back, and no sample of the values.
 _RESULT_FORMAT: dict[str, Any] = {
@@ -22,10 +20,8 @@ _RESULT_FORMAT: dict[str, Any] = {
 }
 
 
-class Rule(NamedTuple):
-    expectation: str
-    column: str
-    description: str
+# The kind of expectation, its column and its description.
+Rule = tuple[str, str, str]
 
 
 @cache
@@ -37,30 +33,32 @@ def _whole_frames() -> BatchDefinition:
     return asset.add_batch_definition_whole_dataframe("whole")
 
 
-class Validator:
-    """Runs one suite on frames."""
+@cache
+def _suite(name: str) -> gx.ExpectationSuite:
+    # A suite needs a context.
+    _whole_frames()
+    return gx.ExpectationSuite(name, import_module(f"{__name__}.{name}").EXPECTATIONS)
 
-    def __init__(self, name: str) -> None:
-        self._batches = _whole_frames()
-        self._suite = gx.ExpectationSuite(name, import_module(f"{__name__}.{name}").EXPECTATIONS)
-        self.rules = [
-            Rule(rule.type, rule.kwargs["column"], str(rule.description))
-            for rule in (expectation.configuration for expectation in self._suite.expectations)
-        ]
 
-    def broken(self, frame: "pd.DataFrame") -> list[tuple[Rule, list[int]]]:
-        """Each rule, with the index of every row that breaks it."""
-        batch = self._batches.get_batch({"dataframe": frame})
-        results = {
-            (config.type, config.kwargs["column"]): outcome.result
-            for outcome in batch.validate(self._suite, result_format=_RESULT_FORMAT).results
-            if (config := outcome.expectation_config)
-        }
-        found = []
-        for rule in self.rules:
-            result = results[rule.expectation, rule.column]
-            # A check that could not run comes back as a failure with no counts.
-            if "unexpected_count" not in result:
-                raise RuntimeError(f"{rule} could not be run on {self._suite.name}.")
-            found.append((rule, result["unexpected_index_list"]))
-        return found
+@cache
+def suite_rules(name: str) -> list[Rule]:
+    configurations = (expectation.configuration for expectation in _suite(name).expectations)
+    return [(rule.type, rule.kwargs["column"], str(rule.description)) for rule in configurations]
+
+
+def broken_rules(name: str, rows: pa.Table) -> dict[Rule, list[int]]:
+    """Each rule of a suite, with the position of every row that breaks it."""
+    batch = _whole_frames().get_batch({"dataframe": rows.to_pandas()})
+    results = {
+        (config.type, config.kwargs["column"]): outcome.result
+        for outcome in batch.validate(_suite(name), result_format=_RESULT_FORMAT).results
+        if (config := outcome.expectation_config)
+    }
+    found = {}
+    for rule in suite_rules(name):
+        result = results[rule[:2]]
+        # A check that could not run comes back as a failure with no counts.
+        if "unexpected_count" not in result:
+            raise RuntimeError(f"{rule} could not be run on {name}.")
+        found[rule] = result["unexpected_index_list"]
+    return found

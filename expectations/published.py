@@ -7,8 +7,6 @@ row here is one such summary: of a table's key, or of one of its probabilities.
 from great_expectations.expectations import ExpectColumnValuesToBeBetween
 
 ROUNDING = 1e-9
-# Each is a probability or a share, in whichever published table has it.
-PROBABILITIES = r"p_(?!.*_change$).+|risk_score|kaplan_meier|(survival|hazard)(_low|_high)?"
 
 EXPECTATIONS = [
     ExpectColumnValuesToBeBetween(

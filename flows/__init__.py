@@ -9,6 +9,8 @@ from stillhere.flows.supervision import end_with_supervisor
 os.environ["PREFECT_SERVER_ANALYTICS_ENABLED"] = "false"
 os.environ["DO_NOT_TRACK"] = "1"
 os.environ["PREFECT_SERVER_EPHEMERAL_ENABLED"] = "false"
+# A dependency of the server otherwise spends a third of a second on checking its own types.
+os.environ.setdefault("PY_KEY_VALUE_DISABLE_BEARTYPE", "true")
 os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 
 # Prefect starts a run for `serve` by importing its flow in a new process.

@@ -13,6 +13,7 @@ from stillhere.flows.orchestration import as_task, flow
 from stillhere.flows.outcome import conclude
 from stillhere.flows.session import open_run
 from stillhere.tasks import outreach
+from stillhere.tasks.base import suites
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts
@@ -46,6 +47,7 @@ def backfill(
     """
     settings = load_settings(config)
     dates = backfill_dates(settings, first, last, every)
+    suites.prepare()
     with open_run(settings, "backfill", dates[-1], as_task) as run:
         ctx, step = run.ctx, run.step
         loaded = ingest(run, dates[-1], today(settings))

@@ -11,6 +11,7 @@ from stillhere.flows.outcome import conclude
 from stillhere.flows.session import open_run
 from stillhere.flows.steps import score
 from stillhere.tasks import outreach
+from stillhere.tasks.base import suites
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts, report
 from stillhere.tasks.operations.maintenance import retention
@@ -29,6 +30,7 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
     """
     settings = load_settings(config)
     as_of = as_of_or_yesterday(settings, as_of)
+    suites.prepare()
     with open_run(settings, "run", as_of, as_task, patient=scheduled) as run:
         ctx, step = run.ctx, run.step
         loaded = ingest(run, as_of, today(settings))

@@ -12,7 +12,7 @@ from prefect.cache_policies import NO_CACHE
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.outcome import log_run, notify
-from stillhere.flows.prefect_server import connected
+from stillhere.flows.prefect_server.connection import connected
 from stillhere.tasks.base.errors import StillhereError, TransientError, sentence
 
 Parameters = ParamSpec("Parameters")

@@ -16,7 +16,8 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.console import console
 from stillhere.flows.dates import local_now
 from stillhere.flows.nightly import nightly
-from stillhere.flows.prefect_server import SECRET, connected
+from stillhere.flows.prefect_server.connection import connected
+from stillhere.flows.prefect_server.launch import SECRET
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.operations.runs import health, journal

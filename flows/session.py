@@ -1,6 +1,5 @@
 """What surrounds every command that writes: the lock, the warehouse and the record."""
 
-import os
 import secrets
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +19,7 @@ from stillhere.flows.console import working
 from stillhere.flows.dates import utc_now
 from stillhere.tasks.base.errors import SettingsError, StillhereError, sentence, storage_reason
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.permissions import keep_files_private
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.delivery.publish import Undelivered, publish
@@ -37,11 +37,6 @@ Result = TypeVar("Result")
 # pass one that makes it a task.
 Runner = Callable[[str, partial[Result], Sequence[object]], Result]
 PATIENT_SECONDS = 12 * 3600
-
-
-def keep_files_private() -> None:
-    """Whatever this process creates from now on is for its owner and group only."""
-    os.umask(os.umask(0o077) | 0o007)
 
 
 def require_warehouse(settings: Settings) -> None:

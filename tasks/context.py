@@ -1,5 +1,6 @@
 """What every step is given: the warehouse, the settings, and ways to spread work and to report."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from joblib import Parallel, cpu_count, delayed
 from rich.progress import track
 
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.processes import end_with
 from stillhere.tasks.base.progress import STDERR
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
@@ -35,7 +37,13 @@ def map_in_threads(function: Callable[[Any], Any], batches: Sequence[Any]) -> li
 
 def map_in_processes(function: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
     """The same in worker processes, which stay for the next call."""
-    workers = Parallel(min(cpu_count(), _MOST_PROCESSES), max_nbytes=None, idle_worker_timeout=60)
+    workers = Parallel(
+        min(cpu_count(), _MOST_PROCESSES),
+        max_nbytes=None,
+        idle_worker_timeout=60,
+        initializer=end_with,
+        initargs=(os.getpid(),),
+    )
     return workers(delayed(function)(batch) for batch in batches)
 
 

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption, parse_day
+from stillhere.flows.prefect_server import launch
 
 
 def backfill(
@@ -22,13 +23,15 @@ def backfill(
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
     """Score past dates as a run for each would. It resumes where it stopped."""
+    launch.prepare()
     from stillhere.flows.config import load_settings
     from stillhere.flows.dates import backfill_dates
-    from stillhere.flows.summary import summarise
 
     settings = load_settings(config)
     backfill_dates(settings, first, last, every)
+    launch.launch(settings.prefect_dir)
 
     from stillhere.flows.backfill import backfill
+    from stillhere.flows.summary import summarise
 
     summarise(settings, lambda: backfill(config.absolute(), first, last, every, courses, force))

@@ -3,19 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
-from typing import TYPE_CHECKING
 
 import duckdb
 import polars as pl
 
+from stillhere.tasks.base import suites
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding, Status
 from stillhere.tasks.ingest.acceptances import is_accepted
 from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.warehouse import Warehouse
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 CHECK = "bad_rows"
 BATCH_ROWS = 2_000_000
@@ -61,16 +58,13 @@ def enforce(staged: Staging, as_of: date) -> None:
 
 
 def _judge(db: Warehouse, table: str) -> list[Finding]:
-    # Importing Great Expectations takes seconds, which a night with nothing new is spared.
-    from stillhere.expectations import Rule, Validator
-
-    validator = Validator(table)
-    rows, bad_rows = 0, Counter[Rule]()
-    for batch in _batches(db, table, sorted({rule.column for rule in validator.rules})):
+    rules = suites.rules(table)
+    rows, bad_rows = 0, Counter[suites.Rule]()
+    for batch in _batches(db, table, sorted({rule.column for rule in rules})):
         rows += len(batch)
-        for rule, row_ids in validator.broken(batch):
-            bad_rows[rule] += len(row_ids)
-            _mark(db, table, row_ids, rule.description)
+        for rule, positions in suites.broken(table, batch.drop("rowid")).items():
+            bad_rows[rule] += len(positions)
+            _mark(db, table, batch["rowid"].gather(positions), rule.description)
     return [
         Finding(
             f"{table}.{rule.column}.{rule.expectation}",
@@ -78,12 +72,12 @@ def _judge(db: Warehouse, table: str) -> list[Finding]:
             f"In {bad_rows[rule]:,} of {rows:,} new rows, {rule.description}.",
             rows=bad_rows[rule],
         )
-        for rule in validator.rules
+        for rule in rules
     ]
 
 
-def _batches(db: Warehouse, table: str, columns: list[str]) -> Iterator["pd.DataFrame"]:
-    """The rows that the source could read, a batch at a time, indexed by row id."""
+def _batches(db: Warehouse, table: str, columns: list[str]) -> Iterator[pl.DataFrame]:
+    """The rows that the source could read, a batch at a time, with their `rowid`."""
     row_id = duckdb.ColumnExpression("rowid")
     staged = db.connection.sql(f"SELECT rowid, * FROM staged.{table} WHERE problem IS NULL")
     last = staged.max("rowid").fetchall()[0][0]
@@ -94,12 +88,11 @@ def _batches(db: Warehouse, table: str, columns: list[str]) -> Iterator["pd.Data
         batch = staged.filter(within).select(row_id, *columns).pl()
         if not batch.is_empty():
             # Expectations are forty times slower on dates than on numbers.
-            frame = batch.with_columns(pl.col(pl.Date).dt.epoch("s")).to_pandas()
-            yield frame.set_index(frame.pop("rowid").to_numpy())
+            yield batch.with_columns(pl.col(pl.Date).dt.epoch("s"))
 
 
-def _mark(db: Warehouse, table: str, row_ids: list[int], reason: str) -> None:
-    if row_ids:
+def _mark(db: Warehouse, table: str, row_ids: pl.Series, reason: str) -> None:
+    if len(row_ids):
         with db.view_of(pl.DataFrame({"row_id": row_ids})) as bad:
             db.connection.execute(
                 f"UPDATE staged.{table} SET problem = ? "

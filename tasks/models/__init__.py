@@ -1,4 +1,8 @@
-"""The mathematics: arrays in, arrays out."""
+"""The mathematics: arrays in, arrays out.
+
+scipy.stats and scipy.optimize are slow to import, so they are named in full, and SciPy then loads
+each on first use.
+"""
 
 from stillhere.tasks.models.engagement.bg_bb import BetaGeoBB
 from stillhere.tasks.models.engagement.bg_nbd import BetaGeoNBD

@@ -16,7 +16,7 @@ from prefect.client.schemas.filters import FlowRunFilter
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.nightly import nightly
-from stillhere.flows.prefect_server import connected
+from stillhere.flows.prefect_server.connection import connected
 from stillhere.tasks.warehouse.lock import writer_lock
 from support.command import STILLHERE, differing, query, results, stillhere
 from support.oulad import AS_OF, SETTINGS, known_by, load, save

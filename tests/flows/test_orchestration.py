@@ -18,13 +18,13 @@ from prefect.settings import get_current_settings, temporary_settings
 from stillhere.flows import orchestration
 from stillhere.flows.config import load_settings
 from stillhere.flows.orchestration import as_task, flow
-from stillhere.flows.prefect_server import connected
+from stillhere.flows.prefect_server.connection import connected
 from stillhere.flows.session import storage_faults
 from stillhere.tasks.base.errors import DataError, StillhereError, TransientError
 from support.command import stillhere
 from support.faults import python
 from support.oulad import SETTINGS
-from support.waiting import wait_for
+from support.waiting import is_alive, wait_for
 
 # In two parts, since a traceback quotes source lines.
 NAME = " ".join(["Simulated", "Student"])
@@ -33,7 +33,11 @@ import sys, time
 from functools import partial
 from pathlib import Path
 from stillhere.flows.orchestration import as_task, flow
+from stillhere.tasks.base import suites
+from stillhere.tasks.context import map_in_processes
 def wait():
+    suites.prepare()
+    map_in_processes(abs, [1, 2])
     print("running", flush=True)
     time.sleep(600)
 flow("trial")(lambda config: as_task("wait", partial(wait)))(Path(sys.argv[1]))
@@ -147,10 +151,12 @@ def test_a_start_deletes_old_runs_and_sigterm_leaves_no_process(config, prefect_
     with psutil.Popen(python(WAITING_RUN, config), stdout=subprocess.PIPE) as run:
         try:
             assert run.stdout.readline() == b"running\n"
-            assert run.children() == []
+            children = run.children(recursive=True)
         finally:
             run.terminate()
     assert run.returncode == -signal.SIGTERM
+    assert len(children) >= 2
+    wait_for(lambda: not any(map(is_alive, children)), seconds=5)
     assert stored(folder, "SELECT state_name FROM flow_run ORDER BY created") == [
         ("Completed",),
         ("Crashed",),

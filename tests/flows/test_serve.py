@@ -11,10 +11,10 @@ import psutil
 import pytest
 
 from stillhere.flows.config import load_settings
-from stillhere.flows.prefect_server import connected
+from stillhere.flows.prefect_server.connection import connected
 from stillhere.tasks.operations.runs import journal
 from support.command import STILLHERE, query, stillhere
-from support.waiting import wait_for
+from support.waiting import is_alive, wait_for
 
 
 @pytest.fixture
@@ -25,13 +25,6 @@ def project(scored_project, tmp_path):
 def schedule(folder, text):
     with (folder / "stillhere.toml").open("a") as file:
         file.write(f"[schedule]\n{text}\n")
-
-
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
 
 
 def test_the_schedule_fires_is_logged_and_leaves_nothing_when_killed(project):

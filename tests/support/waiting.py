@@ -2,6 +2,7 @@
 
 import time
 
+import psutil
 import pytest
 
 
@@ -12,3 +13,10 @@ def wait_for(look, seconds=300):
             return found
         time.sleep(0.2)
     pytest.fail("It never happened.")
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False

@@ -6,12 +6,15 @@ from typing import Any
 
 import polars as pl
 
+from stillhere.tasks.base import suites
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.delivery.publish.tables import Digests, Table, changed_days, day_parameters
 from stillhere.tasks.warehouse import Warehouse, schema
 
 # A run's own record is published whatever else is wrong, and has no probability.
 _RECORD = ("runs", "data_quality")
+# Each is a probability or a share, in whichever published table has it.
+_PROBABILITIES = r"p_(?!.*_change$).+|risk_score|kaplan_meier|(survival|hazard)(_low|_high)?"
 _SUMMARY = {"what": pl.String, "repeats": pl.Int64, "lowest": pl.Float64, "highest": pl.Float64}
 
 
@@ -25,15 +28,11 @@ def validate(db: Warehouse, tables: dict[Table, Digests], published: dict[str, D
     }
     if not changed:
         return
-    # Importing Great Expectations takes seconds, which a command that changes no result is spared.
-    from stillhere.expectations import Validator
-    from stillhere.expectations.published import PROBABILITIES
-
-    rows = [row for item in changed.items() for row in _summaries(db, *item, PROBABILITIES)]
+    rows = [row for item in changed.items() for row in _summaries(db, *item)]
     summary = pl.DataFrame(rows, _SUMMARY)
     faults = [
         f"{summary['what'][row]} {rule.description}"
-        for rule, broken in Validator("published").broken(summary.to_pandas())
+        for rule, broken in suites.broken("published", summary).items()
         for row in broken
     ]
     if faults:
@@ -44,9 +43,7 @@ def validate(db: Warehouse, tables: dict[Table, Digests], published: dict[str, D
         )
 
 
-def _summaries(
-    db: Warehouse, table: Table, days: list[str], probabilities: str
-) -> Iterator[dict[str, Any]]:
+def _summaries(db: Warehouse, table: Table, days: list[str]) -> Iterator[dict[str, Any]]:
     key = next(d.key for d in schema.in_layer("published") if d.name == f"published.{table.name}")
     chosen = day_parameters(days)
     # Where the day is no part of the key, a new row can repeat one of any day.
@@ -54,7 +51,7 @@ def _summaries(
     [(repeats,)] = db.connection.execute(table.statement("repeats"), scope).fetchall()
     yield {"what": f"the key of {table.name} ({', '.join(key)})", "repeats": repeats}
 
-    if columns := [name for name in table.column_names if re.fullmatch(probabilities, name)]:
+    if columns := [name for name in table.column_names if re.fullmatch(_PROBABILITIES, name)]:
         ranges = db.connection.execute(table.statement("ranges"), chosen | {"columns": columns})
         for day, name, lowest, highest in ranges.fetchall():
             yield {"what": f"{table.name}.{name} on {day}", "lowest": lowest, "highest": highest}

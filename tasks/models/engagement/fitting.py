@@ -13,6 +13,7 @@ from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement import newton, posterior
 from stillhere.tasks.models.engagement.histories import Histories
 from stillhere.tasks.models.engagement.newton import LIMIT, Derivatives
+from stillhere.tasks.models.engagement.optimisers import search
 from stillhere.tasks.models.engagement.priors import Prior
 from stillhere.tasks.models.engagement.proposal import Proposal
 from stillhere.tasks.models.sampling import Posterior
@@ -160,9 +161,6 @@ def estimate(
     if optimiser == "newton":
         points, found = newton.maximise(derivatives, likelihood.starts()[:, None])
     else:
-        # scipy.optimize takes longer to import than a night's fits take to run.
-        from stillhere.tasks.models.engagement.optimisers import search
-
         points = search(optimiser, log_posterior, derivatives, likelihood.starts(), seed)
         found = derivatives(points)
     best = int(np.argmax(found.value))

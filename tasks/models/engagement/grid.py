@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from stillhere.tasks.models.arrays import Array, Index, Mask
@@ -84,8 +85,6 @@ def judge(p_alive: Array, failed: Mask, share: float) -> dict[str, Array]:
     The plain measures flag P(alive) under one half, and the top ones flag the lowest `share`.
     Students tied at the edge of that share are flagged in part, as a lottery would on average.
     """
-    from scipy.stats import rankdata  # slow to import, and most nights search nothing
-
     students, failures = len(failed), failed.sum()
     flagged = p_alive < _CUT_OFF
     count, caught = flagged.sum(axis=1), flagged[:, failed].sum(axis=1)
@@ -96,7 +95,8 @@ def judge(p_alive: Array, failed: Mask, share: float) -> dict[str, Array]:
     chance = (places - below.sum(axis=1)) / tied.sum(axis=1)
     top_caught = below[:, failed].sum(axis=1) + chance * tied[:, failed].sum(axis=1)
 
-    wins = rankdata(-p_alive, axis=1)[:, failed].sum(axis=1) - failures * (failures + 1) / 2
+    ranks = scipy.stats.rankdata(-p_alive, axis=1)
+    wins = ranks[:, failed].sum(axis=1) - failures * (failures + 1) / 2
     return {
         "recall": caught / failures,
         "precision": np.divide(caught, count, out=np.full(len(count), np.nan), where=count > 0),

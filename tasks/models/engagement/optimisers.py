@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.optimize import differential_evolution, minimize
+import scipy
 
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.newton import LIMIT, Derivatives
@@ -23,7 +23,7 @@ def search(
     size = starts.shape[1]
     bounds = [(-LIMIT, LIMIT)] * size
     if optimiser == "differential-evolution":
-        evolved = differential_evolution(
+        evolved = scipy.optimize.differential_evolution(
             lambda columns: -objective(columns.T),
             bounds,
             strategy="rand1bin",
@@ -47,15 +47,17 @@ def search(
     def once(start: Array) -> Array:
         if optimiser == "l-bfgs-b":
             options = {"ftol": 1e-14, "gtol": 1e-6}
-            return minimize(
+            return scipy.optimize.minimize(
                 loss_and_slope, start, jac=True, method=optimiser, bounds=bounds, options=options
             ).x
         if optimiser == "powell":
             # Given bounds, SciPy's Powell searches each whole line and can jump to a worse peak.
-            return minimize(loss, start, method=optimiser, options={"ftol": 1e-10}).x
+            return scipy.optimize.minimize(loss, start, method=optimiser, options={"ftol": 1e-10}).x
         # SciPy's own first simplex has next to no width in a coordinate that is near zero.
         simplex = start + np.vstack([np.zeros(size), np.eye(size) / 2])
-        return minimize(loss, start, method=optimiser, options={"initial_simplex": simplex}).x
+        return scipy.optimize.minimize(
+            loss, start, method=optimiser, options={"initial_simplex": simplex}
+        ).x
 
     def until_settled(point: Array) -> Array:
         """Each of these methods can stall on a ridge, and a fresh start frees it."""

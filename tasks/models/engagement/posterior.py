@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import scipy
 
 from stillhere.tasks.models import sampling
 from stillhere.tasks.models.arrays import Array
@@ -18,9 +19,7 @@ _CHAINS, _CHAIN_LENGTH, _BURN_IN = 4, 1020, 20
 @cache
 def even_cube(count: int, dimensions: int) -> Array:
     """Sobol's points, which fill a cube more evenly than chance. Every call gives the same."""
-    from scipy.stats import qmc  # slow to import, and a plain fit has no need of it
-
-    return qmc.Sobol(dimensions, scramble=False).random(count) + 0.5 / count
+    return scipy.stats.qmc.Sobol(dimensions, scramble=False).random(count) + 0.5 / count
 
 
 def by_mcmc(log_posterior: LogDensity, proposal: Proposal, seed: int) -> sampling.Posterior:

@@ -1,20 +1,26 @@
 """scikit-learn's random forest, and the importance of a model's inputs."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.ensemble import RandomForestClassifier
 
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.metrics import auroc
+
+if TYPE_CHECKING:
+    from sklearn.ensemble import RandomForestClassifier
 
 _ROWS_PER_TREE = 2000
 
 
 def random_forest(
     inputs: Array, failed: Mask, seed: int, leaf: int = 1, trees: int = 50
-) -> RandomForestClassifier:
+) -> "RandomForestClassifier":
     """Each tree draws a limited number of rows, so a long history costs no more to grow."""
+    # It takes a second to import, and most nights train nothing.
+    from sklearn.ensemble import RandomForestClassifier
+
     rows = min(len(failed), _ROWS_PER_TREE)
     forest = RandomForestClassifier(
         trees, min_samples_leaf=leaf, max_samples=rows, random_state=seed
@@ -22,7 +28,7 @@ def random_forest(
     return forest.fit(inputs, failed)
 
 
-def failure_votes(forest: RandomForestClassifier, inputs: Array) -> Array:
+def failure_votes(forest: "RandomForestClassifier", inputs: Array) -> Array:
     """The probability of failing, from a forest that may have seen only one outcome."""
     return forest.predict_proba(inputs)[:, forest.classes_].sum(axis=1)
 

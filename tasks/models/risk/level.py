@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy
 from scipy.special import expit
 
 from stillhere.tasks.models.arrays import Array
@@ -33,7 +33,11 @@ def group_effects(
 
 def shift_to(log_odds: Array, share: float, weight: Array | None = None) -> float:
     """What must be added to the log-odds for their probabilities to average `share`."""
-    return round(brentq(lambda by: np.average(expit(log_odds + by), 0, weight) - share, -99, 99), 9)
+
+    def excess(shift: float) -> float:
+        return np.average(expit(log_odds + shift), 0, weight) - share
+
+    return round(scipy.optimize.brentq(excess, -99, 99), 9)
 
 
 def at_level(scores: Array, level: float) -> Array:

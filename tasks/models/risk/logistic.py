@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 from scipy import linalg, sparse
-from scipy.optimize import nnls
 from scipy.sparse.linalg import splu
 from scipy.special import expit
 
@@ -109,5 +109,5 @@ def _lowest_point(hessian: Array, target: Array, sign: Array) -> Array:
     wanted = linalg.solve_triangular(root, target[order], trans="T")
     if free < len(sign):
         corner = root[free:, free:] * sign[order[free:]]
-        wanted[free:] = corner @ nnls(corner, wanted[free:])[0]
+        wanted[free:] = corner @ scipy.optimize.nnls(corner, wanted[free:])[0]
     return linalg.solve_triangular(root, wanted)[np.argsort(order)]

@@ -7,8 +7,8 @@ they had one.
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from stillhere.tasks.models.arrays import Array, Index, Mask
 
@@ -39,7 +39,8 @@ def is_clearly_better(score: Array, other: Array, failed: Mask, classes: Index) 
     members = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes))[:-1])
     standings = np.zeros((len(failed), 2))
     for rows in filter(len, members):
-        standings[rows] = (rankdata([score[rows], other[rows]], axis=1).T - 0.5) / len(rows)
+        ranks = scipy.stats.rankdata([score[rows], other[rows]], axis=1)
+        standings[rows] = (ranks.T - 0.5) / len(rows)
     ours, theirs = (_placements(column, failed) for column in standings.T)
     gains = ours[0] - theirs[0]
     return bool(gains.mean() > _Z * _error(gains, ours[1] - theirs[1]))
@@ -47,10 +48,10 @@ def is_clearly_better(score: Array, other: Array, failed: Mask, classes: Index) 
 
 def _placements(score: Array, failed: Mask) -> tuple[Array, Array]:
     """The share of passes below each failure, and of failures below each pass."""
-    ranks = rankdata(score)
+    ranks = scipy.stats.rankdata(score)
     return (
-        (ranks[failed] - rankdata(score[failed])) / (~failed).sum(),
-        (ranks[~failed] - rankdata(score[~failed])) / failed.sum(),
+        (ranks[failed] - scipy.stats.rankdata(score[failed])) / (~failed).sum(),
+        (ranks[~failed] - scipy.stats.rankdata(score[~failed])) / failed.sum(),
     )
 
 

@@ -1,14 +1,16 @@
 """A random forest held as plain arrays, which can be stored without running anyone's code."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import RandomForestClassifier
 
 from stillhere.tasks.models.arrays import Array, Index
 from stillhere.tasks.models.compiled import compiled
+
+if TYPE_CHECKING:
+    from sklearn.ensemble import RandomForestClassifier
 
 LEAF = -1
 
@@ -28,7 +30,7 @@ class Trees:
     value: Array
 
     @classmethod
-    def of(cls, forest: RandomForestClassifier) -> Self:
+    def of(cls, forest: "RandomForestClassifier") -> Self:
         trees = [estimator.tree_ for estimator in forest.estimators_]
         sizes = [tree.node_count for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])

@@ -6,7 +6,7 @@ weights compare classmates only, and carry over between courses whose rates diff
 """
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
+import scipy
 
 from stillhere.tasks.models.arrays import Array
 
@@ -35,8 +35,10 @@ def fit_weights(
         slope = np.einsum("ij,i->j", x, totals[classes] * shares - withdrew)
         return loss, slope + weights / PRIOR_SPREAD**2
 
-    bounds = Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
-    found = minimize(objective, np.zeros(scale.size), jac=True, method="L-BFGS-B", bounds=bounds)
+    bounds = scipy.optimize.Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
+    found = scipy.optimize.minimize(
+        objective, np.zeros(scale.size), jac=True, method="L-BFGS-B", bounds=bounds
+    )
     return found.x / scale
 
 

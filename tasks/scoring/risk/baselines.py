@@ -1,17 +1,20 @@
 """A model's scores for students whom it has not seen, beside those of simpler methods."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import polars as pl
 from polars import col
 from scipy.special import expit
-from sklearn.ensemble import RandomForestClassifier
 
 from stillhere.tasks.features.definition import standing
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.risk.forest import failure_votes, random_forest
 from stillhere.tasks.scoring.risk.cases import starter_log_odds
 from stillhere.tasks.scoring.risk.training import Training
+
+if TYPE_CHECKING:
+    from sklearn.ensemble import RandomForestClassifier
 
 # The ACE-3 paper's frequency is the count of clicks.
 PAPER_FEATURES = {
@@ -35,13 +38,13 @@ def paper_inputs(students: pl.DataFrame) -> Array:
     return filled.select(list(PAPER_FEATURES)).cast(pl.Float64).to_numpy().round(6)
 
 
-def paper_forest(rows: pl.DataFrame, seed: int) -> RandomForestClassifier:
+def paper_forest(rows: pl.DataFrame, seed: int) -> "RandomForestClassifier":
     nearest = rows.filter("is_nearest")
     return random_forest(paper_inputs(nearest), nearest["failed"].to_numpy(), seed)
 
 
 def side_by_side(
-    students: pl.DataFrame, paper: RandomForestClassifier | None, **models: Array | None
+    students: pl.DataFrame, paper: "RandomForestClassifier | None", **models: Array | None
 ) -> pl.DataFrame:
     """The students with each scorer's risk, in a column named risk_ and the scorer's name."""
     models["paper_forest"] = None if paper is None else failure_votes(paper, paper_inputs(students))

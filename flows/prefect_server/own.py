@@ -1,8 +1,4 @@
-"""Prefect's server: the site's if there is one, and otherwise the project's own.
-
-The project's own runs in a thread, so it ends with the process, however that ends. Prefect keeps a
-server's state in globals, so a process has one, which is kept in the first project that needs it.
-"""
+"""The project's own server, in its side process."""
 
 import asyncio
 import gc
@@ -12,30 +8,26 @@ import socket
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import copy_context
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
-from urllib.request import getproxies, proxy_bypass
+from urllib.request import getproxies
 from zlib import crc32
 
 import prefect
 from filelock import FileLock
-from prefect.exceptions import PrefectHTTPStatusError
 from prefect.settings import get_current_settings, temporary_settings
 from sqlalchemy import URL
 
-from stillhere.flows.session import keep_files_private, storage_faults
-from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
-from stillhere.tasks.settings import Settings
+from stillhere.flows.prefect_server.launch import HOST, SECRET, remedy
+from stillhere.tasks.base.errors import SettingsError, StillhereError
+from stillhere.tasks.base.permissions import keep_files_private
 
-HOST = "127.0.0.1"
 HISTORY = timedelta(days=30)
 DATABASE = "prefect.db"
-SECRET = "secret"
 # SQLite's user_version says which Prefect last migrated the database, or that none has finished.
 _MIGRATED = crc32(prefect.__version__.encode()) >> 1
 _HALF_MADE = -1
@@ -49,55 +41,24 @@ _FOR_ONE_RUN = {
     "server.services.task_run_recorder.batch_size": 1000,
 }
 
-# Prefect's settings for reaching this process's server, once it has started.
-_running: dict[Any, Any] = {}
+_stops: list[Callable[[], None]] = []
 
 
-@contextmanager
-def connected(settings: Settings, *, serving: bool = False) -> Iterator[None]:
-    """Give Prefect a server. For `serve`, the project's own has the scheduler and the UI too."""
-    if get_current_settings().api.url:
-        _reach_the_sites()
-        options, remedy = {}, "Check PREFECT_API_URL, and its key or login."
-    else:
-        if serving or not _running:
-            _running.update(_start(settings, serving))
-        options, remedy = _running, _remedy(settings.prefect_dir)
-    try:
-        with temporary_settings(options):
-            yield
-    except PrefectHTTPStatusError as error:
-        raise StillhereError(
-            f"Prefect's server refused a request (status {error.response.status_code}). {remedy}"
-        ) from None
+def is_needed() -> bool:
+    return not get_current_settings().api.url
 
 
-def _remedy(folder: Path) -> str:
-    return (
-        f"Check the disk's free space and the permissions of {folder}. If they are fine, delete "
-        "that folder: it holds only Prefect's history, its secret and its saved blocks."
-    )
-
-
-def _reach_the_sites() -> None:
-    with prefect.get_client(sync_client=True) as client:
-        if client.api_healthcheck():
-            raise TransientError(
-                f"The Prefect server on {client.api_url.host} does not answer. Start it, or unset "
-                "PREFECT_API_URL to run without one."
-            )
-
-
-def _start(settings: Settings, serving: bool) -> dict[Any, Any]:
-    folder = settings.prefect_dir
-    listener = _listen(settings.schedule.port if serving else 0)
-    with storage_faults(settings):
-        _make_private(folder)
-        # Nobody logs in to a single run's server, so its secret need never leave the process.
-        secret = _stored_secret(folder / SECRET) if serving else _new_secret()
-    if not proxy_bypass(HOST):
-        # A site's web proxy could not reach this server, and must not see its secret.
-        os.environ["no_proxy"] = ",".join(filter(None, [getproxies().get("no"), HOST]))
+def start(folder: Path, port: int | None) -> dict[Any, Any]:
+    """Start the server unless the site names one, and give Prefect's settings for reaching it."""
+    if not is_needed():
+        return {}
+    serving = port is not None
+    listener = _listen(port or 0)
+    _make_private(folder)
+    # Nobody logs in to a single run's server, so its secret is stored nowhere.
+    secret = _stored_secret(folder / SECRET) if serving else _new_secret()
+    # Some of the server's services are its own clients, which must not go through a web proxy.
+    os.environ["no_proxy"] = ",".join(filter(None, [getproxies().get("no"), HOST]))
     origin = f"http://{HOST}:{listener.getsockname()[1]}"
     database = URL.create("sqlite+aiosqlite", database=str(folder / DATABASE))
     options: dict[Any, Any] = {
@@ -117,6 +78,12 @@ def _start(settings: Settings, serving: bool) -> dict[Any, Any]:
     with temporary_settings(options), _no_garbage_collection():
         _serve_in_a_thread(listener, folder, serving)
     return options
+
+
+def stop() -> None:
+    """Let the server write down what it still holds."""
+    while _stops:
+        _stops.pop()()
 
 
 def _listen(port: int) -> socket.socket:
@@ -172,11 +139,11 @@ def _serve_in_a_thread(listener: socket.socket, folder: Path, serving: bool) -> 
     server = uvicorn.Server(
         uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=5)
     )
-    failed = StillhereError(f"Prefect's server could not start. {_remedy(folder)}")
-    # In a thread, since the caller's may have an event loop already.
-    with ThreadPoolExecutor(1) as pool:
-        if pool.submit(copy_context().run, asyncio.run, _prepare(folder / DATABASE)).exception():
-            raise failed
+    failed = StillhereError(f"Prefect's server could not start. {remedy(folder)}")
+    try:
+        asyncio.run(_prepare(folder / DATABASE))
+    except Exception:
+        raise failed from None
     thread = threading.Thread(target=copy_context().run, args=(server.run, [listener]), daemon=True)
     thread.start()
     while not server.started:
@@ -188,9 +155,7 @@ def _serve_in_a_thread(listener: socket.socket, folder: Path, serving: bool) -> 
         server.should_exit = True
         thread.join()
 
-    # Prefect's clients send what they still hold from this same hook, which runs last in, first
-    # out. By the time of `atexit`, the server could no longer use threads to write it down.
-    threading._register_atexit(stop)  # type: ignore[attr-defined]
+    _stops.append(stop)
 
 
 async def _prepare(path: Path) -> None:

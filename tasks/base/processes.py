@@ -1,0 +1,126 @@
+"""Processes that work for this one, and end with it however it ends."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from functools import cache
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pkgutil import resolve_name
+from typing import Any
+
+from stillhere.tasks.base.errors import StillhereError
+
+
+def end_with(parent: int) -> None:
+    """Kill this process as soon as its parent has gone. A run is safe to kill at any step."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.1)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class SideProcess:
+    """Hosts a library that takes seconds to import, so that another core does the importing.
+
+    Functions are named as "module:function", since this process must not import them. Unlike the
+    standard library's pools, it does not run the caller's script again.
+    """
+
+    def __init__(self, purpose: str) -> None:
+        self._purpose, self._awaited = purpose, 0
+        self._pipe, theirs = Pipe()
+        with theirs:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", __name__, str(theirs.fileno()), str(os.getpid())],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+        at_exit(self._end)
+
+    def begin(self, function: str, *arguments: object) -> None:
+        """Have a function called, after those begun before, and go on without waiting."""
+        try:
+            self._pipe.send((function, arguments))
+        except OSError:
+            raise self._lost() from None
+        self._awaited += 1
+
+    def result(self) -> Any:
+        """What the function begun last returns or raises."""
+        try:
+            while self._awaited:
+                self._answer = self._pipe.recv()
+                self._awaited -= 1
+        except (EOFError, OSError):
+            raise self._lost() from None
+        value, error = self._answer
+        if error:
+            raise error
+        return value
+
+    def call(self, function: str, *arguments: object) -> Any:
+        self.begin(function, *arguments)
+        return self.result()
+
+    def _lost(self) -> StillhereError:
+        return StillhereError(
+            f"The process for {self._purpose} has ended. Check that the machine has enough "
+            "memory, and run again."
+        )
+
+    def _end(self) -> None:
+        self._process.kill()
+        self._process.wait()
+
+
+def side_process(purpose: str) -> SideProcess:
+    """This process's side process for a purpose. The first call starts it."""
+    return _side_process(purpose, os.getpid())
+
+
+@cache
+def _side_process(purpose: str, owner: int) -> SideProcess:
+    return SideProcess(purpose)
+
+
+def at_exit(function: Any) -> None:
+    """Call a function as this process ends, though not as a fork of it does.
+
+    Prefect's clients send what they still hold from this same hook, which runs last in, first out.
+    """
+    owner = os.getpid()
+    threading._register_atexit(lambda: os.getpid() == owner and function())  # type: ignore[attr-defined]
+
+
+def _serve(pipe: Connection) -> None:
+    while True:
+        function, arguments = pipe.recv()
+        try:
+            pipe.send((resolve_name(function)(*arguments), None))
+        except Exception as error:
+            pipe.send((None, error))
+        del arguments
+
+
+if __name__ == "__main__":
+    import gc
+
+    # Imports make a million lasting objects, which the collector would keep walking.
+    gc.set_threshold(500_000, 20, 100)
+    # A service manager signals every process at once, and the parent still needs this one to end.
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    end_with(int(sys.argv[2]))
+    try:
+        _serve(Connection(int(sys.argv[1])))
+    finally:
+        # With no traceback, since a library's error can quote a row.
+        os._exit(0)
