@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -11,6 +12,7 @@ from hypothesis import settings
 from stillhere.tasks.ingest import gate
 from stillhere.tasks.settings import Settings
 from support.command import stillhere
+from support.once import built_once
 from support.oulad import AS_OF, SETTINGS, write_oulad
 from support.project import ingested, opened
 from support.servers import mariadb, postgres  # noqa: F401
@@ -26,6 +28,11 @@ os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
 
 SHARED = Path(os.environ.get("STILLHERE_SHARED", Path(__file__).parents[2] / "shared"))
+
+
+def pytest_itemcollected(item):
+    if "oulad_project" in item.fixturenames:
+        item.add_marker("slow")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -59,25 +66,22 @@ def shared():
     return SHARED
 
 
-def _built(factory, name, data):
-    folder = factory.mktemp(name)
+def _ingest(data, folder):
     audit = '[audit]\nattributes = ["age", "gender", "disability", "deprivation", "region"]\n'
     with ingested(folder, SETTINGS.format(path=data) + audit):
-        return folder
+        pass
 
 
 @pytest.fixture(scope="session")
 def small_data(tmp_path_factory):
     """A folder with a small simulated data set in OULAD's layout."""
-    folder = tmp_path_factory.mktemp("small_data")
-    write_oulad(folder)
-    return folder
+    return built_once(tmp_path_factory, "small_data", write_oulad)
 
 
 @pytest.fixture(scope="session")
 def small_project(tmp_path_factory, small_data):
     """A project with that data set ingested. Copy it before changing it."""
-    return _built(tmp_path_factory, "small_project", small_data)
+    return built_once(tmp_path_factory, "small_project", partial(_ingest, small_data))
 
 
 @pytest.fixture
@@ -89,7 +93,7 @@ def small(small_project, tmp_path):
 @pytest.fixture(scope="session")
 def oulad_project(tmp_path_factory, shared):
     """A project with the real OULAD ingested. Copy it before changing it."""
-    return _built(tmp_path_factory, "oulad_project", shared / "data" / "oulad")
+    return built_once(tmp_path_factory, "oulad_project", partial(_ingest, shared / "data/oulad"))
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +107,9 @@ def oulad(oulad_project, tmp_path_factory):
 @pytest.fixture(scope="session")
 def scored_project(tmp_path_factory, small_project):
     """The small project after one night's run. Copy it before changing it."""
-    folder = shutil.copytree(small_project, tmp_path_factory.mktemp("scored") / "project")
-    stillhere(folder, "run", "--as-of", AS_OF)
-    return folder
+
+    def score(folder):
+        shutil.copytree(small_project, folder, dirs_exist_ok=True)
+        stillhere(folder, "run", "--as-of", AS_OF)
+
+    return built_once(tmp_path_factory, "scored_project", score)

@@ -47,12 +47,12 @@ def query(folder, sql, *parameters):
 
 def results(folder):
     """Every published table but the runs' own and the weekly lists, without run ids."""
-    tables = query(folder, "SHOW TABLES")["name"]
-    return {
-        table: query(folder, f"SELECT COLUMNS(lambda c: c <> 'run_id') FROM {table} ORDER BY ALL")
-        for table in tables
-        if table not in RUN_TABLES and not table.startswith(("outreach", "enrolment_checks"))
-    }
+    with duckdb.connect(folder / "published" / "stillhere.duckdb", read_only=True) as db:
+        return {
+            table: db.sql(f"SELECT COLUMNS(lambda c: c <> 'run_id') FROM {table} ORDER BY ALL").pl()
+            for (table,) in db.sql("SHOW TABLES").fetchall()
+            if table not in RUN_TABLES and not table.startswith(("outreach", "enrolment_checks"))
+        }
 
 
 def differing(first, second):

@@ -1,4 +1,4 @@
-"""The real nightly flow without Prefect's server, and a program that kills it at each step."""
+"""The real nightly flow without Prefect's server, and a program that kills it at given steps."""
 
 import inspect
 import os

@@ -6,7 +6,7 @@ import polars as pl
 
 from stillhere.flows.config import load_settings
 from stillhere.tasks.context import Context
-from stillhere.tasks.warehouse import Warehouse
+from support import blank
 
 START, END = date(2024, 2, 19), date(2024, 6, 23)
 SUNDAY = date(2024, 3, 24)
@@ -25,7 +25,7 @@ def settings_in(folder, toml=""):
 
 def university(folder, risks, toml=""):
     """A Context in which each (student, course) of `risks` is enrolled."""
-    ctx = Context(Warehouse.in_memory(), settings_in(folder, toml))
+    ctx = Context(blank.in_memory(), settings_in(folder, toml))
     rows = frame(risks).drop("risk_score")
     courses = (
         rows.select("course_id")

@@ -9,7 +9,8 @@ from stillhere.flows.session import Steps
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.operations.maintenance import erasure
-from stillhere.tasks.warehouse import Warehouse, forgotten
+from stillhere.tasks.warehouse import forgotten
+from support import blank
 
 TODAY = date(2026, 6, 15)
 
@@ -18,7 +19,7 @@ TODAY = date(2026, 6, 15)
 def opened(folder):
     """A Context on the folder's warehouse as it is."""
     settings = load_settings(folder / "stillhere.toml")
-    with Warehouse.open(settings.warehouse_file) as db:
+    with blank.on_disk(settings.warehouse_file) as db:
         yield Context(db, settings)
 
 
@@ -37,7 +38,7 @@ def ingested(folder, toml_text=None, today=TODAY):
 def staged(folder, toml_text):
     """Only read the sources, into the staged tables. It costs a third of `ingested`."""
     (folder / "stillhere.toml").write_text(toml_text, encoding="utf-8")
-    with Warehouse.in_memory() as db:
+    with blank.in_memory() as db:
         ctx = Context(db, load_settings(folder / "stillhere.toml"))
         with staging(ctx, TODAY, folder / "scratch") as read:
             for name in ctx.settings.sources:

@@ -8,7 +8,7 @@ import duckdb
 
 from stillhere.flows.config import load_settings
 from stillhere.tasks.context import Context
-from stillhere.tasks.warehouse import Warehouse
+from support import blank
 
 SETTINGS = '[sources.ou]\nkind = "oulad"\npath = "data"\n'
 DAY = date(2022, 3, 30)
@@ -19,7 +19,7 @@ def project(folder, extra_settings="", on_disk=False):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "stillhere.toml").write_text(SETTINGS + extra_settings)
     settings = load_settings(folder / "stillhere.toml")
-    db = Warehouse.open(settings.warehouse_file) if on_disk else Warehouse.in_memory()
+    db = blank.on_disk(settings.warehouse_file) if on_disk else blank.in_memory()
     return Context(db, settings)
 
 

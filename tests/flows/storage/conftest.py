@@ -3,26 +3,37 @@ from datetime import timedelta
 
 import pytest
 
+from stillhere.flows.config import load_settings
+from stillhere.tasks.operations.runs import journal
 from stillhere.tasks.simulation import TINY, simulate
 from support.nights import TONIGHT, run_night
+from support.once import built_once
 
 
 @pytest.fixture(scope="session")
 def day_old(tmp_path_factory):
     """A simulated university that was last run the night before TONIGHT, with new exports."""
-    folder = tmp_path_factory.mktemp("day_old")
-    earlier = TONIGHT - timedelta(1)
-    simulate(folder, TINY, earlier)
-    run_night(folder, earlier)
-    simulate(folder, TINY, TONIGHT)
-    return folder
+
+    def build(folder):
+        earlier = TONIGHT - timedelta(1)
+        simulate(folder, TINY, earlier)
+        run_night(folder, earlier)
+        simulate(folder, TINY, TONIGHT)
+
+    return built_once(tmp_path_factory, "day_old", build)
 
 
 @pytest.fixture(scope="session")
 def undisturbed(day_old, tmp_path_factory):
     """The same after a run for TONIGHT, and that run's record."""
-    folder = shutil.copytree(day_old, tmp_path_factory.mktemp("undisturbed") / "u", symlinks=True)
-    return folder, run_night(folder, TONIGHT)
+
+    def build(folder):
+        shutil.copytree(day_old, folder, symlinks=True, dirs_exist_ok=True)
+        run_night(folder, TONIGHT)
+
+    folder = built_once(tmp_path_factory, "undisturbed", build)
+    runs = journal.read(load_settings(folder / "stillhere.toml"))
+    return folder, max(runs, key=lambda run: run.started_at)
 
 
 @pytest.fixture
