@@ -27,31 +27,42 @@ def children_find_support(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(nights.__file__).parents[1]), prepend=os.pathsep)
 
 
-def test_sigkill_at_each_step(before_the_run, undisturbed):
-    folder, (clean, record) = before_the_run, undisturbed
-    old, new = in_duckdb(folder), results(clean)
-    steps = list(record.stage_seconds)
-    steps.insert(steps.index("load"), nights.MID_LOAD)
-    assert {"validate", "grid", "withdrawal", "risk", "publish", "report"} <= set(steps)
-
-    subprocess.run(
-        [sys.executable, "-m", "support.nights", folder, str(nights.TONIGHT), *steps], check=True
-    )
-    for place, step in enumerate(steps):
+@pytest.mark.slow
+def test_sigkill_in_and_after_each_transaction(before_the_run, undisturbed):
+    folder, old, new = before_the_run, in_duckdb(before_the_run), results(undisturbed[0])
+    early, late = ["validate", nights.MID_LOAD, "load", "risk", "facts"], ["publish", "report"]
+    program = [sys.executable, "-m", "support.nights"]
+    subprocess.run([*program, folder, str(nights.TONIGHT), *early, *late], check=True)
+    for step in early + late:
         seen = folder / "after" / step
         assert in_duckdb(seen) == in_parquet(seen), step
-        if place < steps.index("publish"):
-            assert in_duckdb(seen) == old, step
-        else:
-            assert results(seen) == new, step
+        assert in_duckdb(seen) == old if step in early else results(seen) == new, step
 
     nights.run_night(folder, nights.TONIGHT)
     assert results(folder) == new
     runs = in_duckdb(folder)["runs"]
-    assert sum("'interrupted'" in run for run in runs) == len(steps)
+    assert sum("'interrupted'" in run for run in runs) == len(early + late)
+
+
+@pytest.mark.slow
+def test_no_step_before_publishing_touches_what_readers_see(before_the_run):
+    def files():
+        paths = (before_the_run / "published").rglob("*")
+        return {path: path.read_bytes() for path in paths if path.is_file()}
+
+    def runner(step, work, after):
+        result = work()
+        untouched[step] = files() == old
+        return result
+
+    old, untouched = files(), {}
+    nights.run_night(before_the_run, nights.TONIGHT, runner)
+    assert {"validate", "grid", "withdrawal", "risk", "facts"} <= untouched.keys()
+    assert [step for step in untouched if not untouched[step]] == ["publish", "report"]
 
 
 @pytest.mark.parametrize("spare_kilobytes", [100, 4000])
+@pytest.mark.slow
 def test_a_full_disk(before_the_run, undisturbed, spare_kilobytes):
     folder = before_the_run
     old = in_duckdb(folder)
