@@ -3,13 +3,25 @@ VENV := .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python
 
-.PHONY: demo test lint docs constraints
+# Or every process of the tests would compile the libraries again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test test-all test-tools pytest lint docs constraints
 
 demo: $(VENV)/installed
 	$(BIN)/stillhere demo
 
-test: lint $(VENV)/duckdb-1.1 $(VENV)/dbt/bin/dbt
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --durations 25
+test:
+	@$(MAKE) --no-print-directory --jobs 3 lint pytest MARKS="not slow"
+	@echo 'The tests marked slow were left out. `make test-all` runs them too.'
+
+test-all:
+	@$(MAKE) --no-print-directory --jobs 3 lint pytest MARKS=
+
+test-tools: $(VENV)/installed-dev $(VENV)/duckdb-1.1 $(VENV)/dbt/bin/dbt
+
+pytest: test-tools
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "$(MARKS)" --numprocesses 2 --dist loadfile --durations 25
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
@@ -35,8 +47,8 @@ $(VENV)/installed: $(BIN)/uv pyproject.toml constraints.txt
 	@touch $@
 
 $(VENV)/installed-dev: $(BIN)/uv pyproject.toml constraints.txt
-	$(INSTALL) --compile-bytecode --constraint constraints.txt --editable '.[dev]'
-	@touch $@ $(VENV)/installed
+	$(INSTALL) --constraint constraints.txt --editable '.[dev]'
+	@touch $@
 
 # The oldest client that must be able to read the published file. It has no build for newer Pythons.
 $(VENV)/duckdb-1.1: $(BIN)/uv

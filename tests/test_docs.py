@@ -15,6 +15,7 @@ import typer
 from stillhere.flows.cli import app
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.simulation import AS_OF, TINY, simulate
+from stillhere.tasks.simulation.config import config_text
 from stillhere.tasks.sources import KINDS
 from support.command import query, stillhere
 from support.project import ingested, rows
@@ -44,18 +45,20 @@ def university(tmp_path_factory):
 
 
 @pytest.mark.parametrize("text", blocks("sql"))
+@pytest.mark.slow
 def test_queries(university, text):
     assert not query(university, text).is_empty()
 
 
 @pytest.mark.parametrize("text", blocks("toml"))
-def test_settings(university, text):
-    table = tomllib.loads((university / "stillhere.toml").read_text()) | tomllib.loads(text)
-    settings = Settings.model_validate(table, context={"root": university, "kinds": KINDS})
+def test_settings(tmp_path, text):
+    table = tomllib.loads(config_text(TINY, "csv")) | tomllib.loads(text)
+    settings = Settings.model_validate(table, context={"root": tmp_path, "kinds": KINDS})
     assert settings.model_fields_set >= tomllib.loads(text).keys()
 
 
 @pytest.mark.parametrize("text", blocks("python"))
+@pytest.mark.slow
 def test_code(university, text):
     names = {}
     with chdir(university):
@@ -64,6 +67,7 @@ def test_code(university, text):
 
 
 @pytest.mark.parametrize("text", blocks("sh"))
+@pytest.mark.slow
 def test_commands(university, tmp_path, text):
     folder = shutil.copytree(university, tmp_path / "copy", symlinks=True)
     for line in filter(None, (shlex.split(line, comments=True) for line in text.splitlines())):

@@ -68,6 +68,7 @@ def test_only_force_redoes_a_date_and_only_for_the_named_course(backfilled, tmp_
     assert "did you mean BBB-2014J" in done.err
 
 
+@pytest.mark.slow
 def test_dask_workers_in_other_processes_give_the_same_rows(backfilled, fresh, tmp_path):
     from distributed import Client
 

@@ -17,6 +17,7 @@ def published(folder, table):
         return db.table(table).pl()
 
 
+@pytest.mark.slow
 def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_path, capsys):
     folder = tmp_path / "demo"
     demo(folder, TINY)

@@ -60,6 +60,7 @@ def test_a_second_run_gives_the_same_rows_and_reads_nothing(scored_project, proj
     assert query(project, "FROM data_quality WHERE check_name LIKE 'rows.%'").is_empty()
 
 
+@pytest.mark.slow
 def test_deleting_the_future_from_real_data_changes_no_row(shared, tmp_path):
     tables = load(shared / "data" / "oulad")
     kept = pl.col("code_module").is_in(["AAA", "GGG"])
@@ -186,6 +187,7 @@ def test_a_second_writer_is_refused(project):
         assert "Another stillhere command" in stillhere(project, "run", status=1).err
 
 
+@pytest.mark.slow
 def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shared, tmp_path):
     folder, hooks = tmp_path / "project", tmp_path / "hooks"
     folder.mkdir()

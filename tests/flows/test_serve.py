@@ -27,6 +27,7 @@ def schedule(folder, text):
         file.write(f"[schedule]\n{text}\n")
 
 
+@pytest.mark.slow
 def test_the_schedule_fires_is_logged_and_leaves_nothing_when_killed(project):
     stillhere(project, "run")
     with socket.create_server(("127.0.0.1", 0)) as free:

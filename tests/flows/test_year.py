@@ -27,6 +27,7 @@ def twin(tmp_path_factory):
 
 
 @pytest.mark.parametrize("incidents", SCRIPTED.values(), ids=SCRIPTED)
+@pytest.mark.slow
 def test_changes_need_no_action_and_each_fault_stops_a_night(twin, incidents):
     play = Play(twin, incidents).until(NIGHTS[-1] if IS_THOROUGH else last_night(incidents))
     unnoticed = {type(each) for each in incidents if each not in play.remedied} - set(MAY_PASS)
@@ -34,5 +35,6 @@ def test_changes_need_no_action_and_each_fault_stops_a_night(twin, incidents):
 
 
 @pytest.mark.parametrize("seed", range(YEARS))
+@pytest.mark.slow
 def test_a_random_year(twin, seed):
     Play(twin, random_year(seed), SCORED).until(NIGHTS[-1])
