@@ -20,7 +20,8 @@ _FORMULA = r"^[=+\-@\t\r\n＝＋－＠]"
 _CSV = [
     *("as_of", "position", "student_id", *DETAILS, "adviser", "course_id", "p_fail", "risk_score"),
     *("risk_change", "p_withdraw_28d", "p_alive", "last_active_date", "why_now", "reasons"),
-    *("other_courses", "replayed", "withdrawn", "withdrawn_on", "outcome", "contacted_on"),
+    *("other_courses", "replayed", "withdrawn", "withdrawn_on", "do_not_contact"),
+    *("outcome", "contacted_on"),
 ]
 # Each column's heading and width. tasks/outreach/contacts.py knows the headings that it reads back.
 _WHO = {
@@ -71,9 +72,9 @@ class Lists:
 def lists(students: Students, current: pl.DataFrame) -> Lists:
     """The two lists as issued, with who each student is and what has happened since."""
     caution = pl.when("barred").then(pl.lit("Do not contact")).otherwise("standing")
-    today = current.select(*KEY, "caseload", "faculty", "due_next", caution=caution).join(
-        students.people.select("student_id", *DETAILS), "student_id"
-    )
+    today = current.select(
+        *KEY, "caseload", "faculty", "due_next", caution=caution, is_barred="barred"
+    ).join(students.people.select("student_id", *DETAILS), "student_id")
     to_contact, checks = (
         issued.join(today, KEY, maintain_order="left")
         for issued in (students.listed, students.checks)
@@ -96,9 +97,9 @@ def write(lists: Lists, folder: Path, as_of: date) -> None:
 
 def _write_csv(listed: pl.DataFrame, path: Path) -> None:
     unused = [name for name in DETAILS if listed[name].count() == 0]
-    listed.select(_CSV).drop(unused).with_columns(
-        cs.list().list.join(" | ").replace("", None)
-    ).with_columns(cs.string().str.replace(_FORMULA, "'$0")).write_csv(
+    rows = listed.rename({"is_barred": "do_not_contact"}).select(_CSV).drop(unused)
+    rows = rows.with_columns(cs.list().list.join(" | ").replace("", None))
+    rows.with_columns(cs.string().str.replace(_FORMULA, "'$0")).write_csv(
         path, include_bom=True, line_terminator="\r\n", float_precision=3, quote_style="non_numeric"
     )
 

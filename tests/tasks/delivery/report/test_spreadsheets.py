@@ -9,9 +9,10 @@ import zipfile
 import fastexcel
 import pytest
 
+from stillhere.tasks import outreach
 from stillhere.tasks.outreach import contacts
-from support.outreach import SUNDAY, after, university
-from support.report import ACTIVE, SCRIPT
+from support.outreach import SUNDAY, after, score, university
+from support.report import ACTIVE, SCRIPT, night
 
 # As its dialogue offers: split at commas, semicolons and tabs, with quotes, in UTF-8.
 DEFAULT_IMPORT = "CSV:44/59/9,34,76,1"
@@ -86,3 +87,16 @@ def test_the_csv_is_plain_and_comes_back_from_libreoffice(site, convert, tmp_pat
     again = list(csv.DictReader(saved.read_text(encoding="utf-8-sig").splitlines()))
     assert [row["student_id"] for row in again[7:]] == [row["student_id"] for row in rows[7:]]
     assert again[4]["name"] == "'=2+2"
+
+
+def test_the_csv_marks_a_request_made_since_the_list_was_issued(tmp_path):
+    risks = {("asked", "A"): 0.9, ("other", "A"): 0.8}
+    ctx = university(tmp_path, risks, '[outreach]\ncontacts = "calls.csv"')
+    heading = "student_id,contacted_on,outcome\n"
+    (tmp_path / "calls.csv").write_text(heading)
+    score(ctx, SUNDAY, risks)
+    outreach.update(ctx, SUNDAY)
+    (tmp_path / "calls.csv").write_text(f"{heading}asked,{after(1)},do not contact\n")
+    text = (night(ctx, after(1)) / "outreach.csv").read_text(encoding="utf-8-sig")
+    marks = {row["student_id"]: row["do_not_contact"] for row in csv.DictReader(text.splitlines())}
+    assert marks == {"asked": "true", "other": "false"}
