@@ -39,6 +39,7 @@ def prune_courses(config: Path, *, yes: bool) -> None:
         for day in report.kept_dates(settings):
             if (expired["end_date"] >= day).any():
                 shutil.rmtree(settings.reports_dir / str(day))
+        report.drop_finished_courses(settings)
         copies.scrub(path)
     record_and_publish(settings, "prune")
     console.print("Deleted. Backups made before now still hold these courses.")

@@ -1,6 +1,23 @@
 -- One row per course and week with scores, counting back from its last scores up to the date.
-SELECT course_id, as_of, week_before, scored_on
-FROM (
-    SELECT *, max(as_of) OVER (PARTITION BY course_id) AS scored_on FROM compared_dates WHERE as_of <= $as_of
+-- week_before is that of the last scores, as in compared_dates. Reading that view too would be a
+-- second pass over every score. `run` changes whenever the date is scored again.
+WITH scored AS (
+    SELECT course_id, as_of, max(hash(run_id)) AS run, max(as_of) OVER (PARTITION BY course_id) AS scored_on
+    FROM student_scores
+    WHERE as_of <= $as_of
+    GROUP BY course_id, as_of
+),
+
+weekly AS (
+    SELECT course_id, scored_on, (scored_on - as_of) // 7 AS weeks_ago, max(as_of) AS last_date, arg_max(run, as_of) AS run
+    FROM scored
+    GROUP BY ALL
 )
-QUALIFY as_of = max(as_of) OVER (PARTITION BY course_id, (scored_on - as_of) // 7);
+
+SELECT
+    course_id,
+    last_date AS as_of,
+    max(if(weeks_ago = 1, last_date, NULL)) OVER (PARTITION BY course_id) AS week_before,
+    scored_on,
+    run
+FROM weekly;

@@ -18,7 +18,10 @@ WITH calendar AS (
 ),
 
 recent AS (
-    SELECT student_scores.* REPLACE (coalesce(newest_id, student_id) AS student_id), as_of = last_scored AS is_latest
+    SELECT
+        as_of, course_id, coalesce(newest_id, student_id) AS student_id, as_of = last_scored AS is_latest,
+        status, frequency, days_since_active, last_active_date, work_missed, p_alive, p_alive_low, p_alive_high,
+        p_withdraw_28d, p_fail, level_assumed, p_miss_next, next_due_on, risk_score, risk_rank, reasons
     FROM student_scores
     INNER JOIN (
         SELECT course_id, last_scored, unnest([last_scored, week_before]) AS as_of FROM calendar WHERE is_running
@@ -26,13 +29,18 @@ recent AS (
     LEFT JOIN ids USING (student_id)
 ),
 
+-- DISTINCT ON takes several times as long, as it keeps a sort key for every column.
 history AS (
-    SELECT DISTINCT ON (course_id, coalesce(newest_id, student_id))
-        enrolment_history.* REPLACE (coalesce(newest_id, student_id) AS student_id)
+    SELECT enrolment_history.* REPLACE (coalesce(newest_id, student_id) AS student_id)
     FROM enrolment_history
     LEFT JOIN ids USING (student_id)
-    WHERE as_of <= $as_of AND enrolled_on <= $as_of
-    ORDER BY as_of DESC, enrolment_history.student_id
+    WHERE enrolment_history.rowid IN (
+        SELECT arg_min(versions.rowid, ($as_of - as_of, student_id))
+        FROM enrolment_history AS versions
+        LEFT JOIN ids USING (student_id)
+        WHERE as_of <= $as_of AND enrolled_on <= $as_of
+        GROUP BY course_id, coalesce(newest_id, student_id)
+    )
 ),
 
 caseloads AS (
@@ -55,27 +63,32 @@ enrolments AS (
         history.* EXCLUDE (as_of, course_id, student_id, state),
         -- A list made before the first run with this caseload file still says whose the student is.
         if(caseloads.student_id IS NULL, on_a_list.adviser, caseloads.caseload) AS caseload,
-        is_running OR on_a_list.student_id IS NOT NULL
-            OR row_number() OVER (PARTITION BY student_id ORDER BY is_running DESC, end_date DESC, course_id) = 1
-            AS is_current
+        is_running OR on_a_list.student_id IS NOT NULL AS is_in_use
     FROM history
     FULL JOIN (SELECT course_id, student_id FROM recent WHERE is_latest) USING (course_id, student_id)
     FULL JOIN on_a_list USING (course_id, student_id)
     INNER JOIN calendar USING (course_id)
     LEFT JOIN caseloads USING (course_id, student_id)
-    QUALIFY max(end_date) OVER (PARTITION BY student_id) >= $as_of - $days
+),
+
+students AS (
+    SELECT student_id, arg_min(course_id, (NOT is_running, $as_of - end_date, course_id)) AS last_course
+    FROM enrolments
+    GROUP BY student_id
+    HAVING max(end_date) >= $as_of - $days
 )
 
 SELECT
-    enrolments.* EXCLUDE (known_state, last_scored),
+    enrolments.* EXCLUDE (known_state, last_scored, is_in_use),
+    is_in_use OR enrolments.course_id = last_course AS is_current,
     known_state AS state,
     scores.as_of AS scored_on,
     scores.* EXCLUDE (as_of, course_id, student_id, is_latest),
     scores.p_fail - earlier.p_fail AS risk_change
 FROM enrolments
+INNER JOIN students ON students.student_id = enrolments.student_id
 LEFT JOIN recent AS scores
     ON scores.course_id = enrolments.course_id AND scores.student_id = enrolments.student_id
     AND scores.is_latest = (known_state = 'enrolled') AND scores.is_latest
 LEFT JOIN (FROM recent WHERE NOT is_latest) AS earlier
-    ON earlier.course_id = enrolments.course_id AND earlier.student_id = enrolments.student_id
-ORDER BY enrolments.course_id, enrolments.student_id;
+    ON earlier.course_id = enrolments.course_id AND earlier.student_id = enrolments.student_id;

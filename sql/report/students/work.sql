@@ -2,6 +2,7 @@
 -- only if they owe it. Days count from the course's start, and a mark is in percent.
 WITH terms AS (
     FROM deadlines
+    SEMI JOIN lines USING (course_id)
     WHERE as_of <= $as_of
     QUALIFY as_of = max(as_of) OVER (PARTITION BY course_id, assessment_id, student_id)
 ),

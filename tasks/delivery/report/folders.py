@@ -13,6 +13,8 @@ from filelock import FileLock
 
 from stillhere.tasks.settings import Settings
 
+# See students/details.py.
+FINISHED_COURSES = ".finished.parquet"
 _MAX_NAME = 60
 _UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
 _PLAIN = re.compile(r"\w[\w-]*(\.[\w-]+)*", re.ASCII)
@@ -49,6 +51,12 @@ def kept_dates(settings: Settings) -> list[date]:
         with suppress(ValueError):
             dates.append(date.fromisoformat(page.parent.name))
     return sorted(dates)
+
+
+def drop_finished_courses(settings: Settings) -> None:
+    """Delete what is kept between reports. The next one makes it again."""
+    for path in settings.reports_dir.glob(f"{Path(FINISHED_COURSES).stem}.*"):
+        path.unlink()
 
 
 @contextmanager

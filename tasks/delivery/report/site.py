@@ -1,5 +1,6 @@
 """The report for one date: the front page, the folders that can be shared, and the evidence."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -50,7 +51,8 @@ def check(settings: Settings) -> None:
 def _write_pages(settings: Settings, published: Published, root: Path) -> None:
     week = next(iter(pages.records(published.rows("outreach_week"))), None)
     dates = published.rows("scored_dates")
-    students = load(published, dates, week.as_of if week else None)
+    store = settings.reports_dir / folders.FINISHED_COURSES
+    students = load(published, dates, week.as_of if week else None, store)
     people, fault = directory.with_names(settings, students.people)
     students = replace(students, people=people)
     current = rows.current(students)
@@ -66,5 +68,8 @@ def _write_pages(settings: Settings, published: Published, root: Path) -> None:
 
     unscored = int((courses["enrolments"] - courses["scored"] - courses["with_result"]).sum())
     answers = evidence.write(published, settings, state, unscored, root / "evidence.html")
-    overviews.write(writing, answers)
-    course_pages.write(writing, published)
+    # The overviews are mostly polars's work, and the courses' pages mostly Python's.
+    with ThreadPoolExecutor(1) as aside:
+        front = aside.submit(overviews.write, writing, answers)
+        course_pages.write(writing, published)
+        front.result()

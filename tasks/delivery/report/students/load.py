@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
 import polars as pl
 from polars import col
 
 from stillhere.tasks.delivery.report.published import Published
-from stillhere.tasks.delivery.report.students import activity, work
+from stillhere.tasks.delivery.report.students import details
 from stillhere.tasks.outreach.rule import QUIET_DAYS
 
 # A student stays in the report for this long after their last course ends.
@@ -65,8 +66,13 @@ class Students:
     events: pl.DataFrame
 
 
-def load(published: Published, dates: pl.DataFrame, issued_on: date | None) -> Students:
-    """`dates` are each course's weekly scored dates. `issued_on` is that of the lists in force."""
+def load(
+    published: Published, dates: pl.DataFrame, issued_on: date | None, store: Path
+) -> Students:
+    """`dates` are each course's weekly scored dates. `issued_on` is that of the lists in force.
+
+    `store` is the file in which reports keep the details of finished courses.
+    """
     ids = published.rows("students/ids")
     listed, checks, events = (
         published.rows(f"students/{name}", ids=ids, issued_on=issued_on)
@@ -81,33 +87,16 @@ def load(published: Published, dates: pl.DataFrame, issued_on: date | None) -> S
         published.rows(
             "students/enrolments", ids=ids, scored_dates=dates, on_a_list=on_a_list, days=KEPT_DAYS
         )
-        .join(on_a_list.drop("adviser"), KEY, how="left", maintain_order="left")
-        .with_row_index("line")
+        .join(on_a_list.drop("adviser"), KEY, how="left")
+        .sort(KEY)
         .with_columns(
             *(trait.fill_null(False).alias(name) for name, trait in TRAITS.items()),
             standing=_STANDING,
         )
     )
-    lines = _under_every_id(enrolments, ids)
-    enrolments = enrolments.with_columns(activity=activity.encode(published, enrolments, lines))
-    for details in (
-        published.rows("students/risks", lines=lines, scored_dates=dates),
-        work.encode(published, lines),
-    ):
-        enrolments = enrolments.join(details, "line", how="left", maintain_order="left")
+    enrolments = details.add(published, enrolments, ids, dates, store)
     barred = published.rows("students/barred", ids=ids)["student_id"]
     return Students(_people(enrolments, ids, barred), enrolments, listed, checks, events)
-
-
-def _under_every_id(enrolments: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
-    """Published rows keep the id that a student had when they were written."""
-    columns = ["line", "course_id", "start_date", "seen_until", "enrolled_on", "work_missed"]
-    used = pl.coalesce("student_id", "newest_id")
-    return (
-        enrolments.select(*columns, newest_id="student_id")
-        .join(ids, "newest_id", how="left")
-        .select(*columns, student_id=used, is_newest_id=used == col("newest_id"))
-    )
 
 
 def _people(enrolments: pl.DataFrame, ids: pl.DataFrame, barred: pl.Series) -> pl.DataFrame:
@@ -117,7 +106,8 @@ def _people(enrolments: pl.DataFrame, ids: pl.DataFrame, barred: pl.Series) -> p
         .agg(former=col("student_id").str.join(", "))
     )
     return (
-        enrolments.sort("end_date", "course_id")
+        enrolments.select(*KEY, "end_date", "programme", "faculty")
+        .sort("end_date", "course_id")
         .group_by("student_id")
         .agg(col("programme", "faculty").drop_nulls().last())
         .join(former, left_on="student_id", right_on="newest_id", how="left")
