@@ -14,4 +14,5 @@ DELETE FROM history.records WHERE source = $source;
 DELETE FROM history.student_values WHERE source = $source;
 DELETE FROM lms_days WHERE source = $source;
 DELETE FROM source_days WHERE source = $source;
+DELETE FROM translated_pieces WHERE source = $source;
 DELETE FROM quarantine WHERE source = $source;

@@ -1,10 +1,6 @@
 -- One row per source that has staged rows: this run's row of history.reads.
-WITH stored AS (
-    SELECT source, max(occurred_at) AS newest_stored, arg_max(event_id, occurred_at) AS last_id
-    FROM history.events
-    GROUP BY source
-),
-last_reads AS (
+-- `stored` has each source's newest event.
+WITH last_reads AS (
     SELECT source, max(read_after) AS last_read, max(if(ids_reused, read_after, 0)) AS last_rebuild
     FROM history.reads
     GROUP BY source

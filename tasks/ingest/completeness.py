@@ -131,7 +131,7 @@ def _report(ctx: Context, check: str, losses: pl.DataFrame, as_of: date) -> list
 def _whole_tables(staged: Staging) -> dict[str, Any]:
     """Every source's whole tables, as the three frames that the queries take."""
     tables = []
-    counts = [pl.DataFrame(schema=_TABLE | OWNER | {"rows": pl.Int64})]
+    counts = [pl.DataFrame(schema=_TABLE | OWNER | {"by_account": pl.Boolean, "rows": pl.Int64})]
     deletions = [pl.DataFrame(schema=_TABLE | OWNER)]
     for source, intake in staged.intakes.items():
         for name, table in intake.whole_tables.items():

@@ -41,7 +41,7 @@ def drop_unwanted(staged: Staging, persons: list[list[str]]) -> None:
     if db.has_rows("forgotten"):
         gone = set(forgotten.stored(db).filter(pl.col("source").is_null())["digest"])
         other_ids = [each for own in persons if gone & set(map(_digest, own)) for each in own]
-        reused = db.query("ingest/reused_accounts", tonight=db.query("ingest/reads"))
+        reused = db.query("ingest/reused_accounts", tonight=_tonight(staged))
         with _counted_as(staged, "forgotten student"):
             db.execute("ingest/drop_forgotten", reused=reused, other_ids=other_ids)
     for intake in staged.intakes.values():
@@ -90,7 +90,7 @@ def store(staged: Staging, as_of: date) -> Arrivals:
         elif staged.intakes[name].reread and not ctx.settings.sources[name].continuous:
             db.execute("history/drop_misread_events", source=name)
 
-    tonight = db.query("ingest/reads")
+    tonight = _tonight(staged)
     db.insert("history.reads", tonight.with_columns(as_of=as_of))
     if db.has_rows("forgotten"):
         forgotten.store(db, db.query("ingest/reused_accounts", tonight=tonight))
@@ -106,6 +106,8 @@ def store(staged: Staging, as_of: date) -> Arrivals:
         source = ctx.settings.sources[name]
         if not source.continuous:
             db.execute("history/downloads", source=name)
+        for pieces in intake.translated_pieces:
+            db.replace("translated_pieces", pieces, pieces.drop("digest", "rows"))
         nature = {
             "continuous": source.continuous,
             "has_activity": source.has_activity,
@@ -116,6 +118,12 @@ def store(staged: Staging, as_of: date) -> Arrivals:
     _account_for(staged, read, dict(new_events.select("source", "rows").rows()))
     earliest = dict(new_events.select("source", "earliest").rows())
     return Arrivals(not read.is_empty(), earliest)
+
+
+def _tonight(staged: Staging) -> pl.DataFrame:
+    db = staged.ctx.db
+    newest = [db.query("ingest/newest_event", source=name) for name in staged.intakes or [None]]
+    return db.query("ingest/reads", stored=pl.concat(newest))
 
 
 def _store_events(db: Warehouse, tonight: pl.DataFrame) -> pl.DataFrame:

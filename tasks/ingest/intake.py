@@ -37,8 +37,9 @@ class Intake:
         self.file_rows = Counter[str]()
         self.whole_tables: dict[str, WholeTable] = {}
         self.rows_added = Counter[str]()
+        self.translated_pieces: list[pl.DataFrame] = []
         self._ctx = ctx
-        self._read_with = FILE_ROWS.digest(self.settings)
+        self.read_with = FILE_ROWS.digest(self.settings)
         self.has_new_code = self.memory.get("code") != FILE_ROWS.code_digest()
         self.memory["code"] = FILE_ROWS.code_digest()
         # Files that are as they were, and are read again because the code or the settings are not.
@@ -74,6 +75,19 @@ class Intake:
         """
         self.whole_tables[name] = WholeTable.of(rows, deletions)
 
+    def translated(self, table: str, pieces: pl.DataFrame, rows: pl.DataFrame) -> None:
+        """Note that pieces of work, each with its digest and its stored rows, gave these rows."""
+        added = rows.group_by("assessment_id").len()
+        self.translated_pieces.append(
+            pieces.join(added, on="assessment_id", how="left").select(
+                "assessment_id",
+                "digest",
+                rows=pl.col("rows") + pl.col("len").fill_null(0),
+                source=pl.lit(self.name),
+                table_name=pl.lit(table),
+            )
+        )
+
     def changed(self, path: Path) -> bool:
         """Whether a file, or the code or settings that read it, differ from the last good read."""
         if path not in self._changed:
@@ -87,10 +101,10 @@ class Intake:
             self.memory["files"][key] = {
                 "stamp": stamp,
                 "content": content,
-                "read_with": self._read_with,
+                "read_with": self.read_with,
             }
             is_as_before = last.get("content") == content
-            self._changed[path] = not is_as_before or last.get("read_with") != self._read_with
+            self._changed[path] = not is_as_before or last.get("read_with") != self.read_with
             if last and not is_as_before:
                 self.memory["none_overwritten"] = False
             if is_as_before and self._changed[path]:

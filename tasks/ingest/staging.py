@@ -64,8 +64,9 @@ def staging(ctx: Context, today: date, folder: Path) -> Iterator[Staging]:
 
 
 def _attach(db: Warehouse, path: Path) -> None:
-    # ATTACH takes no bound parameter.
-    db.connection.execute(f"ATTACH {duckdb.ConstantExpression(str(path))} AS staged")
+    # ATTACH takes no bound parameter. The file never outlives the run, so it needs no journal.
+    file = duckdb.ConstantExpression(str(path))
+    db.connection.execute(f"ATTACH {file} AS staged (RECOVERY_MODE no_wal_writes)")
     for table in schema.in_layer("staged"):
         table.create(db.connection)
     db.execute("ingest/staged_rows")

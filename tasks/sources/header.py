@@ -39,6 +39,8 @@ class Cells:
     rows: duckdb.DuckDBPyRelation
     # The numbers of the rows that have too few cells or too many.
     ragged: Sequence[int] = ()
+    # Whether DuckDB's file_index and file_row_number follow the columns.
+    has_positions: bool = False
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import glob
 import gzip
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
@@ -40,6 +40,8 @@ BATCH_ROWS = 1_000_000
 RAGGED = "the row does not have the header's number of cells"
 # Characters of no width, which come along when text is pasted.
 _INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
+# DuckDB gives these with a Parquet file's rows, unless the file has columns of the same names.
+_POSITION = ("file_index", "file_row_number")
 
 
 def tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
@@ -147,15 +149,15 @@ def scan_table(
 ) -> Iterator[duckdb.DuckDBPyRelation]:
     """Like `read_columns`, but streamed, for a file of any size.
 
-    Parquet keeps its types. Counting the rows keeps DuckDB to one thread, which `numbered_by`
-    avoids by naming a column of ids to stand as `row`. The optional columns that the file does not
-    have are added to `lacking`.
+    Parquet keeps its types. Counting a CSV file's rows keeps DuckDB to one thread, which
+    `numbered_by` avoids by naming a column of ids to stand as `row`. The optional columns that the
+    file does not have are added to `lacking`.
     """
     with reading(path), TemporaryDirectory(prefix="stillhere-") as scratch:
         path = _unzipped(path, Path(scratch)) if path.suffix.lower() == ".zip" else path
         if path.suffix.lower() == ".parquet":
-            rows = connection.read_parquet(glob.escape(str(path)), hive_partitioning=False)
-            cells = _typed_cells(rows, columns)
+            rows = _parquet(connection, [path])
+            cells = _typed_cells(rows, columns, has_positions=_has_positions(rows))
         elif path.suffix.lower() == ".xlsx":
             cells = read_workbook(connection, path, columns)
         else:
@@ -165,6 +167,36 @@ def scan_table(
         yield _wanted(cells, columns, numbered_by)
 
 
+def parquet_layout(connection: duckdb.DuckDBPyConnection, path: Path) -> str | None:
+    """What files must have in common for `scan_together`. None if this one must be read alone."""
+    if path.suffix.lower() != ".parquet":
+        return None
+    with reading(path):
+        rows = _parquet(connection, [path])
+    return repr((rows.columns, rows.types)) if _has_positions(rows) else None
+
+
+def scan_together(
+    connection: duckdb.DuckDBPyConnection, files: Mapping[str, Path], columns: Columns
+) -> duckdb.DuckDBPyRelation:
+    """What `scan_table` gives, for Parquet files of one layout, with each one's name as `file`."""
+    cells = _typed_cells(_parquet(connection, files.values()), columns, has_positions=True)
+    place = ColumnExpression("file_index").cast("BIGINT") + 1
+    name = FunctionExpression("list_extract", Constant(list(files)), place)
+    return _wanted(cells, columns, None, name.alias("file"))
+
+
+def _parquet(
+    connection: duckdb.DuckDBPyConnection, paths: Iterable[Path]
+) -> duckdb.DuckDBPyRelation:
+    names = [glob.escape(str(path)) for path in paths]
+    return connection.read_parquet(names, hive_partitioning=False)
+
+
+def _has_positions(parquet: duckdb.DuckDBPyRelation) -> bool:
+    return not any(name.lower() in _POSITION for name in parquet.columns)
+
+
 def wanted_of(
     rows: duckdb.DuckDBPyRelation, columns: Columns, numbered_by: str | None
 ) -> duckdb.DuckDBPyRelation:
@@ -172,7 +204,9 @@ def wanted_of(
     return _wanted(_typed_cells(rows, columns), columns, numbered_by)
 
 
-def _typed_cells(rows: duckdb.DuckDBPyRelation, columns: Columns) -> Cells:
+def _typed_cells(
+    rows: duckdb.DuckDBPyRelation, columns: Columns, *, has_positions: bool = False
+) -> Cells:
     """A struct's fields are columns of their own, named like key.id."""
     titles, values = [], []
     for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1):
@@ -184,7 +218,10 @@ def _typed_cells(rows: duckdb.DuckDBPyRelation, columns: Columns) -> Cells:
         ]
     header = columns.header([titles])
     columns.check(header)
-    return Cells(replace(header, row=0), rows.select(*values))
+    if has_positions:
+        values = [value.alias(f"cell{place}") for place, value in enumerate(values)]
+        values += map(ColumnExpression, _POSITION)
+    return Cells(replace(header, row=0), rows.select(*values), has_positions=has_positions)
 
 
 def _unzipped(path: Path, folder: Path) -> Path:
@@ -196,17 +233,21 @@ def _unzipped(path: Path, folder: Path) -> Path:
         return Path(archive.extract(tables[0], folder / "unzipped"))
 
 
-def _wanted(cells: Cells, columns: Columns, numbered_by: str | None) -> duckdb.DuckDBPyRelation:
+def _wanted(
+    cells: Cells, columns: Columns, numbered_by: str | None, *more: duckdb.Expression
+) -> duckdb.DuckDBPyRelation:
     """The wanted columns with `row` and `problem`, less the rows in which they are all empty."""
     places = columns.places(cells.header)
     number = SQLExpression("row_number() OVER ()") + cells.header.row
+    if cells.has_positions:
+        number = ColumnExpression("file_row_number") + 1
     if (ids := places.get(numbered_by or "")) is not None and not cells.ragged:
         number = SQLExpression(f"TRY_CAST(#{ids + 1} AS BIGINT)")
     values = (_cell(cells.rows, place).alias(name) for name, place in places.items())
     is_ragged = ColumnExpression("row").isin(*map(Constant, cells.ragged or [-1]))
     filled = (SQLExpression(f"#{place + 1}").isnotnull() for place in range(len(places)))
     return (
-        cells.rows.select(*values, number.alias("row"))
+        cells.rows.select(*values, number.alias("row"), *more)
         .filter(reduce(or_, filled, is_ragged))
         .select(StarExpression(), CaseExpression(is_ragged, Constant(RAGGED)).alias("problem"))
     )
@@ -243,6 +284,11 @@ def reading(path: Path) -> Iterator[None]:
     except duckdb.IOException as error:
         # Any other is a fault of the disk, and no fault of the file.
         if "GZIP" in str(error):
+            raise damaged from None
+        raise
+    except duckdb.Error as error:
+        # The parser of a Parquet file's page headers gives its errors no class.
+        if type(error) is duckdb.Error and path.suffix.lower() == ".parquet":
             raise damaged from None
         raise
 

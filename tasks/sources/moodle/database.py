@@ -58,7 +58,7 @@ class Database:
             page = dict(zip(columns, map(pa.array, zip(*rows, strict=True)), strict=True))
             absent = {column: pa.nulls(len(rows)) for column in [*table.columns, "problem"]}
             whole = pa.table(absent | page | {"row": page["id"]})
-            reader(name, self._intake.db.connection.from_arrow(whole))
+            reader([name], self._intake.db.connection.from_arrow(whole))
             after = page["id"][-1].as_py()
             if is_journal:
                 newest = pc.max(whole[JOURNALS[table.name]]).as_py()

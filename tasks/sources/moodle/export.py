@@ -2,15 +2,24 @@
 
 import re
 from dataclasses import astuple
-from itertools import pairwise
+from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import duckdb
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.moodle import growth
 from stillhere.tasks.sources.moodle.site import LOG, Reader, Table
-from stillhere.tasks.sources.tabular import reading, scan_table, table_name, tables_in
+from stillhere.tasks.sources.tabular import (
+    parquet_layout,
+    reading,
+    scan_table,
+    scan_together,
+    table_name,
+    tables_in,
+)
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -19,6 +28,7 @@ if TYPE_CHECKING:
 LOG_NAMES = (LOG.name, "logstore")
 # From this size, a row is known by its id and not its line, so that every core can share the work.
 _LARGE_BYTES = 32_000_000
+_FILES_AT_ONCE = 100
 # Tools put the schema before a table's name and the time after it, and a browser adds " (1)".
 _FILE_NAME = re.compile(
     r"^(?:[a-z_]+\.)*(.*?)(?:[-_ ]+(20\d\d[-_]?\d\d[-_]?\d\d[-_ t.\d]*?))?(?: ?\(\d+\))?$",
@@ -47,16 +57,50 @@ class Export:
         return any([self._intake.changed(path) for path in self._files(name)])  # noqa: C419
 
     def read(self, table: Table, reader: Reader) -> set[str]:
-        is_log = table.name == LOG.name
+        if table.name == LOG.name:
+            self._read_log(table, reader)
+            return set()
         lacking: set[str] = set()
-        for path in self._files(self._log_name if is_log else table.name):
-            with reading(path):
-                if unread := self._unread(path) if is_log else path:
-                    label = path.relative_to(self._folder).as_posix()
-                    lacking |= self._read_file(unread, label, table, reader)
-            for copy in self._intake.scratch.iterdir():
-                copy.unlink()
+        for path in self._files(table.name):
+            lacking |= self._read_file(path, self._label(path), table, reader)
         return lacking
+
+    def _read_log(self, table: Table, reader: Reader) -> None:
+        """Read the new rows. A statement for each day's file would take longer than its rows."""
+        offsets = {path: self._first_unread(path) for path in self._files(self._log_name)}
+        unread = {path: offset for path, offset in offsets.items() if offset is not None}
+        connection = self._intake.db.connection
+
+        def likeness(path: Path) -> object:
+            is_small = path.stat().st_size <= _LARGE_BYTES
+            return (is_small and parquet_layout(connection, path)) or path
+
+        for _, alike in groupby(unread, likeness):
+            while paths := list(islice(alike, _FILES_AT_ONCE)):
+                if len(paths) > 1 and self._read_together(paths, table, reader):
+                    continue
+                for path in paths:
+                    self._read_from(path, unread[path], table, reader)
+
+    def _read_together(self, paths: list[Path], table: Table, reader: Reader) -> bool:
+        """Whether they could be read. If not, reading them one by one names the damaged file."""
+        files = {self._label(path): path for path in paths}
+        columns = Columns(self._label(paths[0]), table.required, table.optional)
+        try:
+            reader(list(files), scan_together(self._intake.db.connection, files, columns))
+        except duckdb.Error:
+            return False
+        return True
+
+    def _read_from(self, path: Path, offset: int, table: Table, reader: Reader) -> None:
+        with reading(path):
+            tail = growth.new_rows(path, offset, self._intake.scratch) if offset else None
+            self._read_file(tail or path, self._label(path), table, reader)
+        if tail:
+            tail.unlink()
+
+    def _label(self, path: Path) -> str:
+        return path.relative_to(self._folder).as_posix()
 
     def _find_log(self, prefix: str | None) -> tuple[str, str]:
         found = [
@@ -89,20 +133,17 @@ class Export:
             if path.stat().st_size or (path == entry and name in (self._log_name, "user"))
         ]
 
-    def _unread(self, path: Path) -> Path | None:
-        """The log file, a file of just its new rows, or None if it has none."""
+    def _first_unread(self, path: Path) -> int | None:
+        """The byte at which a log file's new rows start, or None if it has none."""
         files = self._intake.state.setdefault("log_files", {})
-        key = path.relative_to(self._folder).as_posix()
-        seen, kept = growth.compare(path, growth.Seen(*files[key]) if key in files else None)
+        key = self._label(path)
+        with reading(path):
+            seen, kept = growth.compare(path, growth.Seen(*files[key]) if key in files else None)
         files[key] = astuple(seen)
         if kept and self._intake.has_new_code:
             self._intake.reread.add(path)
-            return path
-        if not kept:
-            return path
-        if kept == seen.size:
-            return None
-        return growth.new_rows(path, kept, self._intake.scratch) or path
+            return 0
+        return None if kept and kept == seen.size else kept
 
     def _read_file(self, path: Path, label: str, table: Table, reader: Reader) -> set[str]:
         # MDL_PROJ_USER may have USER_ID in place of id.
@@ -114,7 +155,7 @@ class Export:
         with scan_table(self._intake.db.connection, path, columns, key, lacking) as rows:
             if either_id:
                 rows = rows.project("* REPLACE (coalesce(id::VARCHAR, userid::VARCHAR) AS id)")
-            reader(label, rows)
+            reader([label], rows)
         return lacking
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import duckdb
 import polars as pl
+from duckdb import ColumnExpression, ConstantExpression, StarExpression
 
 from stillhere.tasks.settings import moodle_events
 from stillhere.tasks.sources.moodle.site import LOG, Site
@@ -37,13 +38,18 @@ def stage_log(intake: "Intake", site: Site, course_id: str | None) -> None:
 
 
 def _stage_part(
-    intake: "Intake", default_course: str | None, file: str, rows: duckdb.DuckDBPyRelation
+    intake: "Intake", default_course: str | None, files: list[str], rows: duckdb.DuckDBPyRelation
 ) -> None:
     db = intake.db
-    part = db.query("sources/moodle/log/shape", head=rows.limit(HEAD_ROWS)).with_columns(
-        file=pl.lit(file), default_course=pl.lit(default_course, pl.String)
+    if len(files) == 1:
+        rows = rows.select(StarExpression(), ConstantExpression(files[0]).alias("file"))
+        head = rows.limit(HEAD_ROWS)
+    else:
+        head = rows.filter(ColumnExpression("row") <= HEAD_ROWS)
+    part = db.query("sources/moodle/log/shape", head=head).with_columns(
+        default_course=pl.lit(default_course, pl.String)
     )
-    if not part["has_ids"].item():
-        rows = db.relation("sources/moodle/log/with_ids", extract=rows)
+    if not part["has_ids"].all():
+        rows = db.relation("sources/moodle/log/with_ids", extract=rows, part=part)
     events = db.relation("sources/moodle/log/events", log=rows, part=part, event_lists=_EVENT_LISTS)
     intake.add("events", events)

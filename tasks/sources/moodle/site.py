@@ -33,9 +33,10 @@ ESSENTIAL = (LOG.name, "user")
 # Columns of the MDL_PROJ extracts that Moodle itself does not have.
 EXTRACT_ONLY = {LOG.name: "dailyfrequency", "user": "userid"}
 
-# Takes one part of a table: its name for messages, and its rows. These have the table's columns,
-# typed or as text, with `row` and any `problem` in splitting it into cells.
-Reader = Callable[[str, duckdb.DuckDBPyRelation], None]
+# Takes one part of a table: its files' names for messages, and its rows. These have the table's
+# columns, typed or as text, with `row` and any `problem` in splitting it into cells.
+# Only a part of the log can be of several files. Its rows then have a column `file`.
+Reader = Callable[[list[str], duckdb.DuckDBPyRelation], None]
 
 
 class Site(Protocol):

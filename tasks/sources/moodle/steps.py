@@ -21,6 +21,8 @@ class Step:
     # Each result is a table, under its query's name, for the queries after it. The last is staged.
     queries: tuple[Query, ...]
     uses_log: bool = True
+    # A site that gives none of these tables has no such rows.
+    needs_one_of: tuple[str, ...] = ()
 
 
 ENROLMENTS = ("user_enrolments", "enrol")
@@ -29,6 +31,7 @@ GROUPS = ("groups", "groups_members", "groupings_groups")
 EXCEPTIONS = ("assign_user_flags", "assign_overrides", "quiz_overrides")
 COURSE_PAGE = ("course", "course_modules", "course_sections", "modules")
 GRADEBOOK = ("grade_grades", "grade_grades_history", "grade_items", "grade_items_history")
+WORK = ("assign", "quiz", "grade_items")
 STEPS = (
     Step("lms_users", ("user",), ("lms_users",), uses_log=False),
     Step("lms_courses", ("course",), ("lms_courses",)),
@@ -54,7 +57,8 @@ STEPS = (
     Step(
         "submissions",
         ("assign_submission", "quiz_attempts", "assign", "quiz", *GROUPS, *ENROLMENTS),
-        ("work/teams", "work/submissions"),
+        ("work/teams", "work/presses", "work/digests", "changed_pieces", "work/submissions"),
+        needs_one_of=WORK,
     ),
     Step(
         "marks",
@@ -63,10 +67,13 @@ STEPS = (
             "marks/mark_items",
             "marks/item_hiding",
             "marks/activity_marks",
+            "marks/digests",
+            "changed_pieces",
             "marks/given_marks",
             "marks/stored_marks",
             "marks/visible_marks",
         ),
+        needs_one_of=WORK,
     ),
     # This reads the marks that the step before has staged.
     Step(
@@ -85,5 +92,6 @@ STEPS = (
             "work/deadlines",
             "work/deadline_changes",
         ),
+        needs_one_of=WORK,
     ),
 )

@@ -60,13 +60,14 @@ class Copies:
         self.filled.add(name)
         db, columns = self._intake.db, self._columns[name]
 
-        def copy(file: str, rows: duckdb.DuckDBPyRelation) -> None:
-            parsed = _parsed(rows, columns).pl()
-            self._intake.file_rows[file] += parsed.height
-            db.insert(
-                f"moodle_{name}", parsed.filter(pl.col("problem").is_null()).drop("row", "problem")
-            )
-            bad = parsed.select("row", "problem").drop_nulls("problem")
+        table = quote(f"moodle_{name}")
+        db.connection.execute(sql.read("sources/moodle/copies/admit_bad_rows").format(table=table))
+        take_bad_rows = sql.read("sources/moodle/copies/take_bad_rows").format(table=table)
+
+        def copy(files: list[str], rows: duckdb.DuckDBPyRelation) -> None:
+            [file] = files
+            self._intake.file_rows[file] += db.insert(f"moodle_{name}", _parsed(rows, columns))
+            bad = db.connection.sql(take_bad_rows).pl()
             if not bad.is_empty():
                 self.bad_rows[name] += bad.height
                 self._intake.add(staged_table, bad.with_columns(file=pl.lit(file)))
@@ -77,7 +78,7 @@ class Copies:
 
 
 def _parsed(rows: duckdb.DuckDBPyRelation, columns: pl.DataFrame) -> duckdb.DuckDBPyRelation:
-    """The rows with each cell typed by a macro of cells.sql, and the first problem of each."""
+    """The rows with each cell typed by a macro of cells.sql, and the first fault of each."""
     values, problems = [], [ColumnExpression("problem").cast("VARCHAR")]
     for _, name, data_type, required in columns.rows():
         cell = ColumnExpression(name)
@@ -90,7 +91,8 @@ def _parsed(rows: duckdb.DuckDBPyRelation, columns: pl.DataFrame) -> duckdb.Duck
             CaseExpression(found, ConstantExpression(f"{name} {fault}"))
             for fault, found in faults.items()
         ]
-    return rows.select(*values, "row", duckdb.CoalesceOperator(*problems).alias("problem"))
+    fault = duckdb.CoalesceOperator(*problems)
+    return rows.select(*values, ColumnExpression("row").alias("read_at_row"), fault.alias("fault"))
 
 
 def _macro(column: str, data_type: str) -> str:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.moodle import needs
@@ -13,7 +14,6 @@ from stillhere.tasks.sources.moodle.site import Site
 from stillhere.tasks.sources.moodle.steps import ROSTER, STEPS, Step
 from stillhere.tasks.sources.moodle.tables import NAMES, Copies
 from stillhere.tasks.sources.moodle.whole_tables import hand_over
-from stillhere.tasks.warehouse import Warehouse
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -43,6 +43,7 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
             "timezone": intake.settings.timezone,
             "knew_suspensions": "user" in copies.lacking and site_gives.meets(needs.SUSPENSIONS),
             "source": intake.name,
+            "read_with": intake.read_with,
             "given": given,
             "course_id": course_id,
             "unnamed_course": UNNAMED_COURSE,
@@ -55,7 +56,11 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
                 continue
             for name in step.tables:
                 copies.fill(name, step.staged_table)
-            rows = _rows(db, step, values | _certainties(site_gives, changed, set(copies.bad_rows)))
+            if step.needs_one_of and not any(map(site.has, step.needs_one_of)):
+                continue
+            rows = _rows(
+                intake, step, values | _certainties(site_gives, changed, set(copies.bad_rows))
+            )
             if course_id and step.staged_table == "lms_courses" and "course" not in given:
                 _refuse_several_courses(intake.name, rows["lms_course_id"])
             file = pl.lit(site.prefix + step.tables[0])
@@ -82,14 +87,20 @@ def _certainties(given: needs.Given, changed: set[str], with_bad_rows: set[str])
     }
 
 
-def _rows(db: Warehouse, step: Step, values: dict[str, Any]) -> pl.DataFrame:
+def _rows(intake: "Intake", step: Step, values: dict[str, Any]) -> pl.DataFrame:
+    values = values | {"staged_table": step.staged_table}
     relations: dict[str, pl.DataFrame] = {}
     for query in step.queries:
         if isinstance(query, str):
-            rows = db.query(f"sources/moodle/{query}", **values, **relations)
+            file = f"sources/moodle/{query}"
+            # Handing DuckDB a frame costs as much as a small query.
+            named = {name: frame for name, frame in relations.items() if name in sql.read(file)}
+            rows = intake.db.query(file, **values, **named)
             relations[query.rpartition("/")[2]] = rows
         else:
             rows = relations[query.__name__] = query(relations)
+    if "changed_pieces" in relations:
+        intake.translated(step.staged_table, relations["changed_pieces"], rows)
     return rows
 
 

@@ -1,4 +1,4 @@
--- The rows of `extract`, a log without ids, each with an id that is the same in every export.
+-- The rows of `extract`, a log. Those of a file without ids get one that is the same in every export.
 -- Identical rows all count, so the id includes the row's place among its equals.
 WITH keyed AS (
     SELECT
@@ -8,7 +8,11 @@ WITH keyed AS (
     FROM extract
 )
 SELECT * EXCLUDE (key) REPLACE (
-    (md5_number_lower(key || '|' || row_number() OVER equals) >> 1)::BIGINT AS id
+    if(
+        file IN (SELECT file FROM part WHERE has_ids),
+        cell_integer(id),
+        (md5_number_lower(key || '|' || row_number() OVER equals) >> 1)::BIGINT
+    ) AS id
 )
 FROM keyed
-WINDOW equals AS (PARTITION BY key ORDER BY dailyfrequency, origin, realuserid, anonymous)
+WINDOW equals AS (PARTITION BY file, key ORDER BY dailyfrequency, origin, realuserid, anonymous)

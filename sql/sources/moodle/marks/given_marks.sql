@@ -1,5 +1,7 @@
 -- One row per version of a mark as it was given, whether or not the student could see it.
-WITH gradebook AS (
+-- It covers the pieces in `changed_pieces`.
+WITH items AS (FROM mark_items SEMI JOIN changed_pieces USING (assessment_id)),
+gradebook AS (
     SELECT
         lms_course_id, assessment_id, userid AS lms_user_id, timemodified,
         -- A blind mark keeps its time of marking. Revealing it edits the item.
@@ -7,7 +9,7 @@ WITH gradebook AS (
         (finalgrade - lowest) / nullif(highest - lowest, 0) AS score,
         moodle_grade_grades.hidden
     FROM moodle_grade_grades
-    JOIN mark_items USING (itemid)
+    JOIN items USING (itemid)
 ),
 journal AS (
     SELECT
@@ -22,7 +24,7 @@ journal AS (
         (action = 1 AND finalgrade IS NOT NULL) IS TRUE AS must_stage,
         timemodified = max(timemodified) OVER (PARTITION BY itemid, userid) AS is_last
     FROM moodle_grade_grades_history AS past
-    JOIN mark_items USING (itemid)
+    JOIN items USING (itemid)
     WHERE timemodified > 0
         -- Deleting an account deletes its marks, but a student who has a new one still earned them.
         AND (action = 3 AND userid IN (SELECT id FROM moodle_user WHERE deleted = 1)) IS NOT TRUE
@@ -35,7 +37,7 @@ unchecked AS (
         lms_course_id, assessment_id, lms_user_id, known_at AS marked_at,
         if(holds_back, NULL, score) AS score, holds_back
     FROM history.marks
-    JOIN mark_items USING (lms_course_id, assessment_id)
+    JOIN items USING (lms_course_id, assessment_id)
     WHERE source = $source AND $knows_releases AND NOT release_known
     QUALIFY NOT holds_back OR known_at = min(known_at) OVER (PARTITION BY itemid, lms_user_id)
 ),
@@ -56,7 +58,7 @@ versions AS (
     LEFT JOIN (FROM journal WHERE is_last) AS last USING (assessment_id, lms_user_id)
     WHERE last.marked_at IS NULL OR timemodified > last.marked_at
     UNION ALL BY NAME
-    SELECT *, 3 AS trust FROM activity_marks
+    SELECT *, 3 AS trust FROM activity_marks SEMI JOIN changed_pieces USING (assessment_id)
 )
 SELECT * EXCLUDE (trust)
 FROM versions

@@ -1,14 +1,13 @@
 -- One row per student and piece of work handed in, at the first time in sight, unless history has it.
--- Handing an assignment in again overwrites its time, which the log still has.
-WITH attempts AS (
+-- It covers the pieces in `changed_pieces`.
+WITH changed_assignments AS (FROM moodle_assign SEMI JOIN changed_pieces ON assessment_id = 'assign:' || id),
+changed_quizzes AS (FROM moodle_quiz SEMI JOIN changed_pieces ON assessment_id = 'quiz:' || id),
+attempts AS (
     SELECT assignment, userid, groupid, status, NULL AS pressed_by, timemodified AS submitted_at
     FROM moodle_assign_submission
-    WHERE status = 'submitted'
+    WHERE status = 'submitted' AND assignment IN (SELECT id FROM changed_assignments)
     UNION ALL
-    SELECT assignment, userid, groupid, status, lms_user_id, occurred_at
-    FROM staged.events
-    JOIN moodle_assign_submission ON id = object_id
-    WHERE source = $source AND problem IS NULL AND event_name = 'assessable_submitted'
+    FROM presses
 ),
 assignments AS (
     SELECT assignment, coalesce(nullif(userid, '0'), pressed_by) AS userid, submitted_at FROM attempts
@@ -24,12 +23,12 @@ assignments AS (
 handed_in AS (
     SELECT course, 'assign:' || id AS assessment_id, userid, submitted_at
     FROM assignments
-    JOIN moodle_assign ON id = assignment
+    JOIN changed_assignments ON id = assignment
     UNION ALL
     -- From Moodle 5, an attempt is submitted before it is marked, and finished after.
     SELECT course, 'quiz:' || quiz, userid, timefinish
     FROM moodle_quiz_attempts
-    JOIN moodle_quiz ON moodle_quiz.id = quiz
+    JOIN changed_quizzes ON changed_quizzes.id = quiz
     WHERE state IN ('submitted', 'finished') AND preview IS DISTINCT FROM 1
 )
 SELECT course AS lms_course_id, assessment_id, userid AS lms_user_id, min(submitted_at) AS submitted_at
@@ -39,4 +38,5 @@ GROUP BY ALL
 EXCEPT
 SELECT lms_course_id, assessment_id, lms_user_id, submitted_at
 FROM history.submissions
+SEMI JOIN changed_pieces USING (assessment_id)
 WHERE source = $source

@@ -10,7 +10,7 @@ import pytest
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.moodle import export, growth
 from support.moodle import COURSE, EXPORT, LOG, TEACHER, Site, at, stored
-from support.project import counts, ingested, rows
+from support.project import counts, ingested, rows, staged
 
 LOG_FILE = f"mdl_{LOG}.csv"
 
@@ -63,6 +63,14 @@ def in_parts(table, path):
     (path.with_suffix("") / "c.csv").touch()
 
 
+def as_parquet_by_day(table, path):
+    """One part also has the row numbers of the DuckDB query that made it."""
+    path.with_suffix("").mkdir()
+    for number, part in enumerate(table.iter_slices(2)):
+        numbered = part.with_columns(file_row_number=0) if number == 2 else part
+        numbered.write_parquet(path.with_suffix("") / f"{number}.parquet")
+
+
 def as_dbeaver_on_two_nights(table, path):
     """The first night has the start of the log, and other tables that are since out of date."""
     first, second = (table.head(3), table.slice(2)) if LOG in path.name else (table.head(1), table)
@@ -83,6 +91,7 @@ def as_phpmyadmins_second_download(table, path):
         as_mysqls_client,
         as_pandas_parquet,
         in_parts,
+        as_parquet_by_day,
         as_dbeaver_on_two_nights,
         as_phpmyadmins_second_download,
     ],
@@ -109,6 +118,30 @@ def test_a_ragged_row_of_a_large_file_is_quarantined(tmp_path, monkeypatch):
         log.write("121,CANARY")
     with ingested(tmp_path, EXPORT) as ctx:
         assert rows(ctx, "SELECT file, row FROM quarantine") == [(LOG_FILE, 121)]
+
+
+def test_log_files_that_are_read_together_are_each_judged_alone(site, tmp_path):
+    folder = site.write(tmp_path / "export") / f"mdl_{LOG}"
+    folder.with_suffix(".csv").unlink()
+    folder.mkdir()
+    log = pl.DataFrame(
+        {"id": [1, 2], "userid": 11, "courseid": 2, "timecreated": [1_710_000_000, None]}
+    )
+    log.write_parquet(folder / "a.parquet")
+    log.with_columns(id=pl.lit(None, pl.Int64)).reverse().write_parquet(folder / "b.parquet")
+    with staged(tmp_path, EXPORT) as ctx:
+        query = "SELECT parse_filename(file), row, event_id > 2, problem IS NULL FROM staged.events"
+        assert sorted(rows(ctx, query)) == [
+            ("a.parquet", 1, False, True),
+            ("a.parquet", 2, False, False),
+            ("b.parquet", 1, True, False),
+            ("b.parquet", 2, True, True),
+        ]
+    whole = (folder / "b.parquet").read_bytes()
+    footer = len(whole) - 8 - int.from_bytes(whole[-8:-4], "little")
+    (folder / "b.parquet").write_bytes(whole[:4].ljust(footer, b"\xff") + whole[footer:])
+    with pytest.raises(DataError, match=r"b\.parquet is damaged"), staged(tmp_path, EXPORT):
+        pass
 
 
 def test_a_few_broken_rows_do_not_stop_the_run(tmp_path):

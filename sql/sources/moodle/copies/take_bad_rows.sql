@@ -1,0 +1,2 @@
+-- One row per bad row of a copy, which then has only good ones.
+DELETE FROM {table} WHERE fault IS NOT NULL RETURNING read_at_row AS row, fault AS problem
