@@ -61,10 +61,15 @@ class Context:
 
     def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """As `map`, for many small jobs: they are dealt out into a few batches."""
-        batches = [items[first::_BATCHES] for first in range(min(_BATCHES, len(items)))]
         is_large = self.map is map_in_threads and len(items) >= _WORTH_PROCESSES
-        done = (map_in_processes if is_large else self.map)(partial(_do_batch, work), batches)
-        return [done[n % _BATCHES][n // _BATCHES] for n in range(len(items))]
+        spread = map_in_processes if is_large else self.map
+        return _dealt_out(spread, partial(_do_batch, work), items)
+
+    def in_batches(
+        self, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
+    ) -> list[Result]:
+        """As `each`, for compiled work that takes many jobs at once, and so needs no processes."""
+        return _dealt_out(self.map, work, items)
 
     def progress(self, items: Sequence[Item], label: str) -> Iterable[Item]:
         """Iterate, with a progress bar if someone is watching."""
@@ -75,6 +80,13 @@ class Context:
             transient=True,
             disable=not sys.stderr.isatty(),
         )
+
+
+def _dealt_out(
+    spread: Mapper, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
+) -> list[Result]:
+    done = spread(work, [items[first::_BATCHES] for first in range(min(_BATCHES, len(items)))])
+    return [done[n % _BATCHES][n // _BATCHES] for n in range(len(items))]
 
 
 def _do_batch(work: Callable[[Item], Result], batch: Sequence[Item]) -> list[Result]:

@@ -9,32 +9,18 @@ WITH known AS (
     JOIN courses USING (course_id)
     WHERE known_from <= as_of AND as_of < known_until AND state IN ('enrolled', 'withdrawn')
 ),
-first_known AS (
-    SELECT course_id, student_id, min(known_from) AS known_on FROM enrolments GROUP BY ALL
-),
-class_marks AS (
-    SELECT course_id, as_of, student_id, assessment_id, release_known, round(1000 * least(greatest(score, 0), 1))::INTEGER AS per_mille
-    FROM (SELECT DISTINCT course_id, as_of FROM known)
-    JOIN marks USING (course_id)
-    JOIN first_known USING (course_id, student_id)
-    WHERE known_from <= as_of AND as_of < known_until AND known_on <= as_of AND score IS NOT NULL
-),
-usual_marks AS (
-    SELECT course_id, as_of, assessment_id, sum(per_mille) // count(*) AS usual FROM class_marks GROUP BY ALL
-),
 marked AS (
-    SELECT course_id, as_of, student_id, count(*) AS marks, sum(per_mille - usual) AS total_gap,
-        bool_and(release_known) AS is_released
-    FROM class_marks
-    JOIN usual_marks USING (course_id, as_of, assessment_id)
-    SEMI JOIN known USING (course_id, as_of, student_id)
-    GROUP BY ALL
+    SELECT known.course_id, known.as_of, known.student_id, marks, total_gap, is_released
+    FROM known
+    JOIN other_courses USING (course_id, as_of)
+    JOIN class_marks ON class_marks.course_id = known.course_id AND class_marks.as_of = settled_on AND class_marks.student_id = known.student_id
 ),
 visited AS (
     SELECT course_id, as_of, student_id, count(*) AS active_days
-    FROM known
-    JOIN daily_activity USING (course_id, student_id)
-    WHERE date BETWEEN as_of - 13 AND as_of
+    FROM daily_activity
+    JOIN (
+        SELECT course_id, as_of, as_of - days_ago::INTEGER AS date FROM other_courses, range(14) AS fortnight(days_ago)
+    ) USING (course_id, date)
     GROUP BY ALL
 ),
 others AS (

@@ -1,10 +1,9 @@
 """Courses as arrays, from which a class can be seen as it stood on any day."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -15,10 +14,7 @@ from stillhere.tasks.models.arrays import Array, Index, Mask
 from stillhere.tasks.models.engagement.recipes import ClassActivity
 from stillhere.tasks.warehouse import Warehouse
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-
-_COURSES_IN_MEMORY = 256
+_COURSES_IN_MEMORY = 1024
 
 
 class Roster(NamedTuple):
@@ -97,23 +93,9 @@ def load(db: Warehouse, course_ids: Sequence[str], last_date: date) -> list[Cour
     return courses
 
 
-def each_course(
-    ctx: Context,
-    work: Callable[[Course, Job], Result],
-    jobs: Mapping[str, Job],
-    last_date: date,
-    label: str,
-) -> list[Result]:
-    """Do each course's job, in parallel and in bounded memory. `work` is top-level and pure."""
-    course_ids, results = sorted(jobs), []
+def in_batches(
+    ctx: Context, course_ids: Sequence[str], last_date: date, label: str
+) -> Iterator[list[Course]]:
+    """Load the courses in bounded memory."""
     for first in ctx.progress(range(0, len(course_ids), _COURSES_IN_MEMORY), label):
-        courses = load(ctx.db, course_ids[first : first + _COURSES_IN_MEMORY], last_date)
-        # The largest go first, so that no core is left waiting for one at the end.
-        courses.sort(key=lambda course: -course.clicks.size)
-        pairs = [(course, jobs[course.course_id]) for course in courses]
-        results += ctx.each(partial(_do_job, work), pairs)
-    return results
-
-
-def _do_job(work: Callable[[Course, Job], Result], pair: tuple[Course, Job]) -> Result:
-    return work(*pair)
+        yield load(ctx.db, course_ids[first : first + _COURSES_IN_MEMORY], last_date)

@@ -6,7 +6,7 @@ import polars as pl
 
 from stillhere.tasks.features import signals, values
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse import Warehouse, cache
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 KEY = [*SNAPSHOT, "student_id"]
@@ -42,18 +42,36 @@ def measure(
     first_row = pl.col("row").first().over(SNAPSHOT)
     numbered = wanted.with_row_index("row").with_columns(batch=first_row // _STUDENTS_PER_QUERY)
     batches = numbered.partition_by("batch") or [wanted]
-    return pl.concat(_measure_classes(db, batch, own_columns) for batch in batches)
+    elsewhere = marks_elsewhere(db, wanted)
+    return pl.concat(_measure_classes(db, batch, elsewhere, own_columns) for batch in batches)
+
+
+def marks_elsewhere(db: Warehouse, students: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    """The frames that student_record.sql reads. A finished course's marks are summed up once."""
+    others = db.query("features/other_courses", students=students.select(KEY))
+    settled = others.select("course_id", as_of="settled_on").unique()
+    marks = cache.cached(
+        db,
+        "class_marks",
+        settled,
+        lambda missing: db.query("features/class_marks", snapshots=missing.select(SNAPSHOT)),
+    )
+    return {"other_courses": others, "class_marks": marks}
 
 
 def _measure_classes(
-    db: Warehouse, students: pl.DataFrame, own_columns: Sequence[str]
+    db: Warehouse,
+    students: pl.DataFrame,
+    elsewhere: dict[str, pl.DataFrame],
+    own_columns: Sequence[str],
 ) -> pl.DataFrame:
     snapshots = students.select(SNAPSHOT).unique()
     students = students.select(*KEY, "duration", "enrolled_on")
     progress = db.query("features/course_progress", snapshots=snapshots)
     measures = students.select(KEY).join(progress, SNAPSHOT)
     for name in _QUERIES:
-        measures = measures.join(db.query(f"features/{name}", students=students), KEY, how="left")
+        found = db.query(f"features/{name}", students=students, **elsewhere)
+        measures = measures.join(found, KEY, how="left")
     for prefix, query in _OWN_QUERIES.items():
         if columns := [column for column in own_columns if column.startswith(prefix)]:
             found = db.query(f"features/{query}", students=students)

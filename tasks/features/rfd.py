@@ -1,13 +1,15 @@
 """The table rfd_features: recency, frequency and duration as the Pareto/NBD sees them."""
 
+from collections.abc import Iterator
 from datetime import date
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.features.courses import Course, each_course
+from stillhere.tasks.features.courses import Course, in_batches
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.recipes import Recipe
 from stillhere.tasks.warehouse import cache
@@ -39,27 +41,41 @@ def _count_all(ctx: Context, keys: pl.DataFrame) -> pl.DataFrame:
     for course_id, as_of, recipe, threshold in keys.select(CELL).iter_rows():
         jobs.setdefault(course_id, []).append((as_of, recipe, threshold))
     last = max(keys["as_of"], default=date.min)
-    found = each_course(ctx, _count, jobs, last, "Counting activity")
-    return pl.concat([_empty(ctx), *(rows for rows in found if len(rows))], how="diagonal_relaxed")
+    cells, parts = [], []
+    for courses in in_batches(ctx, sorted(jobs), last, "Counting activity"):
+        for course in courses:
+            for cell, students in _count(course, jobs[course.course_id]):
+                cells.append(cell)
+                parts.append(students)
+    empty = _empty(ctx)
+    if not cells:
+        return empty
+    # One frame for all, since making a small one takes longer than counting a class.
+    ids, enrolled, counts = (np.hstack(columns) for columns in zip(*parts, strict=True))
+    classes = pl.DataFrame(cells, [*CELL, "day_length"], orient="row")
+    rows = classes[np.repeat(np.arange(len(cells)), [len(part[0]) for part in parts])]
+    return rows.with_columns(
+        student_id=pl.Series(ids.tolist(), dtype=pl.String),
+        enrolled=enrolled,
+        **dict(zip(_HISTORY, counts, strict=True)),
+    ).select(empty.columns)
 
 
-def _count(course: Course, cells: list[tuple[date, Recipe | None, int]]) -> pl.DataFrame:
-    found = []
+def _count(
+    course: Course, cells: list[tuple[date, Recipe | None, int]]
+) -> Iterator[tuple[tuple[Any, ...], tuple[np.ndarray, ...]]]:
+    """Each cell with its day length, and its students' ids, `enrolled` and histories."""
     for as_of, chosen_recipe, chosen_threshold in cells:
         roster, activity = course.class_on(course.day(as_of))
-        students = {"student_id": roster.student_id.tolist(), "enrolled": roster.enrolled}
         ways: list[tuple[Recipe | None, int]] = [
             ("active_days", 0),
             (None if course.is_rolling else chosen_recipe, chosen_threshold),
         ]
         for recipe, threshold in ways:
             if recipe and len(roster.student):
-                counts = dict(zip(_HISTORY, activity.histories(recipe, threshold), strict=True))
+                counts = activity.histories(recipe, threshold)
                 if course.is_rolling:
                     # The silence of someone who has passed is not a dropout.
-                    passed = roster.failed == 0
-                    counts["duration"] = np.where(passed, counts["recency"], counts["duration"])
-                cell = dict(zip(CELL, (course.course_id, as_of, recipe, threshold), strict=True))
-                columns = students | counts | cell | {"day_length": activity.mean_day_length}
-                found.append(pl.DataFrame(columns))
-    return pl.concat(found) if found else pl.DataFrame()
+                    counts[2] = np.where(roster.failed == 0, counts[1], counts[2])
+                cell = course.course_id, as_of, recipe, threshold, activity.mean_day_length
+                yield cell, (roster.student_id, roster.enrolled, counts)

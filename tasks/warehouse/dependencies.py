@@ -82,6 +82,7 @@ class Facts(StrEnum):
 
 CACHED = {
     "rfd_features": (_RFD, Facts.COURSE),
+    "class_marks": (_RFD, Facts.COURSE),
     "grid_cells": (_GRID, Facts.COURSE),
     "grid_choices": (_GRID, Facts.POOL),
     "grid_samples": (_GRID, Facts.POOL),

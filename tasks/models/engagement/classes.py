@@ -1,13 +1,14 @@
 """The Pareto/NBD's posterior mode for many classes in one pass, and priors that they lend."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from stillhere.tasks.models.arrays import Array, Index, Mask
 from stillhere.tasks.models.engagement import newton
-from stillhere.tasks.models.engagement.fitting import with_prior
+from stillhere.tasks.models.engagement.fitting import Draws, Fit, even_draws, with_prior
 from stillhere.tasks.models.engagement.histories import Histories
 from stillhere.tasks.models.engagement.pareto_nbd import (
     START_OFFSETS,
@@ -18,6 +19,7 @@ from stillhere.tasks.models.engagement.pareto_nbd import (
     parameters_at,
 )
 from stillhere.tasks.models.engagement.priors import Prior
+from stillhere.tasks.models.engagement.proposal import Proposal
 
 # How far each coordinate strays between offerings of one module, and between any two courses:
 # round figures from OULAD's presentations up to 2014B.
@@ -30,6 +32,7 @@ class ClassFits:
     """One row for each class. `correction` is how far the mode lay from the first guess."""
 
     histories: Histories
+    points: Array
     parameters: Array
     correction: Array
     found: newton.Derivatives
@@ -63,17 +66,51 @@ def fit_classes(
     x, t_x, T = np.hstack(classes)
     likelihood = ParetoLikelihood(Histories.of(x, t_x, T, numbers))
     priors = priors or [WEAK_PRIOR] * len(classes)
-    mean, sd = np.array([(prior.mean, prior.sd) for prior in priors]).swapaxes(0, 1)
-
-    def objective(points: Array, which: Index) -> newton.Derivatives:
-        found = likelihood.derivatives(points, which)
-        return with_prior(found, points, Prior(mean[which], sd[which]))
-
+    objective = _log_posteriors(likelihood, priors)
     guesses = likelihood.guesses()
     offsets = START_OFFSETS[:, None] if warm_start is None else warm_start[None]
     points, found = newton.maximise(objective, guesses + offsets, tolerance)
     parameters = parameters_at(points, likelihood.histories.horizons)
-    return ClassFits(likelihood.histories, parameters, points - guesses, found)
+    return ClassFits(likelihood.histories, points, parameters, points - guesses, found)
+
+
+def fit_each(classes: Sequence[Array], priors: Sequence[Prior]) -> Iterator[Fit[ParetoNBD]]:
+    """What `ParetoNBD.fit` gives for each class, with the searches made in one pass."""
+    fits = fit_classes(classes, priors)
+    together = ParetoLikelihood(fits.histories)
+    objective = _log_posteriors(together, priors)
+    proposals = Proposal.around(fits.points, fits.found.hessian, objective, WEAK_PRIOR)
+    draws, densities = map(np.array, zip(*map(even_draws, proposals), strict=True))
+    values, p_alive = together.at_draws(draws)
+    by_class = np.split(p_alive, fits.histories.edges[1:-1])
+    for k, (rows, prior, at_peak) in enumerate(zip(classes, priors, fits.converged, strict=True)):
+        likelihood, point = ParetoLikelihood(Histories.of(*rows)), fits.points[k]
+        weights = softmax(values[k] + prior.log_kernel(draws[k]) - densities[k])
+        yield Fit(
+            model=likelihood.model_at(point),
+            log_likelihood=float(fits.found.value[k] - prior.log_kernel(point)),
+            converged=bool(at_peak) and likelihood.falls_away(point, prior),
+            method="map",
+            objective=float(fits.found.value[k]),
+            point=point,
+            hessian=fits.found.hessian[k],
+            prior=prior,
+            likelihood=likelihood,
+            posterior=None,
+            drawn=Draws(draws[k], weights, by_class[k].T),
+        )
+
+
+def _log_posteriors(
+    likelihood: ParetoLikelihood, priors: Sequence[Prior]
+) -> Callable[[Array, Index], newton.Derivatives]:
+    mean, sd = np.array([(prior.mean, prior.sd) for prior in priors]).swapaxes(0, 1)
+
+    def derivatives(points: Array, which: Index) -> newton.Derivatives:
+        found = likelihood.derivatives(points, which)
+        return with_prior(found, points, Prior(mean[which], sd[which]))
+
+    return derivatives
 
 
 def borrowed_prior(parameters: Array, variances: Array, same_module: Mask, horizon: float) -> Prior:

@@ -1,10 +1,9 @@
 """Estimation, shared by every engagement model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Generic, Literal, Protocol, TypeVar, get_args
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Generic, Literal, NamedTuple, Protocol, TypeVar, get_args
 
 import numpy as np
 from scipy.special import softmax
@@ -67,11 +66,30 @@ class Likelihood(ABC, Generic[Model]):
     def derivatives(self, points: Array) -> Derivatives:
         return newton.by_differences(self.values, points)
 
+    def log_posterior(self, prior: Prior, points: Array) -> Array:
+        return self.values(points.clip(-LIMIT, LIMIT)) + prior.log_kernel(points)
+
+    def falls_away(self, point: Array, prior: Prior) -> bool:
+        """Whether a whole step either way along each coordinate loses more than rounding could.
+
+        Where a parameter has run off into the millions, a curvature found by small differences is
+        rounding error magnified, and may look like a peak's. A long step is not deceived.
+        """
+        steps = np.eye(len(point))
+        centre, *around = self.log_posterior(
+            prior, np.vstack([point, point + steps, point - steps])
+        )
+        return bool(max(around) < centre - _ROUNDING * self.histories.rows[3].sum())
+
     def proposal(self, mode: Array, hessian: Array, prior: Prior) -> Proposal:
         """An approximation to the posterior under `prior`, given its mode and Hessian."""
-        return Proposal.around(
-            mode, hessian, lambda at: with_prior(self.derivatives(at), at, prior), self.prior
+        [found] = Proposal.around(
+            mode[None],
+            hessian[None],
+            lambda at, _: with_prior(self.derivatives(at), at, prior),
+            self.prior,
         )
+        return found
 
 
 def with_prior(found: Derivatives, points: Array, prior: Prior) -> Derivatives:
@@ -82,6 +100,14 @@ def with_prior(found: Derivatives, points: Array, prior: Prior) -> Derivatives:
         found.gradient - (points - prior.mean) * precision,
         found.hessian - precision[..., None] * np.eye(points.shape[1]),
     )
+
+
+class Draws(NamedTuple):
+    """Points, their weights, and P(alive) at each for every distinct history."""
+
+    points: Array
+    weights: Array
+    p_alive: Array
 
 
 @dataclass(frozen=True)
@@ -103,6 +129,8 @@ class Fit(Generic[Model]):
     prior: Prior
     likelihood: Likelihood[Model]
     posterior: Posterior | None
+    # Given where many classes' were made together.
+    drawn: Draws | None = field(default=None, kw_only=True)
 
     def p_alive_draws(self) -> tuple[Array, Array]:
         """Posterior draws of P(alive), a column for each fitted student, and the rows' weights."""
@@ -121,20 +149,24 @@ class Fit(Generic[Model]):
         return posterior.interval(np.hstack(list(parameters)), weights, level)
 
     @cached_property
-    def _draws(self) -> tuple[Array, Array, Array]:
-        """Points, their weights, and P(alive) at each for every distinct history.
-
-        They are the sampler's, or else the proposal's, corrected by importance weights.
-        """
+    def _draws(self) -> Draws:
+        """The sampler's, or else the proposal's, corrected by importance weights."""
+        if self.drawn:
+            return self.drawn
         if self.posterior is not None:
             points = self.posterior.draws
-            return points, np.full(len(points), 1 / len(points)), self.likelihood.each(points)[1]
-        proposal = self.likelihood.proposal(self.point, self.hessian, self.prior)
-        points, density = proposal.draw(posterior.even_cube(_FAST_DRAWS, len(self.point)))
-        points = points.clip(-LIMIT, LIMIT)
+            weights = np.full(len(points), 1 / len(points))
+            return Draws(points, weights, self.likelihood.each(points)[1])
+        points, density = even_draws(self.likelihood.proposal(self.point, self.hessian, self.prior))
         values, p_alive = self.likelihood.each(points)
         total = np.sum(values * self.likelihood.histories.rows[3], axis=1)
-        return points, softmax(total + self.prior.log_kernel(points) - density), p_alive
+        return Draws(points, softmax(total + self.prior.log_kernel(points) - density), p_alive)
+
+
+def even_draws(proposal: Proposal) -> tuple[Array, Array]:
+    """The points for importance sampling, and the proposal's log-density at each."""
+    points, density = proposal.place(posterior.even_variates(_FAST_DRAWS, len(proposal.order)))
+    return points.clip(-LIMIT, LIMIT), density
 
 
 def estimate(
@@ -152,8 +184,7 @@ def estimate(
     belief = prior or likelihood.prior
     belief = belief.flat() if method == "mle" else belief
 
-    def log_posterior(points: Array) -> Array:
-        return likelihood.values(points.clip(-LIMIT, LIMIT)) + belief.log_kernel(points)
+    log_posterior = partial(likelihood.log_posterior, belief)
 
     def derivatives(points: Array, _problems: object = None) -> Derivatives:
         return with_prior(likelihood.derivatives(points), points, belief)
@@ -164,8 +195,8 @@ def estimate(
         points = search(optimiser, log_posterior, derivatives, likelihood.starts(), seed)
         found = derivatives(points)
     best = int(np.argmax(found.value))
-    point, rounding = points[best], _ROUNDING * likelihood.histories.rows[3].sum()
-    converged = bool(newton.at_peak(found)[best]) and _falls_away(log_posterior, point, rounding)
+    point = points[best]
+    converged = bool(newton.at_peak(found)[best]) and likelihood.falls_away(point, belief)
     log_likelihood = found.value[best] - belief.log_kernel(point)
 
     sampled = None
@@ -191,14 +222,3 @@ def estimate(
         likelihood=likelihood,
         posterior=sampled,
     )
-
-
-def _falls_away(function: Callable[[Array], Array], point: Array, rounding: float) -> bool:
-    """Whether a whole step either way along each coordinate loses more than rounding could.
-
-    Where a parameter has run off into the millions, a curvature found by small differences is
-    rounding error magnified, and may look like a peak's. A long step is not deceived.
-    """
-    steps = np.eye(len(point))
-    centre, *around = function(np.vstack([point, point + steps, point - steps]))
-    return bool(max(around) < centre - rounding)

@@ -145,6 +145,11 @@ class ParetoLikelihood(Likelihood[ParetoNBD]):
         classes = np.zeros(len(points), np.int64) if classes is None else classes
         return in_coordinates(points, *self._sums(points, classes, derivatives=True))
 
+    def at_draws(self, points: Array) -> tuple[Array, Array]:
+        """For points by class and draw: log-likelihoods likewise, and P(alive) by history."""
+        parameters = parameters_at(points, self._horizons[:, None])
+        return quadrature.each_draw(parameters, self.histories.edges, self.histories.rows)
+
     def _sums(self, points: Array, classes: Index, derivatives: bool) -> tuple[Array, Array, Array]:
         parameters, edges = parameters_at(points, self._horizons[classes]), self.histories.edges
         return quadrature.each_class(

@@ -9,7 +9,7 @@ import scipy
 
 from stillhere.tasks.models import sampling
 from stillhere.tasks.models.arrays import Array
-from stillhere.tasks.models.engagement.proposal import Proposal
+from stillhere.tasks.models.engagement.proposal import Proposal, Variates
 
 LogDensity = Callable[[Array], Array]
 
@@ -17,9 +17,10 @@ _CHAINS, _CHAIN_LENGTH, _BURN_IN = 4, 1020, 20
 
 
 @cache
-def even_cube(count: int, dimensions: int) -> Array:
+def even_variates(count: int, dimensions: int) -> Variates:
     """Sobol's points, which fill a cube more evenly than chance. Every call gives the same."""
-    return scipy.stats.qmc.Sobol(dimensions, scramble=False).random(count) + 0.5 / count
+    cube = scipy.stats.qmc.Sobol(dimensions, scramble=False).random(count)
+    return Variates.of(cube + 0.5 / count)
 
 
 def by_mcmc(log_posterior: LogDensity, proposal: Proposal, seed: int) -> sampling.Posterior:
@@ -78,7 +79,9 @@ def interval(draws: Array, weights: Array, level: float) -> Array:
     """The central interval of each column of `draws`, whose rows have `weights` that sum to 1."""
     if not 0 < level < 1:
         raise ValueError(f"an interval's level must be between 0 and 1, not {level}")
-    order = np.argsort(draws, axis=0)
-    reached = np.cumsum(weights[order], axis=0)
-    places = np.array([np.sum(reached < (1 + side * level) / 2, axis=0) for side in (-1, 1)])
-    return np.take_along_axis(draws, np.take_along_axis(order, places, axis=0), axis=0)
+    # Sorting is quicker along the last axis.
+    by_column = np.ascontiguousarray(draws.T)
+    order, columns = by_column.argsort(), np.arange(len(by_column))
+    reached = weights[order].cumsum(axis=1)
+    places = np.array([(reached < (1 + side * level) / 2).sum(axis=1) for side in (-1, 1)])
+    return by_column[columns, order[columns, places]]

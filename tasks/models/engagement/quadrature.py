@@ -181,6 +181,28 @@ def each_student(rows: Array) -> Array:
 
 
 @compiled
+def each_draw(parameters: Array, edges: Index, rows: Array) -> tuple[Array, Array]:
+    """Every class under each of its own draws of the parameters, given by class and draw.
+
+    Gives the summed log-likelihood by class and draw, and P(alive) by column of `rows` and draw.
+    """
+    values, p_alive = np.zeros(parameters.shape[:2]), np.empty((rows.shape[1], parameters.shape[1]))
+    no_moments, work = np.empty(0), np.empty((4, _MOST_NODES))
+    for k in range(len(parameters)):
+        for draw in range(parameters.shape[1]):
+            r, alpha, s, beta = parameters[k, draw]
+            last_x = rising = 0.0
+            for i in range(edges[k], edges[k + 1]):
+                x, t_x, T = rows[0, i], rows[1, i], rows[2, i]
+                if x != last_x:
+                    last_x, rising = x, _log_rising(r, x)
+                value, alive, total = _student(r, alpha, s, beta, x, t_x, T, no_moments, work)
+                values[k, draw] += rows[3, i] * (rising + value)
+                p_alive[i, draw] = alive / total
+    return values, p_alive
+
+
+@compiled
 def each_class(
     parameters: Array, first: Index, stop: Index, rows: Array, derivatives: bool
 ) -> tuple[Array, Array, Array]:

@@ -1,5 +1,6 @@
 """Priors from finished courses, so that small classes and first weeks do not stand alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import partial
@@ -55,11 +56,11 @@ def fit_priors(ctx: Context, as_of: date) -> Priors:
 def _fit_all(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     active = rfd_features(ctx, snapshots).filter(pl.col("frequency").max().over("course_id") > 0)
     classes = active.partition_by(cache.SNAPSHOT, as_dict=True)
-    fits = ctx.each(_fit, [histories(rows) for rows in classes.values()])
+    fits = ctx.in_batches(_fit, [histories(rows) for rows in classes.values()])
     rows = [(*snapshot, *fit) for snapshot, fit in zip(classes, fits, strict=True)]
     return pl.DataFrame(rows, _SCHEMA, orient="row")
 
 
-def _fit(students: Array) -> tuple[list[float], list[float]]:
-    fits = fit_classes([students])
-    return fits.parameters[0].tolist(), fits.variances[0].tolist()
+def _fit(classes: Sequence[Array]) -> list[tuple[list[float], list[float]]]:
+    fits = fit_classes(classes)
+    return list(zip(fits.parameters.tolist(), fits.variances.tolist(), strict=True))

@@ -1,7 +1,7 @@
 """Each student's P(alive), expected activity and probability of engagement."""
 
+from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
 
 import numpy as np
 import polars as pl
@@ -9,21 +9,17 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.measures import KEY
+from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.classes import fit_classes
 from stillhere.tasks.models.engagement.pareto_nbd import WEAK_PRIOR, ParetoNBD
 from stillhere.tasks.scoring.engagement.classes import Class, classes
 from stillhere.tasks.scoring.engagement.priors import Priors
 from stillhere.tasks.warehouse import cache
 
+_SCORES = ["p_alive", "expected_active_days_14d", "p_engaged"]
 _SCHEMA = pl.Schema(
-    {
-        "course_id": pl.String(),
-        "as_of": pl.Date(),
-        "student_id": pl.String(),
-        "p_alive": pl.Float64(),
-        "expected_active_days_14d": pl.Float64(),
-        "p_engaged": pl.Float64(),
-    }
+    {"course_id": pl.String(), "as_of": pl.Date(), "student_id": pl.String()}
+    | dict.fromkeys(_SCORES, pl.Float64())
 )
 
 
@@ -45,34 +41,36 @@ def score(ctx: Context, cohort: pl.DataFrame, rfd: pl.DataFrame, priors: Priors)
 def _score_all(
     ctx: Context, rfd: pl.DataFrame, priors: Priors, snapshots: pl.DataFrame
 ) -> pl.DataFrame:
-    by_course = groupby(classes(ctx.db, snapshots, rfd, priors), lambda each: each.course_id)
-    found = ctx.each(_score_course, [list(dates) for _, dates in by_course])
-    rows = pl.concat([pl.DataFrame(schema=_SCHEMA), *found]).fill_nan(None)
+    wanted = classes(ctx.db, snapshots, rfd, priors)
+    if not wanted:
+        return pl.DataFrame(schema=_SCHEMA)
+    keys = pl.DataFrame([each[:2] for each in wanted], cache.SNAPSHOT, orient="row")
+    rows = keys[np.repeat(np.arange(len(wanted)), [len(each.student_ids) for each in wanted])]
+    rows = rows.with_columns(
+        student_id=pl.Series([each for students in wanted for each in students.student_ids]),
+        **dict(zip(_SCORES, np.hstack(ctx.in_batches(_score_classes, wanted)), strict=True)),
+    ).fill_nan(None)
     return rows.filter(pl.col("p_alive").is_not_null().all().over(cache.SNAPSHOT))
 
 
-def _score_course(dates: list[Class]) -> pl.DataFrame:
-    """Fit all of a course's snapshots in one pass. Those who have withdrawn have rows too."""
-    histories = [each.histories for each in dates]
-    chosen = [each.chosen for each in dates if each.chosen is not None]
-    priors = [each.prior for each in dates] + [WEAK_PRIOR] * len(chosen)
-    sizes = [len(each.student_ids) for each in dates]
+def _score_classes(batch: Sequence[Class]) -> list[Array]:
+    """For each class, a row for each of the scores. Those who have withdrawn have columns too."""
+    histories = [each.histories for each in batch]
+    chosen = [each.chosen for each in batch if each.chosen is not None]
+    priors = [each.prior for each in batch] + [WEAK_PRIOR] * len(chosen)
+    sizes = [len(each.student_ids) for each in batch]
     try:
         fits = fit_classes(histories + chosen, priors)
-        model = ParetoNBD(*np.repeat(fits.parameters[: len(dates)], sizes, axis=0).T)
+        model = ParetoNBD(*np.repeat(fits.parameters[: len(batch)], sizes, axis=0).T)
     except (ArithmeticError, ValueError):
-        return pl.DataFrame(schema=_SCHEMA)
-    ahead, day_length = np.repeat([(c.days_ahead, c.day_length) for c in dates], sizes, axis=0).T
+        if len(batch) == 1:
+            return [np.full((len(_SCORES), sizes[0]), np.nan)]
+        # One class that cannot be fitted must not cost the others their scores.
+        return [scores for each in batch for scores in _score_classes([each])]
+    ahead, day_length = np.repeat([(c.days_ahead, c.day_length) for c in batch], sizes, axis=0).T
     expected = model.expected_count(ahead * day_length, *np.hstack(histories))
     p_alive, at_choice = np.split(fits.p_alive(), [sum(sizes)])
     p_engaged = np.full(sum(sizes), np.nan)
-    p_engaged[np.repeat([each.chosen is not None for each in dates], sizes)] = at_choice
-    columns = [
-        [dates[0].course_id] * sum(sizes),
-        np.repeat(np.array([each.as_of for each in dates], "datetime64[D]"), sizes),
-        [student_id for each in dates for student_id in each.student_ids],
-        p_alive,
-        np.minimum(expected, ahead),
-        p_engaged,
-    ]
-    return pl.DataFrame(dict(zip(_SCHEMA, columns, strict=True)), _SCHEMA)
+    p_engaged[np.repeat([each.chosen is not None for each in batch], sizes)] = at_choice
+    scores = np.array([p_alive, np.minimum(expected, ahead), p_engaged])
+    return np.split(scores, np.cumsum(sizes)[:-1], axis=1)

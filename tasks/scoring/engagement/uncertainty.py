@@ -1,6 +1,7 @@
 """The interval around each P(alive), and the record of the fit behind it."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ import polars as pl
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.measures import KEY
+from stillhere.tasks.models.engagement.classes import fit_each
 from stillhere.tasks.models.engagement.fitting import Fit, Method
 from stillhere.tasks.models.engagement.pareto_nbd import WEAK_PRIOR, ParetoNBD, standard_errors
 from stillhere.tasks.scoring.engagement.classes import Class, classes
@@ -59,15 +61,26 @@ def intervals(
 def _fit_all(
     ctx: Context, rfd: pl.DataFrame, priors: Priors, snapshots: pl.DataFrame
 ) -> pl.DataFrame:
-    work = partial(_fit, ctx.settings.engagement.method)
-    return pl.DataFrame(ctx.each(work, classes(ctx.db, snapshots, rfd, priors)), _SCHEMA)
+    method, wanted = ctx.settings.engagement.method, classes(ctx.db, snapshots, rfd, priors)
+    if method == "map":
+        return pl.DataFrame(ctx.in_batches(_fit_together, wanted), _SCHEMA)
+    return pl.DataFrame(ctx.each(partial(_sample, method), wanted), _SCHEMA)
 
 
-def _fit(method: Method, students: Class) -> dict[str, Any]:
+def _fit_together(batch: Sequence[Class]) -> list[dict[str, Any]]:
+    fits = fit_each([each.histories for each in batch], [each.prior for each in batch])
+    return [_row(students, fit, fit) for students, fit in zip(batch, fits, strict=True)]
+
+
+def _sample(method: Method, students: Class) -> dict[str, Any]:
     prior, seed = students.prior, seed_for(students.course_id, students.as_of)
     x, t_x, T = students.histories
-    mode = ParetoNBD.fit(x, t_x, T, prior=prior, seed=seed)
-    fit = mode if method == "map" else ParetoNBD.fit(x, t_x, T, method, prior=prior, seed=seed)
+    mode = ParetoNBD.fit(x, t_x, T, prior=prior)
+    return _row(students, mode, ParetoNBD.fit(x, t_x, T, method, prior=prior, seed=seed))
+
+
+def _row(students: Class, mode: Fit[ParetoNBD], fit: Fit[ParetoNBD]) -> dict[str, Any]:
+    prior, T = students.prior, students.histories[2]
     low, high = fit.p_alive_interval()
     note = f"{students.teaching_days} teaching days count as {T.max():.1f} on the class's clock."
     if (prior.sd != WEAK_PRIOR.sd).any():

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.features.courses import Course, each_course
+from stillhere.tasks.features.courses import Course, in_batches
 from stillhere.tasks.features.rfd import ANY_CLICK, rfd_features
 from stillhere.tasks.models.engagement import grid
 from stillhere.tasks.settings.engagement import GridSettings
@@ -58,11 +58,15 @@ def _search_all(ctx: Context, keys: pl.DataFrame) -> pl.DataFrame:
     if not keys.is_empty():
         jobs = dict(keys.group_by("course_id").agg("as_of").iter_rows())
         work = partial(_search_course, ctx.settings.grid)
-        found += each_course(ctx, work, jobs, max(keys["as_of"]), "Searching finished courses")
+        for courses in in_batches(ctx, sorted(jobs), max(keys["as_of"]), "Searching courses"):
+            # The largest go first, so that no core is left waiting for one at the end.
+            courses.sort(key=lambda course: -course.clicks.size)
+            found += ctx.each(work, [(course, jobs[course.course_id]) for course in courses])
     return pl.concat(found).fill_nan(None)
 
 
-def _search_course(settings: GridSettings, course: Course, dates: list[date]) -> pl.DataFrame:
+def _search_course(settings: GridSettings, job: tuple[Course, list[date]]) -> pl.DataFrame:
+    course, dates = job
     found = [pl.DataFrame(schema=_SCHEMA)]
     for as_of in dates:
         day = course.day(as_of)

@@ -5,6 +5,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 from stillhere.tasks.features import snapshots
+from stillhere.tasks.features.measures import marks_elsewhere
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import Warehouse, cache
 from support.oulad import AS_OF
@@ -31,7 +32,7 @@ def measure(db, query, today, students="abc", duration=0, enrolled=None):
     enrolled_on = [day((enrolled or {}).get(student, 0)) for student in students]
     frame = pl.DataFrame({"student_id": list(students), "enrolled_on": enrolled_on})
     frame = frame.with_columns(course_id=pl.lit("C"), as_of=day(today), duration=duration)
-    found = db.query(f"features/{query}", students=frame)
+    found = db.query(f"features/{query}", students=frame, **marks_elsewhere(db, frame))
     return found.rows_by_key("student_id", named=True, unique=True)
 
 
