@@ -16,4 +16,6 @@ def groups_of(rows: pl.DataFrame, *columns: str) -> Names:
         .with_columns(*named, site=pl.lit("site"))
         .select("site", *columns)
     )
-    return groups.to_numpy().astype(str)
+    # Classmates come together and share their groups, so few names need converting.
+    runs = groups.select(pl.struct(pl.all()).rle_id()).to_series()
+    return groups.filter(runs.is_first_distinct()).to_numpy().astype(str)[runs.to_numpy()]

@@ -1,5 +1,6 @@
 """All that the models may know of each student in a snapshot."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 
@@ -19,10 +20,7 @@ def with_measures(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
 
     Courses with rolling starts are left out, since the features compare classmates on one day.
     """
-    students = students.remove("is_rolling")
-    snapshots = students.select(cache.SNAPSHOT).unique()
-    work = partial(measure, ctx.db, students, own_columns=own_columns_of(ctx.settings))
-    return students.join(cache.cached(ctx.db, "student_features", snapshots, work), KEY).sort(KEY)
+    return _cached(ctx, students, lambda missing: students)
 
 
 def engagement_scores(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
@@ -35,4 +33,15 @@ def engagement_scores(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
 
 def student_features(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     """Students as the nights of these snapshots saw them, for training and for replays."""
-    return with_measures(ctx, engagement_scores(ctx, snapshots))
+    return _cached(ctx, snapshots, partial(engagement_scores, ctx))
+
+
+def _cached(
+    ctx: Context, snapshots: pl.DataFrame, students_of: Callable[[pl.DataFrame], pl.DataFrame]
+) -> pl.DataFrame:
+    def measured(missing: pl.DataFrame) -> pl.DataFrame:
+        students = students_of(missing).remove("is_rolling")
+        return students.join(measure(ctx.db, students, missing, own_columns_of(ctx.settings)), KEY)
+
+    keys = snapshots.select(cache.SNAPSHOT).unique()
+    return cache.cached(ctx.db, "student_features", keys, measured).sort(KEY)

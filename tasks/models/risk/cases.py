@@ -53,13 +53,22 @@ class Scale:
 
     @classmethod
     def of(cls, inputs: Array) -> Self:
-        known = np.ma.masked_invalid(inputs)
-        centre, spread = known.mean(axis=0).filled(0).round(6), known.std(axis=0).filled(0).round(6)
+        known = np.isfinite(inputs)
+        count, filled = known.sum(axis=0).clip(min=1), np.where(known, inputs, 0)
+        centre = filled.sum(axis=0) / count
+        filled -= centre
+        filled *= known
+        spread = np.sqrt(np.einsum("ij,ij->j", filled, filled) / count)
+        centre, spread = centre.round(6), spread.round(6)
         return cls(centre, np.where(spread > 0, spread, np.inf))
 
     def standardised(self, inputs: Array) -> Array:
         """A missing input counts as average, and so adds nothing to a score."""
-        return np.nan_to_num((inputs - self.centre) / self.spread).clip(-_REACH, _REACH)
+        # In place, since these arrays are the largest that the models make.
+        scores = inputs - self.centre
+        scores /= self.spread
+        scores[np.isnan(scores)] = 0
+        return scores.clip(-_REACH, _REACH, out=scores)
 
     def filled(self, inputs: Array) -> Array:
         return np.where(np.isnan(inputs), self.centre, inputs)

@@ -3,7 +3,7 @@
 scikit-learn's has no prior mean, no limit on a weight's sign and no random effects.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -37,8 +37,15 @@ class Grouping:
     spread: float
 
     @classmethod
-    def of(cls, groups: np.ndarray, spread: float) -> Self:
-        return cls(*np.unique(groups, return_inverse=True), spread)
+    def of(cls, groups: np.ndarray, spread: float = 0.0) -> Self:
+        # A group's rows mostly come together, so only the first of each run is sorted.
+        is_first = np.append(True, groups[1:] != groups[:-1])[: len(groups)]
+        names, codes = np.unique(groups[is_first], return_inverse=True)
+        return cls(names, codes[np.cumsum(is_first) - 1], spread)
+
+    def effects(self, by_name: Mapping[str, float]) -> Array:
+        """Each row's effect. A group that has none adds nothing."""
+        return np.array([by_name.get(name, 0.0) for name in self.names.tolist()])[self.codes]
 
 
 class Logistic(NamedTuple):
@@ -64,16 +71,17 @@ def fit_logistic(
     precision = prior.spread**-2.0
     group_precision = np.concatenate([np.full(len(g.names), g.spread**-2.0) for g in groupings])
 
-    def loss(weights: Array, effects: Array) -> float:
-        z = offset + inputs @ weights + members @ effects
+    def loss(z: Array, weights: Array, effects: Array) -> float:
         penalty = precision @ (weights - prior.mean) ** 2 + group_precision @ effects**2
         return row_weights @ (np.logaddexp(0, z) - outcome * z) + penalty / 2
 
     weights, effects = prior.mean.astype(float), np.zeros(len(group_precision))
+    z, weighted = offset + inputs @ weights, np.empty(inputs.shape)
+    lowest = loss(z, weights, effects)
     for _ in range(_MOST_STEPS):
-        p = expit(offset + inputs @ weights + members @ effects)
+        p = expit(z)
         error, variance = row_weights * (p - outcome), row_weights * p * (1 - p)
-        weighted = inputs * variance[:, None]
+        np.multiply(inputs, variance[:, None], out=weighted)
         # There may be thousands of groups, but each meets few others. So their effects are solved
         # for sparsely, given the weights, which leaves a small problem in the weights alone.
         among = members.T @ (members * variance[:, None]) + sparse.diags_array(group_precision)
@@ -84,10 +92,10 @@ def fit_logistic(
         slope = error @ inputs + precision * (weights - prior.mean) - pull @ across
         step = _lowest_point(hessian, hessian @ weights - slope, prior.sign) - weights
         group_step = -pull - per_weight @ step
-        ceiling = loss(weights, effects) * (1 + 1e-12)
-        while loss(weights + step, effects + group_step) > ceiling:
-            step, group_step = step / 2, group_step / 2
-        weights, effects = weights + step, effects + group_step
+        ceiling, move = lowest * (1 + 1e-12), inputs @ step + members @ group_step
+        while (lowest := loss(z + move, weights + step, effects + group_step)) > ceiling:
+            step, group_step, move = step / 2, group_step / 2, move / 2
+        weights, effects, z = weights + step, effects + group_step, z + move
         if np.abs(np.append(step, group_step)).max() < _SETTLED:
             break
     names = [name for grouping in groupings for name in grouping.names.tolist()]

@@ -36,7 +36,8 @@ class Regression:
         inputs, students = scale.standardised(examples.inputs), examples.weight.sum()
         # The starter's weights differ with what a class has, so their average is what a
         # correction may cancel but not reverse.
-        usual = (inputs * examples.starter).sum(axis=0) / (inputs**2).sum(axis=0).clip(min=1)
+        usual = np.einsum("ij,ij->j", inputs, examples.starter)
+        usual /= np.einsum("ij,ij->j", inputs, inputs).clip(min=1)
         usual = np.where(usual * signs < 0, 0, usual)
         trust = students / (students + _HALF_TRUSTED)
         found = fit_logistic(
@@ -45,16 +46,15 @@ class Regression:
             examples.weight,
             Prior(usual, trust * np.where(is_new, _NEW_INPUT_SPREAD, _SPREAD), signs),
             [Grouping.of(*each) for each in zip(examples.groups.T, group_spreads, strict=True)],
-            examples.level + (examples.starter - inputs * usual).sum(axis=1),
+            examples.level + examples.starter.sum(axis=1) - inputs @ usual,
         )
         names, effects = zip(*sorted(found.effects.items()), strict=True)
         return cls(scale, (found.weights - usual).round(9), np.array(names), np.array(effects))
 
     def base(self, cases: Cases) -> Array:
         """The part of the log-odds that classmates share. A group never met adds nothing."""
-        place = np.searchsorted(self.groups, cases.groups).clip(max=len(self.groups) - 1)
-        effects = np.where(self.groups[place] == cases.groups, self.effects[place], 0)
-        return cases.level + effects.sum(axis=1)
+        effects = dict(zip(self.groups.tolist(), self.effects, strict=True))
+        return cases.level + sum(Grouping.of(names).effects(effects) for names in cases.groups.T)
 
     def contributions(self, cases: Cases) -> Array:
         """What each input adds to each case's log-odds."""

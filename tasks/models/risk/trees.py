@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from sklearn.ensemble import RandomForestClassifier
 
 LEAF = -1
+# This many rows and one tree fit in the processor's cache together.
+_BLOCK = 256
 
 
 @dataclass(frozen=True)
@@ -70,30 +72,36 @@ class Trees:
         """
         # scikit-learn compares in single precision.
         rows = np.ascontiguousarray(inputs, np.float32)
-        return _walk(
-            rows, self.roots, self.left, self.right, self.feature, self.threshold, self.value
-        )
+        children = np.column_stack([self.left, self.right]).astype(np.int32)
+        return _walk(rows, self.roots, children, self.feature, self.threshold, self.value)
 
 
 @compiled
 def _walk(
     rows: NDArray[np.float32],
     roots: Index,
-    left: Index,
-    right: Index,
+    children: NDArray[np.int32],
     feature: Index,
     threshold: Array,
     value: Array,
 ) -> Array:
-    credit = np.zeros(rows.shape)
-    # A block of rows and one tree fit in the processor's cache together.
-    for first in range(0, len(rows), 512):
+    # Unsigned indices spare numba a test for negative ones at each step.
+    credit, index, share = np.zeros(rows.shape), np.uint32, 1 / len(roots)
+    walking, at = np.empty((2, _BLOCK), np.uint32)
+    for first in range(0, len(rows), _BLOCK):
         for root in roots:
-            for row in range(first, min(first + 512, len(rows))):
-                node = root
-                while left[node] != LEAF:
-                    column = feature[node]
-                    child = left[node] if rows[row, column] <= threshold[node] else right[node]
-                    credit[row, column] += (value[child] - value[node]) / len(roots)
-                    node = child
+            count = 0 if children[root, 0] == LEAF else min(_BLOCK, len(rows) - first)
+            for k in range(count):
+                walking[k], at[k] = first + k, root
+            # A block's rows go down a level together, with no branch for the processor to guess.
+            while count:
+                still = 0
+                for k in range(count):
+                    row, node = walking[k], at[k]
+                    column = index(feature[node])
+                    child = index(children[node, index(rows[row, column] > threshold[node])])
+                    credit[row, column] += (value[child] - value[node]) * share
+                    walking[index(still)], at[index(still)] = row, child
+                    still += children[child, 0] != LEAF
+                count = still
     return credit

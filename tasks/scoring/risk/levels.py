@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Self
 
-import numpy as np
 import polars as pl
 from scipy.special import logit
 
@@ -16,6 +15,7 @@ from stillhere.tasks.models.risk.level import (
     SITE_SPREAD,
     group_effects,
 )
+from stillhere.tasks.models.risk.logistic import Grouping
 from stillhere.tasks.scoring.groups import groups_of
 
 _GROUPS = ("module", "season")
@@ -44,6 +44,4 @@ class Levels:
 
     def log_odds(self, students: pl.DataFrame) -> Array:
         groups = groups_of(students, *_GROUPS)
-        names, places = np.unique(groups, return_inverse=True)
-        effects = np.array([self.effects.get(name, 0.0) for name in names])
-        return self.assumed + effects[places].reshape(groups.shape).sum(axis=1)
+        return self.assumed + sum(Grouping.of(names).effects(self.effects) for names in groups.T)

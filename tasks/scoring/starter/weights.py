@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.definition import Feature
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.cases import Scale
@@ -50,13 +51,17 @@ class Starter:
         rows = names.join(self.table, "feature", how="left", maintain_order="left")
         rows = rows.with_columns(pl.col("spread").fill_null(np.inf)).fill_null(0)
         sets = rows.select(WEIGHT_COLUMNS).to_numpy().T.reshape(len(TIERS), len(PERCENTAGES), -1)
-        tier = classes.select(TIER).to_series().to_numpy()
-        place = np.interp(100 * classes["progress"].to_numpy(), PERCENTAGES, range(len(sets[0])))
+        numbers = snapshots.numbers(classes)
+        firsts = np.flatnonzero(np.diff(numbers, prepend=-1))
+        tier, progress = (each.to_numpy() for each in classes.select(TIER, "progress")[firsts])
+        place = np.interp(100 * progress, PERCENTAGES, range(len(sets[0])))
         before = place.astype(int).clip(max=len(PERCENTAGES) - 2)
         later = (place - before)[:, None]
         weights = (1 - later) * sets[tier, before] + later * sets[tier, before + 1]
         scale = Scale(rows["centre"].to_numpy()[1:], rows["spread"].to_numpy()[1:])
-        return weights[:, 0], weights[:, 1:] * scale.standardised(inputs)
+        added = scale.standardised(inputs)
+        added *= weights[numbers, 1:]
+        return weights[numbers, 0], added
 
 
 @cache

@@ -13,7 +13,7 @@ from stillhere.tasks.models.risk.metrics import calibration_error
 from stillhere.tasks.scoring import deadlines, risk, withdrawal
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.past import Past, sample_courses
-from stillhere.tasks.scoring.students import with_measures
+from stillhere.tasks.scoring.students import _cached
 from support.oulad import AS_OF
 from support.project import opened, rows
 from support.risk import scores, tonight, with_risk
@@ -107,13 +107,13 @@ def test_rounding_errors_in_the_features_move_no_score(small_project, tmp_path, 
             steps = risk.score, deadlines.score, withdrawal.forecast
             return [step(ctx, AS_OF, students).drop("reasons", strict=False) for step in steps]
 
-    def disturbed(ctx, students):
-        rows, random = with_measures(ctx, students), np.random.default_rng(0)
+    def disturbed(*given):
+        rows, random = _cached(*given), np.random.default_rng(0)
         floats = rows.select(col(pl.Float64)).drop("progress")
         return rows.with_columns(c + random.uniform(-1e-13, 1e-13, len(c)) for c in floats)
 
     exact = night("exact")
-    monkeypatch.setattr("stillhere.tasks.scoring.students.with_measures", disturbed)
+    monkeypatch.setattr("stillhere.tasks.scoring.students._cached", disturbed)
     for before, after in zip(exact, night("disturbed"), strict=True):
         assert_frame_equal(before, after, rel_tol=0, abs_tol=1e-9)
 
