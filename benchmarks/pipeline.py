@@ -1,50 +1,44 @@
-"""Whole nights, by step, each in a process of its own as a scheduler would start it.
+"""Whole nights beside release 0.1.0, each in a process of its own as a scheduler would start it.
 
-`oulad` is a first run and a backfill on the real data. `university` plays successive nights of a
-simulated university, and of one with a tenth of its courses.
+`oulad` is a first night, some ordinary ones and a term's weekly backfill, on the real data.
+`university` plays successive nights of a simulated university, the last with three years of scores.
 """
 
 import argparse
+import json
+import os
 import shutil
 import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from datetime import date, timedelta
-from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 
-from stillhere.flows.config import load_settings
-from stillhere.tasks.delivery.publish import publish
-from stillhere.tasks.operations.runs import journal
-from stillhere.tasks.simulation import AS_OF, LARGE, University, replay
-from stillhere.tasks.warehouse import Warehouse
+from benchmarks import release
+from stillhere.tasks.simulation import AS_OF, LARGE, replay
 
-OULAD = Path(__file__).parents[2] / "shared" / "data" / "oulad"
+OULAD = Path(os.environ.get("STILLHERE_SHARED", Path(__file__).parents[2] / "shared"), "data/oulad")
 OULAD_NIGHT = date(2014, 11, 18)
-NIGHTLY_TABLES = [
-    "published.student_scores",
-    "published.course_fits",
-    "published.data_quality",
-    "scored_dates",
-]
-EARLIER_NIGHTS = """
-INSERT INTO {table}
-WITH tonight AS (SELECT max(as_of) AS last_night FROM scored_dates)
-SELECT latest.* REPLACE (days.date AS as_of, earlier.course_id AS course_id)
-FROM tonight
-JOIN {table} AS latest ON latest.as_of = last_night
-JOIN courses ON courses.course_id = latest.course_id
-JOIN courses AS earlier ON earlier.module = courses.module
-JOIN course_days AS days ON days.course_id = earlier.course_id
-WHERE days.date BETWEEN last_night - 364 AND last_night - 2
-ORDER BY days.date, earlier.course_id
-"""
+# The last day of each week of 2014J, until its longest course ends.
+OULAD_WEEKS = ("--from", "2014-10-07", "--to", "2015-06-23", "--every", 7)
+YEARS = 3
+# The stages that are shown, by the steps that either version has. Any other is ingest.
+STAGES = {
+    "Starting and stopping": "start",
+    "Reading, validation and core tables": "",
+    "Grid": "grid,grid choices",
+    "Features": "freshness,cohort,rfd features,features,dates ahead",
+    "Engagement": "priors,engagement,intervals,rolling starts",
+    "Withdrawal": "withdrawal",
+    "Pass or fail, and deadlines": "risk,deadlines",
+    "Outreach and publishing": "scores,summary,outreach,facts,publish",
+    "Report": "report",
+}
 
 
 @dataclass
@@ -53,95 +47,112 @@ class Timing:
     peak_gib: float
     steps: dict[str, float]
 
-
-def timed(folder: Path, *arguments: object) -> Timing:
-    command = [str(Path(sys.executable).with_name("stillhere")), *map(str, arguments)]
-    start = time.perf_counter()
-    process, peak = psutil.Popen(command, cwd=folder, stdout=subprocess.DEVNULL), 0
-    while process.poll() is None:
-        # Prefect's server and the worker processes count too.
-        with suppress(psutil.Error):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.2)
-    seconds = time.perf_counter() - start
-    if process.returncode:
-        raise SystemExit(f"{command} failed.")
-    steps = journal.read(load_settings(folder / "stillhere.toml"))[-1].stage_seconds
-    steps = {"start and stop": seconds - sum(steps.values())} | steps
-    return Timing(seconds, peak / 2**30, steps)
+    def of(self, stage: str) -> float:
+        named = {step: name for name, steps in STAGES.items() for step in steps.split(",")}
+        return sum(s for step, s in self.steps.items() if named.get(step, named[""]) == stage)
 
 
-def show(timings: dict[str, Timing]) -> None:
-    steps = dict.fromkeys(step for timing in timings.values() for step in timing.steps)
-    rows = [["Stage", *timings], ["---", *["---:"] * len(timings)]]
-    rows += [[s, *(f"{t.steps.get(s, 0):.1f}" for t in timings.values())] for s in steps]
-    rows.append(["**All, s**", *(f"{t.seconds:.0f}" for t in timings.values())])
-    rows.append(["**Peak memory, GiB**", *(f"{t.peak_gib:.1f}" for t in timings.values())])
-    print("\n".join(f"| {' | '.join(row)} |" for row in rows), end="\n\n", flush=True)
+@dataclass
+class Project:
+    name: str
+    command: Path
+    folder: Path
+    timings: dict[str, Timing] = field(default_factory=dict)
+
+    def time(self, label: str, *arguments: object) -> None:
+        # Only the release keeps Prefect's state outside the project.
+        environment = os.environ | {"PREFECT_HOME": str(self.folder / "prefect-home")}
+        command = [str(self.command), *map(str, arguments)]
+        os.sync()
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, cwd=self.folder, env=environment, stdout=subprocess.DEVNULL)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            time.sleep(0.1)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            raise SystemExit(f"{command} failed.")
+        steps = json.loads(max(self.folder.glob("runs/*/run.json")).read_text())["stage_seconds"]
+        timing = Timing(seconds, peak / 2**30, steps | {"start": seconds - sum(steps.values())})
+        self.timings[label] = timing
+        print(f"{self.name}, {label}: {timing}", file=sys.stderr, flush=True)
+
+    def gib(self, part: str) -> float:
+        """On disk. A file with two names counts once."""
+        files = (path.lstat() for path in (self.folder / part).rglob("*"))
+        return sum({status.st_ino: status.st_size for status in files}.values()) / 2**30
 
 
-def oulad(folder: Path, data: Path, dates: int, singles: int) -> None:
-    one, many = folder / "single", folder / "backfill"
-    one.mkdir()
-    (one / "stillhere.toml").write_text(f'[sources.ou]\nkind = "oulad"\npath = "{data}"\n')
-    first = timed(one, "run", "--as-of", OULAD_NIGHT)
-    shutil.copytree(one, many, symlinks=True)
-    days = [OULAD_NIGHT + timedelta(n + 1) for n in range(dates)]
-    nights = [timed(one, "run", "--as-of", day) for day in days[:singles]]
-    backfill = timed(many, "backfill", "--from", days[0], "--to", days[-1])
-    show({"First run": first, "Next night": nights[1], f"Backfill of {dates} dates": backfill})
-    mean = sum(night.seconds for night in nights) / len(nights)
-    print(f"A single run takes {mean:.1f} s, the mean of {len(nights)}.")
-    print(f"The backfill takes {backfill.seconds / (mean * dates):.2f} of {dates} single runs.")
+def projects(folder: Path, released: Path) -> tuple[Project, Project]:
+    old = Project("0.1.0", released, folder / "release")
+    new = Project("now", Path(sys.executable).with_name("stillhere"), folder / "now")
+    for project in (old, new):
+        project.folder.mkdir()
+    return old, new
 
 
-def add_a_year_of_scores(folder: Path) -> None:
-    """Stand in for 363 earlier nights: each module's latest rows, on every day that it ran."""
-    settings = load_settings(folder / "stillhere.toml")
-    with Warehouse.open(settings.warehouse_file) as db:
-        for table in NIGHTLY_TABLES:
-            db.connection.execute(EARLIER_NIGHTS.format(table=table))
-        publish(db, settings)
+def show(old: Project, new: Project) -> None:
+    columns = {
+        f"{label}, {project.name}": project.timings[label]
+        for label in new.timings
+        for project in (old, new)
+        if label in project.timings
+    }
+    rows = [["Seconds", *columns], ["---", *["---:"] * len(columns)]]
+    rows += [[stage, *(f"{t.of(stage):.1f}" for t in columns.values())] for stage in STAGES]
+    rows.append(["**All**", *(f"**{t.seconds:.1f}**" for t in columns.values())])
+    rows.append(["Peak memory, GiB", *(f"{t.peak_gib:.1f}" for t in columns.values())])
+    print("\n".join(f"| {' | '.join(row)} |" for row in rows), end="\n\n")
+    for label, timing in old.timings.items():
+        print(f"{label}: {new.timings[label].seconds / timing.seconds:.2f} of the release's time.")
 
 
-def play(folder: Path, university: University, nights: list[str]) -> dict[str, Timing]:
-    """Successive nights from a Thursday, so that the fourth ends a week."""
-    folder.mkdir()
-    days = [AS_OF - timedelta(3 - n) for n in range(len(nights))]
-    timings = {}
-    for night, truth in zip(nights, replay(folder, university, days, "parquet"), strict=True):
-        if night == "365th":
-            with ProcessPoolExecutor(1, get_context("spawn")) as apart:
-                apart.submit(add_a_year_of_scores, folder).result()
-        timings[night] = timed(folder, "run", "--as-of", truth.as_of)
-        print(f"{night}, {truth.log_rows:,} events: {timings[night]}", file=sys.stderr)
-    return timings
+def oulad(old: Project, new: Project) -> None:
+    for project in (old, new):
+        settings = f'[sources.ou]\nkind = "oulad"\npath = "{OULAD.absolute()}"\n'
+        (project.folder / "stillhere.toml").write_text(settings)
+    for night, label in enumerate(["First night", "Second", "Third", "Fourth"]):
+        for project in (old, new):
+            project.time(label, "run", "--as-of", OULAD_NIGHT + timedelta(night))
+    for project in (old, new):
+        project.time("Weekly backfill", "backfill", *OULAD_WEEKS)
+    show(old, new)
 
 
-def university(folder: Path) -> None:
-    tenth = replace(LARGE, students=LARGE.students // 10, modules=LARGE.modules // 10)
-    large = play(folder / "whole", LARGE, ["first", "second", "365th", "week's last"])
-    small = play(folder / "tenth", tenth, ["first", "second"])
-    show(large | {f"a tenth: {night}": timing for night, timing in small.items()})
-    for night in small:
-        ratio = large[night].seconds / small[night].seconds
-        print(f"Ten times the courses costs {ratio:.1f} times the time on the {night} night.")
-    growth = large["365th"].seconds / large["second"].seconds
-    print(f"The 365th night costs {growth:.2f} times the second.")
+def university(old: Project, new: Project) -> None:
+    """From a Wednesday. The third night trains a new model, and the fifth ends a week."""
+    site, later = new.folder.with_name("site"), f"After {YEARS} years"
+    labels = ["First night", "Second", f"{later}, training", later, f"{later}, a week's last"]
+    days = [AS_OF - timedelta(4 - n) for n in range(len(labels))]
+    nights = zip(labels, replay(site, LARGE, days, "parquet"), strict=True)
+    for night, (label, truth) in enumerate(nights):
+        if night == 2:
+            before = {part: new.gib(part) for part in ("warehouse", "published")}
+            add_history = ["-m", "benchmarks.history", new.folder, "--years", str(YEARS)]
+            subprocess.run([sys.executable, *add_history], check=True)
+        for project in (old, new) if night < 2 else (new,):
+            if night == 0:
+                shutil.copy(truth.config, project.folder)
+                (project.folder / "exports").symlink_to(site / "exports")
+            project.time(label, "run", "--as-of", truth.as_of)
+    show(old, new)
+    growth = new.timings[later].seconds / new.timings["Second"].seconds
+    print(f"{later} a night costs {growth:.2f} times the second.")
+    for part, start in before.items():
+        yearly = (new.gib(part) - start) / YEARS
+        print(f"{part}/ had {start:.2f} GiB, and a year of scores adds {yearly:.2f}.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=["oulad", "university"])
-    parser.add_argument("--data", type=Path, default=OULAD, help="the folder of OULAD's tables")
-    parser.add_argument("--singles", type=int, default=30, help="how many single runs to time")
-    parser.add_argument("--keep", type=Path, help="work in this folder, and leave it there")
+    parser.add_argument("--release", type=Path, help="the release's command, if it is installed")
+    parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it there")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        work = options.keep or Path(scratch)
+        work = (options.keep or Path(scratch)).absolute()
         work.mkdir(exist_ok=True)
-        if options.what == "oulad":
-            oulad(work, options.data.absolute(), 30, options.singles)
-        else:
-            university(work)
+        both = projects(work, options.release or release.command())
+        (oulad if options.what == "oulad" else university)(*both)
