@@ -1,5 +1,6 @@
 """The command line."""
 
+import atexit
 import gc
 import sys
 import traceback
@@ -63,8 +64,10 @@ def _stillhere(
 
 
 def main() -> None:
-    # The libraries load millions of lasting objects, which the collector would keep walking.
+    # The libraries load millions of lasting objects, which the collector would keep walking, and
+    # would take a second to free as the process ends.
     gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="stillhere")
     except StillhereError as error:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 from urllib.request import getproxies, proxy_bypass
 
@@ -49,6 +50,9 @@ def _reach_our_own(settings: Settings, serving: bool) -> dict[Any, Any]:
         # A site's web proxy could not reach this server, and must not see its secret.
         os.environ["no_proxy"] = ",".join(filter(None, [getproxies().get("no"), HOST]))
     server = launch(settings.prefect_dir, settings.schedule.port if serving else None)
+    # Every night needs these, and this process would otherwise only wait.
+    for library in ("pandas", "scipy.stats"):
+        import_module(library)
     try:
         with storage_faults(settings):
             return server.result()

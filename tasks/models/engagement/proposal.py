@@ -113,7 +113,7 @@ class Proposal:
     def _tables(self) -> tuple[Array, Array, Index]:
         log_volumes = np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
         # A slice with no share is never drawn from.
-        with np.errstate(divide="ignore"):
+        with np.errstate(divide="ignore", invalid="ignore"):
             log_densities = np.log(self.shares / np.diff(self.edges)) - log_volumes
         return np.append(0, np.cumsum(self.shares)), log_densities, np.argsort(self.order)
 

@@ -203,6 +203,16 @@ def test_marks_elsewhere_are_quoted_by_term_and_only_if_surely_released(db):
     row = measure(db, "student_record", 20, "a")["a"]
     assert [row["gap_in_current_courses"], row["gap_in_earlier_courses"]] == [0.1, -0.2]
 
+    # The finished course's marks are kept from night to night, until one is corrected.
+    db.connection.execute(
+        "UPDATE marks SET known_until = ? WHERE course_id = 'old' AND student_id = 'a'", [day(22)]
+    )
+    corrected = FOR_GOOD | {"course_id": "old", "known_from": day(22), "score": 0.9}
+    add(db, "marks", corrected, student_id="a", assessment_id="essay", release_known=True)
+    add(db, "fact_digests", {"course_id": "old", "known_on": day(22), "digest": 1})
+    later = [measure(db, "student_record", today, "a")["a"] for today in (21, 22, 23)]
+    assert [row["gap_in_earlier_courses"] for row in later] == [-0.2, 0.2, 0.2]
+
 
 def test_a_snapshot_is_the_same_alone_among_others_and_from_the_cache(small, monkeypatch):
     tonight = snapshots.running(small.db, AS_OF)

@@ -3,7 +3,7 @@ from dataclasses import astuple
 import numpy as np
 
 from stillhere.tasks.models import ParetoNBD
-from stillhere.tasks.models.engagement.classes import borrowed_prior, fit_classes
+from stillhere.tasks.models.engagement.classes import borrowed_prior, fit_classes, fit_each
 from stillhere.tasks.models.engagement.pareto_nbd import WEAK_PRIOR
 
 TRUTH = ParetoNBD(1.5, 4, 0.6, 60)
@@ -41,3 +41,15 @@ def test_a_modules_own_offering_outweighs_the_rest_of_the_institution():
     )
     assert abs(own.mean[0] - np.log(15)) < 0.5 < abs(stranger.mean[0] - np.log(15))
     assert (own.sd < stranger.sd).all()
+
+
+def test_intervals_made_together_are_those_of_each_class_alone():
+    classes = [simulated(students, 7 * week, week) for week, students in enumerate([3, 1, 90, 20])]
+    finished = fit_classes([simulated(200, 120, 0)])
+    borrowed = borrowed_prior(finished.parameters, finished.variances, np.ones(1, bool), 14)
+    priors = [WEAK_PRIOR, borrowed] * 2
+    for rows, prior, fit in zip(classes, priors, fit_each(classes, priors), strict=True):
+        alone = ParetoNBD.fit(*rows, prior=prior)
+        assert (fit.model, fit.converged) == (alone.model, alone.converged)
+        assert fit.log_likelihood == alone.log_likelihood
+        np.testing.assert_allclose(fit.p_alive_interval(), alone.p_alive_interval(), atol=1e-9)

@@ -1,0 +1,17 @@
+import os
+
+import pytest
+
+from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.processes import SideProcess
+
+
+def test_a_side_process_gives_the_last_answer_or_error_and_says_when_it_has_died():
+    side = SideProcess("a trial")
+    side.begin("math:sqrt", -1)
+    assert side.call("os:getppid") == side.result() == os.getpid()
+    with pytest.raises(ValueError):
+        side.call("math:sqrt", -1)
+    for function, *arguments in [("os:_exit", 1), ("os:getpid",)]:
+        with pytest.raises(StillhereError, match="The process for a trial has ended"):
+            side.call(function, *arguments)
