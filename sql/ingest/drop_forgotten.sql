@@ -1,5 +1,6 @@
 -- Takes the students who were forgotten, and their accounts, out of the staged rows.
 -- `reused` ends the periods of some accounts, and $other_ids are further ids of the same people.
+-- A source with no table of users may have Moodle's ids, or those of `student_crosswalk`, such as cards.
 CREATE TEMP TABLE forgotten_students AS
 SELECT digest FROM forgotten WHERE source IS NULL UNION SELECT sha256(unnest($other_ids::VARCHAR[]));
 
@@ -23,17 +24,42 @@ WITH seen AS (
 with_accounts AS (
     SELECT source FROM staged.lms_users UNION SELECT source FROM history.lms_users
 ),
+unlisted AS (
+    SELECT
+        source, lms_user_id, student_id AS holder,
+        holder IS NULL AND sha256(lms_user_id) IN (SELECT digest FROM forgotten WHERE source = $crosswalk) AS was_paired
+    FROM (SELECT source, lms_user_id FROM seen UNION SELECT source, lms_user_id FROM lms_days)
+    ANTI JOIN with_accounts USING (source)
+    LEFT JOIN student_crosswalk USING (lms_user_id)
+),
+-- A card's number may be another student's id, so a source is judged whole, as in paired_accounts.sql.
+paired AS (
+    FROM unlisted
+    WINDOW whole AS (PARTITION BY source)
+    QUALIFY count_if(holder IS NOT NULL OR was_paired) OVER whole >= greatest(
+        1, count_if(lms_user_id IN (SELECT student_id FROM history.records UNION SELECT student_id FROM staged.records)) OVER whole
+    )
+),
 named AS (
-    SELECT source, lms_user_id, if(source IN (FROM with_accounts), student_id, lms_user_id) AS id
+    SELECT source, lms_user_id, was_paired, if(source IN (FROM with_accounts), student_id, coalesce(holder, lms_user_id)) AS id
     FROM seen
+    LEFT JOIN paired USING (source, lms_user_id)
+),
+shared_ids AS (
+    SELECT DISTINCT source, source AS issuer FROM seen
+    UNION
+    SELECT logs.source, with_accounts.source
+    FROM (SELECT unnest($with_moodle_ids::VARCHAR[]) AS source) AS logs, with_accounts
+    WHERE logs.source NOT IN (SELECT source FROM paired)
 )
 SELECT source, lms_user_id, 0 AS from_read, open_ended() AS to_read
 FROM named
-WHERE is_forgotten(id)
+WHERE was_paired OR is_forgotten(id)
 UNION
 SELECT seen.source, lms_user_id, coalesce(from_read, 0), coalesce(min(to_read), open_ended())
 FROM seen
-JOIN (FROM forgotten UNION ALL FROM reused) AS ids ON ids.source = seen.source AND digest = sha256(lms_user_id)
+JOIN shared_ids USING (source)
+JOIN (FROM forgotten UNION ALL FROM reused) AS ids ON ids.source = issuer AND digest = sha256(lms_user_id)
 GROUP BY ALL;
 
 DELETE FROM staged.events AS event USING forgotten_accounts AS account

@@ -13,7 +13,8 @@ alike AS (
     SELECT student_id, loose(student_id) AS plain
     FROM (
         FROM students UNION SELECT student_id FROM history.lms_users
-        UNION SELECT student_id FROM history.student_values UNION FROM given
+        UNION SELECT student_id FROM history.student_values UNION SELECT student_id FROM paired_accounts
+        UNION FROM given
     )
     WHERE plain IN (SELECT loose(student_id) FROM given)
     QUALIFY count_if(student_id IN (FROM students)) OVER (PARTITION BY plain) <= 1
@@ -47,12 +48,15 @@ own_accounts AS (
         ON accounts.source = versions.source AND accounts.lms_user_id = versions.lms_user_id
         AND read_after BETWEEN accounts.from_read AND accounts.to_read
     UNION
+    SELECT source, lms_user_id, 0, open_ended() FROM paired_accounts SEMI JOIN own USING (student_id)
+    UNION
     -- A source with no table of users names the student in each row.
     SELECT source, lms_user_id, 0, open_ended()
     FROM lms_days
     SEMI JOIN own ON own.student_id = lms_user_id
     ANTI JOIN history.lms_users USING (source)
     ANTI JOIN accounts USING (source, lms_user_id)
+    ANTI JOIN paired_accounts USING (source, lms_user_id)
 ),
 
 -- An earlier holder who was erased has left no other trace.

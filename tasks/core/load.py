@@ -6,6 +6,7 @@ from datetime import date
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import people
 from stillhere.tasks.core.build import build
+from stillhere.tasks.core.matching_files import read_student_crosswalk
 from stillhere.tasks.ingest import completeness, gate, history
 from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.warehouse import digests
@@ -13,7 +14,9 @@ from stillhere.tasks.warehouse import digests
 
 def validate(staged: Staging, as_of: date) -> None:
     """Judge the staged rows, and stop if too many are bad. The warehouse is not touched."""
-    history.drop_unwanted(staged, people.join_up(people.declared_pairs(staged.ctx.settings)))
+    settings = staged.ctx.settings
+    persons = people.join_up(people.declared_pairs(settings))
+    history.drop_unwanted(staged, persons, read_student_crosswalk(settings))
     gate.judge(staged)
     gate.enforce(staged, as_of)
 

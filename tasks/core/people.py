@@ -68,6 +68,7 @@ def identify(
     rows = [(each, ids[0], position) for ids in persons for position, each in enumerate(ids)]
     db.refill("people", pl.DataFrame(rows, PEOPLE, orient="row"))
     _report(ctx, changes, declared)
+    _report_forgotten(ctx, paired)
 
     rolls = db.query("core/people/rolls", listings=listings)
     db.execute("core/people/former_ids", rolls=rolls, listings=listings)
@@ -85,6 +86,17 @@ def identify(
         for course_id, day, source in unclear.rows()
     ]
     return Identities(rolls, db.query("core/people/members", rolls=rolls), paired, holds)
+
+
+def _report_forgotten(ctx: Context, paired: pl.DataFrame) -> None:
+    """Only `forget` can reach the backups, and the bytes that deleted rows leave."""
+    found = ctx.db.query("core/people/forgotten_accounts", paired_accounts=paired)
+    for source, accounts in found.rows():
+        message = (
+            f"Source {source} has stored rows that matching.student_crosswalk now pairs with a "
+            "forgotten student. Run `stillhere forget` again for each such student in that file."
+        )
+        ctx.report(Finding("forgotten_student", "warning", message, source, rows=accounts))
 
 
 def _report(ctx: Context, changes: pl.DataFrame, declared: pl.DataFrame) -> None:

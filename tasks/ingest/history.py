@@ -32,9 +32,11 @@ class Arrivals:
     earliest_event: dict[str, int]
 
 
-def drop_unwanted(staged: Staging, persons: list[list[str]]) -> None:
+def drop_unwanted(
+    staged: Staging, persons: list[list[str]], student_crosswalk: pl.DataFrame
+) -> None:
     """Keep out anonymous answers, and what was deleted on purpose, given each person's ids."""
-    db = staged.ctx.db
+    db, sources = staged.ctx.db, staged.ctx.settings.sources
     with _counted_as(staged, "anonymous answer"):
         db.execute("ingest/drop_anonymous")
     forgotten.recall(db, staged.ctx.settings)
@@ -43,7 +45,14 @@ def drop_unwanted(staged: Staging, persons: list[list[str]]) -> None:
         other_ids = [each for own in persons if gone & set(map(_digest, own)) for each in own]
         reused = db.query("ingest/reused_accounts", tonight=_tonight(staged))
         with _counted_as(staged, "forgotten student"):
-            db.execute("ingest/drop_forgotten", reused=reused, other_ids=other_ids)
+            db.execute(
+                "ingest/drop_forgotten",
+                reused=reused,
+                other_ids=other_ids,
+                student_crosswalk=student_crosswalk,
+                crosswalk=forgotten.CROSSWALK,
+                with_moodle_ids=[name for name in sources if sources[name].has_moodle_ids],
+            )
     for intake in staged.intakes.values():
         if intake.memory.get("retracted"):
             with _counted_as(staged, "retracted"):

@@ -9,6 +9,8 @@ from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, copies
 
 FILE_NAME = "forgotten.csv"
+# Stands as the source of an id in the student crosswalk, which any later source may use.
+CROSSWALK = "[student_crosswalk]"
 SCHEMA = pl.Schema(
     {"source": pl.String, "digest": pl.String, "from_read": pl.Int64, "to_read": pl.Int64}
 )

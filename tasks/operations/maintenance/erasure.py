@@ -7,6 +7,7 @@ import polars as pl
 
 from stillhere import sql
 from stillhere.tasks.core import people
+from stillhere.tasks.core.matching_files import read_student_crosswalk
 from stillhere.tasks.ingest.ids import hash_ids
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import cache, contents, copies, forgotten
@@ -26,7 +27,14 @@ def identify(db: Warehouse, settings: Settings, student_id: str) -> pl.DataFrame
     own = student_id if is_stored else hashed
     pairs = [*db.query("maintenance/id_pairs").rows(), *people.declared_pairs(settings)]
     ids = next((ids for ids in people.join_up(pairs) if own in ids), [own])
-    return db.query("maintenance/identify", student_ids=ids)
+    crosswalk = read_student_crosswalk(settings)
+    paired = pl.concat(
+        [
+            db.query("core/people/paired_accounts", student_crosswalk=crosswalk),
+            crosswalk.select(pl.lit(forgotten.CROSSWALK).alias("source"), pl.all()),
+        ]
+    )
+    return db.query("maintenance/identify", student_ids=ids, paired_accounts=paired)
 
 
 def preview(path: Path, ids: pl.DataFrame) -> dict[str, int]:

@@ -1,5 +1,9 @@
+from datetime import datetime
+
 import pytest
 
+from support.classroom import settings, source
+from support.logs_report import Entry, write_report
 from support.project import counts, forget, ingested, opened, rows
 from support.scripted import FEED, REGISTRAR, TERM, click, night, noon, record, site
 
@@ -90,6 +94,65 @@ def test_a_later_source_brings_back_no_other_spelling_and_loses_no_other_student
     with ingested(tmp_path, roll + fees) as ctx:
         assert rows(ctx, "SELECT lms_user_id FROM history.events") == [("012",)] * 2
         assert rows(ctx, "SELECT student_id FROM history.student_values") == [("012",)]
+
+
+CROSSWALK = '[matching]\nstudent_crosswalk = "cards.csv"\n'
+# Student 2's card bears the id of student 1, whose card bears that of student 3.
+CARDS = {"3": "1", "1": "2", "c3": "3", "c4": "4"}
+WHO = (
+    "SELECT source, list(DISTINCT lms_user_id ORDER BY lms_user_id) FROM history.events GROUP BY 1"
+)
+
+
+def roll_and_log(folder):
+    (folder / "roll.csv").write_text("student,course\n" + "".join(f"{n},LAB\n" for n in "1234"))
+    log = source(folder, "log", [(student, 1) for student in "1234"])
+    return f'[sources.roll]\nkind = "registrar"\npath = "roll.csv"\n{log}'
+
+
+def swipes(folder, cards):
+    return source(folder, "swipes", [(card, 2) for card in cards], 'signal = "attendance"')
+
+
+def pair(folder, cards):
+    lines = "".join(f"{card},{student}\n" for card, student in cards.items())
+    (folder / "cards.csv").write_text(f"lms_user_id,student_id\n{lines}")
+
+
+@pytest.mark.parametrize("paired_at_first", [False, True])
+def test_a_later_source_of_cards_brings_back_nobody_and_loses_nobody(tmp_path, paired_at_first):
+    others = {card: student for card, student in CARDS.items() if student != "1"}
+    first, later = (CARDS, others) if paired_at_first else (others, CARDS)
+    sources = roll_and_log(tmp_path)
+    pair(tmp_path, first)
+    with ingested(tmp_path, settings(sources, CROSSWALK * paired_at_first)) as ctx:
+        forget(ctx, "1")
+    pair(tmp_path, later)
+    with ingested(tmp_path, settings(sources, swipes(tmp_path, CARDS), CROSSWALK)) as ctx:
+        assert dict(rows(ctx, WHO)) == {"log": ["2", "3", "4"], "swipes": ["1", "c3", "c4"]}
+
+
+def test_a_card_that_is_paired_only_later_is_reported_until_it_is_erased(tmp_path):
+    toml = settings(roll_and_log(tmp_path), swipes(tmp_path, ["c3", "c4"]), CROSSWALK)
+    pair(tmp_path, {"c4": "4"})
+    with ingested(tmp_path, toml) as ctx:
+        forget(ctx, "3")
+    pair(tmp_path, {"c3": "3", "c4": "4"})
+    with ingested(tmp_path) as ctx:
+        assert counts(ctx, "forgotten") == {"forgotten_student": 1}
+        forget(ctx, "3")
+    with ingested(tmp_path) as ctx:
+        assert (counts(ctx, "forgotten"), dict(rows(ctx, WHO))["swipes"]) == ({}, ["c4"])
+
+
+def test_a_later_logs_report_does_not_bring_back_a_moodle_account(tmp_path):
+    data = university(["A", "B"], {"101": "A", "102": "B"})
+    with night(tmp_path, SETTINGS, **data) as ctx:
+        forget(ctx, "A")
+    write_report(tmp_path / "logs.csv", [Entry(datetime(2024, 3, 14, 9), n) for n in (101, 102)])
+    download = '[sources.download]\nkind = "moodle-logs"\npath = "logs.csv"\ncourse_id = "X"\n'
+    with night(tmp_path, SETTINGS + download, **data) as ctx:
+        assert dict(rows(ctx, WHO)) == {"lms": ["102"], "download": ["102"]}
 
 
 def test_a_source_with_no_table_of_users_and_no_registrar(tmp_path):
