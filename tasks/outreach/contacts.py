@@ -23,7 +23,15 @@ DO_NOT_CONTACT = "do not contact"
 OUTCOMES = ("reached", "no answer", "referred", DO_NOT_CONTACT, "contact again")
 # Most contacts follow a listing within this many days, which tells 03/04 from 04/03.
 USUAL_DELAY = 14
-_CONTACTS = pl.Schema({"as_of": pl.Date(), "student_id": pl.String(), "outcome": pl.String()})
+_CONTACTS = pl.Schema(
+    {
+        "as_of": pl.Date(),
+        "student_id": pl.String(),
+        "outcome": pl.String(),
+        "file": pl.String(),
+        "is_undated_request": pl.Boolean(),
+    }
+)
 
 
 def files(pattern: Path) -> list[Path]:
@@ -48,6 +56,7 @@ def read(path: Path) -> pl.DataFrame:
     typed = pl.col("outcome").str.to_lowercase().str.replace_all(r"[\W_]", "").fill_null("reached")
     known = {outcome.replace(" ", ""): outcome for outcome in OUTCOMES}
     return rows.filter(pl.coalesce("contacted_on", "outcome").is_not_null()).with_columns(
+        is_dated=pl.col("contacted_on").is_not_null(),
         contacted_on=pl.coalesce("contacted_on", "listed_on"),
         outcome=typed.replace_strict(known, default=None, return_dtype=pl.String),
     )
@@ -96,9 +105,11 @@ def _contacts_in(ctx: Context, as_of: date, path: Path) -> pl.DataFrame:
         evidence=[following_a_listing],
         remedy="write them like 2024-03-31, or set date_order under [outreach]",
     )
-    rows = rows.with_columns(as_of=times.dt.date())
     # A request not to be contacted is honoured even if its date is missing.
     is_request = pl.col("outcome") == DO_NOT_CONTACT
+    rows = rows.with_columns(as_of=times.dt.date(), file=pl.lit(path.name)).with_columns(
+        is_undated_request=is_request & (~pl.col("is_dated") | pl.col("as_of").is_null())
+    )
     requests = rows.filter(is_request, pl.col("student_id").is_not_null())
     rows = rows.join(requests, "row", how="anti", maintain_order="left")
     faults = {

@@ -70,6 +70,30 @@ def test_do_not_contact_outlasts_its_file_until_it_is_lifted(tmp_path, day):
     assert ctx.findings == []
 
 
+@pytest.mark.parametrize("list_date", ["", str(SUNDAY)])
+@pytest.mark.parametrize("first_is_kept", [False, True])
+def test_a_second_undated_request_counts_after_the_first_was_lifted(
+    tmp_path, list_date, first_is_kept
+):
+    ctx = university(tmp_path, RISKS, TOML)
+    request, lifting = f"s1,,do not contact,{list_date}", f"s1,{after(2)},contact again,"
+    again = f"s1,{after(12)},contact again,"
+    kept = [request] * first_is_kept
+    barred = []
+    for number, lines in [
+        (0, [request]),
+        (3, [*kept, lifting]),
+        (7, [*kept, lifting, request]),
+        (14, [*kept, lifting, request, again]),
+    ]:
+        (tmp_path / "contacts-2.csv").write_text(
+            "\n".join(["student_id,contacted_on,outcome,list_date", *lines])
+        )
+        night(ctx, after(number), "")
+        barred.append(len(ctx.db.query("outreach/do_not_contact", as_of=after(number))))
+    assert barred == [1, 0, 1, 0]
+
+
 def test_an_outcome_that_is_unknown_or_undated_is_reported_and_never_stored(tmp_path):
     ctx = university(tmp_path, RISKS, TOML)
     record(ctx, f"s1,{SUNDAY},CANARY", "s2,,reached", "s3,,")
