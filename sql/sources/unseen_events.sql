@@ -2,12 +2,26 @@
 -- Most tables give their rows no `key`. Those of one student, course and second are then told apart
 -- by their running total within their file, and not by their kind, which a new setting may change.
 -- So identical rows in one file all count, files that overlap add only
--- what is new, and a day's total that has grown adds the difference.
+-- what is new, and a day's total that has grown adds the difference. An event that comes back after it
+-- was voided needs a new id, which the number of voids gives it.
 SET VARIABLE stored_source = if($afresh, NULL, $source::VARCHAR);
 
-WITH stored AS (
-    SELECT hash(lms_course_id, lms_user_id, occurred_at, NULL::VARCHAR) AS likeness, sum(clicks) AS stored_total
+WITH voided AS (
+    SELECT object_id AS event_id, true AS is_voided
+    FROM (
+        SELECT source, event_name, object_id FROM history.events
+        UNION ALL SELECT source, event_name, object_id FROM staged.events
+    )
+    WHERE source = getvariable('stored_source') AND event_name = 'voided'
+    GROUP BY ALL
+),
+stored AS (
+    SELECT
+        hash(lms_course_id, lms_user_id, occurred_at, NULL::VARCHAR) AS likeness,
+        sum(clicks) FILTER (is_voided IS NULL) AS stored_total,
+        nullif(count(is_voided), 0) AS voids
     FROM history.events
+    LEFT JOIN voided USING (event_id)
     WHERE source = getvariable('stored_source')
         AND occurred_at BETWEEN (SELECT min(occurred_at) FROM read_events) AND (SELECT max(occurred_at) FROM read_events)
     GROUP BY likeness
@@ -28,9 +42,9 @@ topped_up AS (
     LEFT JOIN stored USING (likeness)
 )
 SELECT
-    * EXCLUDE (key, likeness, total, stored_total, is_empty),
+    * EXCLUDE (key, is_absent, likeness, total, stored_total, voids, is_empty),
     event_digest(coalesce(
-        key, concat(lms_course_id, '|', lms_user_id, '|', occurred_at, '|', if(is_empty, 0, total))
+        key, concat(lms_course_id, '|', lms_user_id, '|', occurred_at, '|', if(is_empty, 0, total), if(is_empty, NULL, '|' || voids))
     )) AS event_id
 FROM topped_up
 WHERE clicks > 0 OR is_empty

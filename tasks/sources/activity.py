@@ -53,18 +53,20 @@ def stage_events(intake: "Intake", batches: Iterable[pl.DataFrame]) -> None:
     db, rows = intake.db, 0
     db.execute("sources/digest")
     db.execute("sources/read_events")
-    courses = []
+    courses, has_absences = [], False
     for batch in batches:
         hashed = batch.with_columns(intake.hash_ids(batch["lms_user_id"]))
         rows += db.insert("read_events", ids.refuse_personal(hashed, "lms_user_id").drop("code"))
         intake.file_rows.update(dict(batch["file"].value_counts().rows()))
+        has_absences |= "is_absent" in batch.columns and batch["is_absent"].any()
         good = batch.filter(pl.col("problem").is_null())
         courses.append(good.select("lms_course_id", "code").drop_nulls().unique())
     if rows:
-        afresh = intake.replaces_history
-        intake.add(
-            "events", db.relation("sources/unseen_events", source=intake.name, afresh=afresh)
-        )
-        intake.exclude("read before", rows - intake.rows_added["events"])
+        given = {"source": intake.name, "afresh": intake.replaces_history}
+        if has_absences:
+            intake.add("events", db.query("sources/corrected_events", **given))
+        voids = intake.rows_added["events"]
+        intake.add("events", db.relation("sources/unseen_events", **given))
+        intake.exclude("read before", rows + voids - intake.rows_added["events"])
         stage_courses(intake, pl.concat(courses))
     db.connection.execute("DROP TABLE read_events")

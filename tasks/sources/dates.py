@@ -31,6 +31,19 @@ _CLOCK = (
     r"(?: ?(?P<half>[ap])\.? ?m\b\.?)?"
     r"(?: ?(?P<zone>(?:utc|gmt)?[+-]\d\d(?::?\d\d)?$|z$|utc\b|gmt\b))?"
 )
+_HOURS = r" ?(?:h|hrs?|hours|uhr)"
+_WHOLE_DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|[ /.-]\d{4}|\d[-/.]\w+[-/.]\d\d|^\d{8})"
+# Clocks with no colon, each with the spelling that _CLOCK reads.
+_OTHER_CLOCKS = {
+    # Finnish and Danish clocks have full stops.
+    r"(\d,? )(\d\d?)\.(\d\d)\.(\d\d)$": "$1$2:$3:$4",
+    r"(\d,? )(\d\d?)\.(\d\d)$": "$1$2:$3",
+    rf" (\d\d?)\.?(\d\d)(?:( ?[ap]\.? ?m\b)|{_HOURS}$)": " $1:$2$3",
+    rf" (\d\d?)(?:( ?[ap]\.? ?m\b)|{_HOURS}$)": " $1:00$2",
+    rf"({_WHOLE_DATE},?[ t])(\d\d)(\d\d)(\d\d)(z?)$": "$1$2:$3:$4$5",
+    rf"({_WHOLE_DATE},?[ t])(\d\d?)(\d\d)(z?)$": "$1$2:$3$4",
+    r" (12 ?)?(noon|midday)$": " 12:00",
+}
 _LONGEST = 80
 # The language is told from dates with this many different wordings.
 _WORDINGS = 24
@@ -85,13 +98,11 @@ def parse_times(
 def _split(texts: pl.Series) -> pl.DataFrame:
     """Take the clock out of each text. What is left repeats, so it is parsed once for many rows."""
     text = pl.col("text")
-    plain = (
-        pl.when(text.str.len_chars() <= _LONGEST)
-        .then(text.str.normalize("NFKC").str.to_lowercase().str.strip_chars())
-        # Finnish and Danish clocks have full stops.
-        .str.replace(r"(\d,? )(\d\d?)\.(\d\d)\.(\d\d)$", "$1$2:$3:$4")
-        .str.replace(r"(\d,? )(\d\d?)\.(\d\d)$", "$1$2:$3")
+    plain: pl.Expr = pl.when(text.str.len_chars() <= _LONGEST).then(
+        text.str.normalize("NFKC").str.to_lowercase().str.strip_chars()
     )
+    for pattern, usual in _OTHER_CLOCKS.items():
+        plain = plain.str.replace(pattern, usual)
     hour, minute, second = (
         pl.col(part).cast(pl.Int64, strict=False).fill_null(0)
         for part in ("hour", "minute", "second")

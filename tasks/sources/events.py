@@ -9,8 +9,9 @@ from pydantic import Field
 
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
-from stillhere.tasks.sources.instants import SourceZone, unix_seconds
+from stillhere.tasks.sources.instants import SourceZone, on_day, unix_seconds
 from stillhere.tasks.sources.mapping import COURSE, QUERY, STUDENT, ColumnMapping, DateOrder
+from stillhere.tasks.sources.register import UNKNOWN, Meaning, with_meanings
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
 
@@ -20,14 +21,6 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 Kind = Literal["home", "content", "forum", "quiz", "assignment", "other", "ignore"]
-_MIDNIGHT = r"[ T]00:00:00(\.0+)?$"
-_ABSENT = (
-    r"(?i)^(no?|f(alse)?|0([.,]0+)?|a|abs?|e|u|dna"
-    r"|(.*[\W_])?(absen.*|(un)?excused|missed|sick|ill(ness)?|denied|not?[ _-].*|noshow))$"
-)
-_PRESENT = r"(?i)^(y(es)?|t(rue)?|1([.,]0+)?|p(resent)?|attended|[x✓✔])$"
-# A workbook puts a time of day on its day 0.
-_CLOCK = r"(?i)^(?:1899-12-3[01][ T])?(\d\d?:\d\d(:\d\d([.,]\d+)?)? ?([ap]\.?m\.?)?)$"
 
 
 class EventColumns(ColumnMapping):
@@ -70,16 +63,30 @@ class EventsSource(TableSource):
         description="What values of the kind column mean: home, content, forum, quiz, assignment, "
         "other, or ignore.",
     )
+    register_marks: dict[str, Meaning] = Field(
+        default={},
+        description="What values of the attended column mean: present, absent, or ignore.",
+    )
     date_order: DateOrder = None
     timezone: SourceZone = None
 
     def read(self, intake: "Intake") -> None:
-        files = {name: path for name, path in self.files(intake).items() if intake.changed(path)}
+        files = dict(sorted(self.files(intake).items()))
+        changed = {name for name, path in files.items() if intake.changed(path)}
         intake.start_afresh_if_possible()
         self._refuse_another_zone(intake)
-        stage_events(
-            intake, (rows for name in files for rows in self._events(intake, name, files[name]))
-        )
+
+        def events() -> Iterator[pl.DataFrame]:
+            # A later file may correct a register, so it is read again along with that.
+            is_register = False
+            for name, path in files.items():
+                for rows in (
+                    self._events(intake, name, path) if name in changed or is_register else ()
+                ):
+                    is_register |= rows["is_absent"].count() > 0
+                    yield rows
+
+        stage_events(intake, events())
 
     def pull(
         self, intake: "Intake", connection: "sa.Connection", query: "sa.TextClause"
@@ -93,6 +100,9 @@ class EventsSource(TableSource):
         columns = self.columns.wanted(QUERY, intake.name, *self._needs())
         header = columns.header([titles])
         columns.check(header)
+        # A register is corrected in place, long after the session.
+        if "attended" in header.places:
+            return query
         [place] = header.places["date" if self.columns.date else "time"]
         return latest_rows(connection, rows, sa.column(titles[place]), intake.state, intake.today)
 
@@ -112,23 +122,18 @@ class EventsSource(TableSource):
         for batch in self.columns.batches(path, intake.name, *self._needs()):
             rows = batch.remove(stated == "ignore")
             intake.exclude("a kind that is ignored", batch.height - rows.height)
-            if "attended" in rows.columns:
-                rows = _marked(intake, rows)
-            time, student = pl.col("time"), pl.col("student_id")
-            texts = rows.select(
-                occurred_at=pl.when(time.str.contains(_CLOCK))
-                .then(pl.col("date").str.replace(_MIDNIGHT, "") + " " + time.str.extract(_CLOCK))
-                .otherwise(pl.coalesce(time, "date"))
-            )
+            rows = self._marked(intake, rows)
+            student, meaning = pl.col("student_id"), pl.col("meaning")
+            texts = pl.DataFrame({"occurred_at": on_day(rows["time"], rows["date"])})
             zones = self.timezone, intake.settings.timezone
             rows = rows.hstack(unix_seconds(texts, name, self.date_order, *zones))
             count = plain_id(pl.col("count").fill_null("1")).cast(pl.UInt32, strict=False)
-            if "attended" in rows.columns:
-                count = pl.when(pl.col("attended").str.contains(_ABSENT)).then(0).otherwise(count)
+            count = pl.when(meaning == "present").then(count).when(meaning == "absent").then(0)
             is_count = (count <= 100_000).fill_null(False)
             faults = {
                 ROUNDED: is_rounded(student),
                 "the time cannot be read": pl.col("occurred_at").is_null(),
+                UNKNOWN: meaning.is_null(),
                 "the count is not a whole number up to 100,000": ~is_count,
             }
             course = plain_id(pl.col("course_id")).fill_null(pl.lit(self.course_id, pl.String))
@@ -145,7 +150,18 @@ class EventsSource(TableSource):
                 kind=pl.coalesce(stated, kind_of(label)),
                 object_id=plain_id(pl.col("item")).cast(pl.Int64, strict=False),
                 clicks=count.cast(pl.Int32, strict=False),
+                is_absent=pl.when(pl.col("attended").is_not_null()).then(meaning == "absent"),
             )
+
+    def _marked(self, intake: "Intake", rows: pl.DataFrame) -> pl.DataFrame:
+        """Add `meaning`, and leave out the rows of a register that say nothing."""
+        if "attended" not in rows.columns:
+            return rows.with_columns(attended=None, meaning=pl.lit("present"))
+        marked = with_meanings(rows, self.register_marks).remove(
+            pl.col("meaning") == "ignore", pl.col("problem").is_null()
+        )
+        intake.exclude("not marked in the register", rows.height - marked.height)
+        return marked
 
     def _refuse_another_zone(self, intake: "Intake") -> None:
         """Rows read in another zone would be stored beside those they were meant to replace."""
@@ -156,12 +172,3 @@ class EventsSource(TableSource):
                 "back, or load them afresh in a new project folder."
             )
         intake.state["zones"] = zones
-
-
-def _marked(intake: "Intake", register: pl.DataFrame) -> pl.DataFrame:
-    """An empty cell means present only in a register that has no word for that."""
-    mark = pl.col("attended")
-    is_empty = mark.is_null() & pl.col("problem").is_null()
-    rows = register.remove(is_empty & mark.str.contains(_PRESENT).any())
-    intake.exclude("not marked in the register", register.height - rows.height)
-    return rows

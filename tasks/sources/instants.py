@@ -9,6 +9,19 @@ from pydantic import AfterValidator, Field
 from stillhere.tasks.sources.dates import Order, parse_times
 from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
 
+_MIDNIGHT = r"[ T]00:00:00(\.0+)?$"
+_HAS_CLOCK = r"(?i)\d[:h]\d|^\d{9}|12 ?a\.?m|[ t]0000"
+_HALF = r"(?: ?(?P<{}>[ap])\.?(?: ?m\.?)?| ?(?:h|hrs?|hours|uhr))?"
+# A time of day, or a session such as 9-10am. A workbook puts a time of day on its day 0.
+_TIME_OF_DAY = (
+    r"^(?:1899-12-3[01][ t])?(?P<hour>\d\d?)"
+    r"(?:[:.h]?(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d)(?:[.,]\d+)?)?)?"
+    + _HALF.format("half")
+    + r"(?: ?(?:[-–—]|to) ?(?P<end>\d\d?)(?:[:.h]?\d\d){0,2}"
+    + _HALF.format("end_half")
+    + ")?$"
+)
+
 
 def _known_zone(name: str | None) -> str | None:
     if name not in available_timezones():
@@ -23,6 +36,30 @@ SourceZone = Annotated[
 ]
 
 
+def on_day(times: pl.Series, days: pl.Series) -> pl.Series:
+    """Each time, after its day if it is only a time of day. A session goes by its start."""
+    text = pl.col("time").str.to_lowercase().str.replace(r"(12 ?)?(noon|midday)", "12pm")
+    # Five figures are a spreadsheet's number for a day.
+    clock = pl.when(pl.col("day").is_not_null(), ~text.str.contains(r"^\d{5}\b")).then(text)
+    hour, end = (pl.col(name).cast(pl.Int8, strict=False) for name in ("hour", "end"))
+    half = pl.coalesce("half", pl.when(hour % 12 <= end % 12).then("end_half"))
+    joined = pl.format(
+        "{} {}:{}:{}{}",
+        pl.col("day").str.replace(_MIDNIGHT, ""),
+        "hour",
+        pl.col("minute").fill_null("00"),
+        pl.col("second").fill_null("00"),
+        (half + "m").fill_null(""),
+    )
+    return (
+        pl.DataFrame({"time": times, "day": days})
+        .with_columns(clock=clock.str.extract_groups(_TIME_OF_DAY))
+        .unnest("clock")
+        .select(pl.coalesce(joined, "time", "day"))
+        .to_series()
+    )
+
+
 def unix_seconds(
     texts: pl.DataFrame, file: str, order: Order | None, zone: str | None, university_zone: str
 ) -> pl.DataFrame:
@@ -33,7 +70,7 @@ def unix_seconds(
     times = parse_times(texts, file, order=order, timezone=zone, remedy=ASK_FOR_ORDER)
     cells = pl.DataFrame({"text": pl.concat(texts.get_columns()), "time": times})
     time = pl.col("time")
-    is_day = (time.dt.truncate("1d") == time) & ~pl.col("text").str.contains(r"\d[:h]\d|^\d{9}")
+    is_day = (time.dt.truncate("1d") == time) & ~pl.col("text").str.contains(_HAS_CLOCK)
     seconds = cells.select(
         pl.when(is_day).then(in_zone(time, university_zone)).otherwise(in_zone(time, zone))
     ).to_series()

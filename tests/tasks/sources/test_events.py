@@ -113,6 +113,56 @@ def test_a_register_counts_only_those_present(tmp_path, came, did_not):
         assert rows(ctx, present) == [(str(n),) for n in range(len(came))]
 
 
+def test_a_word_that_a_register_does_not_explain_is_a_bad_row(tmp_path):
+    marks = ["Fehlt", "Hier", "Ferien", "Medical", "Not marked", "Cancelled", ""]
+    lines = "".join(f"{n},LAB,2024-03-14,{mark}\n" for n, mark in enumerate(marks))
+    write(tmp_path, f"student,course,date,status\n{lines}")
+    register = 'register_marks = { fehlt = "absent", Hier = "present", Ferien = "ignore" }'
+    with staged(tmp_path, settings(f'signal = "attendance"\n{register}')) as ctx:
+        read = rows(ctx, "SELECT row, clicks, problem FROM staged.events ORDER BY row")
+    assert [row[:2] for row in read] == [(2, 0), (3, 1), (5, None)]
+    assert "add it to register" in read[2][2]
+
+
+def test_the_latest_correction_to_a_register_stands(tmp_path):
+    seen = "SELECT events FROM signal_days ORDER BY date"
+    header = "student,course,date,status\n"
+    for number, (file, mark, events) in enumerate(
+        [
+            ("a.csv", "Present", 1),
+            ("a.csv", "Absent", 0),
+            ("a.csv", "Present", 1),
+            ("b.csv", "Absent", 0),
+            ("a.csv", "Late", 0),
+            ("c.csv", "Present", 1),
+        ]
+    ):
+        write(tmp_path, f"{header}1,LAB,2024-03-14,{mark}\n1,LAB,2024-03-15,P\n", file)
+        with ingested(tmp_path, settings('signal = "attendance"')) as ctx:
+            assert rows(ctx, seen) == [(events,), (1,)], number
+            assert len(rows(ctx, DAYS)) == 1 + events
+
+
+def test_a_time_of_day_is_read_as_people_type_it(tmp_path):
+    typed = {
+        "09:00": ["9am", "9 A.M.", "0900", "900", "9", "09", "9.00", "9h", "0900 hrs", "9-10am"],
+        "14:30": ["2.30pm", "230pm", "1430", "14h30", "143000", "14:30-15:20", "2:30 to 4pm"],
+        "11:00": ["11-1pm", "11am – 1pm"],
+        "12:00": ["12pm", "noon"],
+        None: ["2500", "0960", "morning"],
+    }
+    cells = [(time, cell) for time in typed for cell in typed[time]]
+    lines = "".join(f"1,LAB,14/03/2024,{cell}\n" for _, cell in cells)
+    write(tmp_path, f"student,course,date,time\n{lines}")
+    with staged(tmp_path, settings(zone="UTC")) as ctx:
+        clocks = (
+            "SELECT strftime(to_timestamp(occurred_at), '%H:%M') FROM staged.events ORDER BY row"
+        )
+        assert [
+            (time, cell) for (time,), (_, cell) in zip(rows(ctx, clocks), cells, strict=True)
+        ] == cells
+
+
 def test_parquet_keeps_its_times_zone(tmp_path):
     (tmp_path / "log").mkdir()
     time = pl.Series(["2024-03-13T11:30:00Z"]).str.to_datetime(time_zone="UTC")

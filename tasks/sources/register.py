@@ -1,0 +1,45 @@
+"""An attendance register: what its marks mean."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import polars as pl
+
+Meaning = Literal["present", "absent", "ignore"]
+UNKNOWN = "the mark is not a known word for present or absent; add it to register_marks"
+
+_PRESENT = (
+    r"y(es)?|t(rue)?|1([.,]0+)?|p|pr[eé]sente?\b.*|attended|here|[x✓✔√]|in person|on ?line"
+    r"|remote|(checked|signed|swiped)( in)?|in|ok|(access )?granted|success(ful)?|accepted|allowed"
+)
+# From the most telling, since "not marked" and "present (excused early)" are no absence.
+_WORDS: dict[str, Meaning] = {
+    r"(not (yet )?|un)(marked|taken|recorded|required|expected|enrolled)|cancell?ed|no class"
+    r"|(public )?holiday|pending|unknown": "ignore",
+    _PRESENT: "present",
+    r"no?|f(alse)?|0([.,]0+)?|a|abs?|e|u|dna|[✗✘]"
+    r"|(.*\W)?(absen.*|(un)?excused|missed|sick|ill(ness)?|denied|not? .*|noshow)": "absent",
+    r"l|(.* )?(late|tardy|left early)\b.*": "present",
+}
+
+
+def with_meanings(rows: pl.DataFrame, own: Mapping[str, Meaning]) -> pl.DataFrame:
+    """Add the `meaning` of the column attended. It is null for a word that is not known.
+
+    An empty cell means present only in a register that has no word for that.
+    """
+    mark = pl.col("attended")
+    stated = mark.str.to_lowercase().replace_strict(
+        {word.lower(): meaning for word, meaning in own.items()},
+        default=None,
+        return_dtype=pl.String,
+    )
+    words = mark.str.to_lowercase().str.replace_all(r"[\s_-]+", " ")
+    usual = (
+        pl.when(words.str.contains(f"^({pattern})$")).then(pl.lit(meaning))
+        for pattern, meaning in _WORDS.items()
+    )
+    meaning = pl.coalesce(stated, *usual)
+    is_present = pl.coalesce(stated == "present", words.str.contains(f"^({_PRESENT})$"))
+    empty = pl.when(is_present.any()).then(pl.lit("ignore")).otherwise(pl.lit("present"))
+    return rows.with_columns(meaning=pl.when(mark.is_null()).then(empty).otherwise(meaning))
