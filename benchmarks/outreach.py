@@ -88,8 +88,8 @@ def term_of_lists(folder: Path, first: date, last: date, outcomes: pl.DataFrame)
     def weeks(db: Warehouse) -> Iterator[pl.DataFrame]:
         for days in range(0, (last - first).days + 1, 7):
             as_of = first + timedelta(days)
-            scores = db.query("outreach/scores", as_of=as_of).join(outcomes, ENROLMENT)
-            yield with_circumstances(db, scores, as_of)
+            scores = db.query("outreach/scores", as_of=as_of).filter(status="scored")
+            yield with_circumstances(db, scores.join(outcomes, ENROLMENT), as_of)
 
     with Warehouse.open(settings.warehouse_file, read_only=True) as db:
         rules = comparison.compare(list(weeks(db)), settings.outreach.places, settings.outreach)

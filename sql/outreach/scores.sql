@@ -1,4 +1,4 @@
--- One row per scored enrolment that is still open on $as_of. A course on its last day is past helping.
+-- One row per enrolment that is still open on $as_of, in a course on the platform, scored or not. A course on its last day is past helping.
 -- A course that is held tonight stands on its last scores, or its students would miss a whole week.
 -- With no fresh score at all there is no row, and the lists wait for a later night.
 WITH dates AS (
@@ -11,7 +11,7 @@ WITH dates AS (
 
 recent AS (
     FROM published.student_scores
-    WHERE as_of BETWEEN $as_of - 19 AND $as_of AND status = 'scored'
+    WHERE as_of BETWEEN $as_of - 19 AND $as_of AND status NOT IN ('has_result', 'course_not_on_lms')
 )
 
 SELECT
@@ -33,4 +33,4 @@ LEFT JOIN recent AS earlier
     ON earlier.course_id = dates.course_id
     AND earlier.as_of = dates.week_before
     AND earlier.student_id = scores.student_id
-QUALIFY max(scored_on) OVER () = $as_of;
+QUALIFY max(scored_on) FILTER (scores.status = 'scored') OVER () = $as_of;

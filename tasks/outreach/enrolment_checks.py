@@ -1,33 +1,57 @@
-"""The registrar's list: enrolments that never began or have long stopped."""
+"""The registrar's list: enrolments that never began, have long stopped or have no account."""
 
 from datetime import date
 
 import polars as pl
 from polars import col
 
-from stillhere.tasks.outreach.rule import ELSEWHERE, STOPPED_DAYS, day
+from stillhere.tasks.outreach.rule import BUSY_ELSEWHERE, ELSEWHERE, STOPPED_DAYS, day
 from stillhere.tasks.warehouse import Warehouse
 
 # A weekly list then has a no-show by the end of week two, when withdrawing may still save a fee.
 NO_SHOW_DAYS = 8
 
+_NEVER_ACTIVE = col("frequency") == 0
+# The day from which silent_days counts. It is null for someone who never began.
+_LAST_SEEN = pl.when(_NEVER_ACTIVE).then("worked_on").otherwise("last_active_date")
+_LACKS_ACCOUNT = col("status") == "no_lms_account"
+_REASON = (
+    pl.when(_LACKS_ACCOUNT)
+    .then(pl.lit("no account"))
+    .when(_LAST_SEEN.is_null())
+    .then(pl.lit("never began"))
+    .otherwise(pl.lit("stopped"))
+)
+_ACCOUNT = (
+    pl.when("is_suspended")
+    .then(pl.lit("Their account on the learning platform is suspended"))
+    .otherwise(pl.lit("No account on the learning platform was found"))
+)
+_SILENCE = (
+    pl.when(_NEVER_ACTIVE)
+    .then(pl.lit("No activity since the course began"))
+    .otherwise(pl.format("No activity since {}", day(col("last_active_date"))))
+)
+_LATER_WORK = pl.when((col("worked_on") > col("last_active_date")).fill_null(True)).then(
+    pl.format(". Work was handed in or marked on {}", day(col("worked_on")))
+)
+_NOTE = pl.concat_str(
+    pl.when(_LACKS_ACCOUNT).then(_ACCOUNT).otherwise(_SILENCE),
+    pl.when(_LACKS_ACCOUNT).then(BUSY_ELSEWHERE).otherwise(ELSEWHERE),
+    _LATER_WORK,
+    ignore_nulls=True,
+)
+
 
 def write(db: Warehouse, as_of: date, enrolments: pl.DataFrame, *, replayed: bool) -> None:
-    never, silent = col("frequency") == 0, col("silent_days")
+    """An enrolment is listed once for each spell of silence."""
+    patience = pl.when(_LAST_SEEN.is_null()).then(NO_SHOW_DAYS).otherwise(STOPPED_DAYS)
+    checked = db.query("outreach/checked", as_of=as_of, replayed=replayed)
     checks = (
-        enrolments.filter(silent >= pl.when(never).then(NO_SHOW_DAYS).otherwise(STOPPED_DAYS))
-        .join(
-            db.query("outreach/checked", as_of=as_of, replayed=replayed),
-            ["course_id", "student_id"],
-            how="anti",
-        )
-        .with_columns(
-            reason=pl.when(never).then(pl.lit("never began")).otherwise(pl.lit("stopped")),
-            note=pl.when(never)
-            .then(pl.lit("No activity since the course began"))
-            .otherwise(pl.format("No activity since {}", day(col("last_active_date"))))
-            + ELSEWHERE,
-        )
+        enrolments.filter(col("silent_days") >= patience)
+        .join(checked, ["course_id", "student_id"], how="left")
+        .filter(col("checked_on").is_null() | (col("checked_on") < _LAST_SEEN))
+        .with_columns(reason=_REASON, note=_NOTE)
     )
     table = "published.enrolment_checks"
     rows = checks.select(db.connection.table(table).columns).sort("course_id", "student_id")

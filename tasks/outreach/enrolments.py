@@ -1,10 +1,11 @@
-"""All that the two lists go by, for each scored enrolment."""
+"""All that the two lists go by, for each enrolment."""
 
 from datetime import date
 
 import polars as pl
 
 from stillhere.tasks.features.signals import recent_absence
+from stillhere.tasks.outreach.rule import STOPPED_DAYS
 from stillhere.tasks.scoring.summary import last_activity
 from stillhere.tasks.warehouse import Warehouse
 
@@ -12,16 +13,16 @@ _ENROLMENT = ["course_id", "student_id"]
 
 
 def with_circumstances(db: Warehouse, scores: pl.DataFrame, as_of: date) -> pl.DataFrame:
-    """Add the silence, the latest mark, any absence, and what the student does in other courses."""
+    """Add the silence, the latest work and mark, any absence, and activity in other courses."""
     anywhere = last_activity(db, as_of).rename({"last_active_date": "last_active_anywhere"})
-    found = db.query("outreach/circumstances", scores=scores).with_columns(as_of=as_of)
-    found = found.join(_absences(db, found), _ENROLMENT, how="left")
+    found = db.query("outreach/circumstances", scores=scores, stopped_days=STOPPED_DAYS)
+    found = found.with_columns(as_of=as_of).join(_absences(db, found), _ENROLMENT, how="left")
     return found.join(anywhere, "student_id", how="left")
 
 
 def _absences(db: Warehouse, enrolments: pl.DataFrame) -> pl.DataFrame:
     """Absence is judged against classmates, whom a course with rolling starts does not have."""
-    students = enrolments.remove("is_rolling").select(
+    students = enrolments.filter(~pl.col("is_rolling"), pl.col("risk_score").is_not_null()).select(
         *_ENROLMENT, "duration", "enrolled_on", as_of="scored_on"
     )
     signals = db.query("features/student_signals", students=students).sort("name")

@@ -23,7 +23,9 @@ STOPPED_DAYS = 21
 # Someone who has just gone quiet may be out of reach next week, and the others will not be.
 _HEAD_START = 0.2
 _CLEARLY_WORSE = 0.3
-_NEW_MARK_DAYS, _MARK_FALL, _LOW_MARK = 21, 0.1, 0.5
+# A mark or a missed deadline is news for this long.
+_NEWS_DAYS = 21
+_MARK_FALL, _LOW_MARK = 0.1, 0.5
 _NEAR_DAYS, _MAY_MISS = 7, 0.2
 
 _SILENT = col("silent_days")
@@ -33,25 +35,31 @@ def day(dates: pl.Expr) -> pl.Expr:
     return dates.dt.strftime("%-d %b")
 
 
+BUSY_ELSEWHERE = pl.when(
+    col("last_active_course_id") != col("course_id"),
+    (col("last_active_anywhere") > col("last_active_date")).fill_null(
+        col("last_active_anywhere") >= col("start_date")
+    ),
+).then(
+    pl.format(", but active in {} on {}", "last_active_course_id", day(col("last_active_anywhere")))
+)
 # Silence in one course is a different call from silence in all.
-ELSEWHERE = (
-    pl.when(
-        col("last_active_course_id") != col("course_id"),
-        (col("last_active_anywhere") > col("last_active_date")).fill_null(
-            col("last_active_anywhere") >= col("start_date")
-        ),
-    )
-    .then(
-        pl.format(
-            ", but active in {} on {}", "last_active_course_id", day(col("last_active_anywhere"))
-        )
-    )
-    .when(col("other_courses").list.len() > 0)
+ELSEWHERE = BUSY_ELSEWHERE.otherwise(
+    pl.when(col("other_courses").list.len() > 0)
     .then(pl.lit(", in this or any other course"))
     .otherwise(pl.lit(""))
 )
 
-_is_new_mark = col("scored_on") - col("marked_on") <= pl.duration(days=_NEW_MARK_DAYS)
+_is_new_mark = col("scored_on") - col("marked_on") <= pl.duration(days=_NEWS_DAYS)
+_is_old_miss = col("scored_on") - col("missed_on") > pl.duration(days=_NEWS_DAYS)
+# Work that was missed long ago is a reason to call now only if nothing has come in since.
+_since_the_miss = (
+    pl.when(_is_old_miss, col("worked_on") > col("missed_on"))
+    .then(None)
+    .when(_is_old_miss)
+    .then(pl.format(", and has handed in nothing since {}", day(col("missed_on"))))
+    .otherwise(pl.lit(""))
+)
 # Each sentence is null unless it is true of the student.
 SIGNALS = {
     "gone quiet": pl.when(_SILENT >= QUIET_DAYS).then(
@@ -59,6 +67,7 @@ SIGNALS = {
     ),
     "missed work": pl.when(col("work_missed") > 0).then(
         pl.format("Missed {} of {} of work", "work_missed", counted(col("work_due"), "piece"))
+        + _since_the_miss
     ),
     "missed sessions": col("absence"),
     "marks fell": pl.when(_is_new_mark, col("earlier_marks") - col("latest_mark") >= _MARK_FALL)
@@ -87,7 +96,7 @@ SIGNALS = {
 
 def in_need(enrolments: pl.DataFrame, settings: OutreachSettings) -> pl.DataFrame:
     """The enrolments that are at risk, can be reached, and give a reason to call now."""
-    # In a class that makes no clicks, silence says nothing and silent_days is null.
+    # Where a class or a student works without clicks, silence says nothing and silent_days is null.
     can_be_reached = _SILENT.is_null() | ((col("frequency") > 0) & (_SILENT < STOPPED_DAYS))
     kinds = (pl.when(text.is_not_null()).then(pl.lit(kind)) for kind, text in SIGNALS.items())
     return (

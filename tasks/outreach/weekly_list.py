@@ -94,7 +94,8 @@ def _make_lists(ctx: Context, as_of: date, *, replayed: bool) -> None:
     )
     enrolment_checks.write(db, as_of, enrolments, replayed=replayed)
 
-    needy = rule.in_need(enrolments.remove("do_not_contact"), settings)
+    scored = enrolments.filter(status="scored")
+    needy = rule.in_need(scored.remove("do_not_contact"), settings)
     approaches = db.query(
         "outreach/approaches",
         needy=needy.select("course_id", "student_id"),
@@ -118,7 +119,7 @@ def _make_lists(ctx: Context, as_of: date, *, replayed: bool) -> None:
             "as_of": as_of,
             "week_of": week_of(as_of),
             "replayed": replayed,
-            "students": scores["student_id"].n_unique(),
+            "students": scored["student_id"].n_unique(),
             "in_cooldown": needy["student_id"].n_unique() - len(ranked),
             "listed": len(listed),
             "waiting": len(ranked) - len(chosen),

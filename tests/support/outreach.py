@@ -75,6 +75,25 @@ def add_activity(ctx, visits):
     ctx.db.insert("daily_activity", pl.DataFrame(rows))
 
 
+def add_work(ctx, due, handed_in=(), marked=()):
+    """Pieces of course A, named by their deadlines in days after SUNDAY, and what came of them.
+
+    A hand-in or a mark is a student, a piece and a day.
+    """
+    for piece in due:
+        row = {"course_id": "A", "assessment_id": str(piece), "known_until": NEVER}
+        deadline = {"known_from": START, "kind": "assignment", "due_on": after(piece)}
+        ctx.db.insert("assessments", pl.DataFrame(row | deadline))
+    for student, piece, day in handed_in:
+        row = {"course_id": "A", "assessment_id": str(piece), "student_id": student}
+        dated = {"submitted_on": after(day), "carried_over": False}
+        ctx.db.insert("submissions", pl.DataFrame(row | dated))
+    for student, piece, day in marked:
+        row = {"course_id": "A", "assessment_id": str(piece), "student_id": student}
+        dated = {"known_from": after(day), "known_until": NEVER, "score": 0.7}
+        ctx.db.insert("marks", pl.DataFrame(row | dated))
+
+
 def score(ctx, as_of, risks, **columns):
     """Unless `columns` say otherwise, everyone is active and has missed a piece of work."""
     risk = pl.col("risk_score")

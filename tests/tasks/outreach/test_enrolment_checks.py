@@ -5,7 +5,17 @@ import pytest
 
 from stillhere.tasks import outreach
 from stillhere.tasks.scoring.summary import summarise_students
-from support.outreach import START, SUNDAY, add_activity, after, score, silent, university
+from support.outreach import (
+    START,
+    SUNDAY,
+    add_activity,
+    add_work,
+    after,
+    listed,
+    score,
+    silent,
+    university,
+)
 from support.project import rows
 
 CHECKS = "SELECT student_id, reason, as_of FROM published.enrolment_checks ORDER BY ALL"
@@ -16,7 +26,9 @@ def score_day(ctx, risks, number, last_active):
     last = pl.col("student_id").replace_strict(last_active, return_dtype=pl.Int64)
     as_of = START + timedelta(number)
     days = (number - last).clip(0).fill_null(number + 1)
-    score(ctx, as_of, risks, **silent(days), frequency=last.is_not_null().cast(int))
+    columns = silent(days) | {"frequency": last.is_not_null().cast(int)}
+    columns["last_active_date"] = pl.when(last.is_not_null()).then(columns["last_active_date"])
+    score(ctx, as_of, risks, **columns)
     return as_of
 
 
@@ -48,6 +60,62 @@ def test_a_late_enrolment_has_its_own_first_week_and_a_replay_uses_up_nobody(tmp
         ("no-show", after(-7)),
         ("no-show", SUNDAY),
     ]
+
+
+def test_a_student_who_returns_and_stops_again_goes_again(tmp_path):
+    risks = {(student, "A"): 0.1 for student in ("busy", "s")}
+    ctx = university(tmp_path, risks)
+    for number, last in [(13, None), (20, 15), (41, 15), (48, 15), (69, 50), (76, 50), (83, 50)]:
+        outreach.update(ctx, score_day(ctx, risks, number, {"busy": 99, "s": last}))
+    assert [(reason, (day - START).days) for _, reason, day in rows(ctx, CHECKS)] == [
+        ("never began", 13),
+        ("stopped", 41),
+        ("stopped", 76),
+    ]
+
+
+def test_a_student_with_no_account_goes_once_unless_the_whole_class_has_none(tmp_path):
+    risks = {("busy", "A"): 0.1, ("s", "A"): None, ("barred", "A"): None, ("t", "B"): None}
+    ctx = university(tmp_path, risks)
+    rows(ctx, "UPDATE enrolments SET has_account = student_id IN ('busy', 'barred')")
+    rows(ctx, "UPDATE enrolments SET is_suspended = true WHERE student_id = 'barred'")
+    frequency = pl.col("student_id").replace_strict({"busy": 1, "barred": 0}, default=None)
+    for number in (6, 13, 20):
+        score(ctx, START + timedelta(number), risks, frequency=frequency)
+        outreach.update(ctx, START + timedelta(number))
+    found = (
+        "SELECT student_id, reason, note, silent_days FROM published.enrolment_checks ORDER BY 1"
+    )
+    assert rows(ctx, found) == [
+        ("barred", "no account", "Their account on the learning platform is suspended", 14),
+        ("s", "no account", "No account on the learning platform was found", 14),
+    ]
+    assert rows(ctx, "SELECT DISTINCT students FROM published.outreach_weeks") == [(1,)]
+
+
+def test_work_on_paper_shows_that_a_student_began(tmp_path):
+    last_active = {"busy": 99, "clicked": 1, "lately": None, "keeps up": None, "gave up": None}
+    risks = {(student, "A"): 0.5 for student in last_active}
+    ctx = university(tmp_path, risks)
+    marked = [
+        ("lately", -30, -2),
+        ("clicked", -5, -2),
+        ("keeps up", -30, -25),
+        ("gave up", -30, -25),
+    ]
+    add_work(ctx, [-30, -5], marked=marked)
+    score_day(ctx, risks, 34, last_active)
+    rows(ctx, "UPDATE published.student_scores SET work_missed = 0 WHERE student_id = 'keeps up'")
+    outreach.update(ctx, SUNDAY)
+    assert rows(ctx, "SELECT student_id, reason, note FROM published.enrolment_checks") == [
+        ("clicked", "stopped", "No activity since 20 Feb. Work was handed in or marked on 22 Mar"),
+        (
+            "gave up",
+            "stopped",
+            "No activity since the course began. Work was handed in or marked on 28 Feb",
+        ),
+    ]
+    assert "lately" in listed(ctx, SUNDAY)
 
 
 def test_activity_before_a_course_began_is_not_being_busy_elsewhere(tmp_path):

@@ -6,6 +6,7 @@ from support.outreach import (
     NEVER,
     SUNDAY,
     add_activity,
+    add_work,
     after,
     listed,
     revise,
@@ -84,6 +85,25 @@ def test_a_student_who_clicks_but_has_stopped_coming_is_listed(
     night(ctx, as_of, risks, **NO_SIGN)
     expected = [("s", ["missed sessions"], [sentence])] if sentence else []
     assert listed(ctx, as_of, "student_id, signals, why_now") == expected
+
+
+@pytest.mark.parametrize(
+    ("due", "own_hand_ins", "sentence"),
+    [
+        (-21, [-10], "Missed 1 of 3 pieces of work"),
+        (-22, [-10], None),
+        (-22, [-25], "Missed 1 of 3 pieces of work, and has handed in nothing since 2 Mar"),
+    ],
+)
+def test_work_missed_long_ago_is_no_reason_once_later_work_is_in(
+    tmp_path, due, own_hand_ins, sentence
+):
+    risks = ONE | {("classmate", "A"): 0.1}
+    ctx = university(tmp_path, risks)
+    own = [("s", day, day) for day in own_hand_ins]
+    add_work(ctx, [due, *own_hand_ins, 5], [("classmate", due, due), *own, ("s", 5, 1)])
+    night(ctx, SUNDAY, risks)
+    assert listed(ctx, SUNDAY, "why_now") == ([[sentence]] if sentence else [])
 
 
 def test_an_excused_mark_and_work_that_may_not_be_theirs_are_no_reason(tmp_path):
