@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import polars as pl
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
+from stillhere.tasks.sources.amounts import amounts
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import unix_seconds
 from stillhere.tasks.sources.mapping import COURSE, STUDENT, ColumnMapping, DateOrder
-from stillhere.tasks.sources.registrar.grades import number
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
 
@@ -25,7 +25,6 @@ _PROTECTED = re.compile(
 )
 _IDENTIFYING = re.compile(r"\b(id|name|ip|mobile|address|passport|ssn)\b|phone|password")
 _YES, _NO = ["yes", "y", "true", "t"], ["no", "n", "false", "f"]
-_THOUSANDS_OR_DECIMALS = r"^[+-]?[1-9]\d{0,2},\d{3}$"
 
 
 class ValueColumns(ColumnMapping):
@@ -91,18 +90,12 @@ class FeaturesSource(TableSource):
         }
         word = text.str.to_lowercase()
         value = (
-            pl.when(word.is_in(_YES))
-            .then(1.0)
-            .when(word.is_in(_NO))
-            .then(0.0)
-            .otherwise(number(text))
+            pl.when(word.is_in(_YES)).then(1.0).when(word.is_in(_NO)).then(0.0).otherwise("amount")
         )
         faults = {
             ROUNDED: is_rounded(student),
             "the date cannot be read": pl.col("date").is_null(),
-            "a value's comma may mark thousands or decimals": text.str.contains(
-                _THOUSANDS_OR_DECIMALS
-            ),
+            "a value's comma or point may mark thousands or decimals": pl.col("is_ambiguous"),
             "a value is not a plain number, yes or no": value.is_null(),
         }
         for batch in self.columns.batches(path, intake.name, ["student_id", "date"], more=headers):
@@ -119,7 +112,7 @@ class FeaturesSource(TableSource):
                 .filter(text.is_not_null() | pl.col("problem").is_not_null())
             )
             moment = pl.from_epoch("date").dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
-            yield cells.select(
+            yield amounts(cells, "name").select(
                 "row",
                 file=pl.lit(file),
                 problem=pl.coalesce(

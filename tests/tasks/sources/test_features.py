@@ -1,6 +1,7 @@
 """A site's own table of dated values."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 from stillhere.flows.config import load_settings
@@ -8,6 +9,7 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.measures import measure
+from stillhere.tasks.sources.amounts import amounts
 from support.classroom import CALENDAR, day, scored, settings, source
 from support.project import forget, ingested, rows, staged
 
@@ -50,9 +52,26 @@ def test_cells_are_numbers_or_yes_and_no_and_other_text_is_not_kept(tmp_path):
         )
     assert [cell for [cell] in found] == [
         *("12.5", "1.0", "0.0", "-3.0"),
-        "a value's comma may mark thousands or decimals",
+        "a value's comma or point may mark thousands or decimals",
         "a value is not a plain number, yes or no",
     ]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"1.250,5": 1250.5, "12.000": 12000, "75,75 €": 75.75, "1 200": 1200, "0,125": 0.125},
+        {"NZ$1,250.50": 1250.5, "12,000": 12000, "3.125": 3.125, "1'200": 1200},
+        {"(20.25)": -20.25, "20.25-": -20.25, "-$5": -5, "($1,000)": -1000, "−3": -3},
+        {"3.125": 3.125, "1,200": None, "1,2,3": None, "2024-03": None},
+        {"1.5": 1.5, "1,5": 1.5, "1.500": None, "1,500": None},
+    ],
+)
+def test_a_column_says_what_its_commas_and_points_mean(column):
+    read = amounts(pl.DataFrame({"text": list(column), "name": "fees"}), "name")
+    assert (
+        dict(read.select("text", pl.when(~pl.col("is_ambiguous")).then("amount")).rows()) == column
+    )
 
 
 @pytest.mark.parametrize(
