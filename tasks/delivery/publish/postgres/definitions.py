@@ -4,7 +4,7 @@ Nothing is ever dropped, so grants, row policies and users' own views survive an
 """
 
 import psycopg
-from psycopg.sql import Literal
+from psycopg.sql import SQL, Identifier, Literal
 
 from stillhere import sql
 from stillhere.tasks.delivery.publish.tables import Table
@@ -28,6 +28,7 @@ def define(connection: psycopg.Connection, table: Table, *, exists: bool) -> Non
     types: dict[str, str] = dict(found) if exists else {}
     if table.definition:
         _define_view(connection, table, types)
+        _keep_readers(connection, table)
     else:
         if not exists:
             connection.execute(f"CREATE TABLE {quote(table.name)} ()")
@@ -53,6 +54,14 @@ def _define_view(connection: psycopg.Connection, table: Table, types: dict[str, 
         f"WITH (security_invoker = true) "
         f"AS SELECT {', '.join(columns)} FROM ({table.definition}) AS definition"
     )
+
+
+def _keep_readers(connection: psycopg.Connection, view: Table) -> None:
+    """A view may now read a new one. Granting that shows nobody more, as it reads as they do."""
+    missing = connection.execute(sql.read("publish/postgres/missing_grants"), {"name": view.name})
+    for name, role in missing.fetchall():
+        grantee = Identifier(role) if role else SQL("PUBLIC")
+        connection.execute(SQL("GRANT SELECT ON {} TO {}").format(Identifier(name), grantee))
 
 
 def _add_columns(connection: psycopg.Connection, table: Table, types: dict[str, str]) -> None:

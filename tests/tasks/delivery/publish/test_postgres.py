@@ -201,6 +201,26 @@ def test_a_changed_view_keeps_its_grants_and_rows_are_sent_without_blocking(
     assert site.admin.execute("SELECT count(*) FROM mine").fetchall() == [(10,)]
 
 
+def test_the_schema_of_release_0_1_0_is_upgraded_and_its_readers_keep_reading(site):
+    owner = site.admin.info.dbname
+    reader, stranger = f'"Dash {owner}"', f"stranger_{owner}"
+    site.admin.execute(f"SET ROLE {owner}; {Path(__file__).with_name('release.sql').read_text()}")
+    site.admin.execute(
+        f"""RESET ROLE; CREATE ROLE {reader}; CREATE ROLE {stranger};
+        GRANT USAGE ON SCHEMA stillhere TO PUBLIC;
+        CREATE VIEW mine AS SELECT * FROM stillhere.latest_scores;
+        GRANT SELECT ON ALL TABLES IN SCHEMA stillhere, public TO {reader};
+        GRANT SELECT ON stillhere.latest_scores TO {stranger}"""
+    )
+    site.publish()
+    assert in_postgres(site) == in_warehouse(site.db)
+    site.admin.execute(f"SET ROLE {reader}")
+    assert len(seen_by(site.admin)) == len(site.admin.execute("TABLE mine").fetchall()) == 10
+    site.admin.execute(f"SET ROLE {stranger}")
+    with pytest.raises(psycopg.errors.InsufficientPrivilege):
+        site.admin.execute("TABLE stillhere.compared_dates")
+
+
 def test_a_folder_that_cannot_be_written_does_not_stop_postgres(site):
     (site.root / "published").touch()
     with pytest.raises(StillhereError, match="Could not write to"):
