@@ -1,4 +1,6 @@
 import datetime
+import sqlite3
+from contextlib import closing
 from datetime import date
 
 import polars as pl
@@ -141,6 +143,25 @@ def test_the_latest_correction_to_a_register_stands(tmp_path):
         with ingested(tmp_path, settings('signal = "attendance"')) as ctx:
             assert rows(ctx, seen) == [(events,), (1,)], number
             assert len(rows(ctx, DAYS)) == 1 + events
+
+
+def test_an_old_mark_that_is_corrected_in_a_database_is_followed(tmp_path, monkeypatch):
+    monkeypatch.setenv("REGISTER", "sqlite:///register.db")
+    pulled = 'signal = "attendance"\nurl_env = "REGISTER"\nquery = "SELECT * FROM marks"'
+    toml = settings(pulled).replace('path = "log/*"\n', "")
+    for change, days in [
+        (
+            """CREATE TABLE marks (student, course, date, status);
+            INSERT INTO marks VALUES (1, 'LAB', '2024-03-01', 'P'),
+            (1, 'LAB', '2024-03-20', 'P')""",
+            2,
+        ),
+        ("UPDATE marks SET status = 'A' WHERE date = '2024-03-01'", 1),
+    ]:
+        with closing(sqlite3.connect(tmp_path / "register.db", isolation_level=None)) as register:
+            register.executescript(change)
+        with ingested(tmp_path, toml) as ctx:
+            assert len(rows(ctx, DAYS)) == days
 
 
 def test_a_time_of_day_is_read_as_people_type_it(tmp_path):
