@@ -35,7 +35,7 @@ def shift_to(log_odds: Array, share: float, weight: Array | None = None) -> floa
     """What must be added to the log-odds for their probabilities to average `share`."""
 
     def excess(shift: float) -> float:
-        return np.average(expit(log_odds + shift), 0, weight) - share
+        return float(np.average(expit(log_odds + shift), 0, weight)) - share
 
     return round(scipy.optimize.brentq(excess, -99, 99), 9)
 

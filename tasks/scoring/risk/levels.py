@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Self
 
+import numpy as np
 import polars as pl
 from scipy.special import logit
 
@@ -44,4 +45,5 @@ class Levels:
 
     def log_odds(self, students: pl.DataFrame) -> Array:
         groups = groups_of(students, *_GROUPS)
-        return self.assumed + sum(Grouping.of(names).effects(self.effects) for names in groups.T)
+        effects = [Grouping.of(names).effects(self.effects) for names in groups.T]
+        return self.assumed + np.sum(effects, axis=0)
