@@ -35,6 +35,11 @@ students AS (
         unreached AND $keeps_contacts AS not_contacted
     FROM listed
     FULL JOIN contacted USING (student_id)
+),
+
+-- Earlier years' scores go unread.
+this_term AS (
+    SELECT as_of, course_id, student_id, risk_score FROM published.student_scores WHERE as_of >= $first_start
 )
 
 SELECT
@@ -46,7 +51,7 @@ SELECT
     arg_max(earlier.risk_score, earlier.as_of) AS risk_then
 FROM needy
 INNER JOIN students USING (student_id)
-LEFT JOIN under_todays_ids('published.student_scores') AS earlier
+LEFT JOIN under_todays_ids('this_term') AS earlier
     ON earlier.course_id = needy.course_id
     AND earlier.student_id = needy.student_id
     AND earlier.as_of BETWEEN approached_on - 6 AND approached_on

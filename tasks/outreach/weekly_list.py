@@ -100,6 +100,7 @@ def _make_lists(ctx: Context, as_of: date, *, replayed: bool) -> None:
         "outreach/approaches",
         needy=needy.select("course_id", "student_id"),
         as_of=as_of,
+        first_start=enrolments["start_date"].min(),
         replayed=replayed,
         cooldown_days=settings.cooldown_days,
         keeps_contacts=settings.contacts is not None,

@@ -95,14 +95,11 @@ def train(ctx: Context, past: Past, phase: int, starter: Starter) -> Training | 
     validation, splits = _splits(rows, settings.min_outcomes)
     site = Catalogue.of(classes)
     design = _design(settings, site, starter, bool(levels.effects), seed)
-    fit = partial(RiskModel.fit, design=design)
-    samples = [examples, *(examples.take(used) for used, _ in splits)]
-    model, *trials = ctx.map(fit, samples)
+    samples = [[examples], *([examples.take(rows) for rows in split] for split in splits)]
+    (model, [opinions]), *trials = ctx.map(partial(_fit, design), samples)
     folds = [
-        Fold(used, held_out, trial, trial.opinions(seen), trial.opinions(examples.take(held_out)))
-        for (used, held_out), trial, seen in zip(splits, trials, samples[1:], strict=True)
+        Fold(*split, trial, *judged) for split, (trial, judged) in zip(splits, trials, strict=True)
     ]
-    opinions = model.opinions(examples)
     p_fail, p_fail_forest = (
         opinions.blend(weights, examples.weight)
         for weights in _weights(folds, examples, validation, settings)
@@ -117,6 +114,12 @@ def train(ctx: Context, past: Past, phase: int, starter: Starter) -> Training | 
     name = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
     version = Version(name, model, p_fail, p_fail_forest, ranges)
     return Training(version, past, phase, seed, rows, examples, validation, folds)
+
+
+def _fit(design: Design, samples: list[Examples]) -> tuple[RiskModel, list[Opinions]]:
+    """A model trained on the first sample, and its opinions of each."""
+    model = RiskModel.fit(samples[0], design)
+    return model, [model.opinions(sample) for sample in samples]
 
 
 def _design(
