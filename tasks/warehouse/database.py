@@ -27,6 +27,8 @@ _DAMAGE = re.compile(
     "Corrupt (database|WAL)|not a valid DuckDB|Could not read (enough|all) bytes|replaying WAL"
 )
 _view_numbers = itertools.count()
+# Each file's statements, with the names of their parameters.
+_parsed: dict[str, list[tuple[str, list[str]]]] = {}
 
 
 def quote(name: str) -> str:
@@ -107,12 +109,12 @@ class Warehouse:
 
         A frame among the inputs is a table of that name. Any other input is bound to ``$name``.
         """
-        with self._frames(inputs):
+        with self._frames(_named_in(name, inputs)):
             return self._run(name, inputs).pl()
 
     def execute(self, name: str, /, **inputs: Any) -> None:
         """Run a file under sql/, with inputs as for :meth:`query`."""
-        with self._frames(inputs):
+        with self._frames(_named_in(name, inputs)):
             for statement, parameters in self._statements(name, inputs):
                 self.connection.execute(statement, parameters)
 
@@ -177,16 +179,21 @@ class Warehouse:
                     self.connection.unregister(name)
 
     def _statements(self, name: str, inputs: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-        return [
-            (statement.query, {key: inputs[key] for key in statement.named_parameters})
-            for statement in self.connection.extract_statements(sql.read(name))
-        ]
+        if name not in _parsed:
+            statements = self.connection.extract_statements(sql.read(name))
+            _parsed[name] = [(each.query, list(each.named_parameters)) for each in statements]
+        return [(text, {key: inputs[key] for key in keys}) for text, keys in _parsed[name]]
 
     def _run(self, name: str, inputs: dict[str, Any]) -> duckdb.DuckDBPyRelation:
         *preparations, (last, last_parameters) = self._statements(name, inputs)
         for statement, parameters in preparations:
             self.connection.execute(statement, parameters)
         return self.connection.sql(last, params=last_parameters)
+
+
+def _named_in(name: str, inputs: dict[str, Any]) -> dict[str, Any]:
+    """Handing a frame to DuckDB copies its text, and a file often uses few of those it is given."""
+    return {key: value for key, value in inputs.items() if key in sql.read(name)}
 
 
 def _frames_among(inputs: dict[str, Any]) -> dict[str, Any]:
