@@ -89,16 +89,17 @@ def to_do(
 
 def report_late_data(ctx: Context) -> None:
     """Say which backfill would bring published dates in line with what is now known of them."""
-    scored = ctx.db.query("runs/scored_dates")
-    now = cache.digests(ctx.db, scored.select(SNAPSHOT))
-    stale = now.join(scored, on=[*SNAPSHOT, "world_digest"], how="anti")
-    if not stale.is_empty():
+    scored = ctx.db.query("runs/scored_worlds")
+    # A date's digest of all courses is the same whichever course asks for it.
+    now = cache.digests(ctx.db, scored.select("as_of").unique().with_columns(course_id=pl.lit("")))
+    stale = scored.join(now, on=["as_of", "world_digest"], how="anti")
+    if count := int(stale["courses"].sum()):
         first, last = stale["as_of"].min(), stale["as_of"].max()
         message = (
-            f"Data that came late have changed the inputs of {stale.height:,} published scorings "
+            f"Data that came late have changed the inputs of {count:,} published scorings "
             f"of a course. To redo them: stillhere backfill --from {first!s} --to {last!s}"
         )
-        ctx.report(Finding("late_data", "warning", message, rows=stale.height))
+        ctx.report(Finding("late_data", "warning", message, rows=count))
 
 
 def _by_date(snapshots: pl.DataFrame) -> CoursesByDate:
