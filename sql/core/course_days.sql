@@ -1,5 +1,5 @@
--- Fills course_days from `calendars`, `breaks`, `uncovered_days` and `signal_gaps`.
-DELETE FROM course_days;
+-- Fills course_days for the courses in `redone`, from `calendars`, `breaks`, `uncovered_days` and `signal_gaps`.
+DELETE FROM course_days WHERE course_id IN (FROM redone);
 INSERT INTO course_days
 WITH days AS (
     SELECT

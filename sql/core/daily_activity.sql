@@ -1,6 +1,5 @@
--- Fills daily_activity from $since on. The four weeks before day 0 are kept, as early starters do better.
-DELETE FROM daily_activity WHERE date >= $since;
-
+-- Adds the days from $first_day to $last_day to daily_activity, for each of `members` from their `since`.
+-- The four weeks before day 0 are kept, as early starters do better.
 INSERT INTO daily_activity
 SELECT
     course_id, student_id, date,
@@ -9,7 +8,7 @@ SELECT
 FROM lms_days
 JOIN members USING (source, lms_course_id, lms_user_id)
 ANTI JOIN outranked USING (course_id, date, source)
-WHERE exclusion IS NULL AND date >= $since AND date BETWEEN greatest(start_date - 28, from_day) AND end_date
+WHERE exclusion IS NULL AND date BETWEEN $first_day AND $last_day AND date BETWEEN greatest(since, from_day) AND end_date
     AND first_at BETWEEN from_read AND to_read
 GROUP BY course_id, student_id, date
 ORDER BY date;

@@ -1,4 +1,4 @@
--- The rows of `members` whose student was ever enrolled, with the day on which that was first known.
+-- The rows of `members` whose student was ever enrolled, and whether they turned out to be staff.
 FROM members
-JOIN (SELECT course_id, student_id, min(known_from) AS first_known FROM enrolments GROUP BY ALL)
+JOIN (SELECT course_id, student_id, bool_or(state = 'staff') AS was_staff FROM enrolments GROUP BY ALL)
     USING (course_id, student_id)

@@ -1,10 +1,11 @@
--- Fills fact_digests. A student's facts count from the day their enrolment was known, so that a late
--- enrolment leaves earlier dates' digests alone. known_until is left out: it is the future.
+-- Fills fact_digests for the courses in `redone`, none of which starts before $first_day.
+-- A student's facts count from the day their enrolment was known, so that a late enrolment leaves
+-- earlier dates' digests alone. known_until is left out: it is the future.
 -- A column counts only if it is named here, so name each one that a score depends on.
-DELETE FROM fact_digests;
+DELETE FROM fact_digests WHERE course_id IN (FROM redone);
 INSERT INTO fact_digests
 WITH students AS (
-    SELECT course_id, student_id, min(known_from) AS first_known FROM enrolments GROUP BY ALL
+    SELECT course_id, student_id, min(known_from) AS first_known FROM enrolments SEMI JOIN redone USING (course_id) GROUP BY ALL
 ),
 personal AS (
     SELECT course_id, student_id, date, hash(
@@ -12,6 +13,7 @@ personal AS (
         home_clicks, content_clicks, forum_clicks, quiz_clicks, assignment_clicks
     ) AS digest
     FROM daily_activity
+    WHERE date >= $first_day::DATE - 28
     UNION ALL
     SELECT course_id, student_id, date, hash(course_id, student_id, signal, date, events) FROM signal_days
     UNION ALL
@@ -36,6 +38,7 @@ personal AS (
 facts AS (
     SELECT course_id, greatest(date, first_known) AS known_on, digest
     FROM personal
+    SEMI JOIN redone USING (course_id)
     LEFT JOIN students USING (course_id, student_id)
     UNION ALL
     SELECT course_id, start_date, hash(course_id, module, term, start_date, end_date, on_lms, logs_complete)
@@ -51,6 +54,7 @@ facts AS (
 )
 SELECT course_id, greatest(known_on, opened_on), sum(digest)
 FROM facts
+SEMI JOIN redone USING (course_id)
 LEFT JOIN courses USING (course_id)
 GROUP BY ALL
 ORDER BY ALL;

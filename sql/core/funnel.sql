@@ -13,28 +13,20 @@ students AS (
         count(*) FILTER (state NOT IN ('vanished', 'staff')) AS students,
         count(*) FILTER (state IN ('enrolled', 'withdrawn')) AS after_cleaning,
         count(*) FILTER (state IN ('enrolled', 'withdrawn') AND has_account) AS found_in_moodle,
-        count(*) FILTER (state IN ('enrolled', 'withdrawn') AND is_active) AS with_activity
+        count(*) FILTER (state = 'withdrawn' AND withdrawn_on IS NULL) AS undated_withdrawals
     FROM enrolments
-    LEFT JOIN (
-        SELECT DISTINCT course_id, student_id, true AS is_active
-        FROM daily_activity
-        JOIN courses USING (course_id)
-        WHERE date >= start_date
-    ) USING (course_id, student_id)
     WHERE known_until = DATE '9999-12-31'
     GROUP BY course_id
 )
 SELECT
     course_id, start_date, end_date, on_lms, logs_complete,
     coalesce(rows, students, 0)::BIGINT AS rows,
-    coalesce(COLUMNS(['students', 'after_cleaning', 'found_in_moodle', 'with_activity']), 0),
-    (
-        SELECT count(*) FROM enrolments
-        WHERE enrolments.course_id = courses.course_id AND known_until = DATE '9999-12-31'
-            AND state = 'withdrawn' AND withdrawn_on IS NULL
-    ) AS undated_withdrawals
+    coalesce(COLUMNS(['students', 'after_cleaning', 'found_in_moodle']), 0),
+    coalesce(with_activity, 0)::BIGINT AS with_activity,
+    coalesce(undated_withdrawals, 0) AS undated_withdrawals
 FROM courses
 LEFT JOIN extracts USING (course_id)
 LEFT JOIN students USING (course_id)
+LEFT JOIN first_activity USING (course_id)
 WHERE closed_on IS NULL
 ORDER BY course_id

@@ -1,29 +1,6 @@
--- Sums one source's events again, from the local day of $earliest on.
-SET VARIABLE first_day = local_date($earliest);
-SET VARIABLE first_second = epoch(timezone(getvariable('university_zone'), getvariable('first_day')::TIMESTAMP))::BIGINT;
-
--- Every time zone changes date on a quarter of an hour, and a lookup is far cheaper than the
--- calendar arithmetic for each event.
-CREATE TEMP TABLE quarter_hours AS
-SELECT
-    quarter,
-    local_date(quarter * 900) AS date,
-    (SELECT count(*) FROM rebuilds WHERE source = $source AND rebuilt_at <= quarter * 900)::SMALLINT AS site
-FROM (
-    SELECT DISTINCT occurred_at // 900 AS quarter
-    FROM history.events
-    WHERE source = $source AND occurred_at >= getvariable('first_second') - 3600
-)
-WHERE date >= getvariable('first_day');
-
-DELETE FROM lms_days WHERE source = $source AND date >= getvariable('first_day');
-
+-- Sums the events of $source in `quarter_hours`, which are those from $first_day to $last_day.
 INSERT INTO lms_days
-WITH voided AS (
-    SELECT object_id FROM history.events
-    WHERE source = $source AND event_name = 'voided' AND occurred_at >= getvariable('first_second') - 3600
-),
-judged AS (
+WITH judged AS (
     SELECT
         *,
         -- A small number is cheaper to group by than its reason.
@@ -39,7 +16,9 @@ judged AS (
         END::TINYINT AS reason
     FROM history.events
     JOIN quarter_hours ON quarter = occurred_at // 900
-    WHERE source = $source AND occurred_at >= getvariable('first_second') - 3600
+    -- A day either side covers any time zone.
+    WHERE source = $source
+        AND occurred_at BETWEEN epoch($first_day::DATE - 1)::BIGINT AND epoch($last_day::DATE + 2)::BIGINT
 )
 SELECT
     $source,
@@ -65,4 +44,9 @@ FROM judged
 GROUP BY lms_course_id, lms_user_id, date, reason, site
 ORDER BY date;
 
-DROP TABLE quarter_hours;
+-- Cron, restores and events done to a user go on while people cannot get in, so they count nobody.
+INSERT INTO source_days
+SELECT source, date, count(DISTINCT lms_user_id) FILTER (exclusion IS NULL)
+FROM lms_days
+WHERE source = $source AND date BETWEEN $first_day AND $last_day
+GROUP BY source, date;

@@ -1,5 +1,5 @@
--- One row per source of activity: its days with events, the users on each, its first id, and the
--- spans of its files. A source that lists courses and has no event at all has NULLs.
+-- One row per source of activity: its days with events, the users on each, and the spans of its files.
+-- A source that lists courses and has no event at all has NULLs.
 WITH sources AS (
     SELECT source FROM source_days UNION SELECT source FROM history.lms_courses
 ),
@@ -8,17 +8,13 @@ days AS (
     FROM source_days
     GROUP BY source
 ),
-first_ids AS (
-    SELECT source, min(event_id) AS first_id FROM history.events GROUP BY source
-),
 spans AS (
     SELECT source, list({first: local_date(first_at), last: local_date(last_at)}) AS downloads
     FROM history.downloads
     GROUP BY source
 )
-SELECT source, days, users, first_id, downloads
+SELECT source, days, users, downloads
 FROM sources
 LEFT JOIN days USING (source)
-LEFT JOIN first_ids USING (source)
 LEFT JOIN spans USING (source)
 ORDER BY source

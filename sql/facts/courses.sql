@@ -1,3 +1,6 @@
+-- Fills published.courses. The result has every course that is in it, or was.
+SET VARIABLE published_before = (SELECT list(course_id) FROM published.courses);
+
 DELETE FROM published.courses;
 INSERT INTO published.courses
 SELECT
@@ -9,3 +12,5 @@ JOIN course_days USING (course_id)
 WHERE greatest(start_date, opened_on) <= $horizon
 GROUP BY ALL
 ORDER BY course_id;
+
+SELECT course_id FROM published.courses UNION SELECT unnest(getvariable('published_before')::VARCHAR[])

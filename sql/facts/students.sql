@@ -13,3 +13,7 @@ INSERT INTO published.student_ids BY NAME
 FROM people
 WHERE person_id IN (SELECT person_id FROM people SEMI JOIN published_students USING (student_id))
 ORDER BY person_id, position;
+
+-- Only these courses' rows are compared and written.
+CREATE OR REPLACE TEMP TABLE refreshed AS FROM redone;
+DELETE FROM published_students WHERE course_id NOT IN (FROM refreshed);

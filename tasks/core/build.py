@@ -1,135 +1,126 @@
-"""Bringing the core tables in line with the history and the settings."""
+"""Bringing the core tables in line with the history and the settings.
+
+Which place served which course, and which account was whose, is worked out whole every time. The
+large tables are built again only for the courses whose inputs differ, and for the new days.
+"""
 
 from dataclasses import asdict, replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import date
 
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
-from stillhere.tasks.core import holds, outages, people, signals, student_values, work
+from stillhere.tasks.core import (
+    activity,
+    enrolments,
+    holds,
+    outages,
+    people,
+    signals,
+    student_values,
+    work,
+)
 from stillhere.tasks.core.courses.catalogue import catalogue
+from stillhere.tasks.core.inputs import Digests, Inputs, among, as_frame, in_batches
 from stillhere.tasks.core.matching_files import MatchingFiles
-from stillhere.tasks.ingest.history import Arrivals, check_name
-from stillhere.tasks.ingest.ids import hash_ids
+from stillhere.tasks.ingest.history import Arrivals
+from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.dependencies import CORE_TABLES, LMS_DAYS
 from stillhere.tasks.warehouse.state import recall, remember
-
-# For each course, the first day that counts for it, and a digest of whose days do.
-Memberships = dict[str, list[str]]
 
 
 def build(ctx: Context, arrivals: Arrivals) -> None:
     """Rebuild what has changed. What the last build found is reported again on every run."""
-    files = MatchingFiles.read(ctx.settings)
-    rules = [LMS_DAYS.digest(ctx.settings), seed_for(ctx.settings.matching.reassigned_on)]
-    inputs = [CORE_TABLES.digest(ctx.settings), files.digest()]
-    last = recall(ctx.db, "core", {})
-    if arrivals.any_rows or last.get("inputs") != inputs:
-        inner = replace(ctx, findings=[])
-        earliest = arrivals.earliest_event
-        if last.get("rules") != rules:
-            earliest = dict(ctx.db.query("core/first_events").rows())
-        memberships = _rebuild(inner, files, earliest, last.get("memberships", {}))
-        findings = [asdict(finding) for finding in inner.findings]
-        last = {"rules": rules, "inputs": inputs, "memberships": memberships, "findings": findings}
-        remember(ctx.db, "core", last)
+    db, settings = ctx.db, ctx.settings
+    files = MatchingFiles.read(settings)
+    now = {
+        "rules": [LMS_DAYS.digest(settings), seed_for(settings.matching.reassigned_on)],
+        "method": CORE_TABLES.digest(settings),
+        "files": files.digest(),
+    }
+    last = recall(db, "core", {})
+    differs = {key for key in now if last.get(key) != now[key]}
+    if arrivals.any_rows or differs:
+        inner, earliest = replace(ctx, findings=[]), arrivals.earliest_event
+        if "rules" in differs:
+            earliest = dict(db.query("core/sum_afresh").rows())
+        is_whole = bool(differs & {"rules", "method"})
+        if is_whole:
+            db.execute("core/build_afresh")
+        inputs = Inputs(db, {} if is_whole else last["inputs"])
+        _rebuild(inner, files, earliest, inputs)
+        last = now | {"inputs": inputs.new, "findings": list(map(asdict, inner.findings))}
+        remember(db, "core", last)
     for finding in last["findings"]:
         ctx.report(Finding(**finding))
 
 
+def input_digests(db: Warehouse) -> list[Digests]:
+    """What the core tables were built from. There are none once a deletion has outdated them."""
+    return list(recall(db, "core", {}).get("inputs", {}).values())
+
+
 def _rebuild(
-    ctx: Context,
-    files: MatchingFiles,
-    earliest_event: dict[str, int],
-    old: Memberships,
-) -> Memberships:
+    ctx: Context, files: MatchingFiles, earliest_event: dict[str, int], inputs: Inputs
+) -> None:
     """The order of the core tables. Each reads those above it, and the frames it is given."""
     db, settings = ctx.db, ctx.settings
     db.execute("core/macros", timezone=settings.timezone)
     rebuilds = db.query("core/rebuilds", reassigned_on=settings.matching.reassigned_on)
-    for source, earliest in earliest_event.items():
-        db.execute(
-            "core/lms_days",
-            source=source,
-            earliest=earliest,
-            passive_events=settings.activity.passive_events,
-            rebuilds=rebuilds,
-        )
-        db.execute("core/source_days", source=source, earliest=earliest)
+    since = activity.sum_events(ctx, earliest_event, rebuilds)
+    if not inputs.old:
+        since = date.min
+    visited = activity.visited_places(db, since)
     signals.follow_settings(ctx)
     db.refill("outages", outages.find(ctx))
 
     courses = catalogue(ctx, files.crosswalk, rebuilds)
+    calendars, breaks = courses.calendars, courses.breaks
+    links = pl.concat([db.connection.table("course_links").pl(), courses.links])
     db.refill("course_links", courses.links)
-    uncovered = db.query(
-        "core/uncovered_days", calendars=courses.calendars, sources=list(settings.sources)
-    )
-    db.execute("core/courses", calendars=courses.calendars, uncovered_days=uncovered)
+    uncovered = db.query("core/uncovered_days", calendars=calendars, sources=list(settings.sources))
+    db.execute("core/courses", calendars=calendars, uncovered_days=uncovered)
 
     students = people.identify(ctx, files, rebuilds, courses.listings)
     db.refill("holds", pl.DataFrame(courses.holds + students.holds, holds.SCHEMA, orient="row"))
-    _fill_enrolments(ctx, students, courses.listings)
+    given = {"rolls": students.rolls, "members": students.members, "listings": courses.listings}
+    given["paired_accounts"] = students.paired_accounts
+    new_links = inputs.changed("links", **given)
+    new_rolls = new_links | inputs.changed("rolls", **given)
+    if inputs.old:
+        given["visited"] = visited
+        new_rolls |= _ids(db.query("core/rolls_by_activity", since=since, **given))
+    for batch in in_batches(new_rolls):
+        enrolments.fill(ctx, students, courses.listings, batch)
 
     members = db.query("core/enrolled_members", members=students.members)
+    new_members = new_links | inputs.changed("members", members=members)
     outranked = db.query("core/outranked")
-    digests = db.query("core/membership_digests", members=members).rows()
-    new = {course_id: [since.isoformat(), digest] for course_id, since, digest in digests}
-    since = _since(earliest_event, old, new)
-    db.execute("core/daily_activity", members=members, outranked=outranked, since=since)
-    db.execute("core/signal_days", members=members, outranked=outranked, since=since)
-    db.execute("core/first_activity", members=members)
-    _report_events(ctx, db.query("core/event_counts", members=members, outranked=outranked))
-    gaps = signals.gaps(ctx, courses.calendars, courses.breaks)
+    activity.fill(db, members, outranked, since, new_members)
+    places = activity.places_of(links, new_members)
+    activity.count_events(db, members, outranked, since, visited, places)
+    activity.report(ctx)
+
+    new_work = new_members | inputs.changed("work")
+    for batch in in_batches(new_work):
+        work.fill(db, members, batch)
+    student_values.fill(ctx, students.rolls)
+
+    gaps = signals.gaps(ctx, calendars, breaks)
+    days = {"breaks": breaks, "uncovered_days": uncovered, "signal_gaps": gaps}
+    new_days = inputs.changed("days", calendars=calendars, **days)
     db.execute(
-        "core/course_days",
-        calendars=courses.calendars,
-        breaks=courses.breaks,
-        uncovered_days=uncovered,
-        signal_gaps=gaps,
+        "core/course_days", redone=as_frame(new_days), calendars=among(calendars, new_days), **days
     )
 
-    work.fill(db, members)
-    student_values.fill(ctx, students.rolls)
-    db.execute("core/fact_digests")
-    return new
+    unfinished = _ids(calendars.filter(pl.col("end_date") >= since))
+    redone = as_frame(unfinished | new_rolls | new_work | new_days | inputs.changed("others"))
+    first_day = calendars.join(redone, "course_id", "semi")["start_date"].min()
+    db.execute("core/first_activity", redone=redone, first_day=first_day)
+    db.execute("core/fact_digests", redone=redone, first_day=first_day)
 
 
-def _fill_enrolments(ctx: Context, students: people.Identities, listings: pl.DataFrame) -> None:
-    db = ctx.db
-    given = {"rolls": students.rolls, "members": students.members, "listings": listings}
-    given["paired_accounts"] = students.paired_accounts
-    staff = hash_ids(ctx.settings, pl.Series(ctx.settings.matching.staff, dtype=pl.String))
-    for step in ["lms_changes", "suspensions", "account_dates", "statements"]:
-        given[step] = db.query(f"core/enrolments/{step}", **given)
-    lag = ctx.settings.results_lag_days
-    parts = [
-        db.query("core/enrolments/from_registrar", results_lag_days=lag, **given),
-        db.query("core/enrolments/from_lms", **given).remove(
-            pl.col("student_id").is_in(staff.to_list())
-        ),
-    ]
-    db.execute("core/enrolments/enrolments", versions=pl.concat(parts, how="diagonal"), **given)
-
-
-def _report_events(ctx: Context, counts: pl.DataFrame) -> None:
-    for source, outcome, rows in counts.rows():
-        name = f"events.{check_name(outcome)}"
-        ctx.report(Finding(name, "info", f"stored events {outcome}", source, rows=rows))
-    signals.report_unused(ctx, counts)
-
-
-def _since(earliest_event: dict[str, int], old: Memberships, new: Memberships) -> date:
-    """The first day whose activity may differ, through a new event or a change in who counts."""
-    days = [
-        datetime.fromtimestamp(seconds, UTC).date() - timedelta(days=1)
-        for seconds in earliest_event.values()
-    ]
-    days += [
-        date.fromisoformat(side[course_id][0])
-        for side in (old, new)
-        for course_id in side
-        if old.get(course_id) != new.get(course_id)
-    ]
-    return min(days, default=date.max)
+def _ids(courses: pl.DataFrame) -> set[str]:
+    return set(courses["course_id"])

@@ -33,8 +33,9 @@ def report(ctx: Context, as_of: date) -> pl.DataFrame:
                 f"funnel.{step}", "info", label, None, course["course_id"], course[step]
             )
             ctx.report(finding)
+    unlisted = _sources_without_accounts(ctx)
     for course in _courses_to_explain(ctx, courses, as_of).iter_rows(named=True):
-        _report_losses(ctx, course)
+        _report_losses(ctx, course, _remedy(ctx, unlisted.get(course["course_id"])))
     _report_training_losses(ctx, courses, running)
     for source, students in ctx.db.query("core/shared_ids").rows():
         message = f"Students with several accounts, whose clicks are added together: {students:,}."
@@ -77,7 +78,7 @@ def _courses_to_explain(ctx: Context, courses: pl.DataFrame, as_of: date) -> pl.
     )
 
 
-def _report_losses(ctx: Context, course: dict[str, Any]) -> None:
+def _report_losses(ctx: Context, course: dict[str, Any], remedy: str) -> None:
     course_id, students = course["course_id"], course["after_cleaning"]
     missing, platform = students - course["found_in_moodle"], ctx.settings.platform
     if not course["on_lms"]:
@@ -92,22 +93,31 @@ def _report_losses(ctx: Context, course: dict[str, Any]) -> None:
         check = NOBODY_MATCHES
         message = (
             f"Nobody matches in {course_id}: none of its {students:,} students is found on "
-            f"{platform}. {id_remedy(ctx, [course_id])}."
+            f"{platform}. {remedy}."
         )
     else:
         check = "no_lms_account"
         message = (
             f"{missing:,} of the {students:,} students of {course_id} have no account on "
             f"{platform} with their id, so they are not ranked. Both counts take in any who have "
-            f"withdrawn. {id_remedy(ctx, [course_id])}."
+            f"withdrawn. {remedy}."
         )
     ctx.report(Finding(check, "warning", message, None, course_id, missing))
 
 
 def id_remedy(ctx: Context, course_ids: list[str]) -> str:
     """What the two sides' ids are, and the setting that brings them together."""
+    unlisted = _sources_without_accounts(ctx)
+    names = [unlisted[course_id] for course_id in course_ids if course_id in unlisted]
+    return _remedy(ctx, min(names, default=None))
+
+
+def _sources_without_accounts(ctx: Context) -> dict[str, str]:
+    return dict(ctx.db.query("core/sources_without_accounts").rows())
+
+
+def _remedy(ctx: Context, name: str | None) -> str:
     matching = ctx.settings.matching
-    name = ctx.db.query("core/source_without_accounts", course_ids=course_ids).item()
     if name is None:
         remedies = (
             each.id_remedy.format(source=each, matching=matching)

@@ -36,7 +36,7 @@ Span = tuple[date, date]
 
 def find(ctx: Context) -> pl.DataFrame:
     rows, timetabled = [], ctx.db.connection.table("source_signals").pl()["source"]
-    for name, days, users, first_id, downloads in ctx.db.query("core/source_coverage").rows():
+    for name, days, users, downloads in ctx.db.query("core/source_coverage").rows():
         # A source that has left the settings is still judged as what it was.
         nature = recall(ctx.db, f"source:{name}", {})
         if not nature.get("has_activity", True):
@@ -44,6 +44,7 @@ def find(ctx: Context) -> pl.DataFrame:
         is_feed = nature.get("continuous", True)
         spans = None if is_feed else [(span["first"], span["last"]) for span in downloads or ()]
         seen = dict(zip(days or (), users or (), strict=True))
+        first_id = ctx.db.query("core/first_id", source=name).item()
         found = outages(seen, first_id, spans, has_timetable=name in timetabled)
         rows += [(name, *outage) for outage in found]
     return pl.DataFrame(rows, SCHEMA, orient="row")

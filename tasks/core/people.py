@@ -11,6 +11,7 @@ from stillhere.tasks.core.holds import Hold
 from stillhere.tasks.core.matching_files import MatchingFiles, read_id_changes
 from stillhere.tasks.settings import Settings
 
+PAIRED = {"source": pl.String, "lms_user_id": pl.String, "student_id": pl.String}
 PEOPLE = {"student_id": pl.String, "person_id": pl.String, "position": pl.Int32}
 
 
@@ -45,9 +46,13 @@ def identify(
 ) -> Identities:
     """Fill accounts, people and former_ids."""
     db, settings = ctx.db, ctx.settings
-    paired = db.query("core/people/paired_accounts", student_crosswalk=files.student_crosswalk)
+    paired = pl.DataFrame(schema=PAIRED)
+    if len(files.student_crosswalk):
+        paired = db.query("core/people/paired_accounts", student_crosswalk=files.student_crosswalk)
     claims = db.query("core/people/claims", paired_accounts=paired)
-    declared = db.query("core/people/declared", id_changes=files.id_changes, claims=claims)
+    declared = files.id_changes
+    if len(declared):
+        declared = db.query("core/people/declared", id_changes=declared, claims=claims)
     changes = db.query(
         "core/people/account_changes",
         claims=claims,
@@ -72,7 +77,10 @@ def identify(
 
     rolls = db.query("core/people/rolls", listings=listings)
     db.execute("core/people/former_ids", rolls=rolls, listings=listings)
-    unclear = db.query("core/people/unclear_courses", account_changes=changes, rolls=rolls)
+    unclear = []
+    if "unclear" in changes["meaning"]:
+        given = {"account_changes": changes, "rolls": rolls}
+        unclear = db.query("core/people/unclear_courses", **given).rows()
     holds = [
         Hold(
             course_id,
@@ -83,7 +91,7 @@ def identify(
             f"rebuilt, set reassigned_on = [{day}] under [matching]. If the ids had been wrong all "
             f"along, set corrected_on = [{day}].",
         )
-        for course_id, day, source in unclear.rows()
+        for course_id, day, source in unclear
     ]
     return Identities(rolls, db.query("core/people/members", rolls=rolls), paired, holds)
 

@@ -8,6 +8,7 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 
 _SIGNALS = {"source": pl.String, "signal": pl.String}
+_GAPS = {"course_id": pl.String, "date": pl.Date}
 _CLASS_DATES = {"course_id": pl.String, "last_class": pl.Date}
 
 
@@ -25,6 +26,8 @@ def class_dates(ctx: Context, course_ids: Iterable[str]) -> pl.DataFrame:
 
 def gaps(ctx: Context, calendars: pl.DataFrame, breaks: pl.DataFrame) -> pl.DataFrame:
     """The days on which a course lacked a signal without which some students would seem gone."""
+    if not ctx.db.has_rows("source_signals"):
+        return pl.DataFrame(schema=_GAPS)
     return ctx.db.query(
         "core/signal_gaps",
         class_dates=class_dates(ctx, calendars["course_id"]),

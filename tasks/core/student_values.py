@@ -12,6 +12,8 @@ def fill(ctx: Context, rolls: pl.DataFrame) -> None:
     wanted = [
         (source, name) for source, its in ctx.settings.sources.items() for name in its.value_names
     ]
+    if not wanted and not ctx.db.has_rows("student_values"):
+        return
     ctx.db.execute(
         "core/student_values", rolls=rolls, wanted=pl.DataFrame(wanted, _WANTED, orient="row")
     )

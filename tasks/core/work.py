@@ -2,14 +2,20 @@
 
 import polars as pl
 
+from stillhere.tasks.core.inputs import among, as_frame
 from stillhere.tasks.warehouse import Warehouse
 
 # A link, and its source's id for the piece.
 Piece = tuple[int, str]
 
 
-def fill(db: Warehouse, members: pl.DataFrame) -> None:
-    given = {"members": members, "work_links": db.query("core/work/links")}
+def fill(db: Warehouse, members: pl.DataFrame, course_ids: set[str]) -> None:
+    """Build these courses' rows again."""
+    given = {"redone": as_frame(course_ids), "members": among(members, course_ids)}
+    db.execute("core/work/clear", **given)
+    given["work_links"] = db.query("core/work/links", **given)
+    if given["work_links"].is_empty():
+        return
     given["hand_ins"] = db.query("core/work/hand_ins", **given)
     given["deadlines"] = db.query("core/work/deadlines", **given)
     copies = _one_to_one(db.query("core/work/likely_copies", **given))

@@ -51,6 +51,8 @@ CORE_TABLES = LMS_DAYS.plus(
     f"sql/migrations sql/schema/core {_MATCHING}",
     settings="sources terms courses matching validation results_lag_days",
 )
+# A course's published enrolments, activity and work. Facts: its own, up to the latest date run.
+PUBLISHED_FACTS = CORE_TABLES.plus("tasks/delivery/facts.py sql/facts")
 _RFD = CORE_TABLES.plus(
     "tasks/features sql/features tasks/warehouse/cache.py tasks/models/engagement "
     "tasks/models/arrays.py tasks/models/compiled.py tasks/models/sampling.py",

@@ -20,7 +20,11 @@ bearers AS (
     SELECT source, lms_user_id, loose(student_id) AS id FROM history.lms_users
     UNION
     SELECT source, lms_user_id, loose(lms_user_id)
-    FROM (SELECT DISTINCT source, lms_user_id FROM lms_days ANTI JOIN history.lms_users USING (source))
+    FROM (
+        SELECT DISTINCT source, lms_user_id
+        FROM lms_days
+        SEMI JOIN (SELECT source FROM source_days EXCEPT SELECT source FROM history.lms_users) USING (source)
+    )
 ),
 roll_accounts AS MATERIALIZED (
     FROM rolls JOIN bearers USING (id) JOIN windows USING (course_id)

@@ -10,7 +10,7 @@ with_accounts AS (
 ),
 -- Where no source lists its accounts, a student who never came is silent, not missing.
 without_lists AS (
-    SELECT course_id FROM main_links
+    SELECT course_id FROM main_links SEMI JOIN redone USING (course_id)
     EXCEPT
     SELECT course_id FROM main_links
     WHERE source IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)

@@ -1,6 +1,6 @@
--- Fills enrolments from `versions`, within the time for which each course had its code.
+-- Fills enrolments for `redone` from `versions`, within the time for which each course had its code.
 -- A cancelled course's students have no outcome. A recoded course's go on under the new code.
-DELETE FROM enrolments;
+DELETE FROM enrolments WHERE course_id IN (FROM redone);
 INSERT INTO enrolments BY NAME
 WITH dated AS (
     FROM versions JOIN (SELECT course_id, opened_on, closed_on FROM courses) USING (course_id)

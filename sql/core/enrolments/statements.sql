@@ -19,12 +19,18 @@ listed AS (
         PARTITION BY course_id, listed_course, listed_id, extract_date ORDER BY state = 'vanished', passed IS NULL, source
     ) = 1
 ),
+under_several AS (
+    SELECT course_id, student_id FROM rolls GROUP BY ALL HAVING count(*) > 1
+),
 -- Of a person's rows under several ids or codes, the one that is enrolled stands.
 statements AS (
+    SELECT * EXCLUDE (listed_course, listed_id) FROM listed ANTI JOIN under_several USING (course_id, student_id)
+    UNION ALL BY NAME
     SELECT turns.extract_date, listed.* EXCLUDE (extract_date, listed_course, listed_id)
-    FROM (SELECT DISTINCT course_id, student_id, extract_date FROM listed) AS turns
+    FROM (SELECT DISTINCT course_id, student_id, extract_date FROM listed SEMI JOIN under_several USING (course_id, student_id)) AS turns
     JOIN rolls USING (course_id, student_id)
-    ASOF JOIN listed USING (course_id, listed_course, listed_id, extract_date)
+    ASOF JOIN (FROM listed SEMI JOIN under_several USING (course_id, student_id)) AS listed
+        USING (course_id, listed_course, listed_id, extract_date)
     QUALIFY row_number() OVER (
         PARTITION BY turns.course_id, turns.student_id, turns.extract_date
         ORDER BY state = 'vanished', state <> 'enrolled', passed IS NULL, listed.extract_date DESC, listed_course, listed_id

@@ -19,11 +19,12 @@ periods AS (
     FROM versions
     GROUP BY source, lms_user_id, from_read
 ),
+-- Only activity from before an account was said to be made can move that day.
 first_seen AS (
     SELECT source, lms_user_id, from_read, min(date) AS first_seen
-    FROM periods
-    JOIN lms_days USING (source, lms_user_id)
-    WHERE first_at BETWEEN from_read AND to_read
+    FROM lms_days
+    JOIN periods USING (source, lms_user_id)
+    WHERE first_at < created_at AND first_at BETWEEN from_read AND to_read
     GROUP BY ALL
 ),
 own AS (

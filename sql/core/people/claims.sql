@@ -2,18 +2,22 @@
 -- An id matches the registrar's exactly, or loosely if that leaves no doubt.
 WITH unlisted AS (
     -- Some sources have no table of users, and name the student in each row.
-    SELECT source, lms_user_id FROM lms_days WHERE lms_user_id IS NOT NULL
-    UNION SELECT source, lms_user_id FROM history.submissions
-    UNION SELECT source, lms_user_id FROM history.marks
-    UNION SELECT source, lms_user_id FROM history.assessments WHERE lms_user_id IS NOT NULL
-    UNION SELECT source, lms_user_id FROM history.lms_enrolments
+    SELECT source, lms_user_id
+    FROM lms_days
+    -- With no such source, this reads no day.
+    SEMI JOIN (SELECT source FROM source_days EXCEPT SELECT source FROM history.lms_users) USING (source)
+    WHERE lms_user_id IS NOT NULL
+    UNION ALL SELECT source, lms_user_id FROM history.submissions
+    UNION ALL SELECT source, lms_user_id FROM history.marks
+    UNION ALL SELECT source, lms_user_id FROM history.assessments WHERE lms_user_id IS NOT NULL
+    UNION ALL SELECT source, lms_user_id FROM history.lms_enrolments
 ),
 claimed AS (
     SELECT source, lms_user_id, student_id AS borne_id, created_at, read_after FROM history.lms_users
     UNION ALL
     SELECT source, lms_user_id, student_id, NULL, 0 FROM paired_accounts
     UNION ALL
-    SELECT source, lms_user_id, lms_user_id, NULL, 0
+    SELECT DISTINCT source, lms_user_id, lms_user_id, NULL, 0
     FROM unlisted
     WHERE source NOT IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
 ),

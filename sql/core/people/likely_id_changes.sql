@@ -1,11 +1,21 @@
 -- One row per course and extract of the last two weeks in which a student vanished, after the add/drop
 -- period, and an id never seen before took up the same courses with the same dates of enrolment.
-WITH recent AS (
-    SELECT
-        course_id, student_id, extract_date, state, start_date, end_date,
-        if(state = 'vanished', lag(enrolled_on) OVER enrolment, enrolled_on) AS since,
-        min(extract_date) OVER (PARTITION BY student_id) AS first_listed
+WITH first_listings AS (
+    SELECT student_id, min(extract_date) AS first_listed
     FROM history.records
+    SEMI JOIN courses USING (course_id)
+    GROUP BY student_id
+),
+lately_changed AS (
+    SELECT course_id, student_id FROM history.records WHERE extract_date >= $today::DATE - 14
+),
+recent AS (
+    SELECT
+        course_id, student_id, extract_date, state, start_date, end_date, first_listed,
+        if(state = 'vanished', lag(enrolled_on) OVER enrolment, enrolled_on) AS since
+    FROM history.records
+    SEMI JOIN lately_changed USING (course_id, student_id)
+    JOIN first_listings USING (student_id)
     JOIN courses USING (course_id)
     ANTI JOIN people USING (student_id)
     WINDOW enrolment AS (PARTITION BY source, course_id, student_id ORDER BY extract_date)

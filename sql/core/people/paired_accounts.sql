@@ -2,7 +2,11 @@
 -- of users, whose ids are found in the crosswalk at least as often as on the registrar's rolls.
 WITH paired_sources AS (
     SELECT source
-    FROM (SELECT DISTINCT source, lms_user_id FROM lms_days ANTI JOIN history.lms_users USING (source))
+    FROM (
+        SELECT DISTINCT source, lms_user_id
+        FROM lms_days
+        SEMI JOIN (SELECT source FROM source_days EXCEPT SELECT source FROM history.lms_users) USING (source)
+    )
     GROUP BY source
     HAVING count_if(lms_user_id IN (SELECT lms_user_id FROM student_crosswalk))
         >= greatest(1, count_if(lms_user_id IN (SELECT student_id FROM history.records)))

@@ -5,14 +5,16 @@ WITH first_listings AS (
     FROM history.records
     GROUP BY ALL
 ),
+own_rolls AS (
+    SELECT source FROM course_links WHERE NOT has_registrar
+),
 seen AS MATERIALIZED (
     SELECT DISTINCT source, lms_course_id, student_id
     FROM (
-        SELECT source, lms_course_id, lms_user_id FROM history.lms_enrolments
-        UNION SELECT source, lms_course_id, lms_user_id FROM lms_days
+        SELECT source, lms_course_id, lms_user_id FROM history.lms_enrolments SEMI JOIN own_rolls USING (source)
+        UNION SELECT source, lms_course_id, lms_user_id FROM lms_days SEMI JOIN own_rolls USING (source)
     )
     JOIN accounts USING (source, lms_user_id)
-    WHERE source IN (SELECT source FROM course_links WHERE NOT has_registrar)
 ),
 listed AS (
     SELECT *, coalesce(people.person_id, listed_id) AS person
@@ -26,9 +28,15 @@ listed AS (
     )
     LEFT JOIN people ON student_id = listed_id
 ),
+first_ids AS (
+    SELECT course_id, person, first(listed_id ORDER BY listed_on, position) AS first_id
+    FROM listed
+    WHERE person_id IS NOT NULL
+    GROUP BY ALL
+),
 in_use AS (
     SELECT course_id, person, arg_max(listed_id, position) AS newest_id
-    FROM (SELECT DISTINCT course_id, person FROM listed WHERE person_id IS NOT NULL)
+    FROM first_ids
     JOIN courses USING (course_id)
     JOIN (
         SELECT person, listed_id, position, min(listed_on) AS since FROM listed WHERE person_id IS NOT NULL GROUP BY ALL
@@ -38,10 +46,11 @@ in_use AS (
 )
 SELECT
     course_id,
-    coalesce(newest_id, first(listed_id) OVER (PARTITION BY course_id, person ORDER BY listed_on, position)) AS student_id,
+    coalesce(newest_id, first_id, listed_id) AS student_id,
     person AS person_id,
     listed_course,
     listed_id,
     dropped_on
 FROM listed
+LEFT JOIN first_ids USING (course_id, person)
 LEFT JOIN in_use USING (course_id, person)

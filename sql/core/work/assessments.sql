@@ -1,5 +1,4 @@
--- Fills assessments. Of several versions on one day, the last stands.
-DELETE FROM assessments;
+-- Fills assessments for the courses in `work_links`. Of several versions on one day, the last stands.
 INSERT INTO assessments BY NAME
 WITH dated AS (
     -- A copy says nothing of the time before it was made.

@@ -9,9 +9,12 @@ WITH pieces AS (
     WHERE student_id IS NULL
     GROUP BY ALL
 ),
+with_later_pieces AS (
+    SELECT course_id FROM pieces GROUP BY course_id HAVING count(DISTINCT (arrival, first_read)) > 1
+),
 shared AS (
     SELECT DISTINCT course_id, copy.arrival, copy.assessment_id, original.arrival, original.assessment_id
-    FROM hand_ins AS copy
+    FROM (FROM hand_ins SEMI JOIN with_later_pieces USING (course_id)) AS copy
     JOIN hand_ins AS original USING (course_id, student_id, submitted_at)
     WHERE (copy.arrival, copy.assessment_id) <> (original.arrival, original.assessment_id)
 ),

@@ -1,5 +1,4 @@
--- Fills marks. Of several versions on one day, the last stands.
-DELETE FROM marks;
+-- Fills marks for the courses in `work_links`. Of several versions on one day, the last stands.
 INSERT INTO marks BY NAME
 WITH own AS (
     SELECT * REPLACE (if(is_copy AND read_after > 0, greatest(known_at, read_after), known_at) AS known_at)
@@ -16,8 +15,15 @@ given AS (
         -- Clearing out a course that has ended takes no mark back.
         AND (score IS NOT NULL OR (known_from <= end_date AND coalesce(read_after < spare_from, true)))
 ),
+-- Sorting all marks would take most of the time, and few courses have a copy.
+copied AS (
+    SELECT course_id FROM pieces WHERE is_copy
+),
 news AS (
+    FROM given ANTI JOIN copied USING (course_id)
+    UNION ALL
     FROM given
+    SEMI JOIN copied USING (course_id)
     QUALIFY is_copy IS NOT TRUE
         OR score IS DISTINCT FROM lag(score) OVER (PARTITION BY course_id, piece, student_id ORDER BY known_at, is_copy)
 ),

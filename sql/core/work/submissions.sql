@@ -1,5 +1,4 @@
--- Fills submissions with each student's first hand-in of each piece of work.
-DELETE FROM submissions;
+-- Fills submissions with each student's first hand-in of each piece of work, for the courses in `work_links`.
 INSERT INTO submissions
 SELECT
     course_id, piece_id, student_id,

@@ -1,5 +1,6 @@
 """Offerings that the registrar no longer lists: recoded, cancelled, or left out by mistake."""
 
+from collections import Counter
 from datetime import date
 
 import polars as pl
@@ -60,9 +61,10 @@ def _recodings(
     ctx: Context, offerings: dict[str, Offering], uses: list[Use], dropped: pl.DataFrame
 ) -> list[tuple[str, str, date]]:
     """Old and new codes, oldest first. Where two would fit equally well, neither is taken."""
+    settings = ctx.settings
+    dropped = _may_have_successors(ctx, offerings, uses, dropped)
     if dropped.is_empty():
         return []
-    settings = ctx.settings
     fits = {}
     for old_id, new_id, day, overlap, in_its_place in ctx.db.query(
         "core/courses/successors", dropped=dropped
@@ -82,6 +84,39 @@ def _recodings(
             if rival[0] == pair[0] or rival[1] == pair[1]
         )
     ]
+
+
+def _may_have_successors(
+    ctx: Context, offerings: dict[str, Offering], uses: list[Use], dropped: pl.DataFrame
+) -> pl.DataFrame:
+    """Leave out the courses that share no place, and that `_may_continue` would refuse by time.
+
+    That is nearly all of every finished term, whose rolls would be compared with all later ones.
+    """
+    settings = ctx.settings
+    tenants = Counter(use for offering in offerings.values() for use in offering.uses)
+    # When each was first listed, when it began, and its term if only that can tell.
+    newcomers = set[tuple[date, date, str | None]]()
+    for name, _, day in ctx.db.query("core/courses/registered").rows():
+        start, end = offerings[name].dates(settings) if name in offerings else Dates()
+        term = settings.matching.module_and_term(name)[1]
+        newcomers.add((day, start, None) if start and end else (day, day, term))
+
+    def is_over(name: str, last_listed: date) -> bool:
+        old = _with_former_uses(offerings[name], uses)
+        if any(tenants[use] > (use in offerings[name].uses) for use in old.uses):
+            return False
+        start, end = old.dates(settings)
+        term = settings.matching.module_and_term(name)[1] or ""
+        if start is None or end is None:
+            return False
+        return not any(
+            day > last_listed and (began <= end or its_term == term)
+            for day, began, its_term in newcomers
+        )
+
+    over = [row[0] for row in dropped.select("course_id", "last_listed").rows() if is_over(*row)]
+    return dropped.remove(pl.col("course_id").is_in(over))
 
 
 def _with_former_uses(offering: Offering, uses: list[Use]) -> Offering:

@@ -36,10 +36,19 @@ def recover(ctx: Context, offerings: dict[str, Offering], uses: list[Use], today
         by_place[use.place].append(use)
     spare = "\n".join(code for use in uses if not tenants[use] for code in use.codes)
     times = _times(settings, list(everyone.values()))
+    codes = "\n".join(code for use in uses for code in use.codes)
+
+    def may_be_found(name: str) -> bool:
+        """A search reads all activity, so leave out what `_choose` would refuse anyway."""
+        module, _ = settings.matching.module_and_term(name)
+        return name in scored or (
+            all(times[name]) and (name.upper() in codes or module.upper() in codes)
+        )
+
     sought = [
         offering
         for name, offering in everyone.items()
-        if name.upper() in spare or (not offering.uses and (all(times[name]) or name in scored))
+        if name.upper() in spare or (not offering.uses and may_be_found(name))
     ]
     if not sought or not uses:
         return

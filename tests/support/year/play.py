@@ -16,6 +16,8 @@ from stillhere.tasks.simulation.incidents.registrar import CourseCancelled
 from stillhere.tasks.simulation.incidents.timeline import Timeline
 from support.command import stillhere
 from support.nights import run_night
+from support.project import opened
+from support.rebuilt import assert_as_if_rebuilt
 from support.year import rows
 from support.year.plots import NIGHTS, UNIVERSITY, ago
 from support.year.remedies import REMEDIES
@@ -60,6 +62,9 @@ class Play:
             while message := self._judge(night):
                 self._remedy(night, message)
             previous = night
+            if self.scored or night == last_night:
+                with opened(self.folder) as ctx:
+                    assert_as_if_rebuilt(ctx, night)
         return self
 
     def command(self, *arguments):

@@ -1,0 +1,2 @@
+-- Asked of one source, this is answered from the table's statistics.
+SELECT min(event_id) FROM history.events WHERE source = $source

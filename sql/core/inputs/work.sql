@@ -1,0 +1,11 @@
+-- One row per course, with a digest of the deadlines, submissions and marks stored for its places.
+SELECT course_id, hash(sum(digest))
+FROM (
+    SELECT source, lms_course_id, sum(hash(hash(*COLUMNS(*)))) AS digest FROM history.assessments GROUP BY source, lms_course_id
+    UNION ALL
+    SELECT source, lms_course_id, sum(hash(hash(*COLUMNS(*)))) FROM history.submissions GROUP BY source, lms_course_id
+    UNION ALL
+    SELECT source, lms_course_id, sum(hash(hash(*COLUMNS(*)))) FROM history.marks GROUP BY source, lms_course_id
+)
+JOIN course_links USING (source, lms_course_id)
+GROUP BY course_id
