@@ -41,7 +41,7 @@ ORDER BY as_of, course_id;
 CREATE TEMP TABLE dates AS SELECT DISTINCT as_of, run_id FROM nights ORDER BY as_of;
 
 CREATE TEMP TABLE examples AS
-SELECT * EXCLUDE (as_of, course_id, student_id, run_id), row_number() OVER () - 1 AS example
+SELECT {columns}, row_number() OVER () - 1 AS example
 FROM published.student_scores WHERE as_of = getvariable('last_night');
 
 CREATE TEMP TABLE classes AS
@@ -97,15 +97,21 @@ DATE_TABLES = [
     ("outreach_weeks", ", week_of - (latest.as_of - dates.as_of)::INT AS week_of", WEEKLY),
     ("data_quality", ", dates.run_id AS run_id", "true"),
 ]
+EVERY_COLUMN = "* EXCLUDE (as_of, course_id, student_id, run_id)"
+# Enough for the weekly change in risk, and for the risks by week in the report.
+FEW_COLUMNS = "status, duration, p_fail, risk_score, risk_rank, model_version"
 RUNS = ("runs", ", dates.run_id AS run_id", "true")
 
 
-def add_history(folder: Path, years: int) -> None:
-    """Fill the tables that grow from night to night, back from the project's first, and publish."""
+def add_history(folder: Path, years: int, *, thin: bool = False) -> None:
+    """Fill the tables that grow from night to night, back from the project's first, and publish.
+
+    `thin` leaves most of the scores' columns NULL. That is quicker, but understates the sizes.
+    """
     settings = load_settings(folder / "stillhere.toml")
     with Warehouse.open(settings.warehouse_file, memory_limit="4GB") as db:
         execute = db.connection.execute
-        execute(CALENDAR.format(years=years))
+        execute(CALENDAR.format(years=years, columns=FEW_COLUMNS if thin else EVERY_COLUMN))
         months = execute("SELECT DISTINCT date_trunc('month', as_of) FROM dates ORDER BY 1")
         for (month,) in months.fetchall():
             execute(MONTH_OF_SCORES.format(month=month))
@@ -131,5 +137,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a project that has been run, and can be spoilt")
     parser.add_argument("--years", type=int, default=3)
+    parser.add_argument("--thin", action="store_true", help="leave most columns of scores NULL")
     options = parser.parse_args()
-    add_history(options.folder.absolute(), options.years)
+    add_history(options.folder.absolute(), options.years, thin=options.thin)

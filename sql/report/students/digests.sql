@@ -9,7 +9,7 @@ WITH parts AS (
     UNION ALL
     SELECT course_id, hash(hash(deadlines, due_on > $as_of)) FROM deadlines WHERE as_of <= $as_of
     UNION ALL
-    SELECT course_id, hash(hash(as_of, run)) FROM scored_dates
+    SELECT course_id, runs FROM scored_dates
 )
 
 SELECT course_id, hash(sum(digest)) AS digest FROM parts GROUP BY course_id;
