@@ -10,6 +10,7 @@ import shutil
 from pathlib import Path
 
 from stillhere.flows.config import load_settings
+from stillhere.tasks.delivery import report
 from stillhere.tasks.delivery.publish import publish
 from stillhere.tasks.warehouse import Warehouse, cache
 
@@ -131,6 +132,8 @@ def add_history(folder: Path, years: int, *, thin: bool = False) -> None:
         table, others, nights = RUNS
         execute(BY_DATE.format(table=table, others=others, nights=nights))
         publish(db, settings)
+    # The night before would have left what a report keeps of finished courses.
+    report.write(settings)
 
 
 if __name__ == "__main__":
