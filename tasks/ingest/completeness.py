@@ -42,26 +42,32 @@ LIMITS = {
 }
 
 
-def lost_students(staged: Staging) -> pl.DataFrame:
-    """What each new extract lacks. Call it before the extracts are stored."""
+def lost_students(staged: Staging) -> pl.DataFrame | None:
+    """What each new extract lacks, if there is one. Call it before the extracts are stored."""
+    if not any("records" in intake.rows_added for intake in staged.intakes.values()):
+        return None
     emptied = [
         name for name, intake in staged.intakes.items() if intake.rows_added.get("records") == 0
     ]
     return staged.ctx.db.query("ingest/completeness/lost_students", emptied=emptied)
 
 
-def enforce(staged: Staging, students: pl.DataFrame, as_of: date) -> None:
+def enforce(staged: Staging, students: pl.DataFrame | None, as_of: date) -> None:
     """Stop if anything is incomplete, and otherwise keep what was read as the last good version.
 
     It needs the courses' dates, so call it in the transaction that has built the core tables.
     """
     ctx, db = staged.ctx, staged.ctx.db
-    tables = _whole_tables(staged) | {
-        "today": db.query("ingest/completeness/today", as_of=as_of).item()
-    }
-    rows = db.query("ingest/completeness/lost_rows", **tables)
-    failures = _report(ctx, STUDENTS, _of_extracts(ctx, students), as_of)
-    failures += _report(ctx, ROWS, _of_tables(rows), as_of)
+    failures = []
+    if students is not None:
+        failures += _report(ctx, STUDENTS, _of_extracts(ctx, students), as_of)
+    if any(intake.whole_tables for intake in staged.intakes.values()):
+        today = db.query("ingest/completeness/today", as_of=as_of).item()
+        tables = _whole_tables(staged) | {"today": today}
+        rows = db.query("ingest/completeness/lost_rows", **tables)
+        failures += _report(ctx, ROWS, _of_tables(rows), as_of)
+        # A failure rolls this back.
+        db.execute("ingest/completeness/last_good_tables", **tables)
     if failures:
         check = failures[0].check_name
         worst = [failure.message for failure in failures if failure.check_name == check][:3]
@@ -70,7 +76,6 @@ def enforce(staged: Staging, students: pl.DataFrame, as_of: date) -> None:
             "probably cut off, filtered or still being written. Export it again or, if they have "
             f"really gone, do `stillhere accept {check} --as-of {as_of}`."
         )
-    db.execute("ingest/completeness/last_good_tables", **tables)
 
 
 def _of_extracts(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:

@@ -93,27 +93,11 @@ def _counted_as(staged: Staging, reason: str) -> Iterator[None]:
 def store(staged: Staging, as_of: date) -> Arrivals:
     ctx, db = staged.ctx, staged.ctx.db
     read = db.query("ingest/rows_read")
-    for name in read["source"].unique():
-        if staged.intakes[name].replaces_history:
-            db.execute("history/drop_source", source=name)
-        elif staged.intakes[name].reread and not ctx.settings.sources[name].continuous:
-            db.execute("history/drop_misread_events", source=name)
-
-    tonight = _tonight(staged)
-    db.insert("history.reads", tonight.with_columns(as_of=as_of))
-    if db.has_rows("forgotten"):
-        forgotten.store(db, db.query("ingest/reused_accounts", tonight=tonight))
-    new_events = _store_events(db, tonight)
-    if db.query("history/restate").item():
-        # Being surer of a fact changes no digest, but it changes what the reasons may quote.
-        cache.clear(db)
-    for table in sorted(set(read["table_name"]) - {"events"}):
-        db.execute(f"history/{table}", tonight=tonight)
+    new_events = [] if read.is_empty() else _store_rows(staged, read, as_of)
     db.execute("history/drop_unlisted_attributes", listed=ctx.settings.audit.attributes)
-    db.execute("ingest/quarantine", run_id=ctx.run_id)
     for name, intake in staged.intakes.items():
         source = ctx.settings.sources[name]
-        if not source.continuous:
+        if not source.continuous and intake.rows_added["events"]:
             db.execute("history/downloads", source=name)
         for pieces in intake.translated_pieces:
             db.replace("translated_pieces", pieces, pieces.drop("digest", "rows"))
@@ -124,14 +108,37 @@ def store(staged: Staging, as_of: date) -> Arrivals:
         }
         remember(db, f"source:{name}", intake.memory | nature)
 
-    _account_for(staged, read, dict(new_events.select("source", "rows").rows()))
-    earliest = dict(new_events.select("source", "earliest").rows())
-    return Arrivals(not read.is_empty(), earliest)
+    _account_for(staged, read, {source: rows for source, rows, _ in new_events})
+    return Arrivals(not read.is_empty(), {source: earliest for source, _, earliest in new_events})
+
+
+def _store_rows(staged: Staging, read: pl.DataFrame, as_of: date) -> list[tuple[str, int, int]]:
+    """Store the staged rows. Each source with new events gets their number and earliest time."""
+    ctx, db = staged.ctx, staged.ctx.db
+    for name in read["source"].unique():
+        if staged.intakes[name].replaces_history:
+            db.execute("history/drop_source", source=name)
+        elif staged.intakes[name].reread and not ctx.settings.sources[name].continuous:
+            db.execute("history/drop_misread_events", source=name)
+
+    tonight = _tonight(staged)
+    db.insert("history.reads", tonight.with_columns(as_of=as_of))
+    if db.has_rows("forgotten"):
+        forgotten.store(db, db.query("ingest/reused_accounts", tonight=tonight))
+    tables = set(read["table_name"])
+    new_events = _store_events(db, tonight).rows() if "events" in tables else []
+    if tables & {"assessments", "marks"} and db.query("history/restate").item():
+        # Being surer of a fact changes no digest, but it changes what the reasons may quote.
+        cache.clear(db)
+    for table in sorted(tables - {"events"}):
+        db.execute(f"history/{table}", tonight=tonight)
+    db.execute("ingest/quarantine", run_id=ctx.run_id)
+    return new_events
 
 
 def _tonight(staged: Staging) -> pl.DataFrame:
     db = staged.ctx.db
-    newest = [db.query("ingest/newest_event", source=name) for name in staged.intakes or [None]]
+    newest = [db.query("ingest/newest_event", source=name) for name in staged.intakes]
     return db.query("ingest/reads", stored=pl.concat(newest))
 
 

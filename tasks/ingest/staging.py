@@ -23,11 +23,15 @@ class Staging:
     ctx: Context
     today: date
     intakes: dict[str, Intake] = field(default_factory=dict)
+    _attempted: set[str] = field(default_factory=set, init=False)
 
     def read(self, name: str) -> None:
         """Read one source. A second attempt starts afresh."""
-        for table in TABLES:
-            self.ctx.db.connection.execute(f"DELETE FROM staged.{table} WHERE source = ?", [name])
+        if name in self._attempted:
+            for table in TABLES:
+                statement = f"DELETE FROM staged.{table} WHERE source = ?"
+                self.ctx.db.connection.execute(statement, [name])
+        self._attempted.add(name)
         # Decoded copies of files can hold names, so they stay out of the warehouse's folder.
         with TemporaryDirectory(prefix="stillhere-") as scratch:
             intake = Intake(self.ctx, name, self.today, Path(scratch))
@@ -67,6 +71,7 @@ def _attach(db: Warehouse, path: Path) -> None:
     # ATTACH takes no bound parameter. The file never outlives the run, so it needs no journal.
     file = duckdb.ConstantExpression(str(path))
     db.connection.execute(f"ATTACH {file} AS staged (RECOVERY_MODE no_wal_writes)")
-    for table in schema.in_layer("staged"):
-        table.create(db.connection)
+    with db.transaction():
+        for table in schema.in_layer("staged"):
+            table.create(db.connection)
     db.execute("ingest/staged_rows")

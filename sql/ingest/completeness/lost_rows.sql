@@ -12,7 +12,7 @@ compared AS (
     SELECT good.*, accounts_for_deletions, greatest(good.rows - coalesce(counts.rows, 0), 0) AS fewer
     FROM last_good_tables AS good
     JOIN smaller USING (source, table_name)
-    LEFT JOIN counts
+    LEFT JOIN (FROM counts SEMI JOIN smaller USING (source, table_name)) AS counts
         ON counts.source = good.source AND counts.table_name = good.table_name
         AND counts.lms_course_id IS NOT DISTINCT FROM good.lms_course_id
         AND counts.lms_user_id IS NOT DISTINCT FROM good.lms_user_id

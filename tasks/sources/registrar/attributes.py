@@ -67,16 +67,23 @@ def _groups(rows: pl.DataFrame, attributes: Sequence[str]) -> pl.DataFrame:
         .then(value.str.strip_suffix("."))
         .otherwise(pl.lit("other"))
     )
-    return (
+    stated = (
         rows.sort("extract_date", "row")
         .unpivot(
             [_ASIDE + name for name in attributes],
             index=["file", "row", "course_id", "student_id"],
-            variable_name="attribute",
+            variable_name="title",
+            value_name="text",
         )
         .drop_nulls()
-        .with_columns(pl.col("attribute").str.strip_prefix(_ASIDE))
+    )
+    # There are few distinct texts, so each is read once.
+    groups = (
+        stated.select("title", "text")
+        .unique()
+        .with_columns(attribute=pl.col("title").str.strip_prefix(_ASIDE), value="text")
         .with_columns(value=pl.when(pl.col("attribute") == "age").then(band).otherwise(label))
         .drop_nulls()
         .with_columns(value.min().over("attribute", value.str.to_lowercase()))
     )
+    return stated.join(groups, on=["title", "text"], maintain_order="left").drop("title", "text")
