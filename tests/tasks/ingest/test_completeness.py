@@ -156,6 +156,20 @@ def test_a_course_that_is_reset_or_has_ended_may_lose_its_rows(folder, when, eve
     assert read(folder, site, TODAY if when == "07-01" else MID_TERM)["history.submissions"]
 
 
+def test_a_course_that_had_ended_and_is_extended_is_guarded_again_with_no_false_alarm(tmp_path):
+    site = busy_site()
+    site.find("course", id=COURSE)["enddate"] = at("03-09")
+    read(tmp_path, site)
+    site.find("course", id=COURSE)["enddate"] = at("06-23")
+    site.log(TEACHER, "03-10 11:00", courseid=0)
+    read(tmp_path, site)
+    del site.tables["assign_submission"][-1]
+    read(tmp_path, site)
+    del site.tables["assign_submission"][20:]
+    with pytest.raises(DataError, match="lacks 19 of the 39 rows"):
+        read(tmp_path, site)
+
+
 def test_bad_rows_that_were_accepted_do_not_stop_later_exports(folder):
     site = busy_site()
     for row in site.tables["assign_submission"][:10]:

@@ -1,16 +1,21 @@
 -- One row per table that comes whole, course and account, with its rows in the copy.
 -- A row with no course of its own has its parent's. If that is missing the row is lost with it,
 -- unless the parent's table is among $unsound, when the parent may be in quarantine.
-WITH dormant AS (
-    -- Most rows are of courses that have ended, where nobody will ask whose rows were lost.
-    SELECT lms_course_id AS course
+WITH ended AS (
+    SELECT source, lms_course_id
     FROM course_links
     JOIN courses USING (course_id)
     WHERE source = $source
-    GROUP BY lms_course_id
+    GROUP BY ALL
     HAVING bool_and(end_date < (SELECT max(date) FROM source_days))
-    EXCEPT SELECT lms_course_id FROM last_good_tables WHERE source = $source AND course_id IS NOT NULL
-    EXCEPT SELECT lms_course_id FROM staged.events WHERE source = $source
+),
+-- Most rows are of courses that have ended, where nobody will ask whose rows were lost. A course
+-- with a new event may be in use again.
+dormant AS (
+    SELECT lms_course_id
+    FROM ended
+    ANTI JOIN (FROM last_good_tables WHERE course_id IS NOT NULL) USING (source, lms_course_id)
+    ANTI JOIN staged.events USING (source, lms_course_id)
 ),
 parents AS (
     SELECT *, course IN (FROM dormant) AS is_dormant

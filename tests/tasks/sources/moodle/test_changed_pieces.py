@@ -40,10 +40,11 @@ class Pieces:
         return {name for name, n in self.numbers.items() if f"assign:{n}" in assessment_ids}
 
 
-def read(folder, statement="SELECT 1"):
+def read(folder, *, whole=False):
     """The marks and submissions that tonight would stage, and the pieces translated for them."""
     with opened(folder) as ctx, staging(ctx, TODAY, folder / "scratch") as staged:
-        ctx.db.connection.execute(statement)
+        if whole:
+            rows(ctx, "DELETE FROM translated_pieces")
         staged.read("lms")
         translated = staged.intakes["lms"].translated_pieces
         found = [
@@ -100,7 +101,7 @@ def test_only_changed_pieces_are_translated_and_they_give_all_that_is_new(tmp_pa
     changed = set(numbers) - {"untouched"}
     assert pieces.named(translated) == changed
     assert pieces.named({row[0] for table in found for row in table}) == changed
-    assert found == read(tmp_path, "DELETE FROM translated_pieces")[0]
+    assert found == read(tmp_path, whole=True)[0]
 
 
 def test_new_settings_or_newly_given_tables_translate_every_piece_again(tmp_path):
