@@ -1,7 +1,7 @@
 """The settings as a whole."""
 
 import hashlib
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated, Any, Self
@@ -59,6 +59,12 @@ def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
 AnySource = Annotated[SerializeAsAny[Source], BeforeValidator(_source_of_its_kind)]
 
 
+@cache
+def _zones() -> dict[str, str]:
+    """Listing them walks some thousand files."""
+    return {zone.lower(): zone for zone in available_timezones()}
+
+
 class Settings(Section):
     timezone: str = Field(
         "UTC",
@@ -98,7 +104,7 @@ class Settings(Section):
     @field_validator("timezone")
     @classmethod
     def _known_zone(cls, name: str) -> str:
-        zones = {zone.lower(): zone for zone in available_timezones()}
+        zones = _zones()
         if name.strip().lower() not in zones:
             raise ValueError(f"{name} is not a time zone; write one like Pacific/Auckland")
         return zones[name.strip().lower()]
