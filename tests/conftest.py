@@ -1,6 +1,7 @@
 import gc
 import os
 import shutil
+from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,8 +10,10 @@ from unittest.mock import patch
 import pytest
 from hypothesis import settings
 
+from stillhere.flows.demo import demo
 from stillhere.tasks.ingest import gate
 from stillhere.tasks.settings import Settings
+from stillhere.tasks.simulation import TINY
 from support.command import stillhere
 from support.once import built_once
 from support.oulad import AS_OF, SETTINGS, write_oulad
@@ -31,8 +34,14 @@ SHARED = Path(os.environ.get("STILLHERE_SHARED", Path(__file__).parents[2] / "sh
 
 
 def pytest_itemcollected(item):
-    if "oulad_project" in item.fixturenames:
+    if {"oulad_project", "demo_project"} & set(item.fixturenames):
         item.add_marker("slow")
+
+
+def pytest_collection_modifyitems(items):
+    """Files with slow tests go first, so that no worker is left alone with one at the end."""
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -102,6 +111,39 @@ def oulad(oulad_project, tmp_path_factory):
         shutil.copytree(oulad_project, tmp_path_factory.mktemp("oulad") / "project")
     ) as ctx:
         yield ctx
+
+
+@pytest.fixture(scope="session")
+def scored_oulad_project(tmp_path_factory, oulad_project):
+    """The real OULAD after a night's run, which printed printed.txt. Copy it before changing it."""
+
+    def score(folder):
+        shutil.copytree(oulad_project, folder, dirs_exist_ok=True)
+        with (folder / "stillhere.toml").open("a") as file:
+            file.write("[outreach]\ncapacity = 300\n")
+        (folder / "printed.txt").write_text(stillhere(folder, "run", "--as-of", AS_OF).out)
+
+    return built_once(tmp_path_factory, "scored_oulad_project", score)
+
+
+@pytest.fixture(scope="module")
+def scored_oulad(scored_oulad_project, tmp_path_factory):
+    """For tests of the models, which are spared the searches and the training of a first night."""
+    folder = tmp_path_factory.mktemp("scored_oulad") / "project"
+    with opened(shutil.copytree(scored_oulad_project, folder, symlinks=True)) as ctx:
+        yield ctx
+
+
+@pytest.fixture(scope="session")
+def demo_project(tmp_path_factory):
+    """A small demo, and what it printed. Copy it before changing it."""
+
+    def run(folder):
+        with (folder / "printed.txt").open("w") as printed, redirect_stdout(printed):
+            demo(folder / "demo", TINY)
+
+    folder = built_once(tmp_path_factory, "demo_project", run)
+    return folder / "demo", (folder / "printed.txt").read_text()
 
 
 @pytest.fixture(scope="session")

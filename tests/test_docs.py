@@ -14,11 +14,12 @@ import typer
 
 from stillhere.flows.cli import app
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.simulation import AS_OF, TINY, simulate
+from stillhere.tasks.simulation import TINY
 from stillhere.tasks.simulation.config import config_text
 from stillhere.tasks.sources import KINDS
 from support.command import query, stillhere
 from support.project import ingested, rows
+from support.risk import in_few_weeks
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -36,16 +37,14 @@ def blocks(language):
 
 
 @pytest.fixture(scope="module")
-def university(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("university")
-    simulate(folder, TINY)
-    stillhere(folder, "run", "--as-of", AS_OF)
-    stillhere(folder, "evaluate")
+def university(demo_project, tmp_path_factory):
+    folder = shutil.copytree(demo_project[0], tmp_path_factory.mktemp("docs") / "u", symlinks=True)
+    with in_few_weeks():
+        assert stillhere(folder, "evaluate").out
     return folder
 
 
 @pytest.mark.parametrize("text", blocks("sql"))
-@pytest.mark.slow
 def test_queries(university, text):
     assert not query(university, text).is_empty()
 
@@ -58,7 +57,6 @@ def test_settings(tmp_path, text):
 
 
 @pytest.mark.parametrize("text", blocks("python"))
-@pytest.mark.slow
 def test_code(university, text):
     names = {}
     with chdir(university):
@@ -67,13 +65,13 @@ def test_code(university, text):
 
 
 @pytest.mark.parametrize("text", blocks("sh"))
-@pytest.mark.slow
 def test_commands(university, tmp_path, text):
     folder = shutil.copytree(university, tmp_path / "copy", symlinks=True)
     for line in filter(None, (shlex.split(line, comments=True) for line in text.splitlines())):
         if line[0] == "make":
             assert f"\n{line[1]}:" in (ROOT / "Makefile").read_text()
-        else:
+        # The fixture has run this one.
+        elif line != ["stillhere", "evaluate"]:
             assert line[0] == "stillhere"
             assert stillhere(folder, *line[1:]).out
 

@@ -12,6 +12,8 @@ from stillhere.tasks.base.errors import DataError
 from support.command import differing, query, results, stillhere
 from support.oulad import AS_OF
 
+pytestmark = pytest.mark.slow
+
 # They span the end of a teaching week, and the start of a calendar week.
 DATES = [AS_OF + timedelta(days) for days in (-4, -2, 0, 2)]
 SPAN = ["--from", DATES[0], "--to", DATES[-1], "--every", 2]
@@ -68,7 +70,6 @@ def test_only_force_redoes_a_date_and_only_for_the_named_course(backfilled, tmp_
     assert "did you mean BBB-2014J" in done.err
 
 
-@pytest.mark.slow
 def test_dask_workers_in_other_processes_give_the_same_rows(backfilled, fresh, tmp_path):
     from distributed import Client
 

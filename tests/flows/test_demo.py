@@ -1,3 +1,5 @@
+import shutil
+
 import duckdb
 import polars as pl
 import pytest
@@ -17,11 +19,8 @@ def published(folder, table):
         return db.table(table).pl()
 
 
-@pytest.mark.slow
-def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_path, capsys):
-    folder = tmp_path / "demo"
-    demo(folder, TINY)
-    output = capsys.readouterr().out
+def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_path, demo_project):
+    folder, output = demo_project
     scores = published(folder, "student_scores").filter(as_of=AS_OF)
 
     first = published(folder, "outreach_list").filter(as_of=AS_OF, position=1).row(0, named=True)
@@ -45,6 +44,7 @@ def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_p
         check_dtypes=False,
     )
 
+    folder = shutil.copytree(folder, tmp_path / "again", symlinks=True)
     demo(folder, TINY)
     again = published(folder, "student_scores").filter(as_of=AS_OF)
     assert_frame_equal(again.drop("run_id").sort(KEY), scores.drop("run_id").sort(KEY))

@@ -11,6 +11,8 @@ import pytest
 from support.command import differing, query, results, stillhere
 from support.kinds import KINDS, PERSONAL, Kind
 
+pytestmark = pytest.mark.slow
+
 # By then the running courses have ended, and their results are in.
 LATER = timedelta(120)
 

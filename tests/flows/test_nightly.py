@@ -80,11 +80,9 @@ def test_deleting_the_future_from_real_data_changes_no_row(shared, tmp_path):
     assert differing(results(whole), results(then)) == []
 
 
-def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, oulad_project, tmp_path):
-    folder = shutil.copytree(oulad_project, tmp_path / "project")
-    with (folder / "stillhere.toml").open("a") as file:
-        file.write("[outreach]\ncapacity = 300\n")
-    assert "Scored 6,166 enrolments" in stillhere(folder, "run", "--as-of", AS_OF).out
+def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, scored_oulad_project):
+    folder = scored_oulad_project
+    assert "Scored 6,166 enrolments" in (folder / "printed.txt").read_text()
     failed = pl.read_parquet(shared / "data" / "oulad" / "studentInfo.parquet").filter(
         pl.col("final_result").is_in(["Fail", "Withdrawn"]), code_presentation="2014J"
     )
@@ -124,6 +122,7 @@ def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
     ]
 
 
+@pytest.mark.slow
 def test_a_stopped_feed_holds_its_courses_and_the_date_is_redone(
     small_data, scored_project, tmp_path
 ):
@@ -156,6 +155,7 @@ def test_a_stopped_feed_holds_its_courses_and_the_date_is_redone(
     assert redone.select(columns).equals(query(scored_project, SCORES, AS_OF).select(columns))
 
 
+@pytest.mark.slow
 def test_late_data_call_for_a_backfill(small_data, project):
     tables = load(small_data)
     late = tables["studentVle"].filter(code_presentation="2014J", date=40).head(1)

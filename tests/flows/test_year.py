@@ -12,6 +12,8 @@ from support.year.play import Play, Twin
 from support.year.plots import NIGHTS, SCRIPTS, SINGLES, last_night, random_year
 from support.year.remedies import MAY_PASS, REMEDIES
 
+pytestmark = pytest.mark.slow
+
 YEARS = int(os.environ.get("STILLHERE_YEARS", "1"))
 IS_THOROUGH = YEARS > 1
 SCORED = NIGHTS if IS_THOROUGH else NIGHTS[-1:]
@@ -27,7 +29,6 @@ def twin(tmp_path_factory):
 
 
 @pytest.mark.parametrize("incidents", SCRIPTED.values(), ids=SCRIPTED)
-@pytest.mark.slow
 def test_changes_need_no_action_and_each_fault_stops_a_night(twin, incidents):
     play = Play(twin, incidents).until(NIGHTS[-1] if IS_THOROUGH else last_night(incidents))
     unnoticed = {type(each) for each in incidents if each not in play.remedied} - set(MAY_PASS)
@@ -35,6 +36,5 @@ def test_changes_need_no_action_and_each_fault_stops_a_night(twin, incidents):
 
 
 @pytest.mark.parametrize("seed", range(YEARS))
-@pytest.mark.slow
 def test_a_random_year(twin, seed):
     Play(twin, random_year(seed), SCORED).until(NIGHTS[-1])

@@ -25,7 +25,7 @@ def on_disk(path):
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(_original(), path)
-    return Warehouse.open(path)
+    return _on_one_thread(Warehouse.open(path))
 
 
 def in_memory():
@@ -34,4 +34,10 @@ def in_memory():
         f"ATTACH {duckdb.ConstantExpression(str(_original()))} AS blank (READ_ONLY);"
         "COPY FROM DATABASE blank TO memory; DETACH blank"
     )
-    return Warehouse(connection)
+    return _on_one_thread(Warehouse(connection))
+
+
+def _on_one_thread(db):
+    """On a few rows, more threads only wake each other. The tests of whole nights keep theirs."""
+    db.connection.execute("SET threads = 1")
+    return db

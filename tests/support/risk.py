@@ -1,5 +1,9 @@
 """Scoring a date without the rest of the night."""
 
+from unittest.mock import patch
+
+import polars as pl
+
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.scoring import risk
 from stillhere.tasks.scoring.students import student_features
@@ -13,6 +17,12 @@ FEW_TREES = "[risk]\ntrees = 5\n[audit]\nattributes = ['age', 'gender']\n"
 def with_risk(ctx, **settings):
     ctx.settings = ctx.settings.model_copy(update={"risk": RiskSettings(**settings)})
     return ctx
+
+
+def in_few_weeks():
+    """Have a replay take only weeks 4 and 12, since each week trains its own forests."""
+    every_week, kept = snapshots.checkpoints, pl.col("week").is_in([4, 12])
+    return patch.object(snapshots, "checkpoints", lambda *given: every_week(*given).filter(kept))
 
 
 def project_of(folder, tables):

@@ -3,8 +3,6 @@ from datetime import timedelta
 
 import pytest
 
-from stillhere.flows.config import load_settings
-from stillhere.tasks.operations.runs import journal
 from stillhere.tasks.simulation import TINY, simulate
 from support.nights import TONIGHT, run_night
 from support.once import built_once
@@ -25,15 +23,13 @@ def day_old(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def undisturbed(day_old, tmp_path_factory):
-    """The same after a run for TONIGHT, and that run's record."""
+    """The same after a run for TONIGHT."""
 
     def build(folder):
         shutil.copytree(day_old, folder, symlinks=True, dirs_exist_ok=True)
         run_night(folder, TONIGHT)
 
-    folder = built_once(tmp_path_factory, "undisturbed", build)
-    runs = journal.read(load_settings(folder / "stillhere.toml"))
-    return folder, max(runs, key=lambda run: run.started_at)
+    return built_once(tmp_path_factory, "undisturbed", build)
 
 
 @pytest.fixture
@@ -43,4 +39,4 @@ def before_the_run(day_old, tmp_path):
 
 @pytest.fixture
 def after_the_run(undisturbed, tmp_path):
-    return shutil.copytree(undisturbed[0], tmp_path / "university", symlinks=True)
+    return shutil.copytree(undisturbed, tmp_path / "university", symlinks=True)

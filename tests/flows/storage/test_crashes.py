@@ -15,6 +15,8 @@ RUN = """
 import sys
 from stillhere.tasks.base.errors import StillhereError
 from support.nights import run_night
+
+pytestmark = pytest.mark.slow
 try:
     run_night(*sys.argv[1:])
 except StillhereError as error:
@@ -27,9 +29,8 @@ def children_find_support(monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(nights.__file__).parents[1]), prepend=os.pathsep)
 
 
-@pytest.mark.slow
 def test_sigkill_in_and_after_each_transaction(before_the_run, undisturbed):
-    folder, old, new = before_the_run, in_duckdb(before_the_run), results(undisturbed[0])
+    folder, old, new = before_the_run, in_duckdb(before_the_run), results(undisturbed)
     early, late = ["validate", nights.MID_LOAD, "load", "risk", "facts"], ["publish", "report"]
     program = [sys.executable, "-m", "support.nights"]
     subprocess.run([*program, folder, str(nights.TONIGHT), *early, *late], check=True)
@@ -44,7 +45,6 @@ def test_sigkill_in_and_after_each_transaction(before_the_run, undisturbed):
     assert sum("'interrupted'" in run for run in runs) == len(early + late)
 
 
-@pytest.mark.slow
 def test_no_step_before_publishing_touches_what_readers_see(before_the_run):
     def files():
         paths = (before_the_run / "published").rglob("*")
@@ -62,7 +62,6 @@ def test_no_step_before_publishing_touches_what_readers_see(before_the_run):
 
 
 @pytest.mark.parametrize("spare_kilobytes", [100, 4000])
-@pytest.mark.slow
 def test_a_full_disk(before_the_run, undisturbed, spare_kilobytes):
     folder = before_the_run
     old = in_duckdb(folder)
@@ -71,4 +70,4 @@ def test_a_full_disk(before_the_run, undisturbed, spare_kilobytes):
     assert "free space" in done.stderr and "Traceback" not in done.stderr, done.stderr
     assert in_duckdb(folder) == in_parquet(folder) == old
     nights.run_night(folder, nights.TONIGHT)
-    assert results(folder) == results(undisturbed[0])
+    assert results(folder) == results(undisturbed)

@@ -1,4 +1,5 @@
 import polars as pl
+import pytest
 
 from support.command import query, stillhere
 from support.moodle import EXPORT, Site
@@ -8,6 +9,7 @@ from support.scripted import day
 STUDENTS = range(11, 23)
 
 
+@pytest.mark.slow
 def test_a_cut_export_that_was_accepted_is_retracted_and_its_dates_are_redone(tmp_path):
     (tmp_path / "stillhere.toml").write_text(EXPORT)
     site = Site(STUDENTS)

@@ -11,6 +11,8 @@ from stillhere.tasks.simulation.platforms import simulate_on
 from support.command import query
 from support.nights import run_night
 
+pytestmark = pytest.mark.slow
+
 UNIVERSITY = replace(TINY, finished_terms=0)
 SHARED_SCORES = {
     "canvas": pl.all(),

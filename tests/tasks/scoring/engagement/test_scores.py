@@ -130,12 +130,12 @@ def test_intervals_hold_p_alive_and_the_fit_is_recorded_once(small, method):
 
 
 @pytest.mark.parametrize(("duration", "most"), [(28, None), (49, 0.057), (112, 0.057)])
-def test_accuracy_on_oulad(oulad, duration, most):
+def test_accuracy_on_oulad(scored_oulad, duration, most):
     as_of = date(2014, 9, 30) + timedelta(duration)
-    found = tonight(oulad, as_of)
-    with oulad.db.view_of(found) as view:
+    found = tonight(scored_oulad, as_of)
+    with scored_oulad.db.view_of(found) as view:
         ((brier, base_rate, error, naive),) = rows(
-            oulad,
+            scored_oulad,
             f"""
             SELECT avg((p_alive - back) ** 2), var_pop(back), avg(abs(expected - later)),
                 avg(abs(earlier - later))

@@ -9,28 +9,21 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.evaluate import evaluate_past, print_evaluation
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.delivery import report
-from stillhere.tasks.features import snapshots
 from stillhere.tasks.scoring.evaluation import results
 from stillhere.tasks.scoring.evaluation.replay import replay
 from support.nights import run_night
 from support.oulad import SETTINGS, write_oulad
 from support.project import opened, rows
-from support.risk import project_of, scores, tonight
+from support.risk import in_few_weeks, project_of, scores, tonight
 
 LATER = date(2015, 6, 1)
 TWO_TERMS = ("2013J", "2014B")
 
 
 @pytest.fixture(autouse=True)
-def few_forests(monkeypatch):
-    """Replay only weeks 4 and 12, since each week trains its own forests."""
-    checkpoints = pl.Series([4, 12]).implode()
-    every_week = snapshots.checkpoints
-    monkeypatch.setattr(
-        snapshots,
-        "checkpoints",
-        lambda db, courses: every_week(db, courses).filter(col("week").is_in(checkpoints)),
-    )
+def few_forests():
+    with in_few_weeks():
+        yield
 
 
 def auroc(metrics, scorer, week):
@@ -61,6 +54,7 @@ def test_a_replay_gives_the_nightly_scores_and_the_command_publishes_them(tmp_pa
             )
 
 
+@pytest.mark.slow
 def test_shuffled_outcomes_cannot_be_foreseen(tmp_path):
     tables = write_oulad(tmp_path / "data", students=500, presentations=TWO_TERMS)
     info = tables["studentInfo"]
@@ -89,6 +83,7 @@ def test_one_course_is_replayed_with_the_starter_and_everyone_counts(tmp_path, c
     assert auroc(evaluation.metrics, "p_fail", 12) > 0.65
 
 
+@pytest.mark.slow
 def test_with_no_finished_course_the_trial_is_still_evaluated_and_reported(tmp_path, capsys):
     write_oulad(tmp_path / "data", students=60, modules=["AAA"], presentations=["2014J"])
     config, settings = tmp_path / "stillhere.toml", SETTINGS.format(path="data")

@@ -256,8 +256,8 @@ def test_no_students_get_no_rows(small):
     assert scores(small, date(2010, 1, 1)).is_empty()
 
 
-def test_on_real_data_it_is_accurate_and_calibrated_and_says_why(oulad):
-    ended = with_outcomes(oulad, scores(oulad)).sort("p_fail", descending=True)
+def test_on_real_data_it_is_accurate_and_calibrated_and_says_why(scored_oulad):
+    ended = with_outcomes(scored_oulad, scores(scored_oulad)).sort("p_fail", descending=True)
     assert len(ended) == 6166
     assert roc_auc_score(ended["failed"], ended["p_fail"]) >= 0.78
     assert calibration_error(ended["p_fail"].to_numpy(), ended["failed"].to_numpy()) <= 0.04

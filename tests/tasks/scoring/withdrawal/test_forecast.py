@@ -262,15 +262,15 @@ def test_neither_the_future_nor_other_nights_change_a_row(ctx, tmp_path):
 
 
 @pytest.mark.parametrize(("days", "auroc"), [(28, 0.68), (49, 0.72), (112, 0.765)])
-def test_accuracy_on_oulad_2014j(oulad, days, auroc):
-    scores, withdrew = with_what_followed(oulad, START + timedelta(days - 1))
+def test_accuracy_on_oulad_2014j(scored_oulad, days, auroc):
+    scores, withdrew = with_what_followed(scored_oulad, START + timedelta(days - 1))
     assert roc_auc_score(withdrew, scores) >= auroc
     assert scores.sum() == pytest.approx(withdrew.sum(), rel=0.25)
 
 
-def test_published_curves_follow_kaplan_meier_on_oulad(oulad):
-    night(oulad, date(2015, 9, 1))
-    distances = table(oulad, "withdrawal_summary", finished=True)["km_distance"]
+def test_published_curves_follow_kaplan_meier_on_oulad(scored_oulad):
+    night(scored_oulad, date(2015, 9, 1))
+    distances = table(scored_oulad, "withdrawal_summary", finished=True)["km_distance"]
     assert len(distances) == 15
     assert distances.max() <= 0.07
     assert distances.median() <= 0.02

@@ -62,6 +62,7 @@ def export(data, night, folder, columns=None):
 
 
 @pytest.mark.parametrize("way", ["files", "postgres", "mariadb"])
+@pytest.mark.slow
 def test_each_night_matches_the_key_and_changes_no_earlier_one(
     data, way, request, tmp_path, monkeypatch
 ):
