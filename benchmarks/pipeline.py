@@ -132,7 +132,7 @@ def university(old: Project, new: Project) -> None:
             before = {part: new.gib(part) for part in ("warehouse", "published")}
             add_history = ["-m", "benchmarks.history", new.folder, "--years", str(YEARS)]
             subprocess.run([sys.executable, *add_history], check=True)
-        for project in (old, new) if night < 2 else (new,):
+        for project in (new, old) if night < 2 else (new,):
             if night == 0:
                 shutil.copy(truth.config, project.folder)
                 (project.folder / "exports").symlink_to(site / "exports")

@@ -1,6 +1,8 @@
 -- Days are worked out from the configured time zone, never from the machine's.
 SET TimeZone = 'UTC';
 SET enable_progress_bar = false;
+-- A checkpoint rewrites the end of each table that has changed, so a night has one, as it closes.
+SET wal_autocheckpoint = '256MB';
 -- A query reads only the tables that it is given, not Python variables that share their names.
 SET python_enable_replacements = false;
 -- An id apart from its letter case and the leading zeros that spreadsheets drop.

@@ -23,7 +23,7 @@ _NONE_WITHOUT_WORK = (
     "work_late",
     "work_carried_over",
 )
-_STUDENTS_PER_QUERY = 50_000
+_STUDENTS_PER_QUERY = 100_000
 
 
 def own_columns_of(settings: Settings) -> list[str]:

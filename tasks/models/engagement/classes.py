@@ -121,18 +121,15 @@ def borrowed_prior(parameters: Array, variances: Array, same_module: Mask, horiz
     """
     if not len(parameters):
         return WEAK_PRIOR
-    points = coordinates_at(parameters, horizon)
+    # With the courses along the last axis, summing thousands of them is several times quicker.
+    points = np.ascontiguousarray(coordinates_at(parameters, horizon).T)
 
-    def updated(mean: Array, variance: Array, seen: Array, noise: Array) -> tuple[Array, Array]:
-        precision = 1 / variance + np.sum(1 / noise, axis=0)
-        return (mean / variance + np.sum(seen / noise, axis=0)) / precision, 1 / precision
+    def updated(mean: Array, variance: Array, seen: Mask, spread: Array) -> tuple[Array, Array]:
+        weights = seen / (variances.T + spread[:, None])
+        precision = 1 / variance + weights.sum(axis=1)
+        return (mean / variance + (weights * points).sum(axis=1)) / precision, 1 / precision
 
     within, between = _BETWEEN_OFFERINGS**2, _BETWEEN_COURSES**2
-    others = ~same_module
-    mean, variance = updated(
-        WEAK_PRIOR.mean, WEAK_PRIOR.sd**2, points[others], variances[others] + between
-    )
-    mean, variance = updated(
-        mean, variance + between - within, points[same_module], variances[same_module] + within
-    )
+    mean, variance = updated(WEAK_PRIOR.mean, WEAK_PRIOR.sd**2, ~same_module, between)
+    mean, variance = updated(mean, variance + between - within, same_module, within)
     return Prior(mean, np.sqrt(variance + within))

@@ -28,7 +28,7 @@ _SCHEMA = pl.Schema(
 
 @dataclass(frozen=True)
 class Priors:
-    """One row for each finished course: its fit on its last day."""
+    """One row for each finished course, in the order of ending: its fit on its last day."""
 
     module: NDArray[np.str_]
     end_date: NDArray[np.datetime64]
@@ -37,7 +37,7 @@ class Priors:
 
     def prior(self, module: str, as_of: date, horizon: float) -> Prior:
         """The prior for a class of this module, from the courses that had ended before `as_of`."""
-        ended = self.end_date < np.datetime64(as_of)
+        ended = slice(self.end_date.searchsorted(np.datetime64(as_of)))
         same_module = self.module[ended] == module
         return borrowed_prior(self.parameters[ended], self.variances[ended], same_module, horizon)
 
@@ -46,10 +46,11 @@ def fit_priors(ctx: Context, as_of: date) -> Priors:
     """Fit every course that can inform a snapshot dated `as_of` or earlier."""
     ended = ctx.db.query("engagement/ended_courses", as_of=as_of)
     fits = cache.cached(ctx.db, "priors", ended, partial(_fit_all, ctx))
-    rows = ended.join(fits, cache.SNAPSHOT).sort("course_id")
+    rows = ended.join(fits, cache.SNAPSHOT).sort("as_of", "course_id")
     return Priors(
         rows["module"].to_numpy().astype(str),
-        *(rows[name].to_numpy() for name in ("as_of", "parameters", "variances")),
+        rows["as_of"].to_numpy(),
+        *(np.asfortranarray(rows[name].to_numpy()) for name in ("parameters", "variances")),
     )
 
 
