@@ -17,6 +17,7 @@ _WORDS: dict[str, Meaning] = {
     r"(not (yet )?|un)(marked|taken|recorded|required|expected|enrolled)|cancell?ed|no class"
     r"|(public )?holiday|pending|unknown": "ignore",
     _PRESENT: "present",
+    r"(late|tardy|left early)\W+(un)?excused": "present",
     r"no?|f(alse)?|0([.,]0+)?|a|abs?|e|u|dna|[✗✘]"
     r"|(.*\W)?(absen.*|(un)?excused|missed|sick|ill(ness)?|denied|not? .*|noshow)": "absent",
     r"l|(.* )?(late|tardy|left early)\b.*": "present",

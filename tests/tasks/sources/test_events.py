@@ -96,7 +96,7 @@ def test_kinds_are_told_from_their_words_or_the_settings_and_typed_ones_are_not_
     ("came", "did_not"),
     [
         (
-            ["Present", "late", "1"],
+            ["Present", "late", "1", "Late - excused", "TARDY_UNEXCUSED", "Excused late"],
             ["Absent", "N", "excused absence", "Unexcused", "no-show", "NOT_ATTENDED", "Sick", ""],
         ),
         (["X"], ["", "-"]),
