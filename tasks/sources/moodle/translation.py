@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.moodle import needs
@@ -92,10 +91,7 @@ def _rows(intake: "Intake", step: Step, values: dict[str, Any]) -> pl.DataFrame:
     relations: dict[str, pl.DataFrame] = {}
     for query in step.queries:
         if isinstance(query, str):
-            file = f"sources/moodle/{query}"
-            # Handing DuckDB a frame costs as much as a small query.
-            named = {name: frame for name, frame in relations.items() if name in sql.read(file)}
-            rows = intake.db.query(file, **values, **named)
+            rows = intake.db.query(f"sources/moodle/{query}", **values, **relations)
             relations[query.rpartition("/")[2]] = rows
         else:
             rows = relations[query.__name__] = query(relations)
