@@ -1,6 +1,7 @@
 """Processes that work for this one, and end with it however it ends."""
 
 import os
+import pickle
 import signal
 import subprocess
 import sys
@@ -58,11 +59,12 @@ class SideProcess:
         """What the function begun last returns or raises."""
         try:
             while self._awaited:
-                self._answer = self._pipe.recv()
+                self._answer = self._pipe.recv_bytes()
                 self._awaited -= 1
         except (EOFError, OSError):
             raise self._lost() from None
-        value, error = self._answer
+        # Some errors cannot be unpickled. Left uncounted, one would hang the next call.
+        value, error = pickle.loads(self._answer)
         if error:
             raise error
         return value

@@ -15,3 +15,12 @@ def test_a_side_process_gives_the_last_answer_or_error_and_says_when_it_has_died
     for function, *arguments in [("os:_exit", 1), ("os:getpid",)]:
         with pytest.raises(StillhereError, match="The process for a trial has ended"):
             side.call(function, *arguments)
+
+
+def test_an_error_that_cannot_be_unpickled_does_not_hang_the_next_call():
+    process = SideProcess("a test")
+    with pytest.raises(TypeError):
+        process.call(
+            "builtins:exec", "import urllib.error as e; raise e.ContentTooShortError(1, 2)"
+        )
+    assert process.call("operator:add", 1, 2) == 3
