@@ -96,7 +96,15 @@ def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, scored_ou
         EXCEPT SELECT course_id, student_id FROM enrolment_history WHERE enrolled_on > '2014-11-11'
     """
     checked = query(folder, "SELECT course_id, student_id FROM enrolment_checks").rows()
-    assert set() < set(query(folder, gone).rows()) <= set(checked)
+    # Twelve have never clicked, but have handed in work lately, or all that was due.
+    unchecked = set(query(folder, gone).rows()) - set(checked)
+    no_clicks = "SELECT course_id, student_id FROM student_scores WHERE frequency = 0"
+    handed_in = pl.read_parquet(shared / "data" / "oulad" / "studentAssessment.parquet").filter(
+        pl.col("date_submitted") <= 48, is_banked=0
+    )
+    assert len(unchecked) == 12 < len(checked)
+    assert unchecked <= set(query(folder, no_clicks).rows())
+    assert {int(student) for _, student in unchecked} <= set(handed_in["id_student"])
 
 
 def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
