@@ -15,7 +15,7 @@ from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.warehouse import Warehouse
 
 CHECK = "bad_rows"
-BATCH_ROWS = 2_000_000
+BATCH_ROWS = 1_000_000
 
 
 def judge(staged: Staging) -> None:
