@@ -31,10 +31,12 @@ os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
 
 SHARED = Path(os.environ.get("STILLHERE_SHARED", Path(__file__).parents[2] / "shared"))
+# Tests that need one of these are slow. So are those on MariaDB, which have twins on PostgreSQL.
+SLOW_FIXTURES = {"oulad_project", "demo_project", "day_old", "upgraded", "browser"}
 
 
 def pytest_itemcollected(item):
-    if {"oulad_project", "demo_project"} & set(item.fixturenames):
+    if SLOW_FIXTURES & set(item.fixturenames) or "mariadb" in item.name:
         item.add_marker("slow")
 
 

@@ -130,7 +130,6 @@ def test_a_second_writer_is_refused(after_the_run, command):
         stillhere(after_the_run, *command)
 
 
-@pytest.mark.slow
 def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(after_the_run):
     folder, student = after_the_run, listed_student(after_the_run)
     elsewhere = shutil.copy(stillhere(folder, "backup").output.strip(), folder / "off-site.duckdb")
@@ -185,7 +184,6 @@ def test_forgetting_an_unknown_id_is_an_error(after_the_run):
     assert not (after_the_run / "backups").exists()
 
 
-@pytest.mark.slow
 def test_prune_shows_the_courses_and_then_deletes_them(after_the_run, monkeypatch):
     folder, published = after_the_run, after_the_run / "published/stillhere.duckdb"
     with pytest.raises(SettingsError, match="Retention is off"):

@@ -11,12 +11,12 @@ from support import nights
 from support.faults import on_small_disk, python
 from support.published import in_duckdb, in_parquet, results
 
+pytestmark = pytest.mark.slow
+
 RUN = """
 import sys
 from stillhere.tasks.base.errors import StillhereError
 from support.nights import run_night
-
-pytestmark = pytest.mark.slow
 try:
     run_night(*sys.argv[1:])
 except StillhereError as error:

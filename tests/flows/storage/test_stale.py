@@ -20,7 +20,6 @@ def add_settings(folder, text):
         config.write(f"\n{text}\n")
 
 
-@pytest.mark.slow
 def test_a_stale_registrar_is_never_shown_as_fresh(after_the_run, monkeypatch):
     folder = after_the_run
     monkeypatch.setattr("stillhere.tasks.operations.runs.health.has_last_night", lambda *_: True)

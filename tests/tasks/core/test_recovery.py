@@ -31,6 +31,7 @@ ACTIVITY = """SELECT course_id, student_id, date FROM daily_activity JOIN course
 
 
 @pytest.mark.parametrize("nights", [NIGHTS, NIGHTS[-1:]], ids=["as they happen", "afterwards"])
+@pytest.mark.slow
 def test_the_reset_and_the_rename_match_the_key(shared, tmp_path, nights):
     data = shared / "data" / "moodle-two-terms"
 

@@ -47,6 +47,7 @@ def write_download(path, day):
     path.write_text("Time,Event name,Description\n" + "".join(line.format(day, n) for n in (3, 4)))
 
 
+@pytest.mark.slow
 def test_a_moodle_export_and_its_extracts_are_read_again_into_the_same_history(
     tmp_path, edit_a_reader
 ):

@@ -30,6 +30,7 @@ def auroc(metrics, scorer, week):
     return metrics.filter(scorer=scorer, metric="auroc", week=week)["value"].item()
 
 
+@pytest.mark.slow
 def test_a_replay_gives_the_nightly_scores_and_the_command_publishes_them(tmp_path, capsys):
     with project_of(tmp_path, write_oulad(tmp_path / "data", presentations=TWO_TERMS)):
         pass

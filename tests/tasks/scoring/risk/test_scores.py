@@ -100,6 +100,7 @@ def test_where_a_count_is_clearly_better_the_score_leans_on_it_and_says_so(small
     assert "ranked students clearly better" in table(small, "model_cards")["card"].item()
 
 
+@pytest.mark.slow
 def test_rounding_errors_in_the_features_move_no_score(small_project, tmp_path, monkeypatch):
     def night(name):
         with opened(shutil.copytree(small_project, tmp_path / name)) as ctx:

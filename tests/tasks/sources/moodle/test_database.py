@@ -79,6 +79,7 @@ def test_the_simulated_university_gives_the_same_rows_as_its_export(
     assert exported["daily_activity"] and exported["marks"] and exported["submissions"]
 
 
+@pytest.mark.slow
 def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
     server, name, shared, tmp_path, monkeypatch
 ):
