@@ -192,13 +192,15 @@ class Warehouse:
 
 
 def _named_in(name: str, inputs: dict[str, Any]) -> dict[str, Any]:
-    """Handing a frame to DuckDB copies its text, and a file often uses few of those it is given."""
+    """Handing DuckDB a frame takes time, and a file often uses few of those it is given."""
     return {key: value for key, value in inputs.items() if key in sql.read(name)}
 
 
 def _frames_among(inputs: dict[str, Any]) -> dict[str, Any]:
+    """DuckDB holds on to a frame until the commit, so it gets a view of the text and no copy."""
+    as_it_is = pl.CompatLevel.newest()
     return {
-        name: value.to_arrow() if isinstance(value, pl.DataFrame) else value
+        name: value.to_arrow(compat_level=as_it_is) if isinstance(value, pl.DataFrame) else value
         for name, value in inputs.items()
         if isinstance(value, pl.DataFrame | duckdb.DuckDBPyRelation)
     }
