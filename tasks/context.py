@@ -73,13 +73,9 @@ class Context:
 
     def progress(self, items: Sequence[Item], label: str) -> Iterable[Item]:
         """Iterate, with a progress bar if someone is watching."""
-        return track(
-            items,
-            description=label,
-            console=STDERR,
-            transient=True,
-            disable=not sys.stderr.isatty(),
-        )
+        if not sys.stderr.isatty():
+            return items
+        return track(items, description=label, console=STDERR, transient=True)
 
 
 def _dealt_out(
