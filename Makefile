@@ -22,7 +22,7 @@ test-tools: $(VENV)/installed-dev $(VENV)/duckdb-1.1 $(VENV)/dbt/bin/dbt
 
 # A third worker keeps two cores busy while another waits for a server or a shared fixture.
 pytest: test-tools
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m "$(MARKS)" --durations 25 \
+	OMP_NUM_THREADS=1 POLARS_MAX_THREADS=1 $(BIN)/pytest -m "$(MARKS)" --durations 25 \
 		--numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: $(VENV)/installed-dev

@@ -40,7 +40,7 @@ def map_in_processes(function: Callable[[Any], Any], batches: Sequence[Any]) -> 
     workers = Parallel(
         min(cpu_count(), _MOST_PROCESSES),
         max_nbytes=None,
-        idle_worker_timeout=60,
+        idle_worker_timeout=30,
         initializer=end_with,
         initargs=(os.getpid(),),
     )

@@ -7,7 +7,6 @@ import subprocess
 import sys
 import threading
 import time
-from functools import cache
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
@@ -45,7 +44,7 @@ class SideProcess:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-        at_exit(self._end)
+        at_exit(self.end)
 
     def begin(self, function: str, *arguments: object) -> None:
         """Have a function called, after those begun before, and go on without waiting."""
@@ -79,19 +78,24 @@ class SideProcess:
             "memory, and run again."
         )
 
-    def _end(self) -> None:
+    def end(self) -> None:
         self._process.kill()
         self._process.wait()
 
 
+_running: dict[tuple[str, int], SideProcess] = {}
+
+
 def side_process(purpose: str) -> SideProcess:
-    """This process's side process for a purpose. The first call starts it."""
-    return _side_process(purpose, os.getpid())
+    """This process's side process for a purpose, which is started if it has none."""
+    if (key := (purpose, os.getpid())) not in _running:
+        _running[key] = SideProcess(purpose)
+    return _running[key]
 
 
-@cache
-def _side_process(purpose: str, owner: int) -> SideProcess:
-    return SideProcess(purpose)
+def end_side_process(purpose: str) -> None:
+    if side := _running.pop((purpose, os.getpid()), None):
+        side.end()
 
 
 def at_exit(function: Any) -> None:

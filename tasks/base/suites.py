@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from stillhere.tasks.base.processes import side_process
+from stillhere.tasks.base.processes import end_side_process, side_process
 
 _PURPOSE = "Great Expectations"
 
@@ -24,6 +24,11 @@ def prepare() -> None:
     """Have the import begin, for a command that will validate later."""
     if "great_expectations" not in sys.modules:
         side_process(_PURPOSE).begin("stillhere.expectations:suite_rules", "published")
+
+
+def put_away() -> None:
+    """Give its memory back. The next call starts it again."""
+    end_side_process(_PURPOSE)
 
 
 def rules(suite: str) -> list[Rule]:

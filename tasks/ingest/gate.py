@@ -23,6 +23,9 @@ def judge(staged: Staging) -> None:
     for table in staged.filled_tables():
         for finding in _judge(staged.ctx.db, table):
             staged.ctx.report(finding)
+    # So many rows make a long night, which needs the memory more than the seconds of a restart.
+    if sum(intake.rows_added.total() for intake in staged.intakes.values()) > 10 * BATCH_ROWS:
+        suites.put_away()
     staged.ctx.db.execute("ingest/future_events", today=staged.today)
 
 

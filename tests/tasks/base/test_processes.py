@@ -1,9 +1,10 @@
 import os
 
+import psutil
 import pytest
 
 from stillhere.tasks.base.errors import StillhereError
-from stillhere.tasks.base.processes import SideProcess
+from stillhere.tasks.base.processes import SideProcess, end_side_process, side_process
 
 
 def test_a_side_process_gives_the_last_answer_or_error_and_says_when_it_has_died():
@@ -24,3 +25,12 @@ def test_an_error_that_cannot_be_unpickled_does_not_hang_the_next_call():
             "builtins:exec", "import urllib.error as e; raise e.ContentTooShortError(1, 2)"
         )
     assert process.call("operator:add", 1, 2) == 3
+
+
+def test_a_side_process_is_kept_until_it_is_ended():
+    first = side_process("another trial").call("os:getpid")
+    assert side_process("another trial").call("os:getpid") == first
+    end_side_process("another trial")
+    assert not psutil.pid_exists(first)
+    assert side_process("another trial").call("os:getpid") != first
+    end_side_process("another trial")
