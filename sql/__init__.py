@@ -1,12 +1,35 @@
-"""The SQL, one file per table, in folders by stage."""
+"""The SQL, one file per table, in folders by stage.
 
+A file that is given anything says so in the last line of its opening comment, with tables bare
+and parameters after a dollar sign::
+
+    -- Takes: rolls, members, $since.
+"""
+
+import re
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 FOLDER = Path(__file__).parent
+
+_TAKES = re.compile(r"^-- Takes: (.+)\.$", re.MULTILINE)
 
 
 @cache
 def read(name: str) -> str:
     """The text of a query, such as ``features/cohort``."""
     return (FOLDER / f"{name}.sql").read_text(encoding="utf-8")
+
+
+@cache
+def takes(name: str) -> dict[str, str]:
+    """Each input of a query, by its name, as it is declared."""
+    line = _TAKES.search(read(name))
+    return {each.strip("${}"): each for each in line[1].split(", ")} if line else {}
+
+
+def pick(name: str, offered: Mapping[str, Any]) -> dict[str, Any]:
+    """What a query takes of these, for a caller that runs a list of queries."""
+    return {key: offered[key] for key in takes(name) if key in offered}

@@ -1,5 +1,6 @@
 -- One row per source of activity for some courses of `class_dates`: its last day of use by $as_of, and the
 -- courses for which that is late. Other signals than lms have idle days, and are late only in an outage.
+-- Takes: class_dates, $as_of.
 WITH ages AS (
     SELECT source, max(date) AS newest FROM source_days WHERE date <= $as_of AND users > 0 GROUP BY source
 ),

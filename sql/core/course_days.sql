@@ -1,4 +1,5 @@
 -- Fills course_days for the courses in `redone`, from `calendars`, `breaks`, `uncovered_days` and `signal_gaps`.
+-- Takes: redone, calendars, breaks, signal_gaps, uncovered_days.
 DELETE FROM course_days WHERE course_id IN (FROM redone);
 INSERT INTO course_days
 WITH days AS (

@@ -1,4 +1,5 @@
 -- Fills courses from `calendars` and `uncovered_days`.
+-- Takes: uncovered_days, calendars.
 DELETE FROM courses;
 INSERT INTO courses
 SELECT

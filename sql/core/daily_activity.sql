@@ -1,5 +1,6 @@
 -- Adds the days from $first_day to $last_day to daily_activity, for each of `members` from their `since`.
 -- The four weeks before day 0 are kept, as early starters do better.
+-- Takes: members, outranked, $first_day, $last_day.
 INSERT INTO daily_activity
 SELECT
     course_id, student_id, date,

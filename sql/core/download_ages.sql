@@ -1,5 +1,6 @@
 -- One row per course among $course_ids whose newest activity is in a download of its own, with its
 -- day. $codes are the courses that $source has such downloads for. Downloading is itself an event.
+-- Takes: $course_ids, $codes, $source.
 SELECT course_id, max(date) AS newest
 FROM course_links
 JOIN lms_days USING (source, lms_course_id)

@@ -1,4 +1,5 @@
 -- Fills event_counts from the Monday $since on, and from their first day for the places in `redone`.
+-- Takes: redone, members, outranked, $since.
 DELETE FROM event_counts WHERE week >= $since;
 DELETE FROM event_counts AS old USING redone WHERE old.source = redone.source AND old.lms_course_id = redone.lms_course_id;
 

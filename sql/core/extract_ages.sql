@@ -2,6 +2,7 @@
 -- usual_days is the longest of the last four times between the course's extracts. Until it has had
 -- three, it is its source's median, which a holiday does not stretch, or NULL until that has had three.
 -- A course's first extract speaks for its whole past, so before it the course has no row.
+-- Takes: $course_ids, $as_of.
 WITH known AS (
     SELECT source, course_id, extract_date FROM history.extracts WHERE extract_date <= $as_of
 ),

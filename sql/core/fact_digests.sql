@@ -2,6 +2,7 @@
 -- A student's facts count from the day their enrolment was known, so that a late enrolment leaves
 -- earlier dates' digests alone. known_until is left out: it is the future.
 -- A column counts only if it is named here, so name each one that a score depends on.
+-- Takes: redone, $first_day.
 DELETE FROM fact_digests WHERE course_id IN (FROM redone);
 INSERT INTO fact_digests
 WITH students AS (

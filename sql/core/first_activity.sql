@@ -1,4 +1,5 @@
 -- Fills first_activity for the courses in `redone`, none of which starts before $first_day.
+-- Takes: redone, $first_day.
 DELETE FROM first_activity WHERE course_id IN (FROM redone);
 INSERT INTO first_activity
 WITH students AS (

@@ -1,6 +1,7 @@
 -- One row per outage that is under way on $as_of, or has only just ended, with those of the courses
 -- that it has cost a teaching day. since and until are the days of the activity on either side.
 -- A source that has left the settings holds only the courses that have none among $sources.
+-- Takes: $as_of, $sources, $wait_days, $course_ids.
 WITH recent AS (
     SELECT source, first_day, last_day, max(date) AS since
     FROM outages

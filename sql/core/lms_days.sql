@@ -1,4 +1,5 @@
 -- Sums the events of $source in `quarter_hours`, which are those from $first_day to $last_day.
+-- Takes: voided, quarter_hours, $source, $first_day, $last_day, $passive_events.
 INSERT INTO lms_days
 WITH judged AS (
     SELECT

@@ -2,6 +2,7 @@
 -- of an hour since then in which it has events.
 -- Every time zone changes date on a quarter of an hour, and a lookup is far cheaper than the
 -- calendar arithmetic for each event.
+-- Takes: rebuilds, $source, $earliest.
 SET VARIABLE first_day = local_date($earliest);
 SET VARIABLE first_second = epoch(timezone(getvariable('university_zone'), getvariable('first_day')::TIMESTAMP))::BIGINT;
 

@@ -1,5 +1,6 @@
 -- One row per course whose enrolments may follow from the events of `visited` from $since on: it has
 -- no registrar, rolling starts, or a source that does not list its accounts.
+-- Takes: visited, paired_accounts, $since.
 SELECT DISTINCT course_id
 FROM course_links
 JOIN courses USING (course_id)

@@ -1,4 +1,5 @@
 -- One row: how far the courses running on $as_of get towards having a student to score.
+-- Takes: $as_of.
 WITH enrolled AS (
     SELECT on_lms, has_account
     FROM courses

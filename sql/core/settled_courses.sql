@@ -1,4 +1,5 @@
 -- One row per course among $course_ids in which every student had a result by $as_of.
+-- Takes: $course_ids, $as_of.
 SELECT course_id, end_date
 FROM enrolments
 JOIN courses USING (course_id)

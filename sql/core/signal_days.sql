@@ -1,4 +1,5 @@
 -- Adds the days from $first_day to $last_day to signal_days, for each of `members` from their `since`.
+-- Takes: members, outranked, $first_day, $last_day.
 INSERT INTO signal_days
 SELECT course_id, student_id, signal, date, sum(clicks)
 FROM lms_days

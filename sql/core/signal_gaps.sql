@@ -1,5 +1,6 @@
 -- One row per course and day on which a signal other than lms was down, and the course relied on it.
 -- Each outage is judged by the four weeks before it. `class_dates` has each course's last class.
+-- Takes: calendars, class_dates, breaks, $sources.
 WITH silences AS (
     SELECT course_id, source, signal, first_day, last_day, max(date) AS since
     FROM (SELECT DISTINCT course_id, source FROM course_links)

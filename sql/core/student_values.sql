@@ -1,5 +1,6 @@
 -- Fills student_values for the people in `rolls`, with those values that are `wanted` of each source.
 -- An id matches exactly, or loosely if that leaves no doubt. The value with the latest date stands.
+-- Takes: rolls, wanted.
 DELETE FROM student_values;
 INSERT INTO student_values
 WITH ids AS (

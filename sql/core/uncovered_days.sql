@@ -2,6 +2,7 @@
 -- The gaps in other signals than lms are left to signal_gaps.sql.
 -- A source that has left the settings is silent for good, which matters only until a source among
 -- $sources takes the course over.
+-- Takes: calendars, $sources.
 WITH beginnings AS (
     SELECT source, min(date) AS began_on FROM source_days GROUP BY source
 ),

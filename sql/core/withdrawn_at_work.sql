@@ -1,4 +1,5 @@
 -- One row per running course with students who handed in work over a week after they withdrew.
+-- Takes: $as_of.
 SELECT course_id, count(DISTINCT student_id) AS students
 FROM enrolments
 JOIN courses USING (course_id)

@@ -1,5 +1,6 @@
 -- One row per course that had begun by $as_of, with activity and with work handed in: the newest
 -- finished ones up to $students enrolments, and the oldest running ones up to as many again.
+-- Takes: $as_of, $students.
 WITH sizes AS (
     SELECT course_id, count(*) AS students
     FROM enrolments

@@ -1,4 +1,5 @@
 -- One row per snapshot. days_ahead counts the teaching days among the next $days, to the course's end.
+-- Takes: snapshots, $days.
 SELECT
     snapshots.course_id,
     as_of,

@@ -1,4 +1,5 @@
 -- Fills published.courses. The result has every course that is in it, or was.
+-- Takes: $horizon.
 SET VARIABLE published_before = (SELECT list(course_id) FROM published.courses);
 
 DELETE FROM published.courses;

@@ -1,5 +1,6 @@
 -- The enrolments whose facts are published: those known by $horizon, in courses that had begun.
 -- A view cannot take a parameter, so each row carries the date.
+-- Takes: redone, $horizon.
 CREATE OR REPLACE TEMP TABLE published_students AS
 SELECT course_id, student_id, start_date, $horizon::DATE AS horizon
 FROM enrolments

@@ -1,5 +1,6 @@
 -- One row per snapshot and student with a mark: how far their marks lie from the class's means.
 -- Whole numbers keep sums the same in any order.
+-- Takes: snapshots.
 WITH first_known AS (
     SELECT course_id, student_id, min(known_from) AS known_on
     FROM enrolments

@@ -2,6 +2,7 @@
 -- A day in a break shares the number of the last teaching day before it, and so makes that day
 -- active. Students who cannot be seen in the activity source have NULLs, not zeros.
 -- With rolling starts, a student's days are counted from `origin`, the last before they enrolled.
+-- Takes: snapshots.
 WITH clocked AS (
     SELECT course_id, as_of, teaching_day AS duration, on_lms, is_rolling(end_date) AS is_rolling
     FROM snapshots

@@ -1,4 +1,5 @@
 -- One row per student and day with activity in the wanted courses, from day 0 to `last_date`.
+-- Takes: wanted.
 WITH students AS (
     SELECT
         course_id,

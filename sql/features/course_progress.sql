@@ -1,5 +1,6 @@
 -- One row per snapshot: the course's module and start, the share of its teaching days that has
 -- passed, and whether its clock has stopped for a break or a gap.
+-- Takes: snapshots.
 WITH lengths AS (
     SELECT course_id, greatest(max(planned_day), 1) AS planned_days
     FROM course_days

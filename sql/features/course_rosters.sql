@@ -1,6 +1,7 @@
 -- One row per version of an enrolment in the wanted courses that the model learns from.
 -- Those who withdrew after day 0 are among them: without them, leaving looks rarer than it is.
 -- Dates are days from day 0, and students are numbered as in course_clicks.sql.
+-- Takes: wanted.
 WITH numbered AS (
     SELECT enrolments.*, dense_rank() OVER (PARTITION BY course_id ORDER BY student_id) - 1 AS student
     FROM enrolments

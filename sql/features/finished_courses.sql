@@ -1,5 +1,6 @@
 -- One row per course that had ended by $as_of, with its outcomes as they were known then.
 -- Withdrawals are known long before results, so a course with few results looks all failures.
+-- Takes: $as_of.
 WITH counted AS (
     SELECT
         course_id,

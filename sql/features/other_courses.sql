@@ -1,5 +1,6 @@
 -- One row per date and course that any of `students` has ever taken, beside the one that they are in.
 -- A finished course stands as it did on `settled_on`, so that every later date can share its marks.
+-- Takes: students.
 WITH persons AS (
     SELECT course_id, coalesce(person_id, student_id) AS person, min(known_from) AS known_on
     FROM enrolments

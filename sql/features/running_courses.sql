@@ -1,3 +1,4 @@
+-- Takes: $as_of.
 SELECT course_id, $as_of::DATE AS as_of
 FROM courses
 WHERE $as_of BETWEEN greatest(start_date, opened_on) AND least(end_date, closed_on - 1)

@@ -2,6 +2,7 @@
 -- A day's age is in teaching days, so a break empties no window. In the fast and slow sums, a day's
 -- weight halves every 5 and 20 days. Every sum is of whole numbers, since a floating-point sum
 -- would change with the order in which threads finish.
+-- Takes: students.
 WITH classes AS (
     SELECT DISTINCT course_id, as_of, duration FROM students
 ),

@@ -3,6 +3,7 @@
 -- Left out are exams, work that is not required of them, and practice, which is work with no weight
 -- beside other work that has some.
 -- Of pieces due on the same day, an assignment comes before a quiz, and then the heavier first.
+-- Takes: students.
 WITH deadlines AS (
     SELECT as_of, assessments.*
     FROM (SELECT DISTINCT course_id, as_of FROM students)

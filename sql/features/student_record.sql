@@ -1,5 +1,6 @@
 -- One row per row of `students`: the registrar's record, and how their other courses have gone.
 -- This course's own result is never read. Whole numbers and DECIMAL keep sums the same in any order.
+-- Takes: students, other_courses, class_marks.
 WITH known AS (
     SELECT as_of, theirs.*, module, start_date, end_date
     FROM (SELECT DISTINCT coalesce(person_id, student_id) AS person, as_of FROM students LEFT JOIN people USING (student_id))

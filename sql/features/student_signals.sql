@@ -1,6 +1,7 @@
 -- One row per row of `students` and signal other than lms that has seen a fifth of their class.
 -- A session is a day on which the signal recorded a quarter as many as on its fullest day so far, and
 -- at least two. A register lists the absent too, and a student's sessions are then those that list them.
+-- Takes: students.
 WITH classes AS (
     SELECT course_id, as_of, count(*) AS class_size FROM students GROUP BY ALL
 ),

@@ -11,6 +11,7 @@
 -- their gaps shrink to the share that is not. Marks for practice, which is work with no weight
 -- beside other coursework that has some, are left out.
 -- Shares are DECIMAL, whose sums do not change with the order in which threads finish.
+-- Takes: students.
 WITH deadlines AS (
     SELECT as_of, assessments.*
     FROM (SELECT DISTINCT course_id, as_of FROM students)

@@ -1,3 +1,4 @@
+-- Takes: $source.
 INSERT INTO history.downloads
 SELECT source, min(occurred_at), max(occurred_at)
 FROM staged.events

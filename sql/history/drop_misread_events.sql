@@ -1,5 +1,6 @@
 -- Deletes the stored events of $source that a mended reader has staged again with another meaning,
 -- so that the new reading is stored in their place.
+-- Takes: $source.
 DELETE FROM history.events AS old
 USING staged.events AS new
 WHERE old.source = $source AND new.source = $source AND new.problem IS NULL

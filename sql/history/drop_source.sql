@@ -1,4 +1,5 @@
 -- Empties the history of a source that is about to be replaced whole.
+-- Takes: $source.
 DELETE FROM history.events WHERE source = $source;
 DELETE FROM history.reads WHERE source = $source;
 DELETE FROM history.downloads WHERE source = $source;

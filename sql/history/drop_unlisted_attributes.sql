@@ -1,1 +1,2 @@
+-- Takes: $listed.
 DELETE FROM protected_attributes WHERE NOT list_contains($listed::VARCHAR[], attribute)

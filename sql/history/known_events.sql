@@ -1,5 +1,6 @@
 -- One row per staged event that is stored already, or staged twice.
 -- The time is part of the key, because a rebuilt site starts its ids again.
+-- Takes: $may_repeat, $earliest, $latest.
 WITH candidates AS (
     SELECT rowid AS row_id, source, event_id, occurred_at FROM staged.events WHERE problem IS NULL
 ),

@@ -1,4 +1,5 @@
 -- Adds a version of each course that has changed, and notes which others are still listed.
+-- Takes: tonight.
 CREATE TEMP TABLE listed AS
 SELECT DISTINCT ON (source, lms_course_id) source, lms_course_id, code, starts_at, ends_at, read_after
 FROM staged.lms_courses

@@ -1,3 +1,4 @@
+-- Takes: tonight.
 INSERT INTO history.lms_enrolments BY NAME
 SELECT new.*, read_after
 FROM (

@@ -1,4 +1,5 @@
 -- Once a source's ids have started again, the same pair of ids is a link between other courses.
+-- Takes: tonight.
 INSERT INTO history.lms_links BY NAME
 SELECT new.*, read_after
 FROM (

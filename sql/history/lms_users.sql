@@ -1,4 +1,5 @@
 -- Adds a version of each account that has changed.
+-- Takes: tonight.
 INSERT INTO history.lms_users BY NAME
 WITH new AS (
     SELECT source, lms_user_id, arg_max(student_id, rowid) AS student_id, min(created_at) AS created_at

@@ -1,3 +1,4 @@
+-- Takes: tonight.
 INSERT INTO history.marks BY NAME
 SELECT new.*, read_after
 FROM (

@@ -1,4 +1,5 @@
 -- Adds the values that are new or changed. A change was not known on the date that its row bears.
+-- Takes: tonight.
 INSERT INTO history.student_values BY NAME
 WITH stated AS (
     SELECT source, course_id, student_id, name, date, arg_max(value, rowid) AS value, max(read_on) AS read_on

@@ -1,3 +1,4 @@
+-- Takes: tonight.
 INSERT INTO history.submissions BY NAME
 SELECT new.*, read_after
 FROM (

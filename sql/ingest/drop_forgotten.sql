@@ -1,6 +1,7 @@
 -- Takes the students who were forgotten, and their accounts, out of the staged rows.
 -- `reused` ends the periods of some accounts, and $other_ids are further ids of the same people.
 -- A source with no table of users may have Moodle's ids, or those of `student_crosswalk`, such as cards.
+-- Takes: student_crosswalk, reused, $other_ids, $crosswalk, $with_moodle_ids.
 CREATE TEMP TABLE forgotten_students AS
 SELECT digest FROM forgotten WHERE source IS NULL UNION SELECT sha256(unnest($other_ids::VARCHAR[]));
 

@@ -1,4 +1,5 @@
 -- A row that is read again is judged again, so a corrected row leaves the quarantine.
+-- Takes: $run_id.
 DELETE FROM quarantine
 WHERE EXISTS (
     FROM staged_rows AS again

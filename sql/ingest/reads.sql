@@ -1,5 +1,6 @@
 -- One row per source that has staged rows: this run's row of history.reads.
 -- `stored` has each source's newest event.
+-- Takes: stored.
 WITH last_reads AS (
     SELECT source, max(read_after) AS last_read, max(if(ids_reused, read_after, 0)) AS last_rebuild
     FROM history.reads

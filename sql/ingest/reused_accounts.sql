@@ -1,4 +1,5 @@
 -- One row per forgotten account whose id has just gone to someone else: a row of forgotten that ends its period.
+-- Takes: tonight.
 SELECT DISTINCT source, digest, from_read, read_after - 1 AS to_read
 FROM (SELECT *, sha256(lms_user_id) AS digest FROM staged.lms_users)
 JOIN (

@@ -1,6 +1,7 @@
 -- One row per id under which a person is stored, or could come back: their $student_ids, the other
 -- spellings of those, and their accounts, each for as long as it was theirs. Ids that differ in letter
 -- case or leading zeros are one student's, unless the registrar has both.
+-- Takes: paired_accounts, $student_ids.
 WITH students AS (
     SELECT student_id FROM history.records UNION SELECT student_id FROM accounts
 ),

@@ -1,5 +1,6 @@
 -- Records the courses in `expired` as pruned, with the bounds of what goes with them.
 -- Courses, links and extracts' dates name nobody and stay, so other courses match as they did.
+-- Takes: expired, $cutoff.
 INSERT INTO pruned_courses
 SELECT
     course_id,

@@ -1,5 +1,6 @@
 -- One row per row of `needy` whose student was listed or reached before $as_of.
 -- An issued list counts only issued ones. Nobody could act on a replayed one, so it is never unanswered.
+-- Takes: needy, $as_of, $replayed, $trial_name, $cooldown_days, $keeps_contacts, $first_start.
 WITH listings AS (
     SELECT student_id, as_of, replayed FROM under_each_id('published.outreach_list') WHERE $replayed OR NOT replayed
     UNION ALL

@@ -1,4 +1,5 @@
 -- One row per enrolment that a caseload can hold on $as_of: each in a running course, and the latest of anyone with none.
+-- Takes: $as_of.
 SELECT course_id, student_id, end_date >= $as_of AND coalesce(closed_on > $as_of, true) AS is_running
 FROM enrolments
 JOIN courses USING (course_id)

@@ -2,6 +2,7 @@
 -- Silence starts when a student enrols. It is NULL in a class where nobody has clicked.
 -- A student who has done work and never clicked is silent from their latest work, and only once that
 -- is $stopped_days old and they are not known to be up to date.
+-- Takes: scores, $stopped_days.
 WITH excused AS (
     SELECT course_id, student_id, assessment_id
     FROM scores

@@ -1,4 +1,5 @@
 -- One row per student who must not be contacted as of $as_of. A request wins over a lifting of the same day.
+-- Takes: $as_of.
 SELECT student_id
 FROM under_each_id('published.outreach_contacts')
 WHERE as_of <= $as_of AND outcome IN ('do not contact', 'contact again')

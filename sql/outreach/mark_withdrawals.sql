@@ -1,5 +1,6 @@
 -- Marks the listed students who have since left the course that they were listed for, and clears
 -- a mark that the registrar has taken back. A run for an earlier date leaves later marks alone.
+-- Takes: $as_of.
 UPDATE published.outreach_list AS listed
 SET withdrawn_on = marks.withdrawn_on, withdrawal_known_on = marks.known_on
 FROM (

@@ -1,4 +1,5 @@
 -- How many of some contacts came soon after the student was listed.
+-- Takes: contacts, $days.
 SELECT count(*) AS contacts
 FROM contacts
 SEMI JOIN under_each_id('published.outreach_list') AS listed

@@ -1,6 +1,7 @@
 -- One row per enrolment that is still open on $as_of, in a course on the platform, scored or not. A course on its last day is past helping.
 -- A course that is held tonight stands on its last scores, or its students would miss a whole week.
 -- With no fresh score at all there is no row, and the lists wait for a later night.
+-- Takes: $as_of.
 WITH dates AS (
     SELECT course_id, max(as_of) AS scored_on, arg_max_null(week_before, as_of) AS week_before
     FROM published.compared_dates

@@ -1,4 +1,5 @@
 -- Records how `members` differ from the caseloads as they stood before $as_of.
+-- Takes: members, $as_of.
 DELETE FROM published.outreach_caseloads WHERE as_of = $as_of;
 
 INSERT INTO published.outreach_caseloads

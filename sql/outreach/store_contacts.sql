@@ -2,6 +2,7 @@
 -- A request not to be contacted, and its lifting, outlast their file.
 -- A request with no date counts once, when first read, from its list's date or else $as_of. If the
 -- student has asked before, it is no earlier than the last lifting, or that would cancel it.
+-- Takes: contacts, $as_of, $complete.
 DELETE FROM published.outreach_contacts
 WHERE $complete AND outcome NOT IN ('do not contact', 'contact again');
 

@@ -1,6 +1,7 @@
 -- One row per student in the trial, from the first time that they were chosen. Whether they were
 -- chosen again may be an effect of being listed, so later entries are left out.
 -- An outcome is NULL until it can be known for everyone who entered that course on that day.
+-- Takes: finished, $horizon, $trial_name, $as_of.
 WITH entries AS (
     SELECT *, as_of + $horizon AS horizon_ends
     FROM under_todays_ids('trial_entries')

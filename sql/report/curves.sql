@@ -1,5 +1,6 @@
 -- One row per running course and day of its newest dropout curve.
 -- A day's own withdrawals are too few to read, so each week's rate is given on its middle day.
+-- Takes: $as_of.
 SELECT
     course_id,
     start_date + day AS date,

@@ -1,4 +1,5 @@
 -- One row per problem, source's age and course with stale data, from the last run that dealt with the date.
+-- Takes: $last_run.
 WITH last_run AS (
     SELECT run_id
     FROM runs

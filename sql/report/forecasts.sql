@@ -1,4 +1,5 @@
 -- One row per running course and week of its newest forecast.
+-- Takes: $as_of.
 SELECT withdrawal_forecast.*
 FROM withdrawal_forecast
 SEMI JOIN (

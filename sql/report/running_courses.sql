@@ -1,4 +1,5 @@
 -- One row per course that is running on the date.
+-- Takes: scored_dates, $as_of.
 WITH summaries AS (
     FROM withdrawal_summary
     WHERE as_of <= $as_of

@@ -1,5 +1,6 @@
 -- One row per scored course and week. Weeks are counted back from the scores' date, so that the
 -- latest is a whole one and does not look like a slump. Only the first may be short.
+-- Takes: scored.
 WITH weeks AS (
     SELECT *, unnest(range((scored_on - start_date) // 7 + 1)) AS weeks_ago
     FROM scored

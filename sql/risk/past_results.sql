@@ -2,6 +2,7 @@
 -- of it had run, and how many of them failed, as known on $as_of. It needs no activity.
 -- A withdrawal with no date is taken to be equally likely on any day. While some results are
 -- outstanding, those that are in stand for them, in `result_weight`.
+-- Takes: finished, $progress, $as_of.
 WITH counted AS (
     SELECT
         course_id,

@@ -1,5 +1,6 @@
 -- One row: the last day, up to $as_of, on which one of `finished` ended or had a result change,
 -- and a digest of the protected attributes of their students, which only the audit reads.
+-- Takes: finished, $as_of.
 SELECT
     greatest(
         (SELECT max(end_date) FROM finished),

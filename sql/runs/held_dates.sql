@@ -1,4 +1,5 @@
 -- One row per course and date before $as_of that is waiting for data.
+-- Takes: $as_of.
 SELECT
     course_id,
     as_of,

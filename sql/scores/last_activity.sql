@@ -1,4 +1,5 @@
 -- One row per student with any activity by $as_of, in a course that they were by then known to take.
+-- Takes: $as_of.
 SELECT
     student_id,
     max(date) AS last_active_date,

@@ -1,4 +1,5 @@
 -- Replaces a date's rows of student_summary. DECIMAL keeps a sum the same in any order.
+-- Takes: last_activity, $as_of.
 DELETE FROM published.student_summary WHERE as_of = $as_of;
 
 INSERT INTO published.student_summary BY NAME

@@ -1,5 +1,6 @@
 -- How a cell is read. It may be typed (a database, Parquet) or text (CSV).
 -- A number that is typed skips the rules for text, which cost several times as much as its read.
+-- Takes: $timezone.
 SET VARIABLE site_timezone = $timezone;
 
 -- MySQL's tools write a missing value as NULL or \N, R as NA, and pandas as nan.

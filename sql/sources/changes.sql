@@ -1,6 +1,7 @@
 -- One row per row of `stated` that changes what `stored` last said of its key, with its time.
 -- A row goes by its own time if that is later than the stored one. With none, it has its `guess` in
 -- the first reading of its course. Any other change is known from this reading, at $read_at.
+-- Takes: stored, stated, readings, $read_at.
 SET VARIABLE read_at = $read_at;
 
 WITH last AS (

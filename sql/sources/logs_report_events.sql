@@ -4,6 +4,7 @@
 -- count, and an overlap adds only what is new.
 -- Older Moodles and spreadsheets leave the seconds out. Such rows get negative ids, and are
 -- matched with the other sort by their number in each minute.
+-- Takes: report, $timezone, $afresh, $source, $reread.
 WITH timed AS (
     SELECT
         *,

@@ -1,5 +1,6 @@
 -- One row per pair of staged files that are versions of one extract, with nothing to order them.
 -- Parts of an extract, such as campus and distance students, have few students in common.
+-- Takes: $source.
 WITH stated AS (
     SELECT file, extract_date, course_id, student_id, (state, passed, withdrawn_on) AS facts
     FROM staged.records

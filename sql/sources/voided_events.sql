@@ -1,5 +1,6 @@
 -- One row per row of `voids`: an event that cancels the one whose id is its object.
 -- It takes that event's time, so that the day is summed again.
+-- Takes: voids, $source.
 WITH targets AS (
     SELECT file, row, key, occurred_at, voids, event_digest(voids) AS object_id FROM voids
 ),

@@ -1,1 +1,2 @@
+-- Takes: $name.
 SELECT course_id, as_of, digest FROM cache_entries WHERE name = $name

@@ -1,5 +1,6 @@
 -- One row per cached snapshot that is over a week old. Training reads the weekly checkpoints
 -- and what is dated from a course's last day on again, so those are kept.
+-- Takes: $as_of.
 SELECT name, course_id, as_of
 FROM cache_entries
 ANTI JOIN checkpoints USING (course_id, as_of)

@@ -1,4 +1,5 @@
 -- Gives scored dates the digests in `after` wherever they had those in `before`, or had none.
+-- Takes: before, after.
 UPDATE scored_dates AS scored
 SET
     course_digest = if(scored.course_digest = before.course_digest, after.course_digest, scored.course_digest),

@@ -1,4 +1,5 @@
 -- One row per snapshot, with digests of every fact known by its date.
+-- Takes: snapshots.
 WITH of_course AS (
     SELECT course_id, as_of, sum(digest) AS digest
     FROM fact_digests

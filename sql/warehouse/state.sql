@@ -1,1 +1,2 @@
+-- Takes: $key.
 SELECT value FROM state WHERE key = $key

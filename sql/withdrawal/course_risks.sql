@@ -1,5 +1,6 @@
 -- One row per weekly fit in `fits`: a student's average chance of withdrawing in the $horizon days
 -- after $as_of, or in what is left of the course. It is NULL where the fit has no forecast.
+-- Takes: fits, $horizon, $as_of.
 WITH days AS (
     SELECT course_id, survival, day - ($as_of - start_date) AS ahead
     FROM published.dropout_curves

@@ -1,6 +1,7 @@
 -- One row per course that had started by $as_of, with its students' spells at risk.
 -- A spell runs from the end of day `entry` to the end of day `exit`, and stands for `students` who
 -- are alike. A withdrawal after the course's last day is not a withdrawal from it.
+-- Takes: $as_of.
 WITH started AS (
     SELECT *, least(end_date, $as_of) AS seen_until
     FROM courses

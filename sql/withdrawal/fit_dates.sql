@@ -1,6 +1,7 @@
 -- One row per fit that should stand on $as_of: of each finished course, and of each in `running`.
 -- A running course is fitted on day 0 and on the last day of each week, but for its own last day.
 -- A finished one is dated by the last news of who left it and when, so a result changes nothing.
+-- Takes: running, $as_of.
 WITH news AS (
     SELECT course_id, max(known_from) AS known_on
     FROM (

@@ -85,13 +85,15 @@ def _rebuild(
 
     students = people.identify(ctx, files, rebuilds, courses.listings)
     db.refill("holds", pl.DataFrame(courses.holds + students.holds, holds.SCHEMA, orient="row"))
-    given = {"rolls": students.rolls, "members": students.members, "listings": courses.listings}
-    given["paired_accounts"] = students.paired_accounts
-    new_links = inputs.changed("links", **given)
-    new_rolls = new_links | inputs.changed("rolls", **given)
+    paired = students.paired_accounts
+    new_links = inputs.changed("links", paired_accounts=paired)
+    new_rolls = new_links | inputs.changed(
+        "rolls", rolls=students.rolls, members=students.members, listings=courses.listings
+    )
     if inputs.old:
-        given["visited"] = visited
-        new_rolls |= _ids(db.query("core/rolls_by_activity", since=since, **given))
+        new_rolls |= _ids(
+            db.query("core/rolls_by_activity", since=since, visited=visited, paired_accounts=paired)
+        )
     for batch in in_batches(new_rolls):
         enrolments.fill(ctx, students, courses.listings, batch)
 

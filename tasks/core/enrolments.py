@@ -10,21 +10,28 @@ from stillhere.tasks.ingest.ids import hash_ids
 
 def fill(ctx: Context, students: Identities, listings: pl.DataFrame, course_ids: set[str]) -> None:
     """Build these courses' rows again."""
-    db = ctx.db
-    given = {
-        "redone": as_frame(course_ids),
-        "rolls": among(students.rolls, course_ids),
-        "members": among(students.members, course_ids),
-        "listings": listings,
-        "paired_accounts": students.paired_accounts,
-    }
-    for step in ["lms_changes", "suspensions", "account_dates", "statements"]:
-        given[step] = db.query(f"core/enrolments/{step}", **given)
-    lag = ctx.settings.results_lag_days
-    versions = db.query("core/enrolments/from_registrar", results_lag_days=lag, **given)
-    if not given["members"]["has_registrar"].all():
+    db, redone = ctx.db, as_frame(course_ids)
+    rolls, members = among(students.rolls, course_ids), among(students.members, course_ids)
+    lms_changes = db.query("core/enrolments/lms_changes", members=members)
+    account_dates = db.query(
+        "core/enrolments/account_dates",
+        redone=redone,
+        rolls=rolls,
+        members=members,
+        paired_accounts=students.paired_accounts,
+    )
+    versions = db.query(
+        "core/enrolments/from_registrar",
+        statements=db.query("core/enrolments/statements", rolls=rolls, listings=listings),
+        suspensions=db.query("core/enrolments/suspensions", lms_changes=lms_changes),
+        lms_changes=lms_changes,
+        account_dates=account_dates,
+        members=members,
+        results_lag_days=ctx.settings.results_lag_days,
+    )
+    if not members["has_registrar"].all():
         staff = hash_ids(ctx.settings, pl.Series(ctx.settings.matching.staff, dtype=pl.String))
-        from_lms = db.query("core/enrolments/from_lms", **given)
+        from_lms = db.query("core/enrolments/from_lms", members=members, lms_changes=lms_changes)
         from_lms = from_lms.remove(pl.col("student_id").is_in(staff.to_list()))
         versions = pl.concat([versions, from_lms], how="diagonal")
-    db.execute("core/enrolments/enrolments", versions=versions, **given)
+    db.execute("core/enrolments/enrolments", redone=redone, versions=versions, listings=listings)

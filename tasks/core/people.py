@@ -79,8 +79,9 @@ def identify(
     db.execute("core/people/former_ids", rolls=rolls, listings=listings)
     unclear = []
     if "unclear" in changes["meaning"]:
-        given = {"account_changes": changes, "rolls": rolls}
-        unclear = db.query("core/people/unclear_courses", **given).rows()
+        unclear = db.query(
+            "core/people/unclear_courses", account_changes=changes, rolls=rolls
+        ).rows()
     holds = [
         Hold(
             course_id,

@@ -11,17 +11,28 @@ Piece = tuple[int, str]
 
 def fill(db: Warehouse, members: pl.DataFrame, course_ids: set[str]) -> None:
     """Build these courses' rows again."""
-    given = {"redone": as_frame(course_ids), "members": among(members, course_ids)}
-    db.execute("core/work/clear", **given)
-    given["work_links"] = db.query("core/work/links", **given)
-    if given["work_links"].is_empty():
+    redone, members = as_frame(course_ids), among(members, course_ids)
+    db.execute("core/work/clear", redone=redone)
+    links = db.query("core/work/links", redone=redone)
+    if links.is_empty():
         return
-    given["hand_ins"] = db.query("core/work/hand_ins", **given)
-    given["deadlines"] = db.query("core/work/deadlines", **given)
-    copies = _one_to_one(db.query("core/work/likely_copies", **given))
-    given["pieces"] = db.query("core/work/pieces", copies=copies, **given)
-    for table in ["assessments", "submissions", "marks"]:
-        db.execute(f"core/work/{table}", **given)
+    hand_ins = db.query("core/work/hand_ins", members=members, work_links=links)
+    deadlines = db.query(
+        "core/work/deadlines", members=members, work_links=links, hand_ins=hand_ins
+    )
+    likely = db.query(
+        "core/work/likely_copies", work_links=links, hand_ins=hand_ins, deadlines=deadlines
+    )
+    pieces = db.query(
+        "core/work/pieces",
+        work_links=links,
+        hand_ins=hand_ins,
+        deadlines=deadlines,
+        copies=_one_to_one(likely),
+    )
+    db.execute("core/work/assessments", pieces=pieces, deadlines=deadlines)
+    db.execute("core/work/submissions", pieces=pieces, hand_ins=hand_ins)
+    db.execute("core/work/marks", pieces=pieces, members=members, work_links=links)
 
 
 def _one_to_one(likely: pl.DataFrame) -> pl.DataFrame:

@@ -10,7 +10,6 @@ from stillhere.tasks.warehouse import Warehouse, cache
 from stillhere.tasks.warehouse.cache import SNAPSHOT
 
 KEY = [*SNAPSHOT, "student_id"]
-_QUERIES = ("student_activity", "student_work", "student_record", "student_deadline")
 # These give a row for each student and name, which becomes a column of that name.
 _OWN_QUERIES = {signals.PREFIX: "student_signals", values.PREFIX: "student_values"}
 _NONE_WITHOUT_WORK = (
@@ -42,12 +41,12 @@ def measure(
     first_row = pl.col("row").first().over(SNAPSHOT)
     numbered = wanted.with_row_index("row").with_columns(batch=first_row // _STUDENTS_PER_QUERY)
     batches = numbered.partition_by("batch") or [wanted]
-    elsewhere = marks_elsewhere(db, wanted)
-    return pl.concat(_measure_classes(db, batch, elsewhere, own_columns) for batch in batches)
+    others, marks = marks_elsewhere(db, wanted)
+    return pl.concat(_measure_classes(db, batch, others, marks, own_columns) for batch in batches)
 
 
-def marks_elsewhere(db: Warehouse, students: pl.DataFrame) -> dict[str, pl.DataFrame]:
-    """The frames that student_record.sql reads. A finished course's marks are summed up once."""
+def marks_elsewhere(db: Warehouse, students: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The students' other courses, and their marks. A finished course's are summed up once."""
     others = db.query("features/other_courses", students=students.select(KEY))
     settled = others.select("course_id", as_of="settled_on").unique()
     marks = cache.cached(
@@ -56,21 +55,28 @@ def marks_elsewhere(db: Warehouse, students: pl.DataFrame) -> dict[str, pl.DataF
         settled,
         lambda missing: db.query("features/class_marks", snapshots=missing.select(SNAPSHOT)),
     )
-    return {"other_courses": others, "class_marks": marks}
+    return others, marks
 
 
 def _measure_classes(
     db: Warehouse,
     students: pl.DataFrame,
-    elsewhere: dict[str, pl.DataFrame],
+    others: pl.DataFrame,
+    marks: pl.DataFrame,
     own_columns: Sequence[str],
 ) -> pl.DataFrame:
     snapshots = students.select(SNAPSHOT).unique()
     students = students.select(*KEY, "duration", "enrolled_on")
     progress = db.query("features/course_progress", snapshots=snapshots)
     measures = students.select(KEY).join(progress, SNAPSHOT)
-    for name in _QUERIES:
-        found = db.query(f"features/{name}", students=students, **elsewhere)
+    for found in (
+        db.query("features/student_activity", students=students),
+        db.query("features/student_work", students=students),
+        db.query(
+            "features/student_record", students=students, other_courses=others, class_marks=marks
+        ),
+        db.query("features/student_deadline", students=students),
+    ):
         measures = measures.join(found, KEY, how="left")
     for prefix, query in _OWN_QUERIES.items():
         if columns := [column for column in own_columns if column.startswith(prefix)]:

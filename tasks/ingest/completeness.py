@@ -6,7 +6,6 @@ each table that a source hands to `Intake.whole_table`.
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
 
 import polars as pl
 
@@ -63,11 +62,19 @@ def enforce(staged: Staging, students: pl.DataFrame | None, as_of: date) -> None
         failures += _report(ctx, STUDENTS, _of_extracts(ctx, students), as_of)
     if any(intake.whole_tables for intake in staged.intakes.values()):
         today = db.query("ingest/completeness/today", as_of=as_of).item()
-        tables = _whole_tables(staged) | {"today": today}
-        rows = db.query("ingest/completeness/lost_rows", **tables)
+        tables, counts, deletions = _whole_tables(staged)
+        rows = db.query(
+            "ingest/completeness/lost_rows",
+            tables=tables,
+            counts=counts,
+            deletions=deletions,
+            today=today,
+        )
         failures += _report(ctx, ROWS, _of_tables(rows), as_of)
         # A failure rolls this back.
-        db.execute("ingest/completeness/last_good_tables", **tables)
+        db.execute(
+            "ingest/completeness/last_good_tables", tables=tables, counts=counts, today=today
+        )
     if failures:
         check = failures[0].check_name
         worst = [failure.message for failure in failures if failure.check_name == check][:3]
@@ -133,8 +140,8 @@ def _report(ctx: Context, check: str, losses: pl.DataFrame, as_of: date) -> list
     return failures
 
 
-def _whole_tables(staged: Staging) -> dict[str, Any]:
-    """Every source's whole tables, as the three frames that the queries take."""
+def _whole_tables(staged: Staging) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """Every source's whole tables, their counts of rows, and their deletions."""
     tables = []
     counts = [pl.DataFrame(schema=_TABLE | OWNER | {"by_account": pl.Boolean, "rows": pl.Int64})]
     deletions = [pl.DataFrame(schema=_TABLE | OWNER)]
@@ -146,8 +153,8 @@ def _whole_tables(staged: Staging) -> dict[str, Any]:
             if table.deletions is not None:
                 deletions.append(table.deletions.with_columns(**origin))
     flags = {"accounts_for_deletions": pl.Boolean, "replaces_history": pl.Boolean}
-    return {
-        "tables": pl.DataFrame(tables, _TABLE | flags, orient="row"),
-        "counts": pl.concat(counts, how="diagonal"),
-        "deletions": pl.concat(deletions, how="diagonal"),
-    }
+    return (
+        pl.DataFrame(tables, _TABLE | flags, orient="row"),
+        pl.concat(counts, how="diagonal"),
+        pl.concat(deletions, how="diagonal"),
+    )

@@ -131,7 +131,7 @@ def _store_rows(staged: Staging, read: pl.DataFrame, as_of: date) -> list[tuple[
         # Being surer of a fact changes no digest, but it changes what the reasons may quote.
         cache.clear(db)
     for table in sorted(tables - {"events"}):
-        db.execute(f"history/{table}", tonight=tonight)
+        db.execute(f"history/{table}", **sql.pick(f"history/{table}", {"tonight": tonight}))
     db.execute("ingest/quarantine", run_id=ctx.run_id)
     return new_events
 

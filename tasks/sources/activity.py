@@ -62,11 +62,11 @@ def stage_events(intake: "Intake", batches: Iterable[pl.DataFrame]) -> None:
         good = batch.filter(pl.col("problem").is_null())
         courses.append(good.select("lms_course_id", "code").drop_nulls().unique())
     if rows:
-        given = {"source": intake.name, "afresh": intake.replaces_history}
+        source, afresh = intake.name, intake.replaces_history
         if has_absences:
-            intake.add("events", db.query("sources/corrected_events", **given))
+            intake.add("events", db.query("sources/corrected_events", source=source, afresh=afresh))
         voids = intake.rows_added["events"]
-        intake.add("events", db.relation("sources/unseen_events", **given))
+        intake.add("events", db.relation("sources/unseen_events", source=source, afresh=afresh))
         intake.exclude("read before", rows + voids - intake.rows_added["events"])
         stage_courses(intake, pl.concat(courses))
     db.connection.execute("DROP TABLE read_events")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 import polars as pl
 from pydantic import Field
 
+from stillhere import sql
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Source
@@ -68,7 +69,8 @@ class OuladSource(Source):
         }
         intake.db.execute("sources/oulad/macros")
         for table in ("lms_courses", "records", "assessments", "submissions", "marks"):
-            intake.add(table, intake.db.query(f"sources/oulad/{table}", **inputs))
+            query = f"sources/oulad/{table}"
+            intake.add(table, intake.db.query(query, **sql.pick(query, inputs)))
         for attribute in intake.settings.audit.attributes:
             if attribute in ATTRIBUTES:
                 intake.add("attributes", _attribute(files["studentInfo"], attribute))

@@ -107,14 +107,14 @@ class Warehouse:
     def query(self, name: str, /, **inputs: Any) -> pl.DataFrame:
         """Run a file under sql/ and return its last statement's rows.
 
-        A frame among the inputs is a table of that name. Any other input is bound to ``$name``.
+        The inputs are those of the file's line ``-- Takes:``, no more and no fewer.
         """
-        with self._frames(_named_in(name, inputs)):
+        with self._frames(_checked(name, inputs)):
             return self._run(name, inputs).pl()
 
     def execute(self, name: str, /, **inputs: Any) -> None:
         """Run a file under sql/, with inputs as for :meth:`query`."""
-        with self._frames(_named_in(name, inputs)):
+        with self._frames(_checked(name, inputs)):
             for statement, parameters in self._statements(name, inputs):
                 self.connection.execute(statement, parameters)
 
@@ -123,7 +123,7 @@ class Warehouse:
 
         The frames among the inputs stay registered under their names.
         """
-        for key, frame in _frames_among(inputs).items():
+        for key, frame in _frames_among(_checked(name, inputs)).items():
             self.connection.register(key, frame)
         return self._run(name, inputs)
 
@@ -191,9 +191,10 @@ class Warehouse:
         return self.connection.sql(last, params=last_parameters)
 
 
-def _named_in(name: str, inputs: dict[str, Any]) -> dict[str, Any]:
-    """Handing DuckDB a frame takes time, and a file often uses few of those it is given."""
-    return {key: value for key, value in inputs.items() if key in sql.read(name)}
+def _checked(name: str, inputs: dict[str, Any]) -> dict[str, Any]:
+    if inputs.keys() != sql.takes(name).keys():
+        raise TypeError(f"sql/{name}.sql takes {sorted(sql.takes(name))}, not {sorted(inputs)}.")
+    return inputs
 
 
 def _frames_among(inputs: dict[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 -- One row per course that a registrar no longer lists. An extract speaks only for the courses in it,
 -- so dropped_on is the first on which most of the running courses of its last file came without it.
+-- Takes: calendars.
 WITH last_listings AS (
     SELECT course_id, source, extract_date AS last_listed, file
     FROM history.extracts

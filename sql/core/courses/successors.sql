@@ -1,5 +1,6 @@
 -- One row per course in `dropped` and course that began to be listed after it,
 -- with mostly the same students. in_its_place says that it came in the file that the other was due in.
+-- Takes: dropped.
 WITH newcomers AS (
     SELECT course_id AS new_id, source, extract_date AS first_listed, file AS new_file
     FROM history.extracts

@@ -1,6 +1,7 @@
 -- One row per course in `sought` and course in an activity source where its class was at work, before
 -- any that it has in `known`: half of the roll came, and they were half of those who did. A course
 -- whose students do their work in another is judged by that one.
+-- Takes: sought, known.
 WITH windows AS (
     SELECT course_id, start_date, least(end_date, min(date) FILTER (date >= start_date) - 1) AS last_day
     FROM sought

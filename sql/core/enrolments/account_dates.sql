@@ -1,4 +1,5 @@
 -- One row per student in `rolls` who is in the course's activity source, and since when.
+-- Takes: rolls, members, redone, paired_accounts.
 WITH roll AS (
     SELECT DISTINCT course_id, student_id FROM rolls
 ),

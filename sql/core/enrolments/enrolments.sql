@@ -1,5 +1,6 @@
 -- Fills enrolments for `redone` from `versions`, within the time for which each course had its code.
 -- A cancelled course's students have no outcome. A recoded course's go on under the new code.
+-- Takes: redone, versions, listings.
 DELETE FROM enrolments WHERE course_id IN (FROM redone);
 INSERT INTO enrolments BY NAME
 WITH dated AS (

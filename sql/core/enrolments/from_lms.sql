@@ -1,5 +1,6 @@
 -- The rows of enrolments for courses with no registrar: the activity source's own enrolments or,
 -- lacking those too, whoever clicks.
+-- Takes: members, lms_changes.
 WITH visits AS NOT MATERIALIZED (
     FROM lms_days
     JOIN members USING (source, lms_course_id, lms_user_id)

@@ -1,5 +1,6 @@
 -- The rows of enrolments for courses that have a registrar. In a course's first extract a fact is
 -- known on its own date; a change in a later one is known no earlier than that extract.
+-- Takes: statements, lms_changes, members, account_dates, suspensions, $results_lag_days.
 WITH unenrolments AS (
     SELECT
         course_id, student_id, extract_date,

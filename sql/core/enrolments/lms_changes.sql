@@ -1,4 +1,5 @@
 -- One row per course, student and day on which an activity source enrolled or unenrolled them.
+-- Takes: members.
 WITH logged AS (
     SELECT
         *,

@@ -1,4 +1,5 @@
 -- One row per student, course and extract that changed what the registrar says, and how long it stood.
+-- Takes: listings, rolls.
 WITH first_extracts AS (
     SELECT listings.course_id, min(extract_date) AS first_extract, min(made_on) AS first_made_on
     FROM history.extracts

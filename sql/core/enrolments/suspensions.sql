@@ -1,5 +1,6 @@
 -- One row per student on a registrar's roll whose account has been suspended, with the days on which
 -- that began and ended, in order. Without a registrar, a suspended student has simply left the roll.
+-- Takes: lms_changes.
 WITH turns AS (
     SELECT course_id, student_id, date
     FROM lms_changes

@@ -1,4 +1,5 @@
 -- One row per course, with a digest of what its course_days are built from.
+-- Takes: calendars, breaks, uncovered_days, signal_gaps.
 SELECT course_id, hash(sum(digest))
 FROM (
     SELECT course_id, hash(hash(*COLUMNS(*))) AS digest FROM calendars

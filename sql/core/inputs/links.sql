@@ -1,4 +1,5 @@
 -- One row per course, with a digest of its dates, its places, and what their sources can tell.
+-- Takes: paired_accounts.
 WITH links AS (
     SELECT
         *,

@@ -1,5 +1,6 @@
 -- One row per course, with a digest of all else that its enrolments are built from, but for activity.
 -- Of the extracts only the first counts, since a later one that changes nothing stores no record.
+-- Takes: listings, rolls, members.
 WITH listed AS (
     SELECT
         listings.*, first_extract, first_made_on, stated,

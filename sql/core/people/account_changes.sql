@@ -3,6 +3,7 @@
 --   renumbered  the same person has a new id;
 --   corrected   the id was wrong, and the account was always this person's;
 --   unclear     reassigned or corrected. It is taken as reassigned, and running courses are held.
+-- Takes: claims, rebuilds, declared, $corrected_on.
 WITH pairs AS (
     SELECT
         source, lms_user_id, read_after, created_at,

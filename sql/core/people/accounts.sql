@@ -1,4 +1,5 @@
 -- Fills accounts from `claims`, cut into periods by `account_changes`.
+-- Takes: claims, account_changes, paired_accounts, $with_moodle_ids.
 DELETE FROM accounts;
 INSERT INTO accounts BY NAME
 WITH versions AS (

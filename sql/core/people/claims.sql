@@ -1,5 +1,6 @@
 -- One row per version of an account, with the student whose id it bears, if they are known.
 -- An id matches the registrar's exactly, or loosely if that leaves no doubt.
+-- Takes: paired_accounts.
 WITH unlisted AS (
     -- Some sources have no table of users, and name the student in each row.
     SELECT source, lms_user_id

@@ -1,5 +1,6 @@
 -- One row per row of `id_changes`, spelt as the warehouse has the ids.
 -- An id that it does not have is left out, since it may be a forgotten student's.
+-- Takes: claims, id_changes.
 WITH known AS (
     SELECT student_id FROM history.records UNION SELECT coalesce(student_id, borne_id) FROM claims
 ),

@@ -1,4 +1,5 @@
 -- One row per source with rows that were stored before `paired_accounts` showed them to be a forgotten student's.
+-- Takes: paired_accounts.
 WITH gone AS (
     SELECT digest FROM forgotten WHERE source IS NULL
 )

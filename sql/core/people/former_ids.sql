@@ -1,4 +1,5 @@
 -- Fills former_ids from `rolls` and `listings`.
+-- Takes: rolls, listings.
 DELETE FROM former_ids;
 INSERT INTO former_ids
 SELECT

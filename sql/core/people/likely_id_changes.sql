@@ -1,5 +1,6 @@
 -- One row per course and extract of the last two weeks in which a student vanished, after the add/drop
 -- period, and an id never seen before took up the same courses with the same dates of enrolment.
+-- Takes: $today.
 WITH first_listings AS (
     SELECT student_id, min(extract_date) AS first_listed
     FROM history.records

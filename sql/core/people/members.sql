@@ -1,5 +1,6 @@
 -- One row per link and account whose rows count for a student in `rolls`, with the period in which they do.
 -- Students are tied to their accounts first: by source alone, every account meets every course.
+-- Takes: rolls.
 WITH held AS (
     SELECT
         accounts.*, coalesce(person_id, student_id) AS person_id,

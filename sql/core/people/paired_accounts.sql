@@ -1,5 +1,6 @@
 -- One row per row of `student_crosswalk` and source that it is for. That is a source with no table
 -- of users, whose ids are found in the crosswalk at least as often as on the registrar's rolls.
+-- Takes: student_crosswalk.
 WITH paired_sources AS (
     SELECT source
     FROM (

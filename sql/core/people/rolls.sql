@@ -1,5 +1,6 @@
 -- One row per course, and each code and id under which someone may be on its roll.
 -- student_id is what the course calls them: their newest id that was in use before it ended.
+-- Takes: listings.
 WITH first_listings AS (
     SELECT course_id AS listed_course, student_id AS listed_id, min(extract_date) AS listed_on
     FROM history.records

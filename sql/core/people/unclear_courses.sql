@@ -1,4 +1,5 @@
 -- One row per course and day on which accounts of its students changed in a way that is unclear.
+-- Takes: account_changes, rolls.
 WITH unclear AS (
     SELECT source, seen_on, unnest([old_id, new_id]) AS listed_id
     FROM account_changes

@@ -1,4 +1,5 @@
 -- Fills assessments for the courses in `work_links`. Of several versions on one day, the last stands.
+-- Takes: deadlines, pieces.
 INSERT INTO assessments BY NAME
 WITH dated AS (
     -- A copy says nothing of the time before it was made.

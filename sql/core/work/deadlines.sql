@@ -1,6 +1,7 @@
 -- One row per version of a deadline in one of `work_links`.
 -- Sources give only changes, so a piece from before a reset is still there, less a deadline that has
 -- gone by. One from before a rebuild is there only if somebody has handed it in or had a mark since.
+-- Takes: hand_ins, work_links, members.
 WITH in_use AS (
     SELECT course_id, arrival, assessment_id FROM hand_ins
     UNION

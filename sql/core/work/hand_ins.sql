@@ -1,4 +1,5 @@
 -- One row per time that a student handed in work in one of `work_links`, within its period.
+-- Takes: members, work_links.
 SELECT course_id, arrival, assessment_id, student_id, submitted_at, carried_over
 FROM history.submissions
 JOIN members USING (source, lms_course_id, lms_user_id)

@@ -1,5 +1,6 @@
 -- One row per piece of work and earlier piece of its course that it may be a copy of, likeliest first.
 -- A restore keeps the deadline, and the time of each hand-in if it keeps those at all.
+-- Takes: deadlines, work_links, hand_ins.
 WITH pieces AS (
     SELECT
         course_id, arrival, assessment_id, may_be_copy, any_value(kind) AS kind, min(read_after) AS first_read,

@@ -1,4 +1,5 @@
 -- One row per link of `redone` whose deadlines, submissions and marks count: those of the course's best source.
+-- Takes: redone.
 SELECT course_links.*, start_date
 FROM course_links
 JOIN courses USING (course_id)

@@ -1,4 +1,5 @@
 -- Fills marks for the courses in `work_links`. Of several versions on one day, the last stands.
+-- Takes: members, work_links, pieces.
 INSERT INTO marks BY NAME
 WITH own AS (
     SELECT * REPLACE (if(is_copy AND read_after > 0, greatest(known_at, read_after), known_at) AS known_at)

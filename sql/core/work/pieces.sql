@@ -1,6 +1,7 @@
 -- One row per piece of work in a link, with its id in the course. A copy has its original's.
 -- After a rebuild another piece may have the same id, which is then told apart by its link.
 -- Deleting or hiding a spare copy takes nothing away, so from spare_from on it can only add.
+-- Takes: deadlines, hand_ins, work_links, copies.
 WITH named AS (
     SELECT
         course_id, arrival, assessment_id, is_replaced, min(read_after) AS first_read,

@@ -1,4 +1,5 @@
 -- Fills submissions with each student's first hand-in of each piece of work, for the courses in `work_links`.
+-- Takes: hand_ins, pieces.
 INSERT INTO submissions
 SELECT
     course_id, piece_id, student_id,

@@ -1,5 +1,6 @@
 -- Makes `counts` the last good version of the tables in `tables`. Accounts are kept only where a
 -- later loss of their rows could matter: in a course that has not ended, or in no course.
+-- Takes: counts, tables, $today.
 CREATE TEMP TABLE good AS
 WITH unfinished AS (
     SELECT source, lms_course_id, true AS by_account, arg_max(course_id, (end_date, course_id)) AS course_id

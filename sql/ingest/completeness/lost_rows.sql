@@ -1,6 +1,7 @@
 -- One row per table in `tables` and running course: its rows in the last good version, and how many
 -- of them `counts` lacks for no reason that `deletions` gives. Rows of no course count together.
 -- A table that is no smaller than before has not been cut, whatever else has happened to it.
+-- Takes: tables, counts, deletions, $today.
 WITH smaller AS (
     SELECT source, table_name, accounts_for_deletions, replaces_history
     FROM tables

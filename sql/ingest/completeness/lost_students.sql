@@ -2,6 +2,7 @@
 -- of them it lacks. A stored extract of the same date is the version before, so an extract
 -- that is read again loses nobody. A student who has a result may be dropped without harm.
 -- A source among $emptied gave an extract with no row, which lacks everyone.
+-- Takes: $emptied.
 WITH offered AS (
     SELECT source, course_id, extract_date, min(file) AS file
     FROM staged.records

@@ -1,5 +1,6 @@
 -- Takes one extract out of the history. Each is stored as its differences from the one before, so
 -- what this one changed, and the next kept, becomes the next one's change.
+-- Takes: $source, $day.
 UPDATE history.records AS wrong
 SET extract_date = following.extract_date
 FROM (

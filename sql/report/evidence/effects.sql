@@ -1,4 +1,5 @@
 -- One row per outcome of the trial, as last evaluated.
+-- Takes: $as_of.
 FROM outreach_effects
 WHERE as_of <= $as_of
 QUALIFY as_of = max(as_of) OVER ()

@@ -1,4 +1,5 @@
 -- One row per protected attribute, group and metric of a test. Groups under ten are never shown.
+-- Takes: test.
 SELECT attribute, group_name, metric, value, low, high, students
 FROM fairness_audit
 SEMI JOIN test USING (model_version, as_of)

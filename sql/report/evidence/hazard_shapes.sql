@@ -1,4 +1,5 @@
 -- One row per day of the finished courses with most withdrawals, taking one course of a module.
+-- Takes: $as_of, $courses.
 WITH last_fits AS (
     FROM withdrawal_summary
     WHERE as_of <= $as_of AND finished

@@ -1,4 +1,5 @@
 -- The model that scored most students on the last date on which any model did.
+-- Takes: $as_of.
 WITH last_use AS (
     SELECT as_of FROM student_scores WHERE as_of <= $as_of AND model_version IS NOT NULL ORDER BY as_of DESC LIMIT 1
 )

@@ -1,4 +1,5 @@
 -- One row per distribution of withdrawal times, over the finished courses, best first.
+-- Takes: $as_of.
 WITH fits AS (
     SELECT *, aic - min(aic) OVER (PARTITION BY course_id, as_of) AS aic_behind
     FROM withdrawal_models

@@ -1,4 +1,5 @@
 -- One row per line and active day, with a level from 1 to 3 that grows with its clicks.
+-- Takes: lines.
 SELECT line, (date - start_date)::SMALLINT AS day, (1 + (clicks >= 5)::INTEGER + (clicks >= 20)::INTEGER)::UTINYINT AS level
 FROM daily_activity
 INNER JOIN lines USING (course_id, student_id)

@@ -1,4 +1,5 @@
 -- One row per student who must not be contacted. A request wins over a lifting of the same day.
+-- Takes: ids, $as_of.
 SELECT coalesce(newest_id, student_id) AS student_id
 FROM outreach_contacts
 LEFT JOIN ids USING (student_id)

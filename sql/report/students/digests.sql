@@ -1,5 +1,6 @@
 -- One row per course, with a digest of all that its students' activity, risks and work are drawn from.
 -- The outer hashes mix the bits, so that two changes cannot cancel in a sum.
+-- Takes: scored_dates, $as_of.
 WITH parts AS (
     SELECT course_id, hash(break_days)::HUGEINT AS digest FROM courses
     UNION ALL

@@ -1,6 +1,7 @@
 -- One row per enrolment, past or present, of each student with a course in the last $days.
 -- Only a student who is still enrolled in a running course has scores: its last ones up to the date.
 -- The tables of students have a row for each enrolment that is_current.
+-- Takes: scored_dates, ids, on_a_list, $days, $as_of.
 WITH calendar AS (
     SELECT
         course_id,

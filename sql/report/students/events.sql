@@ -1,5 +1,6 @@
 -- One row per time that a student was listed or contacted. Replayed lists reached nobody, and are
 -- left out unless the report shows one.
+-- Takes: ids, $issued_on, $as_of.
 WITH events AS (
     SELECT
         student_id, as_of, course_id, 1 AS turn,

@@ -1,4 +1,5 @@
 -- One row per student on the list issued on $issued_on, with what is known of them by the report's date.
+-- Takes: ids, $issued_on, $as_of.
 SELECT
     listed.* EXCLUDE (student_id, withdrawn_on, withdrawal_known_on),
     coalesce(newest_id, listed.student_id) AS student_id,

@@ -1,5 +1,6 @@
 -- One row per line and piece of work that the student did or is known to owe. A deadline is given
 -- only if they owe it. Days count from the course's start, and a mark is in percent.
+-- Takes: lines, $as_of.
 WITH terms AS (
     FROM deadlines
     SEMI JOIN lines USING (course_id)

@@ -1,5 +1,6 @@
 -- One row per request in `log`, a file of web_logs. `origin` is one row with the file's name.
 -- The URL can hold typed text, so only a page's number is taken from it.
+-- Takes: log, origin.
 WITH parsed AS (
     SELECT
         log.* RENAME (problem AS ragged),

@@ -1,6 +1,7 @@
 -- One row per piece in `work`, with the deadline that most of its class has, and one per student.
 -- A student's own terms bear no time, so they are taken to be known from when they start to matter.
 -- Where the table records no hand-ins, a missing mark does not show that work was missed.
+-- Takes: work, $read_at.
 WITH pieces AS (
     SELECT
         lms_course_id, assessment_id, min(file) AS file, min(row) AS row, min(kind) AS kind,

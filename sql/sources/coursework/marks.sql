@@ -1,4 +1,5 @@
 -- One row per row of `work`. A mark on an assumed scale is flagged, so that it is never quoted.
+-- Takes: work, $marking_days, $read_at.
 SELECT
     file, row, lms_course_id, assessment_id, lms_user_id, score,
     has_scale OR score IS NULL AS release_known,

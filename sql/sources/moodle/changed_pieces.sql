@@ -2,6 +2,7 @@
 -- Any other would give nothing new: the same rows were translated before, by the same code, and
 -- history still has all that came of it. A row that was quarantined or deleted shows in the count.
 -- DuckDB only XORs a last argument into a hash, so the parts hash each row twice before they add it.
+-- Takes: digests, $staged_table, $newest, $read_with, $given, $knows_releases, $source.
 WITH today AS (
     SELECT
         assessment_id,

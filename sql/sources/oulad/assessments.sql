@@ -1,4 +1,5 @@
 -- One row per assessment. Some exams have no date.
+-- Takes: oulad_assessments, days.
 SELECT
     file,
     row,

@@ -1,4 +1,5 @@
 -- One row per row of studentVle. Rows that repeat a student, site and day are separate counts.
+-- Takes: vle, student_vle, origin, days.
 WITH sites AS (
     SELECT
         whole_number(id_site) AS site,

@@ -1,4 +1,5 @@
 -- One row per course. Its last day is its length less one.
+-- Takes: oulad_courses, days.
 SELECT
     file,
     row,

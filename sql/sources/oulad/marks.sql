@@ -1,5 +1,6 @@
 -- One row per marked piece of work. The data set has no time of marking: a computer's mark is taken
 -- as known at the later of deadline and submission, and a tutor's 14 days after that.
+-- Takes: student_assessment, oulad_assessments, days.
 SELECT
     student_assessment.file,
     student_assessment.row,

@@ -1,6 +1,7 @@
 -- One row per student and course. A date of unregistration is a withdrawal whatever the result
 -- says; Withdrawn with no date stays enrolled, and fails at the end.
 -- The data set is one extract, made after all that it tells of.
+-- Takes: student_registration, student_info, oulad_courses, days.
 WITH students AS (
     SELECT
         coalesce(student_registration.file, student_info.file) AS file,

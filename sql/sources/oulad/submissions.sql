@@ -1,4 +1,5 @@
 -- One row per piece of work handed in.
+-- Takes: student_assessment, oulad_assessments, days.
 SELECT
     student_assessment.file,
     student_assessment.row,

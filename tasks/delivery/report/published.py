@@ -9,6 +9,7 @@ from typing import Any
 import duckdb
 import polars as pl
 
+from stillhere import sql
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import schema
@@ -30,8 +31,9 @@ class Published:
     last_run: date
 
     def rows(self, name: str, /, **inputs: Any) -> pl.DataFrame:
-        """Run a file under sql/report, which can use $as_of and $last_run."""
-        return self.db.query(f"report/{name}", as_of=self.as_of, last_run=self.last_run, **inputs)
+        """Run a file under sql/report, which may also take $as_of and $last_run."""
+        query, dates = f"report/{name}", {"as_of": self.as_of, "last_run": self.last_run}
+        return self.db.query(query, **sql.pick(query, dates), **inputs)
 
 
 @contextmanager

@@ -110,21 +110,21 @@ class CanvasSource(Source):
                 intake.whole_table(
                     name, rows.filter("is_latest").select(course.alias("lms_course_id")).pl()
                 )
-        values = {
-            "source": intake.name,
-            "today": intake.today,
-            "has_registrar": intake.has_registrar,
-            "by_code": self.course_field == "course_code",
-        }
-        courses = db.query("sources/canvas/lms_courses", **values)
+        courses = db.query(
+            "sources/canvas/lms_courses",
+            has_registrar=intake.has_registrar,
+            by_code=self.course_field == "course_code",
+        )
         links = courses.select(lms_course_id="parent", child_course_id="lms_course_id").drop_nulls()
         intake.add("lms_courses", courses.drop("parent"))
         intake.add("lms_links", links)
-        intake.add("lms_users", db.query("sources/canvas/lms_users", **values))
+        intake.add(
+            "lms_users", db.query("sources/canvas/lms_users", has_registrar=intake.has_registrar)
+        )
 
         copies.keep("lms_courses", courses)
         copies.keep("pieces", db.relation("sources/canvas/pieces"))
-        read_at = db.query("sources/canvas/newest", **values).item()
+        read_at = db.query("sources/canvas/newest", source=intake.name, today=intake.today).item()
         snapshot = Snapshot(intake, courses["lms_course_id"], read_at)
         for name in ("lms_enrolments", "assessments", "submissions", "marks"):
             snapshot.add(name, db.relation(f"sources/canvas/{name}"))

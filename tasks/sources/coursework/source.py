@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 import polars as pl
 from pydantic import Field
 
+from stillhere import sql
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.ingest import ids
 from stillhere.tasks.settings.section import Day, Section
@@ -172,12 +173,8 @@ class CourseworkSource(TableSource):
         intake.whole_table(dating.without_date(name), rows)
         stage_courses(intake, good)
         snapshot = Snapshot(intake, good["lms_course_id"].unique(), read_at)
+        offered = {"work": good, "read_at": read_at, "marking_days": self.marking_days}
         for table in ("assessments", "submissions", "marks"):
-            stated = intake.db.relation(
-                f"sources/coursework/{table}",
-                work=good,
-                read_at=read_at,
-                marking_days=self.marking_days,
-            )
-            snapshot.add(table, stated)
+            query = f"sources/coursework/{table}"
+            snapshot.add(table, intake.db.relation(query, **sql.pick(query, offered)))
         findings.report(intake, name, good)

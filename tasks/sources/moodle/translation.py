@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
+from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.moodle import needs
@@ -91,7 +92,8 @@ def _rows(intake: "Intake", step: Step, values: dict[str, Any]) -> pl.DataFrame:
     relations: dict[str, pl.DataFrame] = {}
     for query in step.queries:
         if isinstance(query, str):
-            rows = intake.db.query(f"sources/moodle/{query}", **values, **relations)
+            name = f"sources/moodle/{query}"
+            rows = intake.db.query(name, **sql.pick(name, values | relations))
             relations[query.rpartition("/")[2]] = rows
         else:
             rows = relations[query.__name__] = query(relations)

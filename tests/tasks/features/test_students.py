@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from stillhere import sql
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.measures import marks_elsewhere
 from stillhere.tasks.scoring.students import student_features
@@ -32,7 +33,9 @@ def measure(db, query, today, students="abc", duration=0, enrolled=None):
     enrolled_on = [day((enrolled or {}).get(student, 0)) for student in students]
     frame = pl.DataFrame({"student_id": list(students), "enrolled_on": enrolled_on})
     frame = frame.with_columns(course_id=pl.lit("C"), as_of=day(today), duration=duration)
-    found = db.query(f"features/{query}", students=frame, **marks_elsewhere(db, frame))
+    others, marks = marks_elsewhere(db, frame)
+    offered = {"students": frame, "other_courses": others, "class_marks": marks}
+    found = db.query(f"features/{query}", **sql.pick(f"features/{query}", offered))
     return found.rows_by_key("student_id", named=True, unique=True)
 
 

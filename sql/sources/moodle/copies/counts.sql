@@ -1,6 +1,7 @@
 -- One row per table that comes whole, course and account, with its rows in the copy.
 -- A row with no course of its own has its parent's. If that is missing the row is lost with it,
 -- unless the parent's table is among $unsound, when the parent may be in quarantine.
+-- Takes: $unsound, $source.
 WITH ended AS (
     SELECT source, lms_course_id
     FROM course_links

@@ -1,5 +1,6 @@
 -- One row per account, or whole course, whose rows Moodle has lately said that it deleted.
 -- Tables and log are never read at the same instant, so the days before the last read count too.
+-- Takes: $source, $last_read.
 WITH lately AS (
     SELECT lms_course_id, subject_id, event_name, occurred_at FROM staged.events WHERE source = $source
     UNION ALL

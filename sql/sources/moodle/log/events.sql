@@ -2,6 +2,7 @@
 -- of its files, and `event_lists` one row with the lists of tasks/settings/moodle_events.py.
 -- A name is read once, and not for each of its rows: \mod_quiz\event\attempt_viewed. A tool that
 -- escapes backslashes leaves the parts alone.
+-- Takes: log, event_lists, part.
 WITH names AS (
     SELECT
         full_name,

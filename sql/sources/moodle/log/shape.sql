@@ -1,4 +1,5 @@
 -- One row per file of a log: what its first rows, in `head`, show about its columns.
+-- Takes: head.
 SELECT
     file,
     count(id) > 0 AS has_ids,

@@ -1,5 +1,6 @@
 -- One row: the times that a source's log reaches. They stand in for the clock, so that a change
 -- which bears no time of its own is dated alike whenever the same data are loaded.
+-- Takes: $source, $today.
 WITH kept AS (
     SELECT min(occurred_at) AS oldest, max(occurred_at) AS newest
     FROM history.events

@@ -1,5 +1,6 @@
 -- The rows of `extract`, a log. Those of a file without ids get one that is the same in every export.
 -- Identical rows all count, so the id includes the row's place among its equals.
+-- Takes: extract, part.
 WITH keyed AS (
     SELECT
         *,

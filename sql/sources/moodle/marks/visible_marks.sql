@@ -1,4 +1,5 @@
 -- One row per change, not yet in history, in the mark that a student can see.
+-- Takes: given_marks, stored_marks, item_hiding, $newest, $last_read, $knows_releases.
 WITH spans AS MATERIALIZED (
     SELECT
         lms_course_id, assessment_id, lms_user_id, last_known, last_score,

@@ -1,5 +1,6 @@
 -- One row per change, not yet in history, in whether a user is an active student of a course: one
 -- who has both a live enrolment and a student's role there. A user may have several of each.
+-- Takes: timeline, stored_states, first_roles, roster_time, enrolments_held, roles_held, suspensions, $roster_is_whole, $has_registrar.
 WITH dated AS (
     SELECT course, account, moment, enrolled
     FROM timeline

@@ -1,4 +1,5 @@
 -- One row per enrolment that exists today, with when it began and any end.
+-- Takes: suspensions, $oldest, $last_read.
 SELECT
     held.id,
     courseid AS course,

@@ -1,5 +1,6 @@
 -- One row per course and account: how many student's roles it had before the first role event in
 -- sight.
+-- Takes: role_steps, spells, roles_held, enrolments_held, $given, $source, $last_read.
 WITH role_histories AS (
     SELECT course, account, min(total) AS lowest, arg_max(total, moment) AS gained
     FROM (

@@ -1,4 +1,5 @@
 -- One row per course, account and second in which student's roles were given or taken.
+-- Takes: student_roles, roster_events.
 SELECT
     course,
     account,

@@ -1,4 +1,5 @@
 -- One row per newly read event about a user's enrolment or role.
+-- Takes: $source, $newest.
 SELECT DISTINCT
     event_id, lms_course_id AS course, subject_id AS account, event_name, object_id, occurred_at
 FROM staged.events

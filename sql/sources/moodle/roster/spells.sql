@@ -1,4 +1,5 @@
 -- One row per enrolment, past or present. Unenrolling deletes its row, so the log tells the past.
+-- Takes: roster_events, enrolments_held, roles_held, $oldest, $roster_is_whole, $newest, $given.
 WITH enrolments_logged AS (
     SELECT
         object_id AS id,

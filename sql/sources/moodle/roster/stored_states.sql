@@ -1,4 +1,5 @@
 -- One row per course and account: the last change of enrolment that history holds.
+-- Takes: $source.
 SELECT
     lms_course_id AS course,
     lms_user_id AS account,

@@ -1,4 +1,5 @@
 -- One row per course, account and moment at which an enrolment or a role began or ended.
+-- Takes: spells, role_steps, first_roles, roster_time.
 WITH steps AS (
     SELECT course, account, began AS moment, 1 AS enrolments, 0 AS roles
     FROM spells WHERE ended IS NULL OR ended > began

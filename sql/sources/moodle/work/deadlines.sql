@@ -1,5 +1,6 @@
 -- One row per piece of work, for its class and for each student with terms of their own, and per
 -- moment at which those terms took shape. The last row is today's state.
+-- Takes: pieces, exceptions, stored_deadlines, access, $newest.
 WITH moments AS (
     SELECT assessment_id, NULL AS lms_user_id, edited AS moment FROM pieces
     UNION

@@ -1,5 +1,6 @@
 -- One row per piece of work and table that its submissions are worked out from, with a digest of its
 -- rows. It must cover all that submissions.sql reads.
+-- Takes: presses, teams.
 WITH of_assignments AS (
     SELECT id, sum(hash(hash(course, requireallteammemberssubmit))) AS digest FROM moodle_assign GROUP BY id
     UNION ALL

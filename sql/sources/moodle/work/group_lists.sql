@@ -1,4 +1,5 @@
 -- One row per group of a course that has restricted work, with its groupings and its members.
+-- Takes: restrictions.
 SELECT
     moodle_groups.id AS groupid,
     courseid AS lms_course_id,

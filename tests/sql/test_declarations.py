@@ -1,0 +1,95 @@
+"""Each query's line `-- Takes:` against what DuckDB's parser finds in it."""
+
+import json
+import re
+from datetime import date
+
+import duckdb
+import pytest
+from duckdb import StatementType
+
+from stillhere import sql
+from stillhere.tasks.warehouse import Warehouse, schema
+
+# Definitions of tables, and what runs on other servers.
+NOT_QUERIES = ("schema/", "migrations/", "publish/postgres/", "sources/moodle/remote/")
+QUERIES = [
+    name
+    for file in sorted(sql.FOLDER.rglob("*.sql"))
+    if not (name := str(file.relative_to(sql.FOLDER).with_suffix(""))).startswith(NOT_QUERIES)
+    and not re.search(r"\{[a-z_]+\}", sql.read(name))
+]
+STORED = {table.name for table in schema.definitions()}
+# These open the published file, whose tables have no schema.
+READ_PUBLISHED = ("report/", "demo/")
+LEFT_BY_OTHERS = (
+    "moodle_",
+    "canvas_",
+    "staged_rows",
+    "read_events",
+    "published_students",
+    "reject_errors",
+)
+# DuckDB gives the tree of a query only, so what comes before one is cut off.
+BEFORE_QUERY = re.compile(
+    r"CREATE (?:OR REPLACE )?TEMP (?:TABLE|VIEW) (\w+) AS\s|SET VARIABLE \w+ ="
+)
+HAVE_TREES = {
+    StatementType.SELECT,
+    StatementType.INSERT,
+    StatementType.UPDATE,
+    StatementType.DELETE,
+}
+
+
+def tables_in(node, ctes=frozenset()):
+    """The tables that a tree names, other than its own CTEs."""
+    if isinstance(node, list):
+        return set().union(*(tables_in(each, ctes) for each in node))
+    if not isinstance(node, dict):
+        return set()
+    if node.get("type") == "BASE_TABLE":
+        return {".".join(node["qualified_name"]["path"])} - ctes
+    found, ctes = set(), ctes | {node.get("cte_name")}
+    for cte in node.pop("cte_map", {}).get("map", []):
+        found |= tables_in(cte["value"], ctes)
+        ctes |= {cte["key"]}
+    return found | tables_in(list(node.values()), ctes)
+
+
+def used_by(connection, name):
+    """The tables that a file reads and has not made itself, and its parameters."""
+    used, made = set(), set()
+    for statement in connection.extract_statements(sql.read(name)):
+        used |= {f"${parameter}" for parameter in statement.named_parameters}
+        text = statement.query.rstrip("; \n")
+        if before := BEFORE_QUERY.search(text):
+            text = ("" if before[1] else "SELECT") + text[before.end() :]
+        elif statement.type not in HAVE_TREES:
+            continue
+        query = f"WITH statement AS ({text}\n) SELECT 1"
+        [(tree,)] = connection.execute("SELECT json_serialize_sql(?)", [query]).fetchall()
+        used |= tables_in(json.loads(tree)["statements"]) - made
+        made.add(before and before[1])
+    return used
+
+
+def test_each_query_declares_what_it_uses_and_nothing_else():
+    wrong = {}
+    with duckdb.connect() as connection:
+        for name in QUERIES:
+            stored = STORED
+            if name.startswith(READ_PUBLISHED):
+                stored = {table.removeprefix("published.") for table in STORED if "." in table}
+            used, declared = used_by(connection, name), set(sql.takes(name).values())
+            used = {each for each in used if not each.startswith(LEFT_BY_OTHERS)}
+            if difference := (used - stored - declared) | (declared - used):
+                wrong[name] = difference
+    assert len(QUERIES) > 100
+    assert wrong == {}
+
+
+@pytest.mark.parametrize("inputs", [{}, {"as_of": date(2024, 3, 1), "course_id": "C"}])
+def test_a_missing_or_undeclared_input_is_refused(inputs):
+    with Warehouse(duckdb.connect()) as db, pytest.raises(TypeError, match=r"takes \['as_of'\]"):
+        db.query("features/running_courses", **inputs)
