@@ -18,7 +18,7 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts
 from stillhere.tasks.operations.runs import ledger
-from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.operations.runs.records import RunRecord
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import cache
 

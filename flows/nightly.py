@@ -16,7 +16,7 @@ from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts, report
 from stillhere.tasks.operations.maintenance import retention
 from stillhere.tasks.operations.runs import ledger
-from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.operations.runs.records import RunRecord
 
 
 @flow(name="stillhere-nightly")

@@ -12,7 +12,7 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.console import console
 from stillhere.flows.dates import utc_now
 from stillhere.flows.summary import CoursesHeld, headline, problem_lines
-from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.operations.runs.records import RunRecord
 
 
 def conclude(record: RunRecord) -> RunRecord:

@@ -20,7 +20,7 @@ from stillhere.flows.prefect_server.connection import connected
 from stillhere.flows.prefect_server.launch import SECRET
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.seeds import seed_for
-from stillhere.tasks.operations.runs import health, journal
+from stillhere.tasks.operations.runs import health, records
 from stillhere.tasks.settings import Settings
 
 
@@ -43,7 +43,7 @@ def serve_flows(config: Path) -> None:
                 name, parameters={"config": str(config)}, entrypoint_type=EntrypointType.MODULE_PATH
             ),
         ]
-        runs = journal.read(settings)
+        runs = records.read(settings)
         if runs and not health.has_last_night(settings, runs, local_now(settings)):
             run_deployment(deployments[0].apply(), timeout=0)
         console.print(

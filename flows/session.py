@@ -18,14 +18,14 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.console import working
 from stillhere.flows.dates import utc_now
 from stillhere.tasks.base.errors import SettingsError, StillhereError, sentence, storage_reason
+from stillhere.tasks.base.files import keep_files_private
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.base.permissions import keep_files_private
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.delivery.publish import Undelivered, publish
 from stillhere.tasks.operations.maintenance import integrity
-from stillhere.tasks.operations.runs import data_docs, journal, tables
-from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.operations.runs import records, tables
+from stillhere.tasks.operations.runs.records import RunRecord
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.section import suggestion
 from stillhere.tasks.warehouse import Warehouse, cache
@@ -112,7 +112,7 @@ def open_run(
     *,
     patient: bool = False,
 ) -> Iterator[Run]:
-    """Be the one writer. However the block ends, the journal and the Data Docs say how."""
+    """Be the one writer. However the block ends, its record and the Data Docs say how."""
     keep_files_private()
     # Before the lock, which would make a folder where a volume should be.
     integrity.refuse_if_lost(settings)
@@ -127,8 +127,8 @@ def open_run(
             code_version=code_version(),
             settings_hash=settings.digest(),
         )
-        journal.close_abandoned(settings)
-        journal.write(settings, record)
+        records.close_abandoned(settings)
+        records.write(settings, record)
         limit = settings.warehouse.memory_limit
         findings: list[Finding] = []
         try:
@@ -153,9 +153,9 @@ def open_run(
             record.finished_at = utc_now()
             # A full disk must not hide the error that it caused.
             with suppress(OSError):
-                _close(settings, record, findings)
+                records.close(settings, record, findings)
             raise
-        _close(settings, record, findings)
+        records.close(settings, record, findings)
 
 
 @contextmanager
@@ -195,10 +195,3 @@ def storage_faults(settings: Settings) -> Iterator[None]:
         raise StillhereError(
             "DuckDB ran out of memory or of disk to spill to; raise memory_limit under [warehouse]."
         ) from None
-
-
-def _close(settings: Settings, record: RunRecord, findings: list[Finding]) -> None:
-    record.problems = [f for f in dict.fromkeys(findings) if f.status not in ("passed", "info")]
-    journal.write(settings, record)
-    data_docs.write(journal.folder_of(settings, record.run_id), record, findings)
-    journal.trim(settings)

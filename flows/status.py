@@ -10,7 +10,7 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.core import freshness
 from stillhere.tasks.operations.maintenance import integrity
-from stillhere.tasks.operations.runs import health, journal
+from stillhere.tasks.operations.runs import health, records
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse.lock import writer_is_active
 
@@ -18,11 +18,15 @@ SHOWN_RUNS = 7
 
 
 def gather(settings: Settings) -> dict[str, Any]:
-    runs = journal.read(settings)
+    runs = records.read(settings)
     if not writer_is_active(settings):
         for run in runs:
             run.status = "interrupted" if run.status == "running" else run.status
     good, problems = health.good_runs(runs), health.open_problems(runs)
+    problems += [
+        Finding("run_record", "warning", f"{file} is damaged, so that run is left out; delete it.")
+        for file in records.damaged(settings)
+    ]
     held = sorted({str(problem.course_id) for problem in problems if problem.status == "held"})
     late = sorted({str(p.source) for p in problems if p.check_name in freshness.CHECKS})
     newest = max((run.as_of for run in good if run.as_of), default=None)

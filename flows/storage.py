@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import typer
 
 from stillhere.flows.session import open_run, storage_faults
-from stillhere.tasks.base.permissions import keep_files_private
+from stillhere.tasks.base.files import keep_files_private
 from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse.lock import writer_lock

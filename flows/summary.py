@@ -6,7 +6,7 @@ from collections.abc import Callable
 from stillhere.flows.console import console
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding, name_some
-from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.operations.runs.records import RunRecord
 from stillhere.tasks.settings import Settings
 
 SHOWN_PER_CHECK = 3

@@ -25,7 +25,7 @@ def init(
     ] = None,
 ) -> None:
     """Write a commented settings file for your learning platform."""
-    from stillhere.tasks.base.permissions import keep_files_private
+    from stillhere.tasks.base.files import keep_files_private
     from stillhere.tasks.settings.template import template
 
     if platform is None and sys.stdin.isatty() and not config.exists():

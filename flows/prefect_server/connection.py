@@ -14,7 +14,7 @@ from prefect.settings import get_current_settings, temporary_settings
 from stillhere.flows.prefect_server.launch import HOST, forget_failure, launch, remedy
 from stillhere.flows.session import storage_faults
 from stillhere.tasks.base.errors import StillhereError, TransientError
-from stillhere.tasks.base.permissions import keep_files_private
+from stillhere.tasks.base.files import keep_files_private
 from stillhere.tasks.settings import Settings
 
 

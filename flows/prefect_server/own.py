@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import os
+import re
 import secrets
 import socket
 import sqlite3
@@ -24,7 +25,7 @@ from sqlalchemy import URL
 
 from stillhere.flows.prefect_server.launch import HOST, SECRET, remedy
 from stillhere.tasks.base.errors import SettingsError, StillhereError
-from stillhere.tasks.base.permissions import keep_files_private
+from stillhere.tasks.base.files import keep_files_private, replacing
 
 HISTORY = timedelta(days=30)
 DATABASE = "prefect.db"
@@ -113,9 +114,11 @@ def _new_secret() -> str:
 
 
 def _stored_secret(path: Path) -> str:
-    path.touch(0o600)
-    if not path.read_text().strip():
-        path.write_text(f"{_new_secret()}\n")
+    """One that is missing or damaged is made anew."""
+    if not (path.exists() and re.fullmatch(rb"\s*[!-~]+:[!-~]{16,}\s*", path.read_bytes())):
+        with replacing(path) as draft:
+            draft.touch(0o600)
+            draft.write_text(f"{_new_secret()}\n")
     return path.read_text().strip()
 
 

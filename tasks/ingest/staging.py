@@ -68,7 +68,7 @@ def staging(ctx: Context, today: date, folder: Path) -> Iterator[Staging]:
 
 
 def _attach(db: Warehouse, path: Path) -> None:
-    # ATTACH takes no bound parameter. The file never outlives the run, so it needs no journal.
+    # ATTACH takes no bound parameter. The file never outlives the run, so it needs no recovery.
     file = duckdb.ConstantExpression(str(path))
     db.connection.execute(f"ATTACH {file} AS staged (RECOVERY_MODE no_wal_writes)")
     with db.transaction():

@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 from stillhere.tasks.base.errors import SettingsError, StillhereError
+from stillhere.tasks.base.files import write_text
 from stillhere.tasks.simulation.export import CONFIG, EXPORTS, Truth, simulate
 from stillhere.tasks.simulation.university import University
 
@@ -20,7 +21,7 @@ def write_demo(folder: Path, university: University) -> Truth:
         receipt.write_bytes(b"")
         truth = simulate(folder, university)
         lines = (f"{_receipt_line(folder, path)}\n" for path in _inputs(folder))
-        receipt.write_text("".join(lines), encoding="utf-8")
+        write_text(receipt, "".join(lines))
     except OSError as error:
         raise StillhereError(
             f"The demo cannot be written in {folder} ({error.strerror or error}); "
@@ -37,7 +38,7 @@ def _refuse_to_overwrite(folder: Path) -> None:
                 f"{folder} exists and is not an earlier demo; name a new or empty folder."
             )
         return
-    written = receipt.read_text(encoding="utf-8").splitlines()
+    written = receipt.read_text("utf-8", "replace").splitlines()
     if not written:
         return  # The earlier demo was interrupted.
     # A demo is a natural start for a real project, so an edit may be somebody's work.

@@ -1,53 +1,40 @@
 """Clean copies of a warehouse file. DuckDB leaves deleted rows in a file; a copy has none."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 
+from stillhere.tasks.base import files
 from stillhere.tasks.base.errors import StillhereError, storage_reason
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.contents import CONFIG
 
-PARTIAL = ".partial"
 
-
-def journal(path: Path) -> Path:
-    """Where DuckDB keeps the commits that a killed process had not yet put in the file."""
+def wal_file(path: Path) -> Path:
+    """DuckDB's write-ahead log: the commits that a killed process had not yet put in the file."""
     return path.with_name(f"{path.name}.wal")
-
-
-def flush(path: Path) -> None:
-    """Wait until a file, or a folder's list of names, is on the disk."""
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
-    """A path at which to make a file, which takes the target's place once it is whole."""
-    draft = target.with_name(target.name + PARTIAL)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    _remove(draft)
+    """As `files.replacing`, for a DuckDB file, onto which no other's log may be replayed."""
     try:
-        yield draft
-        flush(draft)
-        # The old file's journal would be replayed onto the new one.
-        journal(target).unlink(missing_ok=True)
-        draft.replace(target)
-        flush(target.parent)
+        with files.replacing(target) as draft:
+            wal_file(draft).unlink(missing_ok=True)
+            try:
+                yield draft
+            finally:
+                wal_file(draft).unlink(missing_ok=True)
+            # The old file loses its log only when the new one is sure to follow.
+            files.flush(draft)
+            wal_file(target).unlink(missing_ok=True)
     except (OSError, duckdb.Error) as error:
         raise StillhereError(
             f"Could not write {target} ({storage_reason(error)}). Check that what it is copied "
             "from is sound and that the disk has room, and try again."
         ) from None
-    finally:
-        _remove(draft)
 
 
 def copy(original: Path, duplicate: Path) -> None:
@@ -61,8 +48,3 @@ def scrub(path: Path) -> None:
     """Rewrite a file, so that the bytes of its deleted rows are gone."""
     with replacing(path) as draft:
         copy(path, draft)
-
-
-def _remove(path: Path) -> None:
-    path.unlink(missing_ok=True)
-    journal(path).unlink(missing_ok=True)

@@ -1,12 +1,14 @@
 """The list of forgotten ids, which is kept beside the backups too, to outlive the warehouse."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
 from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.files import write_text
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.warehouse import Warehouse, copies
+from stillhere.tasks.warehouse import Warehouse
 
 FILE_NAME = "forgotten.csv"
 # Stands as the source of an id in the student crosswalk, which any later source may use.
@@ -21,13 +23,16 @@ def listed(folder: Path) -> pl.DataFrame:
     path = folder / FILE_NAME
     if not path.exists():
         return pl.DataFrame(schema=SCHEMA)
-    try:
-        return _with_periods(pl.read_csv(path.read_bytes(), infer_schema=False))
-    except pl.exceptions.PolarsError:
-        raise StillhereError(
-            f"{path}, the list of forgotten students, is damaged. Put back a good copy, or delete "
-            "it if the warehouse is sound, since that holds the same list."
-        ) from None
+    text = path.read_bytes()
+    with suppress(pl.exceptions.PolarsError):
+        ids = _with_periods(pl.read_csv(text, infer_schema=False))
+        if text.endswith(b"\n") and ids["digest"].str.contains("^[0-9a-f]{64}$").all():
+            return ids
+    # Going on without it could bring a forgotten student back.
+    raise StillhereError(
+        f"{path}, the list of forgotten students, is damaged. Put back a good copy, or delete "
+        "it if the warehouse is sound, since that holds the same list."
+    )
 
 
 def add(folder: Path, ids: pl.DataFrame) -> pl.DataFrame:
@@ -35,8 +40,7 @@ def add(folder: Path, ids: pl.DataFrame) -> pl.DataFrame:
     before = listed(folder)
     after = pl.concat([before, ids]).unique(maintain_order=True)
     if len(after) > len(before):
-        with copies.replacing(folder / FILE_NAME) as draft:
-            after.write_csv(draft)
+        write_text(folder / FILE_NAME, after.write_csv())
     return after
 
 

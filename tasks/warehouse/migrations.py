@@ -12,6 +12,7 @@ import duckdb
 
 from stillhere import sql
 from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.files import replacing
 from stillhere.tasks.warehouse import schema
 
 FOLDER = sql.FOLDER / "migrations"
@@ -107,8 +108,6 @@ def _record(connection: duckdb.DuckDBPyConnection, version: int, digest: str | N
 
 def _back_up(connection: duckdb.DuckDBPyConnection, path: Path, version: int) -> None:
     backup = path.parent.parent / "backups" / f"format-{version}.duckdb"
-    backup.parent.mkdir(exist_ok=True)
     connection.execute("CHECKPOINT")
-    partial = backup.with_suffix(".partial")
-    shutil.copy(path, partial)
-    partial.replace(backup)
+    with replacing(backup) as draft:
+        shutil.copy(path, draft)

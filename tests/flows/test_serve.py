@@ -12,7 +12,7 @@ import pytest
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.prefect_server.connection import connected
-from stillhere.tasks.operations.runs import journal
+from stillhere.tasks.operations.runs import records
 from support.command import STILLHERE, query, stillhere
 from support.waiting import is_alive, wait_for
 
@@ -63,7 +63,7 @@ def test_the_schedule_fires_is_logged_and_leaves_nothing_when_killed(project):
             ask = partial(httpx.post, start, json={"parameters": dates}, auth=login, timeout=60)
             # The server answers 503 while another request is writing.
             wait_for(lambda: ask().is_success)
-            wait_for(lambda: "backfill" in {run.command for run in journal.read(settings)})
+            wait_for(lambda: "backfill" in {run.command for run in records.read(settings)})
             children = serving.children(recursive=True)
         finally:
             serving.kill()

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from stillhere.tasks.base.files import flush, replacing
 from stillhere.tasks.delivery.publish.sharing import is_unshared
 from stillhere.tasks.delivery.publish.tables import Digests
-from stillhere.tasks.warehouse.copies import flush
 
 DATABASE = "stillhere.duckdb"
 PARQUET = "parquet"
@@ -71,7 +71,6 @@ class Versions:
         for name in (DATABASE, PARQUET):
             if not (self.folder / name).is_symlink():
                 self._link(name, f"{_CURRENT}/{name}")
-        flush(self.folder)
 
     def discard_others(self) -> None:
         """Delete every version but the current one, finished or not."""
@@ -85,13 +84,12 @@ class Versions:
         return list(self.folder.glob(f"{_VERSION}*"))
 
     def _link(self, name: str, target: str) -> None:
-        link, draft = self.folder / name, self.folder / ".link"
-        draft.unlink(missing_ok=True)
-        draft.symlink_to(target)
-        # A copy of published/ that followed the links has folders in their place.
-        if link.is_dir() and not link.is_symlink():
-            shutil.rmtree(link)
-        draft.replace(link)
+        link = self.folder / name
+        with replacing(link) as draft:
+            draft.symlink_to(target)
+            # A copy of published/ that followed the links has folders in their place.
+            if link.is_dir() and not link.is_symlink():
+                shutil.rmtree(link)
 
 
 def _take_over(others: list[Path], version: Path, layout: str) -> dict[str, Digests]:

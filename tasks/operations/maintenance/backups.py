@@ -34,7 +34,7 @@ def damaged(settings: Settings) -> list[Path]:
 
 
 def delete(path: Path) -> None:
-    copies.journal(path).unlink(missing_ok=True)
+    copies.wal_file(path).unlink(missing_ok=True)
     path.unlink()
 
 
@@ -85,8 +85,8 @@ def restore(settings: Settings, backup: Path, now: datetime) -> Path | None:
             # Byte for byte, since it may be too damaged to read.
             with copies.replacing(replaced) as aside:
                 shutil.copyfile(warehouse, aside)
-            if copies.journal(warehouse).exists():
-                shutil.copyfile(copies.journal(warehouse), copies.journal(replaced))
+            if copies.wal_file(warehouse).exists():
+                shutil.copyfile(copies.wal_file(warehouse), copies.wal_file(replaced))
     return replaced
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 
 from stillhere import sql
+from stillhere.tasks.base.files import PARTIAL
 from stillhere.tasks.core import people
 from stillhere.tasks.core.matching_files import read_student_crosswalk
 from stillhere.tasks.ingest.ids import hash_ids
@@ -56,7 +57,7 @@ def erase(path: Path, ids: pl.DataFrame) -> None:
 
 def remove_loose_files(settings: Settings) -> None:
     """Delete the reports, and what killed commands left half written. Hold the writer's lock."""
-    unfinished = ["scratch", "*.duckdb*.tmp", f"*{copies.PARTIAL}*"]
+    unfinished = ["scratch", "*.duckdb*.tmp", f"*{PARTIAL}*"]
     for folder, patterns in [
         (settings.reports_dir, ["????-??-??", ".work"]),
         (settings.warehouse_dir, unfinished),

@@ -10,8 +10,9 @@ from pathlib import Path
 import polars as pl
 
 from stillhere.tasks.base.errors import DamagedFileError, StillhereError
+from stillhere.tasks.base.files import write_text
 from stillhere.tasks.operations.maintenance import backups
-from stillhere.tasks.operations.runs import journal
+from stillhere.tasks.operations.runs import records
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import contents, migrations
 
@@ -52,12 +53,12 @@ def verify(settings: Settings) -> None:
 
 def note_closed(settings: Settings) -> None:
     """Spare the next command reading the whole file, unless something else has touched it."""
-    _stamp_file(settings.warehouse_file).write_text(_stamp(settings.warehouse_file))
+    write_text(_stamp_file(settings.warehouse_file), _stamp(settings.warehouse_file))
 
 
 def _known_runs(settings: Settings) -> set[str]:
     """The runs that the project's warehouse is known to have recorded."""
-    runs = {run.run_id for run in journal.read(settings) if run.status in ("succeeded", "held")}
+    runs = {run.run_id for run in records.read(settings) if run.status in ("succeeded", "held")}
     for file in (settings.published_dir / "parquet" / "runs").glob("*.parquet"):
         # A damaged published file is written again.
         with suppress(pl.exceptions.PolarsError):

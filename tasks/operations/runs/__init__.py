@@ -1,1 +1,1 @@
-"""The record of each run: its journal, its rows in runs and data_quality, and its Data Docs."""
+"""The record of each run: its folder under runs/, and its rows in runs and data_quality."""

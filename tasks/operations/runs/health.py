@@ -1,9 +1,9 @@
-"""Whether all is well, judged from the journal alone, so that a run under way is no obstacle."""
+"""Whether all is well, judged from runs/ alone, so that a run under way is no obstacle."""
 
 from datetime import UTC, datetime, timedelta
 
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.operations.runs.records import RunRecord
 from stillhere.tasks.settings import Settings
 
 DAY = timedelta(days=1)
@@ -35,7 +35,7 @@ def open_problems(runs: list[RunRecord]) -> list[Finding]:
     """What the newest published date found, and whatever has failed or come late since."""
     good = good_runs(runs)
     if not good:
-        return runs[-1].problems if runs else []
+        return [*runs[-1].problems] if runs else []
     newest = max(reversed(good), key=lambda run: str(run.as_of))
     problems = [
         problem

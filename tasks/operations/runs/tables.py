@@ -8,8 +8,8 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.operations.runs import journal
-from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.operations.runs import records
+from stillhere.tasks.operations.runs.records import RunRecord
 
 FINDINGS = {
     "check_name": pl.String,
@@ -23,8 +23,8 @@ FINDINGS = {
 
 
 def record_run(ctx: Context, record: RunRecord) -> None:
-    """Store this run, and bring the earlier ones in the journal up to how they really ended."""
-    earlier = [run for run in journal.read(ctx.settings) if run.run_id != record.run_id]
+    """Store this run, and bring the earlier ones under runs/ up to how they really ended."""
+    earlier = [run for run in records.read(ctx.settings) if run.run_id != record.run_id]
     stored = set(ctx.db.connection.table("published.runs").select("run_id").pl()["run_id"])
     for run in earlier:
         if run.run_id not in stored:

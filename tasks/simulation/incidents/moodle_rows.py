@@ -11,7 +11,7 @@ from stillhere.tasks.simulation.site import TOOLS
 Tables = dict[str, pl.DataFrame]
 LOG, GRADE_HISTORY = "logstore_standard_log", "grade_grades_history"
 # Rows are only ever appended to these, at the time in this column.
-JOURNALS = {LOG: "timecreated", GRADE_HISTORY: "timemodified"}
+APPEND_ONLY = {LOG: "timecreated", GRADE_HISTORY: "timemodified"}
 
 
 class Reference(NamedTuple):
@@ -56,7 +56,7 @@ MEMBERSHIP = ("user_enrolments", "role_assignments")
 _REFERENCES = (
     *_OWNERS,
     *(Reference(table, "id", table) for table in (*STRUCTURE, *USER_DATA, "user")),
-    *(Reference(table, "userid", "user") for table in (*USER_DATA, *JOURNALS)),
+    *(Reference(table, "userid", "user") for table in (*USER_DATA, *APPEND_ONLY)),
     *(Reference(LOG, column, "user") for column in ("relateduserid", "realuserid")),
     *(
         Reference(LOG, "objectid", table, pl.col("objecttable") == table)
@@ -113,7 +113,7 @@ def split(now: Tables, then: Tables) -> tuple[Tables, Tables]:
     """Today's rows in two parts: those that are still as they were then, and the rest."""
     old, new = {}, {}
     for name, rows in now.items():
-        on = ["id"] if name in JOURNALS else rows.columns
+        on = ["id"] if name in APPEND_ONLY else rows.columns
         old[name] = rows.join(then[name], on, "semi", nulls_equal=True, maintain_order="left")
         new[name] = rows.join(then[name], on, "anti", nulls_equal=True, maintain_order="left")
     return old, new
@@ -127,12 +127,12 @@ def stacked(*parts: pl.DataFrame) -> pl.DataFrame:
     return pl.concat(parts, how="diagonal_relaxed").sort("id")
 
 
-def with_entries(tables: Tables, journal: str, rows: pl.DataFrame, at: int) -> Tables:
-    """Write rows into a journal at a time. Later rows move up, so no earlier id changes."""
-    entries, id, time = tables[journal], pl.col("id"), pl.col(JOURNALS[journal])
+def with_entries(tables: Tables, name: str, rows: pl.DataFrame, at: int) -> Tables:
+    """Write rows into a log at a time. Later rows move up, so no earlier id changes."""
+    entries, id, time = tables[name], pl.col("id"), pl.col(APPEND_ONLY[name])
     last = entries.select(id.filter(time < at).max().fill_null(0)).item()
     moved = entries.with_columns(pl.when(id > last).then(id + rows.height).otherwise(id))
     added = rows.with_columns(
-        pl.lit(at).alias(JOURNALS[journal]), id=last + 1 + pl.int_range(pl.len())
+        pl.lit(at).alias(APPEND_ONLY[name]), id=last + 1 + pl.int_range(pl.len())
     )
-    return tables | {journal: stacked(moved, added)}
+    return tables | {name: stacked(moved, added)}

@@ -10,8 +10,8 @@ from stillhere.tasks.simulation.clock import day_number, midnight
 from stillhere.tasks.simulation.events import events, log_table
 from stillhere.tasks.simulation.gradebook import DELETED, INSERTED
 from stillhere.tasks.simulation.incidents.moodle_rows import (
+    APPEND_ONLY,
     GRADE_HISTORY,
-    JOURNALS,
     LOG,
     MEMBERSHIP,
     STRUCTURE,
@@ -94,7 +94,7 @@ class MoodleSite:
             name: {id: _fresh(id, on) for id in (*rows["id"], *then[name]["id"])}
             for name, rows in owned.items()
         }
-        earlier, later = split({name: self.tables[name] for name in JOURNALS}, before.tables)
+        earlier, later = split({name: self.tables[name] for name in APPEND_ONLY}, before.tables)
         copied = renumbered(owned, ids)
         for name in ("course", "enrol", *MEMBERSHIP):
             copied[name] = copied[name].with_columns(_TIMES.clip(_at(on)))
@@ -111,7 +111,7 @@ class MoodleSite:
         """Start an empty site. Accounts are made again in another order, and all ids start at 1."""
         old_courses = set(before.tables["course"]["id"]) - {SITE_COURSE}
         tables = without(self.tables, of_courses(self.tables, old_courses))
-        for name in JOURNALS:
+        for name in APPEND_ONLY:
             last = before.tables[name]["id"].max() or 0
             tables[name] = tables[name].filter(last < _ID).with_columns(_ID - last)
         tables["user"] = tables["user"].filter(deleted=0).with_columns(_TIMES.clip(_at(on)))
@@ -134,7 +134,7 @@ class MoodleSite:
     def delete_account(self, student_id: str, on: date, before: "MoodleSite") -> None:
         """Its enrolments and marks go, and its submissions and events stay."""
         user = before._user(student_id)
-        _, later = split(self._rows_of(user, *USER_DATA, *JOURNALS), before.tables)
+        _, later = split(self._rows_of(user, *USER_DATA, *APPEND_ONLY), before.tables)
         gone = self._rows_of(user, *MEMBERSHIP, "grade_grades")
         self.tables = without(without(self.tables, later), gone)
         self._update("user", user, deleted=1, idnumber=None, timemodified=_at(on))
@@ -146,7 +146,9 @@ class MoodleSite:
         ids = {"user": {user: _fresh(user, on)}}
         then = before._rows_of(user, *MEMBERSHIP)
         ids |= {name: {id: _fresh(id, on) for id in rows["id"]} for name, rows in then.items()}
-        stayed, moved = split({n: self.tables[n] for n in (*USER_DATA, *JOURNALS)}, before.tables)
+        stayed, moved = split(
+            {n: self.tables[n] for n in (*USER_DATA, *APPEND_ONLY)}, before.tables
+        )
         self.tables |= joined(stayed, renumbered(moved, ids))
         self.tables |= renumbered({name: self.tables[name] for name in MEMBERSHIP}, ids)
         for name in MEMBERSHIP:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 PAGE_ROWS = 50_000
 # The tables that only grow, each with its indexed time.
-JOURNALS = {LOG.name: "timecreated", "grade_grades_history": "timemodified"}
+APPEND_ONLY = {LOG.name: "timecreated", "grade_grades_history": "timemodified"}
 # An export may have been filtered already, but a database has not. Without these, a teacher's
 # clicks would pass for a student's, or a suspended student for an active one.
 VITAL = {"id", "eventname", "realuserid", "origin", "anonymous", "archetype", "status", "idnumber"}
@@ -52,23 +52,23 @@ class Database:
         name = self.prefix + table.name
         columns = self._columns(table)
         # Old marks mean nothing without the items that they are for, so they wait for them.
-        is_journal = table.name == LOG.name or (table.name in JOURNALS and self.has("grade_items"))
-        after = self._resume_after(table.name) if is_journal else 0
+        is_log = table.name == LOG.name or (table.name in APPEND_ONLY and self.has("grade_items"))
+        after = self._resume_after(table.name) if is_log else 0
         while rows := self._fetch("page", name, columns, after, PAGE_ROWS):
             page = dict(zip(columns, map(pa.array, zip(*rows, strict=True)), strict=True))
             absent = {column: pa.nulls(len(rows)) for column in [*table.columns, "problem"]}
             whole = pa.table(absent | page | {"row": page["id"]})
             reader([name], self._intake.db.connection.from_arrow(whole))
             after = page["id"][-1].as_py()
-            if is_journal:
-                newest = pc.max(whole[JOURNALS[table.name]]).as_py()
+            if is_log:
+                newest = pc.max(whole[APPEND_ONLY[table.name]]).as_py()
                 self._intake.state[table.name] = [after, newest]
         return set(table.columns) - set(columns)
 
     def _columns(self, table: Table) -> list[str]:
         granted = self._granted[table.name]
         missing = sorted(set(table.columns) - granted - {EXTRACT_ONLY.get(table.name)})
-        if {*table.required, *VITAL, JOURNALS.get(table.name)}.intersection(missing):
+        if {*table.required, *VITAL, APPEND_ONLY.get(table.name)}.intersection(missing):
             raise DataError(self._cannot_read(table, missing))
         if others := [name for name in missing if not needs.is_accounted_for(table.name, name)]:
             message = self._cannot_read(table, others)
@@ -87,7 +87,9 @@ class Database:
         if name not in self._intake.state:
             return 0
         last_id, last_time = self._intake.state[name]
-        [(first_new,)] = self._fetch("first_since", self.prefix + name, [JOURNALS[name]], last_time)
+        [(first_new,)] = self._fetch(
+            "first_since", self.prefix + name, [APPEND_ONLY[name]], last_time
+        )
         resume = last_id - self._overlap_rows
         return resume if first_new is None else min(resume, first_new - 1)
 

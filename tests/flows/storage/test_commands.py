@@ -84,13 +84,13 @@ def test_restore_asks_first_and_keeps_what_it_replaces_even_if_damaged(after_the
     stillhere(folder, "backup")
     [backup] = (folder / "backups").iterdir()
     warehouse.write_text("damaged")
-    warehouse.with_suffix(".duckdb.wal").write_text("its journal")
+    warehouse.with_suffix(".duckdb.wal").write_text("its last commits")
     assert stillhere(folder, "restore", backup.name, answer="n\n").exit_code == 1
     assert warehouse.read_text() == "damaged"
     stillhere(folder, "restore", backup.name, answer="y\n")
     assert results(folder) == before
     kept = sorted((folder / "backups").glob("*-replaced.*"))
-    assert [file.read_text() for file in kept] == ["damaged", "its journal"]
+    assert [file.read_text() for file in kept] == ["damaged", "its last commits"]
 
 
 def test_restore_refuses_what_it_cannot_use_and_changes_nothing(after_the_run):

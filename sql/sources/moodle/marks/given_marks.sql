@@ -12,7 +12,7 @@ gradebook AS (
     FROM moodle_grade_grades
     JOIN items USING (itemid)
 ),
-journal AS (
+grade_history AS (
     SELECT
         lms_course_id, assessment_id, userid AS lms_user_id, timemodified AS marked_at,
         -- Full marks may have changed since, and rawgrademax is the figure of the time, unless the
@@ -44,10 +44,10 @@ unchecked AS (
 ),
 versions AS (
     SELECT
-        journal.* EXCLUDE (is_last)
-            REPLACE (if(is_last AND gradebook.hidden > 0, gradebook.hidden, journal.hidden) AS hidden),
+        grade_history.* EXCLUDE (is_last)
+            REPLACE (if(is_last AND gradebook.hidden > 0, gradebook.hidden, grade_history.hidden) AS hidden),
         1 AS trust
-    FROM journal
+    FROM grade_history
     LEFT JOIN gradebook USING (assessment_id, lms_user_id)
     UNION ALL BY NAME
     SELECT unchecked.* EXCLUDE (holds_back), hidden, true AS must_stage, if(holds_back, 4, 2) AS trust
@@ -56,7 +56,7 @@ versions AS (
     UNION ALL BY NAME
     SELECT gradebook.* EXCLUDE (timemodified), 3 AS trust
     FROM gradebook
-    LEFT JOIN (FROM journal WHERE is_last) AS last USING (assessment_id, lms_user_id)
+    LEFT JOIN (FROM grade_history WHERE is_last) AS last USING (assessment_id, lms_user_id)
     WHERE last.marked_at IS NULL OR timemodified > last.marked_at
     UNION ALL BY NAME
     SELECT *, 3 AS trust FROM activity_marks SEMI JOIN changed_pieces USING (assessment_id)

@@ -11,10 +11,10 @@ import polars as pl
 from polars import col
 from polars.exceptions import PanicException, PolarsError
 
+from stillhere.tasks.base.files import replacing
 from stillhere.tasks.base.version import TABLE_LIBRARIES, code_digest
 from stillhere.tasks.delivery.report.published import Published
 from stillhere.tasks.delivery.report.students import activity, work
-from stillhere.tasks.warehouse.copies import flush
 
 _CODE = ("tasks/delivery/report/students", "sql/report")
 _KEY = ["course_id", "student_id", "digest"]
@@ -90,8 +90,5 @@ def _read(store: Path, nothing: pl.DataFrame) -> pl.DataFrame:
 
 
 def _write(details: pl.DataFrame, store: Path) -> None:
-    draft = store.with_suffix(".partial")
-    with draft.open("wb") as file:
+    with replacing(store) as draft, draft.open("wb") as file:
         details.write_parquet(file, compression_level=1, statistics=False)
-    flush(draft)
-    draft.replace(store)

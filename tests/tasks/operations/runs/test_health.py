@@ -4,7 +4,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from stillhere.tasks.operations.runs.health import has_last_night
-from stillhere.tasks.operations.runs.journal import RunRecord
+from stillhere.tasks.operations.runs.records import RunRecord
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.sources import KINDS
 
