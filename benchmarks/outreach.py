@@ -17,7 +17,7 @@ import numpy as np
 import polars as pl
 
 from stillhere.flows.config import load_settings
-from stillhere.flows.evaluate_lists import print_rules
+from stillhere.flows.evaluate import print_rules
 from stillhere.tasks.models.trial import estimate_effect
 from stillhere.tasks.outreach import comparison
 from stillhere.tasks.outreach.enrolments import with_circumstances

@@ -9,8 +9,7 @@ from stillhere.flows import steps
 from stillhere.flows.config import load_settings
 from stillhere.flows.dates import backfill_dates, today
 from stillhere.flows.ingest import ingest
-from stillhere.flows.orchestration import as_task, flow
-from stillhere.flows.outcome import conclude
+from stillhere.flows.orchestration import as_task, conclude, flow
 from stillhere.flows.session import open_run
 from stillhere.tasks import outreach
 from stillhere.tasks.base import suites

@@ -5,8 +5,7 @@ from pathlib import Path
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, working
 from stillhere.flows.dates import utc_now
-from stillhere.flows.session import require_warehouse
-from stillhere.flows.storage import confirm, record_and_publish, sole_access
+from stillhere.flows.session import confirm, record_and_publish, require_warehouse, sole_access
 from stillhere.tasks.operations.maintenance import backups
 
 

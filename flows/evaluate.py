@@ -8,7 +8,6 @@ import polars as pl
 
 from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import as_of_or_yesterday
-from stillhere.flows.evaluate_lists import print_rules
 from stillhere.flows.session import session
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.outreach import comparison, trial
@@ -18,6 +17,15 @@ from stillhere.tasks.scoring.metrics.comparison import LISTS
 from stillhere.tasks.scoring.metrics.scorers import LABELS
 from stillhere.tasks.warehouse.state import recall
 
+_RULE_HEADINGS = [
+    "Rule",
+    "Places filled",
+    "Students listed",
+    "To a failing student",
+    "To someone silent for 28 days",
+    "Reached in time",
+    "Per 100 places",
+]
 _METRICS = {
     "Over all weeks, with 95% intervals": {
         "auroc": "AUROC",
@@ -124,3 +132,27 @@ def _print_figures(title: str, figures: pl.DataFrame, down: list[str], across: s
 def _figure(value: float, low: float | None, high: float | None) -> str:
     text = f"{value:.0f}" if value > 1 else f"{value:.3f}"
     return text if low is None else f"{text} ({low:.2f} to {high:.2f})"
+
+
+def print_rules(rules: pl.DataFrame) -> None:
+    """Print rows of outreach_rules."""
+    weeks, capacity, as_of = rules.select("weeks", "capacity", "as_of").row(0)
+    rows = rules.select(
+        "rule",
+        "places",
+        "students",
+        *(
+            pl.format("{}%", (100 * pl.col(share)).round().cast(int)).alias(share)
+            for share in ("failing_share", "silent_share")
+        ),
+        "in_time",
+        pl.col("in_time_per_100").round().cast(int),
+    )
+    console.print()
+    title = f"Whom to contact: {weeks} weekly lists of up to {capacity:,}, to {as_of}"
+    print_table(_RULE_HEADINGS, rows.rows(), title)
+    console.print(
+        "A student is reached in time if they went on to fail the course, and were listed within "
+        '14 days of being active in it. "In time" stands in for being helped, which only a trial '
+        "can show."
+    )

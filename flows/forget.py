@@ -6,8 +6,7 @@ import polars as pl
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
-from stillhere.flows.session import open_run, require_warehouse
-from stillhere.flows.storage import confirm, sole_access
+from stillhere.flows.session import confirm, open_run, require_warehouse, sole_access
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.delivery import report
 from stillhere.tasks.ingest import renames

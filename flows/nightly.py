@@ -6,8 +6,7 @@ from pathlib import Path
 from stillhere.flows.config import load_settings
 from stillhere.flows.dates import as_of_or_yesterday, today
 from stillhere.flows.ingest import ingest
-from stillhere.flows.orchestration import as_task, flow
-from stillhere.flows.outcome import conclude
+from stillhere.flows.orchestration import as_task, conclude, flow
 from stillhere.flows.session import open_run
 from stillhere.flows.steps import score
 from stillhere.tasks import outreach

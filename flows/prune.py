@@ -7,8 +7,7 @@ from pathlib import Path
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.dates import as_of_or_yesterday
-from stillhere.flows.session import require_warehouse
-from stillhere.flows.storage import confirm, record_and_publish, sole_access
+from stillhere.flows.session import confirm, record_and_publish, require_warehouse, sole_access
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.delivery import report
 from stillhere.tasks.operations.maintenance import retention

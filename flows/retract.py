@@ -6,8 +6,13 @@ from pathlib import Path
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.dates import utc_now
-from stillhere.flows.session import open_run, require_source, require_warehouse
-from stillhere.flows.storage import confirm, sole_access
+from stillhere.flows.session import (
+    confirm,
+    open_run,
+    require_source,
+    require_warehouse,
+    sole_access,
+)
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.operations.maintenance import backups, retraction
 from stillhere.tasks.warehouse import Warehouse, contents

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import duckdb
+import typer
 from polars.exceptions import PanicException
 
 from stillhere.flows.cluster import mapper
@@ -195,3 +196,24 @@ def storage_faults(settings: Settings) -> Iterator[None]:
         raise StillhereError(
             "DuckDB ran out of memory or of disk to spill to; raise memory_limit under [warehouse]."
         ) from None
+
+
+@contextmanager
+def sole_access(settings: Settings, *, verify: bool = True) -> Iterator[None]:
+    """Hold the writer's lock with the warehouse closed, so that its file can be replaced."""
+    keep_files_private()
+    with storage_faults(settings), writer_lock(settings):
+        if verify:
+            integrity.verify(settings)
+        yield
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    """Ask with the lock released, or a question left on a screen would stop the nightly run."""
+    if not yes:
+        typer.confirm(f"{question} (--yes skips this question)", abort=True)
+
+
+def record_and_publish(settings: Settings, command: str) -> None:
+    with open_run(settings, command) as run:
+        run.publish()

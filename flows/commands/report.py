@@ -22,7 +22,7 @@ def report(as_of: ReportDateOption = None, config: ConfigOption = DEFAULT_CONFIG
     from stillhere.flows.config import load_settings
     from stillhere.flows.console import console, working
     from stillhere.flows.dates import as_of_or_yesterday
-    from stillhere.flows.storage import record_and_publish
+    from stillhere.flows.session import record_and_publish
     from stillhere.tasks.base.files import keep_files_private
     from stillhere.tasks.delivery.report import OutdatedTables, write
 

@@ -1,14 +1,27 @@
 """Publishing to DuckDB and Parquet: build the next version out of sight, then switch to it."""
 
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 
 from stillhere.tasks.base.errors import StillhereError, storage_reason
-from stillhere.tasks.delivery.publish import database, parquet
-from stillhere.tasks.delivery.publish.tables import Digests, Table, changed_days, digest
+from stillhere.tasks.delivery.publish import parquet
+from stillhere.tasks.delivery.publish.tables import (
+    Digests,
+    Table,
+    changed_days,
+    day_parameters,
+    digest,
+)
 from stillhere.tasks.delivery.publish.versions import DATABASE, PARQUET, Versions
 from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse.database import OFFLINE, quote
+
+# Clients before 2.0 cannot open a file in the default format.
+_CONFIG = OFFLINE | {"storage_compatibility_version": "v1.0.0", "memory_limit": "1GB"}
 
 
 def sync(db: Warehouse, tables: dict[Table, Digests], folder: Path, erasures: int) -> None:
@@ -47,7 +60,7 @@ def _build(
     in_database: dict[str, Digests],
 ) -> None:
     """The last two say what the earlier version's Parquet holds, and what this one's file does."""
-    with database.writing(version / DATABASE) as connection:
+    with _writing(version / DATABASE) as connection:
         for table, digests in tables.items():
             folder = Path(PARQUET, table.name)
             (version / folder).mkdir(parents=True)
@@ -56,7 +69,42 @@ def _build(
                 kept = parquet.paths_of(table, in_parquet[table.name], earlier / folder)
             parquet.write(db, table, paths, kept)
             if not in_database:
-                database.create(connection, table)
+                _create(connection, table)
             days = changed_days(in_database.get(table.name, {}), digests)
             if days and not table.definition:
-                database.replace_days(connection, table, days, paths)
+                _replace_days(connection, table, days, paths)
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    with duckdb.connect(path, config=_CONFIG) as connection:
+        connection.execute("SET enable_progress_bar = false")
+        connection.begin()
+        yield connection
+        connection.commit()
+        # Closing would checkpoint too, but in silence if the disk were full.
+        connection.execute("CHECKPOINT")
+
+
+def _create(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
+    name = quote(table.name)
+    if table.definition:
+        connection.execute(f"CREATE VIEW {name} AS {table.definition}")
+    else:
+        columns = ", ".join(f"{quote(column.name)} {column.type}" for column in table.columns)
+        connection.execute(f"CREATE TABLE {name} ({columns})")
+    for subject, comment in table.comments.items():
+        connection.execute(f"COMMENT ON {subject} IS {duckdb.ConstantExpression(comment)}")
+
+
+def _replace_days(
+    connection: duckdb.DuckDBPyConnection,
+    table: Table,
+    days: list[str],
+    parquet_files: dict[Path, Digests],
+) -> None:
+    connection.execute(table.statement("delete"), day_parameters(days))
+    paths = [path for path, held in parquet_files.items() if not held.keys().isdisjoint(days)]
+    # DuckDB reads a path as a pattern, and a folder's name may hold a bracket.
+    if files := [glob.escape(str(path)) for path in paths]:
+        connection.execute(table.statement("load"), day_parameters(days) | {"files": files})

@@ -7,16 +7,20 @@
 A version's files never change while it is current. The one before it stays until the next is begun,
 for a reader who has followed the links but not yet opened every file. The next then takes over its
 DuckDB file, unless somebody has that open: patching it costs the same however long the history is,
-and copying the current one does not.
+and copying the current one does not. At 751 courses the copy would add 5 s to a night of about 60
+after one year (1.5 GiB), and 15 s to a night of 82 after three.
 """
 
+import fcntl
+import os
 import shutil
+import signal
+import sys
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
 from stillhere.tasks.base.files import flush, replacing
-from stillhere.tasks.delivery.publish.sharing import is_unshared
 from stillhere.tasks.delivery.publish.tables import Digests
 
 DATABASE = "stillhere.duckdb"
@@ -115,3 +119,24 @@ def _files(version: Path) -> dict[str, tuple[int, int]]:
     paths = [*version.glob(f"{DATABASE}*"), *version.glob(f"{PARQUET}/*/*")]
     found = {str(path).removeprefix(f"{version}/"): path.stat() for path in paths}
     return {name: (file.st_size, file.st_mtime_ns) for name, file in found.items()}
+
+
+def is_unshared(path: Path) -> bool:
+    """True only if it is certain that the file has no other name, and that nobody has it open.
+
+    DuckDB's lock would not tell of a program that is copying the file, nor of a reader in this
+    process. Linux grants a write lease only on a file that is open nowhere else.
+    """
+    file = path.stat()
+    # Major number 0 takes in the file systems that another machine may be reading.
+    if file.st_nlink > 1 or os.major(file.st_dev) == 0:
+        return False
+    if sys.platform == "linux":
+        try:
+            with path.open("r+b") as opened:
+                # Whoever opens a leased file causes a signal, and the usual one would be fatal.
+                fcntl.fcntl(opened, fcntl.F_SETSIG, signal.SIGURG)
+                fcntl.fcntl(opened, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+        except OSError:
+            return False
+    return sys.platform == "linux"

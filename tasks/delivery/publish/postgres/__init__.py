@@ -8,7 +8,7 @@ import psycopg
 
 from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
-from stillhere.tasks.delivery.publish.postgres import definitions, erasure, sent
+from stillhere.tasks.delivery.publish.postgres import definitions, sent
 from stillhere.tasks.delivery.publish.tables import Digests, Table, changed_days, day_parameters
 from stillhere.tasks.settings.storage import PublishSettings
 from stillhere.tasks.warehouse.database import Warehouse, quote
@@ -36,8 +36,8 @@ def sync(
                 _define(connection, tables, settings.postgres_schema)
             with connection.transaction():
                 _write(db, tables, connection)
-                erasure.note_deletion(connection, erasures)
-            erasure.scrub(connection, tables, erasures)
+                sent.note_deletion(connection, erasures)
+            sent.scrub(connection, tables, erasures)
         except psycopg.Error as error:
             kind = TransientError if isinstance(error, psycopg.OperationalError) else StillhereError
             remedy = _REMEDIES.get(type(error), "The server's log says more.")

@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.delivery.publish import parquet, publish
-from stillhere.tasks.delivery.publish.sharing import is_unshared
+from stillhere.tasks.delivery.publish.versions import is_unshared
 from support.faults import python
 from support.published import add_night, in_duckdb, in_parquet, in_warehouse, project
 

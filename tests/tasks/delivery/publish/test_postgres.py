@@ -10,7 +10,7 @@ import pytest
 
 from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
 from stillhere.tasks.delivery.publish import check, publish
-from stillhere.tasks.delivery.publish.postgres import erasure
+from stillhere.tasks.delivery.publish.postgres import sent
 from stillhere.tasks.delivery.publish.tables import published_tables
 from stillhere.tasks.warehouse import schema
 from support.command import query, stillhere
@@ -194,7 +194,7 @@ def test_a_changed_view_keeps_its_grants_and_rows_are_sent_without_blocking(
     )
     meanwhile = []
     # It is called once the rows are sent, before they are committed.
-    monkeypatch.setattr(erasure, "note_deletion", lambda *_: meanwhile.extend(seen_by(lecturer)))
+    monkeypatch.setattr(sent, "note_deletion", lambda *_: meanwhile.extend(seen_by(lecturer)))
     site.publish()
     assert len(meanwhile) == 5
     assert in_postgres(site) == in_warehouse(site.db)
@@ -269,7 +269,7 @@ def test_an_erasure_leaves_no_bytes_in_the_tables_or_their_indexes(site, monkeyp
     site.db.connection.execute("DELETE FROM published.student_scores WHERE student_id = 's1234'")
     site.db.connection.execute("INSERT INTO forgotten (digest) VALUES (sha256('s1234'))")
     with site.connect() as reader, monkeypatch.context() as patch:
-        patch.setattr(erasure, "WAIT_SECONDS", 0)
+        patch.setattr(sent, "ERASURE_WAIT_SECONDS", 0)
         reader.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
         with pytest.raises(TransientError, match="still in its files"):
             site.publish()
