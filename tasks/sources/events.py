@@ -11,6 +11,7 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
 from stillhere.tasks.sources.instants import SourceZone, on_day, unix_seconds
 from stillhere.tasks.sources.mapping import COURSE, QUERY, STUDENT, ColumnMapping, DateOrder
+from stillhere.tasks.sources.queries.cursor import Cursor
 from stillhere.tasks.sources.register import UNKNOWN, Meaning, with_meanings
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
@@ -104,7 +105,10 @@ class EventsSource(TableSource):
         if "attended" in header.places:
             return query
         [place] = header.places["date" if self.columns.date else "time"]
-        return latest_rows(connection, rows, sa.column(titles[place]), intake.state, intake.today)
+        last = Cursor.take(intake.state, "pulled")
+        rows, cursor = latest_rows(connection, rows, sa.column(titles[place]), last, intake.today)
+        intake.state["pulled"] = cursor and cursor.model_dump(mode="json")
+        return rows
 
     def _needs(self) -> tuple[list[str], list[str]]:
         """The columns that are required, and those that are not wanted."""

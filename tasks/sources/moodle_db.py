@@ -6,8 +6,6 @@ from typing import TYPE_CHECKING, ClassVar
 from pydantic import Field
 
 from stillhere.tasks.settings.source import Source
-from stillhere.tasks.sources.moodle.database import Database
-from stillhere.tasks.sources.moodle.server import Server
 from stillhere.tasks.sources.moodle.translation import ID_REMEDY, translate
 
 if TYPE_CHECKING:
@@ -35,5 +33,9 @@ class MoodleDbSource(Source):
     )
 
     def read(self, intake: "Intake") -> None:
-        with closing(Server(self.url_env)) as server:
+        # Importing SQLAlchemy takes a moment, which a site with only files is spared.
+        from stillhere.tasks.sources.moodle.database import PAGE_SECONDS, Database
+        from stillhere.tasks.sources.queries.database import Server
+
+        with closing(Server(self.url_env, intake.settings.root, PAGE_SECONDS)) as server:
             translate(intake, Database(intake, server, self.prefix, self.overlap_rows))

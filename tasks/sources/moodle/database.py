@@ -1,22 +1,28 @@
 """A Moodle site as its database, read a page at a time along each table's primary key."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import sqlalchemy as sa
 
-from stillhere import sql
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.moodle import needs
-from stillhere.tasks.sources.moodle.server import Server
 from stillhere.tasks.sources.moodle.site import ESSENTIAL, EXTRACT_ONLY, LOG, Reader, Table
 from stillhere.tasks.sources.moodle.tables import NAMES
+from stillhere.tasks.sources.queries.cursor import Cursor
+from stillhere.tasks.sources.queries.database import Server
+from stillhere.tasks.sources.queries.increments import resume_after
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
+# Each page has a transaction of its own, so that none holds up a vacuum.
 PAGE_ROWS = 50_000
+PAGE_SECONDS = 600
 # The tables that only grow, each with its indexed time.
 APPEND_ONLY = {LOG.name: "timecreated", "grade_grades_history": "timemodified"}
 # An export may have been filtered already, but a database has not. Without these, a teacher's
@@ -30,10 +36,9 @@ class Database:
         self._intake = intake
         self._server = server
         self._overlap_rows = overlap_rows
-        names = [LOG.name, *NAMES]
+        names = [prefix + name for name in (LOG.name, *NAMES)]
         self._granted: dict[str, set[str]] = {}
-        query = sql.read(f"sources/moodle/remote/columns.{server.dialect}")
-        for table, column in server.fetch(query, [prefix + name for name in names]):
+        for table, column in server.ask(partial(_granted_columns, names)):
             self._granted.setdefault(table.removeprefix(prefix), set()).add(column)
         for name in ESSENTIAL:
             if not self.has(name):
@@ -51,18 +56,20 @@ class Database:
     def read(self, table: Table, reader: Reader) -> set[str]:
         name = self.prefix + table.name
         columns = self._columns(table)
+        remote = sa.table(name, *map(sa.column, columns))
         # Old marks mean nothing without the items that they are for, so they wait for them.
-        is_log = table.name == LOG.name or (table.name in APPEND_ONLY and self.has("grade_items"))
-        after = self._resume_after(table.name) if is_log else 0
-        while rows := self._fetch("page", name, columns, after, PAGE_ROWS):
+        is_read_on = table.name == LOG.name or self.has("grade_items")
+        time = APPEND_ONLY.get(table.name) if is_read_on else None
+        after = self._resume_after(table.name, remote, time) if time else 0
+        while rows := self._server.ask(partial(_page, remote, after)):
             page = dict(zip(columns, map(pa.array, zip(*rows, strict=True)), strict=True))
             absent = {column: pa.nulls(len(rows)) for column in [*table.columns, "problem"]}
             whole = pa.table(absent | page | {"row": page["id"]})
             reader([name], self._intake.db.connection.from_arrow(whole))
             after = page["id"][-1].as_py()
-            if is_log:
-                newest = pc.max(whole[APPEND_ONLY[table.name]]).as_py()
-                self._intake.state[table.name] = [after, newest]
+            if time:
+                cursor = Cursor(position=after, check=pc.max(whole[time]).as_py())
+                self._intake.state[table.name] = cursor.model_dump(mode="json")
         return set(table.columns) - set(columns)
 
     def _columns(self, table: Table) -> list[str]:
@@ -81,21 +88,29 @@ class Database:
             f"{self.prefix}{table.name}; grant SELECT on each."
         )
 
-    def _resume_after(self, name: str) -> int:
-        """The id from which to read on. A write in flight at the last pull has a lower id than
-        that pull's last row, and a site restored from a backup uses its ids again."""
-        if name not in self._intake.state:
-            return 0
-        last_id, last_time = self._intake.state[name]
-        [(first_new,)] = self._fetch(
-            "first_since", self.prefix + name, [APPEND_ONLY[name]], last_time
-        )
-        resume = last_id - self._overlap_rows
-        return resume if first_new is None else min(resume, first_new - 1)
+    def _resume_after(self, name: str, table: sa.TableClause, time: str) -> int:
+        last, rows = Cursor.take(self._intake.state, name), self._overlap_rows
+        return self._server.ask(lambda db: resume_after(db, table.c.id, table.c[time], last, rows))
 
-    def _fetch(self, query: str, table: str, columns: list[str], *values: int) -> list[tuple]:
-        quote = self._server.quote
-        text = sql.read(f"sources/moodle/remote/{query}")
-        return self._server.fetch(
-            text.format(table=quote(table), columns=", ".join(map(quote, columns))), *values
-        )
+
+def _page(table: sa.TableClause, after: int, connection: sa.Connection) -> Sequence[sa.Row]:
+    ids = table.c.id
+    query = sa.select(table).where(ids > sa.literal(after, sa.BigInteger)).order_by(ids)
+    return connection.execute(query.limit(PAGE_ROWS)).all()
+
+
+def _granted_columns(tables: list[str], connection: sa.Connection) -> list[tuple[str, str]]:
+    """Each column that the account may use, with its table."""
+    names = map(sa.column, ["table_schema", "table_name", "column_name"])
+    schema, table, column = sa.table("columns", *names, schema="information_schema").c
+    match connection.dialect.name:
+        case "postgresql":
+            is_in_reach = schema == sa.any_(sa.func.current_schemas(False))
+        case "mysql" | "mariadb":
+            is_in_reach = schema == sa.func.database()
+        case _:
+            # SQLAlchemy's own list takes no account of grants.
+            found = sa.inspect(connection).get_multi_columns(filter_names=tables)
+            return [(name, each["name"]) for (_, name), its in found.items() for each in its]
+    query = sa.select(table, column).where(is_in_reach, table.in_(tables))
+    return [(name, its_column) for name, its_column in connection.execute(query)]

@@ -1,4 +1,4 @@
-"""Pulling only the latest rows of a table that grows with time."""
+"""Pulling only the latest rows of a table that only grows, with an overlap for late ones."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
@@ -6,42 +6,62 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from stillhere.tasks.sources.queries.cursor import Cursor
+
 OVERLAP = timedelta(days=3)
 # Unix times from 1973 on are above the first in seconds, and above the second in milliseconds.
 _SECONDS, _MILLISECONDS = 10**8, 10**11
+
+
+def resume_after(
+    connection: sa.Connection,
+    ids: sa.ColumnElement,
+    times: sa.ColumnElement,
+    last: Cursor | None,
+    overlap_rows: int,
+) -> int:
+    """The id after which to read on, in a table whose ids rise.
+
+    A write in flight at the last pull has a lower id than that pull's last row, and a database
+    that was restored from a backup uses its ids again.
+    """
+    if not last or not isinstance(last.position, int):
+        return 0
+    # A plain min(id) would tempt the planner to walk the primary key from its start, in place of
+    # the index on the time.
+    lowest = sa.select(sa.func.min(ids + sa.literal_column("0")))
+    first_new = connection.scalar(lowest.where(times > sa.literal(last.check, sa.BigInteger)))
+    resume = last.position - overlap_rows
+    return resume if first_new is None else min(resume, first_new - 1)
 
 
 def latest_rows(
     connection: sa.Connection,
     query: sa.Select,
     times: sa.ColumnElement,
-    memory: dict[str, Any],
+    last: Cursor | None,
     today: date,
-) -> sa.Select:
-    """The query, less the rows that were older than the overlap at the last pull.
+) -> tuple[sa.Select, Cursor | None]:
+    """The query, less the rows that were older than the overlap at the last pull, and its cursor.
 
     Those are counted each time. If there are more than before, some came late, and all are pulled.
     """
     newest = connection.scalar(query.with_only_columns(sa.func.max(times)))
-    last = memory.pop("pulled", None)
     newest_day = _day_of(newest)
     if newest_day is None:
-        return query
+        return query, None
 
     def rows_before(day: date) -> int:
         counted = query.with_only_columns(sa.func.count(times))
         return connection.scalar(counted.where(times < _written_like(newest, day))) or 0
 
     next_day = min(newest_day, today) - OVERLAP
-    memory["pulled"] = {"query": str(query), "day": str(next_day), "rows": rows_before(next_day)}
-    if not last or last["query"] != str(query):
-        return query
-    day = date.fromisoformat(last["day"])
-    return (
-        query
-        if rows_before(day) > last["rows"]
-        else query.where(times >= _written_like(newest, day))
-    )
+    cursor = Cursor(position=next_day, check=rows_before(next_day), query=str(query))
+    match last:
+        case Cursor(position=date() as day, check=int(rows), query=cursor.query):
+            if rows_before(day) <= rows:
+                query = query.where(times >= _written_like(newest, day))
+    return query, cursor
 
 
 def _day_of(value: Any) -> date | None:

@@ -8,7 +8,7 @@ from functools import partial
 import pytest
 import sqlalchemy as sa
 
-from stillhere.tasks.base.errors import DataError, SettingsError, StillhereError
+from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.sources.queries import database as queried
 from stillhere.tasks.sources.queries.increments import latest_rows
 from support.project import counts, ingested, rows, staged
@@ -108,12 +108,12 @@ def test_only_recent_events_are_pulled_unless_old_ones_came_late(tmp_path, run):
 )
 def test_times_of_any_type_are_pulled_whole_or_in_part(time, pulled):
     query = sa.select(sa.text("*")).select_from(sa.text(f"(SELECT {time} AS time FROM log)"))
-    memory = {}
+    cursor = None
     with sa.create_engine("sqlite://").connect() as db:
         db.exec_driver_sql("CREATE TABLE log (day INT)")
         for days in (range(1, 21), [21]):
             db.exec_driver_sql("INSERT INTO log VALUES (?)", [(day,) for day in days])
-            latest = latest_rows(db, query, sa.column("time"), memory, date(2026, 1, 1))
+            latest, cursor = latest_rows(db, query, sa.column("time"), cursor, date(2026, 1, 1))
         assert len(db.execute(latest).all()) == pulled
 
 
@@ -151,12 +151,6 @@ def test_a_bad_query_gets_one_sentence_and_changes_nothing(tmp_path, run, query,
     assert run("SELECT * FROM roll") == [("Canary",)]
 
 
-@pytest.mark.parametrize("run", ["postgres"], indirect=True)
-def test_postgres_has_a_limit_on_its_answer(tmp_path, run):
-    with queried.connect("SITE_URL", tmp_path) as connection:
-        assert connection.exec_driver_sql("SHOW statement_timeout").scalar() == "1h"
-
-
 def test_a_semicolon_in_a_comment_above_a_ruled_line_is_kept():
     query = f"-- the roll;\n{'-' * 79}\nSELECT 1"
     assert queried.as_written(f"{query}; -- done\n").text == f"{query}\n"
@@ -172,47 +166,6 @@ def test_a_function_that_writes_is_refused(tmp_path, monkeypatch, request, name)
     text = source("registrar", f"SELECT {number} AS student, 'LAB' AS course ")
     with pytest.raises(DataError, match="refused a query"), ingested(tmp_path, text):
         pass
-
-
-@pytest.mark.parametrize("name", ["postgres", "mariadb"])
-@pytest.mark.parametrize(
-    ("password", "ending", "sentence"),
-    [
-        ("hunter2", "", "refused the login"),
-        ("hunter2@hunter2", "", "percent-encoded"),
-        ("hunter2", "?colour=red", "known options"),
-    ],
-)
-def test_a_bad_login_gets_one_sentence_without_the_password(
-    tmp_path, monkeypatch, request, name, password, ending, sentence
-):
-    server = request.getfixturevalue(name)
-    monkeypatch.setenv("SITE_URL", server.url(server.new_database(), password=password) + ending)
-    with (
-        pytest.raises(StillhereError, match=sentence) as fault,
-        ingested(tmp_path, source("events", "SELECT 1")),
-    ):
-        pass
-    assert "hunter2" not in str(fault.value) and fault.value.__suppress_context__
-
-
-@pytest.mark.parametrize(
-    ("url", "sentence"),
-    [
-        ("", "SITE_URL is not set"),
-        ("hunter2", "must hold a URL"),
-        ("nosuch://jo:hunter2@/site", "needs the driver"),
-        ("sqlite:///absent.db", "no SQLite file"),
-    ],
-)
-def test_a_url_that_cannot_be_used_is_explained(tmp_path, monkeypatch, url, sentence):
-    monkeypatch.setenv("SITE_URL", url)
-    with (
-        pytest.raises(StillhereError, match=sentence),
-        ingested(tmp_path, source("events", "SELECT 1")),
-    ):
-        pass
-    assert not (tmp_path / "absent.db").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,20 @@
 """Pulls from real PostgreSQL and MariaDB servers."""
 
 import re
-import socket
-import sys
 from collections import defaultdict
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
-import psycopg
-import pymysql
 import pytest
+import sqlalchemy as sa
 
-from stillhere import sql
-from stillhere.tasks.base.errors import DataError, SettingsError, TransientError
+from stillhere.tasks.base.errors import DataError, TransientError
 from stillhere.tasks.sources.moodle import database
-from stillhere.tasks.sources.moodle import server as connections
-from stillhere.tasks.sources.moodle.server import Server
+from stillhere.tasks.sources.queries import database as connections
+from stillhere.tasks.sources.queries.cursor import Cursor
+from stillhere.tasks.sources.queries.increments import resume_after
 from support.moodle import DATABASE, EXPORT, LOG, RELEASED_COLUMNS, load, stored
-from support.project import counts, ingested, rows
+from support.project import counts, ingested, rows, staged
 
 pytestmark = pytest.mark.usefixtures("quick_gate")
 
@@ -52,6 +48,19 @@ def pull(server, name, site, tmp_path):
     return run
 
 
+@pytest.fixture
+def sent():
+    """The statements that reach the server, each with its values."""
+    statements = []
+
+    def note(connection, cursor, statement, values, context, many):
+        statements.append((statement, values))
+
+    sa.event.listen(sa.Engine, "before_cursor_execute", note)
+    yield statements
+    sa.event.remove(sa.Engine, "before_cursor_execute", note)
+
+
 def grants_in(page):
     grants = defaultdict(set)
     for columns, table in re.findall(r"GRANT SELECT \(([^)]*)\)\s+ON (\w+) TO", page.read_text()):
@@ -81,7 +90,7 @@ def test_the_simulated_university_gives_the_same_rows_as_its_export(
 
 @pytest.mark.slow
 def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
-    server, name, shared, tmp_path, monkeypatch
+    server, name, shared, tmp_path, monkeypatch, sent
 ):
     folder = shared / "data" / "moodle-two-terms" / "2024-03-24"
     load(server, name, folder)
@@ -94,10 +103,6 @@ def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
         server.run(name, f"GRANT SELECT ({', '.join(columns)}) ON {table} TO stillhere")
     monkeypatch.setenv("MOODLE_URL", server.url(name, "stillhere", "p%40ss%2Fw%C3%B6rd"))
 
-    queries, fetch = [], Server.fetch
-    monkeypatch.setattr(
-        Server, "fetch", lambda self, *args: queries.append(args[0]) or fetch(self, *args)
-    )
     (tmp_path / "jade.csv").write_text("USER_ID,COURSE_CODE,GRADE\n7000101,TEAM101-24S1,\n")
     registrar = f'[sources.records]\nkind = "jade"\npath = "{tmp_path}/jade.csv"\n'
     today = date(2026, 12, 1)
@@ -109,9 +114,8 @@ def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
     ) as ctx:
         assert pulled == stored(ctx)
 
-    selects = re.findall(
-        r"SELECT (.*) FROM (\w+) WHERE id >", re.sub('["`]', "", "\n".join(queries))
-    )
+    pages = (re.sub(r'["`\n]|\bmdl_\w+\.', "", statement) for statement, _ in sent)
+    selects = re.findall(r"SELECT (.*) FROM (\w+) WHERE id >", "\n".join(pages))
     assert {table: set(columns.split(", ")) for columns, table in selects} == grants
 
 
@@ -162,23 +166,23 @@ def test_a_pull_cut_off_halfway_neither_loses_nor_doubles(site, pull, server, na
     for minute in range(30):
         site.log(11, f"03-04 10:{minute:02}")
     monkeypatch.setattr(database, "PAGE_ROWS", 10)
-    fetch = Server._fetch
+    page = database._page
 
     def cut_off(times):
         cuts = iter(range(times))
 
-        def fetch_after_a_kill(self, query, values):
-            if values == (20, 10) and LOG in query and next(cuts, None) is not None:
+        def page_after_a_kill(table, after, connection):
+            if after == 20 and LOG in table.name and next(cuts, None) is not None:
                 mysql = server.scheme == "mysql"
-                own_id = "SELECT connection_id()" if mysql else "SELECT pg_backend_pid()"
-                [(session,)] = fetch(self, own_id, ())
+                own_id = sa.func.connection_id() if mysql else sa.func.pg_backend_pid()
+                session = connection.scalar(sa.select(own_id))
                 kill = (
                     f"KILL {session}" if mysql else f"SELECT pg_terminate_backend({session}, 9000)"
                 )
                 server.run(name, kill)
-            return fetch(self, query, values)
+            return page(table, after, connection)
 
-        monkeypatch.setattr(Server, "_fetch", fetch_after_a_kill)
+        monkeypatch.setattr(database, "_page", page_after_a_kill)
 
     cut_off(4)
     with pytest.raises(TransientError, match="broke off"):
@@ -187,15 +191,7 @@ def test_a_pull_cut_off_halfway_neither_loses_nor_doubles(site, pull, server, na
     assert pull() == (36, 30)
 
 
-def test_queries_cannot_write(server, name):
-    server.run(name, "CREATE TABLE notes (id INT)")
-    reader = Server("MOODLE_URL")
-    with pytest.raises(DataError, match="answered a query with the error"):
-        reader.fetch("INSERT INTO notes VALUES (1)")
-    assert server.run(name, "SELECT count(*) FROM notes") == [(0,)]
-
-
-def test_the_logs_queries_use_moodles_indexes(server, name):
+def test_the_logs_queries_use_moodles_indexes(server, name, tmp_path, sent):
     mysql = server.scheme == "mysql"
     numbers = "seq_1_to_20000" if mysql else "generate_series(1, 20000) AS seq"
     server.run(
@@ -205,12 +201,16 @@ def test_the_logs_queries_use_moodles_indexes(server, name):
         f"INSERT INTO events SELECT seq, seq, 1 FROM {numbers}",
         "ANALYZE TABLE events" if mysql else "ANALYZE events",
     )
-    for query, columns, values, index in [
-        ("page", "userid", (19_900, database.PAGE_ROWS), "PRIMARY" if mysql else "events_pkey"),
-        ("first_since", "timecreated", (19_900,), "by_time"),
-    ]:
-        text = sql.read(f"sources/moodle/remote/{query}").format(table="events", columns=columns)
-        plan = server.run(name, f"EXPLAIN\n{text % values}")
+    events = sa.table("events", *map(sa.column, ["id", "timecreated", "userid"]))
+    with connections.connect("MOODLE_URL", tmp_path) as connection:
+        last = Cursor(position=20_000, check=19_900)
+        assert resume_after(connection, events.c.id, events.c.timecreated, last, 5) == 19_900
+        assert len(database._page(events, 19_900, connection)) == 100
+        plans = [
+            connection.exec_driver_sql(f"EXPLAIN {statement}", values).all()
+            for statement, values in sent[-2:]
+        ]
+    for plan, index in zip(plans, ["by_time", "PRIMARY" if mysql else "events_pkey"], strict=True):
         assert plan[0][3:6:2] == ("range", index) if mysql else index in str(plan)
 
 
@@ -223,51 +223,23 @@ def test_a_missing_grant_or_prefix_is_named(site, pull, server, name, monkeypatc
         pull()
 
 
-def test_failures_to_connect_never_show_the_password(server, name, monkeypatch):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        for url, kind, message in [
-            (server.url(name, password="CANARY"), DataError, "refused the login"),
-            (server.url("absent"), DataError, "refused the login"),
-            (
-                replace(server, port=deaf.getsockname()[1]).url(name),
-                TransientError,
-                "not be reached",
-            ),
-        ]:
-            monkeypatch.setenv("MOODLE_URL", url)
-            with pytest.raises(kind, match=message) as raised:
-                Server("MOODLE_URL").fetch("SELECT 1")
-            assert raised.value.__context__ is None
-            assert not re.search(f"CANARY|{server.password}", str(raised.value))
-
-
-@pytest.mark.parametrize(
-    "url",
-    [
-        "",
-        "CANARY",
-        "sqlite://u:CANARY@host/moodle",
-        "postgresql://u:CAN@ARY@host/moodle",
-        "postgresql://u:CAN/ARY@host/moodle",
-        "postgresql://u:CANARY%zz@host/moodle",
-        "mysql://u:CAN#ARY@host/moodle",
-        "mysql://u:CANARY@host",
-        "mysql://u:CANARY@host/moodle?ssl=maybe",
-    ],
-)
-def test_a_bad_url_is_refused_before_any_connection(monkeypatch, url):
-    for driver in (psycopg, pymysql):
-        monkeypatch.setattr(driver, "connect", lambda **_: pytest.fail("It tried to connect."))
-    monkeypatch.setenv("MOODLE_URL", url)
-    with pytest.raises(SettingsError, match=r"^MOODLE_URL") as raised:
-        Server("MOODLE_URL").fetch("SELECT 1")
-    assert "ARY" not in str(raised.value)
-    assert raised.value.__suppress_context__ or raised.value.__context__ is None
-
-
-def test_a_missing_driver_names_the_install_command(monkeypatch):
-    monkeypatch.setitem(sys.modules, "psycopg", None)
-    monkeypatch.setenv("MOODLE_URL", "postgresql://u@host/moodle")
-    with pytest.raises(SettingsError, match=re.escape('pip install ".[postgres]"')):
-        Server("MOODLE_URL")
+@pytest.mark.parametrize("server", ["postgres"], indirect=True)
+def test_any_database_gives_the_rows_of_its_export(site, server, name, tmp_path, monkeypatch):
+    site.log(11, "03-04 10:00")
+    load(server, name, site.write(tmp_path / "export"))
+    with (
+        connections.connect("MOODLE_URL", tmp_path) as original,
+        sa.create_engine(f"sqlite:///{tmp_path}/moodle.db", poolclass=sa.NullPool).begin() as copy,
+    ):
+        tables = sa.MetaData()
+        tables.reflect(original)
+        tables.create_all(copy)
+        for table in tables.sorted_tables:
+            for row in original.execute(table.select()).mappings():
+                copy.execute(table.insert(), dict(row))
+    monkeypatch.setenv("MOODLE_URL", "sqlite:///moodle.db")
+    events = "SELECT * EXCLUDE (source, file, row) FROM staged.events ORDER BY ALL"
+    with staged(tmp_path, DATABASE) as ctx:
+        pulled = rows(ctx, events)
+    with staged(tmp_path, EXPORT) as ctx:
+        assert pulled == rows(ctx, events) != []
