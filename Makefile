@@ -31,7 +31,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites the manual's generated pages: the settings and the data dictionary.
+# Rewrites the manual's generated pages: the commands, the settings and the data dictionary.
 docs: $(VENV)/installed
 	$(BIN)/python -m docs.generate
 

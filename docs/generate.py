@@ -1,20 +1,22 @@
-"""Writes the manual's two reference pages from the descriptions in the code: `make docs`."""
+"""Writes the manual's reference pages from the descriptions in the code: `make docs`."""
 
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from pkgutil import resolve_name
 
+import typer
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
+from stillhere.flows.cli import app
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.calendar import Calendar
 from stillhere.tasks.sources import KINDS
 from stillhere.tasks.warehouse import Warehouse
 
-FOLDER = Path(__file__).parent
+FOLDER = Path(__file__).parent / "reference"
 # Everything below this line of a page is rewritten.
 MARK = "<!-- The rest of this page is written by `make docs`. -->\n"
 COLUMNS = """
@@ -87,8 +89,18 @@ def data_dictionary() -> Iterator[str]:
                 yield _row(f"`{name}`", kind, text)
 
 
+def commands() -> Iterator[str]:
+    for name, command in typer.main.get_group(app).commands.items():
+        context = typer.Context(command, info_name=f"stillhere {name}", terminal_width=100)
+        yield from ["", f"## `{name}`", "", "```text", command.get_help(context), "```"]
+
+
 def pages() -> dict[Path, str]:
-    made = {"settings.md": settings(), "data-dictionary.md": data_dictionary()}
+    made = {
+        "commands.md": commands(),
+        "settings.md": settings(),
+        "data-dictionary.md": data_dictionary(),
+    }
     return {
         FOLDER / name: (FOLDER / name).read_text(encoding="utf-8").partition(MARK)[0]
         + MARK

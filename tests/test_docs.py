@@ -22,17 +22,25 @@ from support.project import ingested, rows
 from support.risk import in_few_weeks
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 COMMANDS = typer.main.get_command(app).commands
 
 
-def blocks(language):
+def blocks_of(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT).with_suffix("")).removeprefix("docs/")
+
+
+def blocks(language, but=None):
     return [
-        pytest.param(text, id=f"{page.stem}-{number}")
+        pytest.param(text, id=f"{name_of(page)}-{number}")
         for page in PAGES
-        for number, text in enumerate(
-            re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-        )
+        if page != but
+        for number, text in enumerate(blocks_of(page, language))
     ]
 
 
@@ -64,7 +72,7 @@ def test_code(university, text):
     assert names.keys() - {"__builtins__"}
 
 
-@pytest.mark.parametrize("text", blocks("sh"))
+@pytest.mark.parametrize("text", blocks("sh", but=TUTORIAL))
 def test_commands(university, tmp_path, text):
     folder = shutil.copytree(university, tmp_path / "copy", symlinks=True)
     for line in filter(None, (shlex.split(line, comments=True) for line in text.splitlines())):
@@ -76,7 +84,21 @@ def test_commands(university, tmp_path, text):
             assert stillhere(folder, *line[1:]).out
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_tutorial_leads_from_exports_to_a_first_list(demo_project, tmp_path):
+    demo, init, check, run = map(shlex.split, blocks_of(TUTORIAL, "sh"))
+    assert demo == ["make", "demo"]
+    stillhere(tmp_path, *init[1:])
+    shutil.copytree(demo_project[0] / "exports", tmp_path / "exports")
+    (settings,) = blocks_of(TUTORIAL, "toml")
+    (tmp_path / "stillhere.toml").write_text(settings)
+    assert "MATH101-24S1" in stillhere(tmp_path, *check[1:]).out
+    stillhere(tmp_path, *run[1:])
+    assert not query(tmp_path, "FROM outreach_list").is_empty()
+    for written in re.findall(r"^\| `((?!exports).*?)` \|", TUTORIAL.read_text(), re.MULTILINE):
+        assert (tmp_path / written).exists()
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name_of)
 def test_what_a_page_names_in_passing_exists(page):
     text = page.read_text()
     for command, rest in re.findall(r"`stillhere ([a-z]+)([^`]*)`", text):
@@ -92,6 +114,11 @@ def test_what_a_page_names_in_passing_exists(page):
             assert anchor in {re.sub(r"[^\w -]", "", line).replace(" ", "-") for line in headings}
 
 
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\]\((docs/[^)#]*\.md)\)", PAGES[0].read_text())
+    assert {ROOT / page for page in listed} == set(PAGES[1:])
+
+
 def test_the_generated_pages_are_current():
     pages = runpy.run_path(str(ROOT / "docs" / "generate.py"))["pages"]()
     assert [page.name for page, text in pages.items() if page.read_text() != text] == [], (
@@ -100,8 +127,8 @@ def test_the_generated_pages_are_current():
 
 
 def test_the_guides_source_needs_one_file_and_one_registration(tmp_path, monkeypatch):
-    guide = (ROOT / "docs" / "architecture.md").read_text().split("## Add a source")[1]
-    (tmp_path / "door_swipes.py").write_text(guide.split("```python\n")[1].split("```")[0])
+    source = blocks_of(ROOT / "docs" / "guides" / "develop.md", "python")[0]
+    (tmp_path / "door_swipes.py").write_text(source)
     monkeypatch.setattr(sys, "path", [*sys.path, str(tmp_path)])
     monkeypatch.setitem(KINDS, "door-swipes", "door_swipes:DoorSwipes")
     (tmp_path / "swipes.csv").write_text(

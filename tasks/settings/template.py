@@ -13,7 +13,7 @@ PLATFORMS = [
 ]
 _OPENING = """\
 # stillhere's settings. Paths start at this file's folder. Test a change with `stillhere check`.
-# Every other key, with its default, is in the manual: docs/settings.md.
+# Every other key, with its default, is in the manual: docs/reference/settings.md.
 
 # The university's time zone, which decides the day of each click.
 timezone = "Pacific/Auckland"

@@ -116,7 +116,7 @@ class Given:
             for table, columns in sorted(wanted.items())
         )
         message = (
-            f"Grant or export more of Moodle, as docs/moodle.md shows: {listed}. "
+            f"Grant or export more of Moodle, as docs/reference/moodle.md shows: {listed}. "
             f"Until then, {'; '.join(need.otherwise for need in unmet)}."
         )
         return Finding("moodle_incomplete", "warning", message)

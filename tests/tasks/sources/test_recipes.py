@@ -1,17 +1,15 @@
-"""The manual's settings for other platforms, as `stillhere init` writes them."""
+"""The settings that `stillhere init` writes for other platforms."""
 
 import sqlite3
 import zipfile
 from contextlib import closing
 from datetime import date
-from pathlib import Path
+from importlib.resources import files
 
-from stillhere.tasks.settings.template import template
 from support.command import query
 from support.nights import run_night
 from support.project import ingested, rows
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "platforms.md").read_text()
 TERM = "[terms.24S1]\nstart = 2024-02-19\nend = 2024-06-01\n"
 DAYS = "SELECT course_id, student_id, day(date), clicks FROM daily_activity ORDER BY ALL"
 BRIGHTSPACE = {
@@ -34,9 +32,8 @@ BRIGHTSPACE = {
 
 
 def recipe(platform):
-    text = MANUAL.split(f"\n## {platform}\n")[1].split("```toml\n")[1].split("```")[0]
-    assert text in template(platform)
-    return 'timezone = "America/Chicago"\n' + text
+    sources = files("stillhere.tasks.settings") / "templates" / f"{platform.lower()}.toml"
+    return 'timezone = "America/Chicago"\n' + sources.read_text()
 
 
 def test_brightspace(tmp_path):

@@ -156,7 +156,7 @@ def test_the_view_obeys_row_policies(site, lecturer):
 
 def test_the_manuals_policy_limits_a_lecturer_and_not_the_dashboards(site):
     site.publish()
-    page = (Path(__file__).parents[4] / "docs" / "analysts.md").read_text()
+    page = (Path(__file__).parents[4] / "docs" / "guides" / "dashboard.md").read_text()
     site.admin.execute("CREATE ROLE dashboards IN ROLE pg_read_all_data")
     site.admin.execute(re.search(r"```pgsql\n(.*?)```", page, re.DOTALL)[1])
     site.admin.execute(

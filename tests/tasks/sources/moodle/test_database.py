@@ -19,7 +19,7 @@ from support.project import counts, ingested, rows, staged
 pytestmark = pytest.mark.usefixtures("quick_gate")
 
 CLICKS = "SELECT sum(clicks) FROM daily_activity"
-MANUAL = Path(__file__).parents[4] / "docs" / "moodle.md"
+MANUAL = Path(__file__).parents[4] / "docs" / "reference" / "moodle.md"
 
 
 @pytest.fixture(params=["postgres", "mariadb"])
@@ -139,7 +139,7 @@ def test_the_first_releases_grant_still_runs_and_is_told_what_to_add(
 
 
 def test_the_changelogs_grant_leads_from_the_first_releases_to_the_manuals():
-    grants = grants_in(MANUAL.parents[1] / "CHANGELOG.md")
+    grants = grants_in(MANUAL.parents[2] / "CHANGELOG.md")
     for table, columns in RELEASED_COLUMNS.items():
         grants[f"mdl_{table}"].update(columns.split())
     assert grants == grants_in(MANUAL)
