@@ -1,8 +1,9 @@
 """The flows, their schedule and the command line."""
 
+import logging
 import os
 
-from stillhere.flows.supervision import end_with_supervisor
+from stillhere.tasks.base.processes import end_with
 
 # Prefect reads these when it is first imported. It must not report to its makers, print its log,
 # or start a temporary server of its own, which would have no login.
@@ -14,6 +15,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # A dependency of the server otherwise spends a third of a second on checking its own types.
 os.environ.setdefault("PY_KEY_VALUE_DISABLE_BEARTYPE", "true")
 os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
+# Prefect would print each batch of its log that a lost server did not take.
+logging.raiseExceptions = False
+# Its own defaults would spend seven minutes on each request to a server that has hung.
+os.environ.setdefault("PREFECT_API_REQUEST_TIMEOUT", "15")
+os.environ.setdefault("PREFECT_CLIENT_MAX_RETRIES", "3")
 
-# Prefect starts a run for `serve` by importing its flow in a new process.
-end_with_supervisor()
+# Prefect starts a run for `serve` by importing its flow in a new process, which it leaves running
+# if `serve` is killed.
+SERVE_PID = "STILLHERE_SERVE_PID"
+if _serve := os.environ.pop(SERVE_PID, None):
+    end_with(int(_serve))

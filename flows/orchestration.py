@@ -2,7 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
+from copy import copy
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -13,12 +15,14 @@ from prefect.artifacts import create_table_artifact
 from prefect.blocks.core import Block
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas import FlowRun, State
+from prefect.exceptions import Abort
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console
 from stillhere.flows.dates import utc_now
 from stillhere.flows.prefect_server.connection import connected
 from stillhere.flows.summary import CoursesHeld, headline, problem_lines
+from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import StillhereError, TransientError, sentence
 from stillhere.tasks.operations.runs.records import RunRecord
 
@@ -40,10 +44,36 @@ class _Done:
 
 
 class _ProjectFlow(Flow[Parameters, Result]):
+    """Called, it finds a server, and then gives its function's outcome whatever becomes of that."""
+
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         config: Path = arguments[0] if arguments else keywords["config"]
-        with connected(load_settings(config)), _original_errors():
-            return super().__call__(*arguments, **keywords)
+        outcome = Future[Result]()
+
+        def noting_the_outcome() -> Result:
+            try:
+                outcome.set_result(self.fn(*arguments, **keywords))
+            except Exception as error:
+                outcome.set_exception(error)
+            if not server.answers():
+                # The one error that Prefect lets pass without trying to tell its server.
+                raise Abort
+            return outcome.result()
+
+        noted = copy(self)
+        noted.fn = wraps(self.fn)(lambda *_, **__: noting_the_outcome())
+        with _original_errors(), connected(load_settings(config)) as server:
+            try:
+                return Flow.__call__(noted, *arguments, **keywords)
+            except (Abort, Exception) as error:
+                if not outcome.done() or error is outcome.exception():
+                    raise
+            print(
+                "Prefect's server stopped answering, so it does not show how this run ended and "
+                "has notified nobody; the run itself is not affected.",
+                file=sys.stderr,
+            )
+            return outcome.result()
 
 
 def flow(name: str) -> Callable[[Callable[Parameters, Result]], Flow[Parameters, Result]]:
@@ -52,9 +82,9 @@ def flow(name: str) -> Callable[[Callable[Parameters, Result]], Flow[Parameters,
         _with_own_errors(function),
         name=name,
         persist_result=False,
-        on_completion=[_log_run],
+        on_completion=[_leave_summary, _log_run],
         on_cancellation=[_log_run],
-        on_failure=[_log_run, _notify],
+        on_failure=[_leave_summary, _log_run, _notify],
         on_crashed=[_log_run, _notify],
     )
 
@@ -106,14 +136,22 @@ def _original_errors() -> Iterator[None]:
 
 
 def conclude(record: RunRecord) -> RunRecord:
-    """Leave a summary in Prefect, and fail the flow if any course was held."""
-    rows = [{"what": "outcome", "detail": headline(record)}]
-    rows += [{"what": "finding", "detail": line} for line in problem_lines(record.problems)]
-    rows += [{"what": step, "detail": f"{s:.1f} s"} for step, s in record.stage_seconds.items()]
-    create_table_artifact(rows, key="stillhere-summary", description=f"Run {record.run_id}")
+    """Fail the flow if any course was held."""
     if record.status == "held":
         raise CoursesHeld(record)
     return record
+
+
+def _leave_summary(flow: Any, flow_run: FlowRun, state: State) -> None:
+    """It is a hook, since a hook's failure is not the flow's."""
+    outcome: Any = state.result(raise_on_failure=False)
+    record = outcome.record if isinstance(outcome, CoursesHeld) else outcome
+    if isinstance(record, RunRecord):
+        rows = [("outcome", headline(record))]
+        rows += [("finding", line) for line in problem_lines(record.problems)]
+        rows += [(step, f"{seconds:.1f} s") for step, seconds in record.stage_seconds.items()]
+        table = [{"what": what, "detail": detail} for what, detail in rows]
+        create_table_artifact(table, key="stillhere-summary", description=f"Run {record.run_id}")
 
 
 def _log_run(flow: Any, flow_run: FlowRun, state: State) -> None:
@@ -131,9 +169,13 @@ def _notify(flow: Any, flow_run: FlowRun, state: State) -> None:
     name = load_settings(Path(flow_run.parameters["config"])).schedule.notify_block
     if not name:
         return
-    try:
+
+    def send() -> None:
         block: Any = Block.load(name)
         block.notify(f"{state.message} See `stillhere status`.", subject=f"{flow.name} failed")
+
+    try:
+        timeouts.within(timeouts.ANSWER_SECONDS, send)
     except Exception as error:
         # Prefect would store the error's text, which may hold the webhook's secret address.
         print(

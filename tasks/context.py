@@ -1,18 +1,23 @@
 """What every step is given: the warehouse, the settings, and ways to spread work and to report."""
 
+import multiprocessing
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from joblib import Parallel, cpu_count, delayed
 from rich.progress import track
 
+from stillhere.tasks.base import timeouts
+from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.base.processes import end_with
+from stillhere.tasks.base.processes import at_exit, end_with
 from stillhere.tasks.base.progress import STDERR
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
@@ -37,14 +42,32 @@ def map_in_threads(function: Callable[[Any], Any], batches: Sequence[Any]) -> li
 
 def map_in_processes(function: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
     """The same in worker processes, which stay for the next call."""
+    if cpu_count() == 1:
+        return map_in_threads(function, batches)
     workers = Parallel(
         min(cpu_count(), _MOST_PROCESSES),
         max_nbytes=None,
+        timeout=timeouts.WORK_SECONDS,
         idle_worker_timeout=30,
         initializer=end_with,
         initargs=(os.getpid(),),
     )
-    return workers(delayed(function)(batch) for batch in batches)
+    try:
+        return workers(delayed(function)(batch) for batch in batches)
+    except (multiprocessing.TimeoutError, BrokenProcessPool):
+        raise StillhereError(
+            "A process that fits models has ended or stopped answering. Check that the machine has "
+            "enough memory, and run again."
+        ) from None
+    finally:
+        # This comes before joblib's own hook, which would wait for a stopped worker for ever.
+        at_exit(_kill_workers)
+
+
+def _kill_workers() -> None:
+    for child in multiprocessing.active_children():
+        if child.name.startswith("LokyProcess"):
+            os.kill(cast(int, child.pid), signal.SIGKILL)
 
 
 @dataclass

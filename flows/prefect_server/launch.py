@@ -1,8 +1,11 @@
 """Starting and stopping the project's own server, without importing Prefect here."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
+from urllib.request import getproxies, proxy_bypass
 
+from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.processes import SideProcess, at_exit, side_process
 
@@ -31,11 +34,6 @@ def launch(folder: Path, port: int | None = None) -> SideProcess:
     return server
 
 
-def forget_failure(server: SideProcess) -> None:
-    """Let a later flow try again."""
-    _launched.discard(server)
-
-
 def remedy(folder: Path) -> str:
     return (
         f"Check the disk's free space and the permissions of {folder}. If they are fine, delete "
@@ -44,9 +42,14 @@ def remedy(folder: Path) -> str:
 
 
 def _process(port: int | None) -> SideProcess:
+    # A site's web proxy could not reach the server, and must not see its secret. The server
+    # inherits this, since some of its services are its own clients.
+    if not proxy_bypass(HOST):
+        os.environ["no_proxy"] = ",".join(filter(None, [getproxies().get("no"), HOST]))
     return side_process(f"Prefect's {'scheduler' if port else 'server'}")
 
 
 def _stop(server: SideProcess) -> None:
     with suppress(StillhereError):
-        server.call(f"{_OWN}:stop")
+        server.begin(f"{_OWN}:stop")
+        server.result(timeouts.ANSWER_SECONDS)

@@ -15,7 +15,6 @@ from contextvars import copy_context
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
-from urllib.request import getproxies
 from zlib import crc32
 
 import prefect
@@ -58,8 +57,6 @@ def start(folder: Path, port: int | None) -> dict[Any, Any]:
     _make_private(folder)
     # Nobody logs in to a single run's server, so its secret is stored nowhere.
     secret = _stored_secret(folder / SECRET) if serving else _new_secret()
-    # Some of the server's services are its own clients, which must not go through a web proxy.
-    os.environ["no_proxy"] = ",".join(filter(None, [getproxies().get("no"), HOST]))
     origin = f"http://{HOST}:{listener.getsockname()[1]}"
     database = URL.create("sqlite+aiosqlite", database=str(folder / DATABASE))
     options: dict[Any, Any] = {

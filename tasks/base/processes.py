@@ -7,11 +7,14 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from typing import Any
 
+from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import StillhereError
 
 
@@ -34,7 +37,7 @@ class SideProcess:
     """
 
     def __init__(self, purpose: str) -> None:
-        self._purpose, self._awaited = purpose, 0
+        self._purpose, self._awaited, self.is_ended = purpose, 0, False
         self._pipe, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
@@ -48,20 +51,16 @@ class SideProcess:
 
     def begin(self, function: str, *arguments: object) -> None:
         """Have a function called, after those begun before, and go on without waiting."""
-        try:
+        with self._waiting():
             self._pipe.send((function, arguments))
-        except OSError:
-            raise self._lost() from None
         self._awaited += 1
 
-    def result(self) -> Any:
+    def result(self, seconds: float | None = None) -> Any:
         """What the function begun last returns or raises."""
-        try:
+        with self._waiting(seconds):
             while self._awaited:
                 self._answer = self._pipe.recv_bytes()
                 self._awaited -= 1
-        except (EOFError, OSError):
-            raise self._lost() from None
         # Some errors cannot be unpickled. Left uncounted, one would hang the next call.
         value, error = pickle.loads(self._answer)
         if error:
@@ -72,15 +71,22 @@ class SideProcess:
         self.begin(function, *arguments)
         return self.result()
 
-    def _lost(self) -> StillhereError:
-        return StillhereError(
-            f"The process for {self._purpose} has ended. Check that the machine has enough "
-            "memory, and run again."
-        )
+    @contextmanager
+    def _waiting(self, seconds: float | None = None) -> Iterator[None]:
+        try:
+            with timeouts.after(seconds or timeouts.SIDE_PROCESS_SECONDS, self._process.kill):
+                yield
+        except (EOFError, OSError):
+            self.end()
+            raise StillhereError(
+                f"The process for {self._purpose} has ended or stopped answering. Check that the "
+                "machine has enough memory, and run again."
+            ) from None
 
     def end(self) -> None:
         self._process.kill()
         self._process.wait()
+        self.is_ended = True
 
 
 _running: dict[tuple[str, int], SideProcess] = {}
@@ -88,7 +94,7 @@ _running: dict[tuple[str, int], SideProcess] = {}
 
 def side_process(purpose: str) -> SideProcess:
     """This process's side process for a purpose, which is started if it has none."""
-    if (key := (purpose, os.getpid())) not in _running:
+    if (key := (purpose, os.getpid())) not in _running or _running[key].is_ended:
         _running[key] = SideProcess(purpose)
     return _running[key]
 

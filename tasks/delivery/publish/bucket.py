@@ -121,6 +121,7 @@ def _opened(settings: PublishSettings) -> Iterator[ObjectStore]:
     try:
         yield from_url(
             settings.bucket_url or "",
+            # The library gives each request 30 s.
             retry_config={"max_retries": 3, "retry_timeout": timedelta(minutes=1)},
         )
     except (exceptions.BaseError, FileNotFoundError) as error:

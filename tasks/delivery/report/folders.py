@@ -9,8 +9,10 @@ from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
+from stillhere.tasks.base import timeouts
+from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings import Settings
 
 # See students/details.py.
@@ -65,7 +67,13 @@ def replacing(settings: Settings, as_of: date) -> Iterator[Path]:
     reports = settings.reports_dir
     reports.mkdir(exist_ok=True)
     work, target = reports / ".work", reports / str(as_of)
-    with FileLock(reports / ".lock"):
+    try:
+        locked = FileLock(reports / ".lock").acquire(timeouts.WORK_SECONDS)
+    except Timeout:
+        raise StillhereError(
+            f"Another stillhere command is stuck writing to {reports}. End it, and try again."
+        ) from None
+    with locked:
         _clear(work)
         try:
             (work / "new").mkdir(parents=True)

@@ -1,8 +1,10 @@
 import os
+import signal
 
 import psutil
 import pytest
 
+from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.processes import SideProcess, end_side_process, side_process
 
@@ -34,3 +36,15 @@ def test_a_side_process_is_kept_until_it_is_ended():
     assert not psutil.pid_exists(first)
     assert side_process("another trial").call("os:getpid") != first
     end_side_process("another trial")
+
+
+@pytest.mark.parametrize("size", [1, 10_000_000], ids=["for the answer", "to send the question"])
+def test_a_stopped_side_process_is_waited_for_only_so_long_and_then_replaced(monkeypatch, size):
+    stopped = side_process("a stopped trial").call("os:getpid")
+    os.kill(stopped, signal.SIGSTOP)
+    with monkeypatch.context() as patch, pytest.raises(StillhereError, match="stopped answering"):
+        patch.setattr(timeouts, "SIDE_PROCESS_SECONDS", 0.1)
+        side_process("a stopped trial").call("builtins:len", bytes(size))
+    assert not psutil.pid_exists(stopped)
+    assert side_process("a stopped trial").call("builtins:len", bytes(size)) == size
+    end_side_process("a stopped trial")

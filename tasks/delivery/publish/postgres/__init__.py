@@ -2,11 +2,14 @@
 
 import json
 import os
+import socket
 from collections.abc import Iterable
+from typing import Any
 
 import psycopg
 
 from stillhere import sql
+from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
 from stillhere.tasks.delivery.publish.postgres import definitions, sent
 from stillhere.tasks.delivery.publish.tables import Digests, Table, changed_days, day_parameters
@@ -22,8 +25,21 @@ _REMEDIES: dict[type[psycopg.Error], str] = {
     psycopg.errors.DuplicateTable: "The schema has a table of the same name that stillhere did "
     "not make; choose another postgres_schema under [publish].",
     psycopg.errors.LockNotAvailable: "A reader's long transaction is in the way; end it.",
+    psycopg.OperationalError: "It went away or stopped answering; check that it is up.",
     psycopg.errors.ReadOnlySqlTransaction: "The server is read-only; give the primary's address.",
 }
+
+
+class _Connection(psycopg.Connection):
+    """Hangs up on a server that takes too long. One that has hung cannot keep a timeout itself."""
+
+    def wait(self, *arguments: Any, **keywords: Any) -> Any:
+        with timeouts.after(timeouts.STATEMENT_SECONDS, self._hang_up):
+            return super().wait(*arguments, **keywords)
+
+    def _hang_up(self) -> None:
+        with socket.socket(fileno=os.dup(self.fileno())) as line:
+            line.shutdown(socket.SHUT_RDWR)
 
 
 def sync(
@@ -63,8 +79,12 @@ def _connect(settings: PublishSettings) -> psycopg.Connection:
     if not url.startswith(("postgresql://", "postgres://")):
         raise wrong_address
     try:
-        connection = psycopg.connect(
-            url, autocommit=True, connect_timeout=_CONNECT_SECONDS, client_encoding="utf8"
+        connection = _Connection.connect(
+            url,
+            autocommit=True,
+            connect_timeout=_CONNECT_SECONDS,
+            keepalives_idle=_CONNECT_SECONDS,
+            client_encoding="utf8",
         )
     except psycopg.ProgrammingError:
         raise wrong_address from None

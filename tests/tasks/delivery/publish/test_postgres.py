@@ -1,6 +1,8 @@
 import json
+import os
 import re
 import shutil
+import signal
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,6 +10,7 @@ from types import SimpleNamespace
 import psycopg
 import pytest
 
+from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
 from stillhere.tasks.delivery.publish import check, publish
 from stillhere.tasks.delivery.publish.postgres import sent
@@ -309,3 +312,22 @@ def test_a_missing_driver_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "stillhere.tasks.delivery.publish.postgres", raising=False)
     with pytest.raises(SettingsError, match=r"\.\[postgres\]"):
         check(project(tmp_path, SETTINGS).settings)
+
+
+def test_a_server_that_hangs_is_given_up_on_and_catches_up_later(site, monkeypatch):
+    stopped = []
+
+    def stop_its_process(connection, _):
+        stopped.append(connection.info.backend_pid)
+        os.kill(stopped[0], signal.SIGSTOP)
+        patch.setattr(timeouts, "STATEMENT_SECONDS", 0.1)
+
+    try:
+        with monkeypatch.context() as patch, pytest.raises(TransientError, match="stopped answer"):
+            patch.setattr(sent, "note_deletion", stop_its_process)
+            site.publish()
+    finally:
+        os.kill(stopped[0], signal.SIGCONT)
+    assert in_duckdb(site.root) == in_warehouse(site.db)
+    site.publish()
+    assert in_postgres(site) == in_warehouse(site.db)
