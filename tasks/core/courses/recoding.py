@@ -1,7 +1,9 @@
 """Offerings that the registrar no longer lists: recoded, cancelled, or left out by mistake."""
 
-from collections import Counter
+from collections import defaultdict
 from datetime import date
+from functools import cache
+from typing import NamedTuple
 
 import polars as pl
 
@@ -61,19 +63,15 @@ def _recodings(
     ctx: Context, offerings: dict[str, Offering], uses: list[Use], dropped: pl.DataFrame
 ) -> list[tuple[str, str, date]]:
     """Old and new codes, oldest first. Where two would fit equally well, neither is taken."""
-    settings = ctx.settings
-    dropped = _may_have_successors(ctx, offerings, uses, dropped)
-    if dropped.is_empty():
+    heirs = _heirs(ctx, offerings, uses, dropped)
+    if not heirs:
         return []
     fits = {}
     for old_id, new_id, day, overlap, in_its_place in ctx.db.query(
-        "core/courses/successors", dropped=dropped
+        "core/courses/successors", dropped=dropped.filter(pl.col("course_id").is_in(list(heirs)))
     ).rows():
-        if new_id not in offerings or settings.matching.is_cancelled(old_id):
-            continue
-        old, new = _with_former_uses(offerings[old_id], uses), offerings[new_id]
-        same_place = not set(old.uses).isdisjoint(new.uses)
-        if same_place or (in_its_place and _may_continue(settings, old, new, day)):
+        same_place = new_id in heirs[old_id].by_place
+        if same_place or (in_its_place and new_id in heirs[old_id].by_time):
             fits[old_id, new_id, day] = (same_place, overlap)
     return [
         pair
@@ -86,57 +84,73 @@ def _recodings(
     ]
 
 
-def _may_have_successors(
-    ctx: Context, offerings: dict[str, Offering], uses: list[Use], dropped: pl.DataFrame
-) -> pl.DataFrame:
-    """Leave out the courses that share no place, and that `_may_continue` would refuse by time.
+class _Heirs(NamedTuple):
+    by_place: set[str]
+    by_time: set[str]
 
-    That is nearly all of every finished term, whose rolls would be compared with all later ones.
+
+class _Time(NamedTuple):
+    dates: Dates
+    term: str | None
+
+    def is_same(self, new: "_Time", first_listed: date) -> bool:
+        if all(self.dates) and all(new.dates):
+            return self.dates.overlaps(new.dates)
+        if self.term and new.term:
+            return self.term == new.term
+        return all(self.dates) and self.dates.overlaps(Dates(first_listed, first_listed))
+
+
+def _heirs(
+    ctx: Context, offerings: dict[str, Offering], uses: list[Use], dropped: pl.DataFrame
+) -> dict[str, _Heirs]:
+    """For each dropped course that has any, those that could be it under a new code.
+
+    A cohort's next course has the same students too, but at another time or in its own place.
+    Finished terms have no heirs, so their rolls are never compared with later ones.
     """
     settings = ctx.settings
-    tenants = Counter(use for offering in offerings.values() for use in offering.uses)
-    # When each was first listed, when it began, and its term if only that can tell.
-    newcomers = set[tuple[date, date, str | None]]()
-    for name, _, day in ctx.db.query("core/courses/registered").rows():
-        start, end = offerings[name].dates(settings) if name in offerings else Dates()
-        term = settings.matching.module_and_term(name)[1]
-        newcomers.add((day, start, None) if start and end else (day, day, term))
+    module_and_term = cache(settings.matching.module_and_term)
 
-    def is_over(name: str, last_listed: date) -> bool:
-        old = _with_former_uses(offerings[name], uses)
-        if any(tenants[use] > (use in offerings[name].uses) for use in old.uses):
-            return False
-        start, end = old.dates(settings)
-        term = settings.matching.module_and_term(name)[1] or ""
-        if start is None or end is None:
-            return False
-        return not any(
-            day > last_listed and (began <= end or its_term == term)
-            for day, began, its_term in newcomers
-        )
+    def time_of(offering: Offering) -> _Time:
+        return _Time(offering.dates(settings), module_and_term(offering.course_id)[1])
 
-    over = [row[0] for row in dropped.select("course_id", "last_listed").rows() if is_over(*row)]
-    return dropped.remove(pl.col("course_id").is_in(over))
+    tenants = defaultdict[Use, set[str]](set)
+    arrivals = defaultdict[tuple[_Time, date], list[str]](list)
+    registered = ctx.db.query("core/courses/registered").group_by("course_id")
+    for name, day in registered.agg(pl.col("first_listed").min()).rows():
+        if name in offerings:
+            arrivals[time_of(offerings[name]), day].append(name)
+            for use in offerings[name].uses:
+                tenants[use].add(name)
+
+    @cache
+    def listed_later(time: _Time, last_listed: date) -> list[str]:
+        return [
+            name
+            for (new, day), names in arrivals.items()
+            if day > last_listed and time.is_same(new, day)
+            for name in names
+        ]
+
+    heirs = {}
+    for old_id, last_listed in dropped.select("course_id", "last_listed").rows():
+        old = _with_former_uses(offerings[old_id], uses)
+        by_place = {name for use in old.uses for name in tenants[use]} - {old_id}
+        by_time = {
+            name
+            for name in listed_later(time_of(old), last_listed)
+            if not offerings[name].uses or module_and_term(name)[0] == module_and_term(old_id)[0]
+        }
+        if (by_place or by_time) and not settings.matching.is_cancelled(old_id):
+            heirs[old_id] = _Heirs(by_place, by_time)
+    return heirs
 
 
 def _with_former_uses(offering: Offering, uses: list[Use]) -> Offering:
     """If its place has been given the new code, it matches nothing now."""
     former = offering.uses or [use for use in uses if offering.course_id.upper() in use.codes]
     return Offering(offering.course_id, former, former_ids=offering.former_ids)
-
-
-def _may_continue(settings: Settings, old: Offering, new: Offering, day: date) -> bool:
-    """A cohort's next course has the same students too, but at another time or in its own place."""
-    old_module, old_term = settings.matching.module_and_term(old.course_id)
-    new_module, new_term = settings.matching.module_and_term(new.course_id)
-    if new.uses and new_module != old_module:
-        return False
-    before, after = old.dates(settings), new.dates(settings)
-    if all(before) and all(after):
-        return before.overlaps(after)
-    if old_term and new_term:
-        return old_term == new_term
-    return all(before) and before.overlaps(Dates(day, day))
 
 
 def _carry_over(

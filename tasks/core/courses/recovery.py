@@ -37,18 +37,17 @@ def recover(ctx: Context, offerings: dict[str, Offering], uses: list[Use], today
     spare = "\n".join(code for use in uses if not tenants[use] for code in use.codes)
     times = _times(settings, list(everyone.values()))
     codes = "\n".join(code for use in uses for code in use.codes)
-
-    def may_be_found(name: str) -> bool:
-        """A search reads all activity, so leave out what `_choose` would refuse anyway."""
-        module, _ = settings.matching.module_and_term(name)
-        return name in scored or (
-            all(times[name]) and (name.upper() in codes or module.upper() in codes)
-        )
-
+    signs = {name: _signs(settings, each, name in scored) for name, each in everyone.items()}
+    # A search reads all activity, so it is made only where some code could bear a sign.
     sought = [
         offering
         for name, offering in everyone.items()
-        if name.upper() in spare or (not offering.uses and may_be_found(name))
+        if name.upper() in spare
+        or (
+            not offering.uses
+            and (name in scored or all(times[name]))
+            and any(sign.upper() in codes for sign in signs[name])
+        )
     ]
     if not sought or not uses:
         return
@@ -73,7 +72,7 @@ def recover(ctx: Context, offerings: dict[str, Offering], uses: list[Use], today
                 if tenant not in stand_ins
             )
         ]
-        found = _choose(settings, offering, time, free, course_id in scored)
+        found = _choose(signs[course_id], time, free)
         if found is None:
             continue
         was_reused = any(tenants[use] for use in by_place[found.place])
@@ -121,18 +120,25 @@ def _workplaces(
     return places
 
 
-def _choose(
-    settings: Settings, offering: Offering, time: Dates, free: list[list[Use]], was_scored: bool
-) -> Use | None:
-    """A class may share other places too, so the code must agree, unless it once had one."""
+def _signs(settings: Settings, offering: Offering, was_scored: bool) -> list[str]:
+    """What the code of its place must bear, best first, since a class may share other places too.
+
+    Any code will do for one that once had a place.
+    """
+    if offering.uses:
+        return [offering.course_id]
+    module, _ = settings.matching.module_and_term(offering.course_id)
+    return [offering.course_id, module] + [""] * was_scored
+
+
+def _choose(signs: list[str], time: Dates, free: list[list[Use]]) -> Use | None:
     uses = [
         next((use for use in each if use.calendar.overlaps(time)), each[0]) for each in free if each
     ]
-    module, _ = settings.matching.module_and_term(offering.course_id)
-    named = [use for use in uses if _bears(use, offering.course_id)]
-    if not offering.uses:
-        named = named or [use for use in uses if _bears(use, module)] or uses * was_scored
-    return named[0] if len(named) == 1 else None
+    for sign in signs:
+        if named := [use for use in uses if not sign or _bears(use, sign)]:
+            return named[0] if len(named) == 1 else None
+    return None
 
 
 def _bears(use: Use, name: str) -> bool:

@@ -41,8 +41,8 @@ class Dates(NamedTuple):
 
     def overlaps(self, other: "Dates") -> bool:
         """A date that is not known is no obstacle."""
-        starts, ends = [self.start, other.start], [self.end, other.end]
-        return max(day or date.min for day in starts) <= min(day or date.max for day in ends)
+        start = max(self.start or date.min, other.start or date.min)
+        return start <= min(self.end or date.max, other.end or date.max)
 
 
 @dataclass(frozen=True)
