@@ -3,7 +3,7 @@
 CREATE TABLE published.outreach_effects (
     as_of DATE NOT NULL, -- The outcomes are those known at the end of this day.
     trial_name VARCHAR NOT NULL, -- The trial.
-    rule VARCHAR NOT NULL, -- The rule that first chose these students: in time, or highest risk (release 0.1.0).
+    rule VARCHAR NOT NULL, -- The rule that first chose these students: in time, which is the current rule, or highest risk.
     outcome VARCHAR NOT NULL, -- active_days_28d, withdrew_28d or passed, in the course that the student was chosen for.
     listed INTEGER NOT NULL, -- Listed students whose outcome is known.
     held_out INTEGER NOT NULL, -- Held-out students whose outcome is known.

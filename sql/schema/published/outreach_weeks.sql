@@ -7,5 +7,5 @@ CREATE TABLE published.outreach_weeks (
     students INTEGER NOT NULL, -- Students with a score in any course.
     in_cooldown INTEGER NOT NULL, -- Those who meet the rule, and are passed over because they were listed or reached before.
     listed INTEGER NOT NULL, -- Those put on the list.
-    waiting INTEGER -- Those for whom there was no place. NULL in lists made by release 0.1.0.
+    waiting INTEGER -- Those for whom there was no place. NULL if the list did not record it.
 );

@@ -24,7 +24,7 @@ CREATE TABLE published.student_scores (
     level_assumed BOOLEAN, -- True if there were no past results, so that the class's average p_fail comes from pass_rate under [risk].
     p_miss_next DOUBLE, -- Probability of never handing in the next piece of work. NULL if none is ahead.
     next_due_on DATE, -- The student's deadline for that piece: the first after as_of that they have not handed in, exams and practice apart.
-    risk_score DOUBLE, -- What the rank sorts by: p_fail or, with rolling starts, 1 - p_alive. Rows of version 0.1.0 with no p_fail have a rule's score, from 0 to 1.
+    risk_score DOUBLE, -- What the rank sorts by: p_fail or, with rolling starts, 1 - p_alive. Rows whose method is cold_start have a rule's score, from 0 to 1.
     risk_rank INTEGER, -- 1 is the student most at risk in the course. A draw, seeded by the course, the date and student_id, settles ties.
     reasons VARCHAR[], -- Up to three plain statements of why the student is at risk.
     method VARCHAR, -- What produced p_fail and the rank: starter; or else regression, forest, active_days, clicks and missed_work, those that count joined by +, the weightiest first; or p_alive, with rolling starts.
