@@ -1,9 +1,13 @@
 """The SQL, one file per table, in folders by stage.
 
 A file that is given anything says so in the last line of its opening comment, with tables bare
-and parameters after a dollar sign::
+and parameters after a dollar sign. A table's or column's name cannot be bound, so it is in braces,
+and is quoted where it is put in::
 
-    -- Takes: rolls, members, $since.
+    -- Takes: {layer}, rolls, members, $since.
+
+Apart from those it reads only stored tables, and the macros of warehouse/session.sql and
+sources/cells.sql, which every connection has. What it makes for itself, it drops.
 """
 
 import re

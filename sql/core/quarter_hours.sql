@@ -2,9 +2,9 @@
 -- of an hour since then in which it has events.
 -- Every time zone changes date on a quarter of an hour, and a lookup is far cheaper than the
 -- calendar arithmetic for each event.
--- Takes: rebuilds, $source, $earliest.
-SET VARIABLE first_day = local_date($earliest);
-SET VARIABLE first_second = epoch(timezone(getvariable('university_zone'), getvariable('first_day')::TIMESTAMP))::BIGINT;
+-- Takes: rebuilds, $source, $earliest, $timezone.
+SET VARIABLE first_day = local_date($earliest, $timezone);
+SET VARIABLE first_second = epoch(timezone($timezone, getvariable('first_day')::TIMESTAMP))::BIGINT;
 
 DELETE FROM lms_days WHERE source = $source AND date >= getvariable('first_day');
 DELETE FROM source_days WHERE source = $source AND date >= getvariable('first_day');
@@ -12,7 +12,7 @@ DELETE FROM source_days WHERE source = $source AND date >= getvariable('first_da
 SELECT
     quarter,
     events,
-    local_date(quarter * 900) AS date,
+    local_date(quarter * 900, $timezone) AS date,
     (SELECT count(*) FROM rebuilds WHERE source = $source AND rebuilt_at <= quarter * 900)::SMALLINT AS site
 FROM (
     SELECT occurred_at // 900 AS quarter, count(*) AS events

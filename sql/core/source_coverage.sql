@@ -1,5 +1,6 @@
 -- One row per source of activity: its days with events, the users on each, and the spans of its files.
 -- A source that lists courses and has no event at all has NULLs.
+-- Takes: $timezone.
 WITH sources AS (
     SELECT source FROM source_days UNION SELECT source FROM history.lms_courses
 ),
@@ -9,7 +10,7 @@ days AS (
     GROUP BY source
 ),
 spans AS (
-    SELECT source, list({first: local_date(first_at), last: local_date(last_at)}) AS downloads
+    SELECT source, list({first: local_date(first_at, $timezone), last: local_date(last_at, $timezone)}) AS downloads
     FROM history.downloads
     GROUP BY source
 )

@@ -1,1 +1,2 @@
+-- Takes: {table}, $old, $new.
 UPDATE {table} SET source = $new WHERE source = $old;

@@ -2,11 +2,11 @@
 -- A bad row is new unless that very row of that file is in quarantine.
 WITH counted AS (
     SELECT source, table_name, file, problem, count(*) AS rows, min(row) AS first_row
-    FROM staged_rows
+    FROM staged.all_rows
     GROUP BY ALL
 ),
 not_quarantined AS (
-    SELECT source, table_name, file, row FROM staged_rows WHERE problem IS NOT NULL
+    SELECT source, table_name, file, row FROM staged.all_rows WHERE problem IS NOT NULL
     EXCEPT ALL
     SELECT source, table_name, file, row FROM quarantine
 ),

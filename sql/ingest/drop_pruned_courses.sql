@@ -1,4 +1,5 @@
 -- Deletes what is past retention from a layer: the staged rows, or the history.
+-- Takes: {layer}.
 DELETE FROM {layer}.records WHERE course_id IN (SELECT course_id FROM pruned_courses);
 DELETE FROM {layer}.events WHERE occurred_at < (SELECT max(events_before) FROM pruned_courses);
 

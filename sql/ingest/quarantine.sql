@@ -2,7 +2,7 @@
 -- Takes: $run_id.
 DELETE FROM quarantine
 WHERE EXISTS (
-    FROM staged_rows AS again
+    FROM staged.all_rows AS again
     WHERE again.source = quarantine.source
         AND again.table_name = quarantine.table_name
         AND again.file IS NOT DISTINCT FROM quarantine.file
@@ -11,5 +11,5 @@ WHERE EXISTS (
 
 INSERT INTO quarantine
 SELECT $run_id, source, table_name, file, row, problem
-FROM staged_rows
+FROM staged.all_rows
 WHERE problem IS NOT NULL;

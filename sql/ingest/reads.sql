@@ -30,7 +30,7 @@ SELECT
     greatest(newest_stored, newest_staged) AS newest_event,
     -- Ids from 2^40 on are digests, which have no order.
     source IN (FROM remade) OR coalesce(last_id < 2 ** 40 AND first_id BETWEEN 0 AND last_id // 2, false) AS ids_reused
-FROM (SELECT DISTINCT source FROM staged_rows)
+FROM (SELECT DISTINCT source FROM staged.all_rows)
 LEFT JOIN stored USING (source)
 LEFT JOIN last_reads USING (source)
 LEFT JOIN later USING (source)

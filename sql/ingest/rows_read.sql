@@ -1,5 +1,5 @@
 -- One row per source and staged table.
 SELECT source, table_name, count(*) AS rows, count(problem) AS quarantined
-FROM staged_rows
+FROM staged.all_rows
 GROUP BY ALL
 ORDER BY ALL

@@ -1,4 +1,5 @@
 -- Deletes the accounts in `erased` from a table, for the periods in which they were the student's.
+-- Takes: {table}, {time}, erased.
 DELETE FROM {table} AS stored
 USING (
     SELECT seen.*, coalesce(from_read, 0) AS since, coalesce(min(to_read), open_ended()) AS until

@@ -1,4 +1,5 @@
 -- Deletes the students in `erased` from a table. Each id is hashed once, not once for each row.
+-- Takes: {table}, erased.
 DELETE FROM {table}
 WHERE student_id IN (
     SELECT student_id

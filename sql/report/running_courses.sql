@@ -1,5 +1,5 @@
 -- One row per course that is running on the date.
--- Takes: scored_dates, $as_of.
+-- Takes: weekly_dates, $as_of.
 WITH summaries AS (
     FROM withdrawal_summary
     WHERE as_of <= $as_of
@@ -24,7 +24,7 @@ SELECT
     choices.recommended_week
 FROM courses
 LEFT JOIN summaries USING (course_id)
-LEFT JOIN (SELECT DISTINCT course_id, scored_on FROM scored_dates) USING (course_id)
+LEFT JOIN (SELECT DISTINCT course_id, scored_on FROM weekly_dates) USING (course_id)
 LEFT JOIN choices USING (module)
 WHERE $as_of BETWEEN start_date AND coalesce(end_date, $as_of) AND coalesce(closed_on > $as_of, true)
 ORDER BY course_id;

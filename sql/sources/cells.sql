@@ -1,7 +1,5 @@
 -- How a cell is read. It may be typed (a database, Parquet) or text (CSV).
 -- A number that is typed skips the rules for text, which cost several times as much as its read.
--- Takes: $timezone.
-SET VARIABLE site_timezone = $timezone;
 
 -- MySQL's tools write a missing value as NULL or \N, R as NA, and pandas as nan.
 CREATE OR REPLACE TEMP MACRO cell_text(cell) AS
@@ -27,16 +25,21 @@ CREATE OR REPLACE TEMP MACRO cell_number(cell) AS
         ELSE TRY_CAST(regexp_replace(cell_text(cell), ',(\d\d?|\d{4,})$', '.\1') AS DOUBLE)
     END;
 
--- Moodle stores Unix seconds. An extract may have them as ISO dates, local unless they say.
-CREATE OR REPLACE TEMP MACRO cell_seconds(cell) AS coalesce(
+-- Moodle stores Unix seconds. An extract may have them as ISO dates, in `zone` unless they say.
+CREATE OR REPLACE TEMP MACRO cell_seconds(cell, zone) AS coalesce(
     cell_integer(cell),
     epoch(CASE
         WHEN NOT regexp_matches(cell::VARCHAR, '^\d{4}\D') THEN NULL
         WHEN regexp_matches(cell::VARCHAR, ':.*(Z|UTC|[+-][\d:]+)$')
             THEN TRY_CAST(cell::VARCHAR AS TIMESTAMPTZ)
-        ELSE timezone(getvariable('site_timezone'), TRY_CAST(cell::VARCHAR AS TIMESTAMP))
+        ELSE timezone(zone, TRY_CAST(cell::VARCHAR AS TIMESTAMP))
     END)::BIGINT
 );
 
 CREATE OR REPLACE TEMP MACRO cell_unreadable(cell, value) AS
     CASE WHEN value IS NULL THEN cell_text(cell) IS NOT NULL ELSE false END;
+
+CREATE OR REPLACE TEMP MACRO not_a_number(cell) AS cell IS NOT NULL AND TRY_CAST(cell AS DOUBLE) IS NULL;
+
+-- An event's id made from text. It is above any serial number, and the same in every version.
+CREATE OR REPLACE TEMP MACRO event_digest(text) AS ((md5_number_lower(text) >> 2) + (1::UBIGINT << 62))::BIGINT;

@@ -1,6 +1,6 @@
 -- One row per stored event that a register in `read_events` now takes back: an event that voids it.
 -- A file that marks a student absent from a session also overrules the files before it.
--- Takes: $source, $afresh.
+-- Takes: read_events, $source, $afresh.
 DELETE FROM read_events
 WHERE rowid IN (
     SELECT rowid

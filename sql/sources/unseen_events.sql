@@ -4,7 +4,7 @@
 -- So identical rows in one file all count, files that overlap add only
 -- what is new, and a day's total that has grown adds the difference. An event that comes back after it
 -- was voided needs a new id, which the number of voids gives it.
--- Takes: $afresh, $source.
+-- Takes: read_events, $afresh, $source.
 SET VARIABLE stored_source = if($afresh, NULL, $source::VARCHAR);
 
 WITH voided AS (

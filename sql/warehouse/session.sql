@@ -3,8 +3,10 @@ SET TimeZone = 'UTC';
 SET enable_progress_bar = false;
 -- A checkpoint rewrites the end of each table that has changed, so a night has one, as it closes.
 SET wal_autocheckpoint = '256MB';
--- A query reads only the tables that it is given, not Python variables that share their names.
-SET python_enable_replacements = false;
+-- The day of a Unix time in a time zone.
+CREATE OR REPLACE TEMP MACRO local_date(seconds, zone) AS timezone(zone, to_timestamp(seconds))::DATE;
+-- A file's name without its date, which one night's extract shares with the next.
+CREATE OR REPLACE TEMP MACRO undated(file) AS regexp_replace(file, '\d{6,}|\d+[-_. ]\w{1,9}[-_. ]\d+', '', 'g');
 -- An id apart from its letter case and the leading zeros that spreadsheets drop.
 CREATE OR REPLACE TEMP MACRO loose(id) AS regexp_replace(lower(id), '^0+(\d+)$', '\1');
 -- Whether two times of creation belong to different accounts. A time zone moves one by less than a day.

@@ -22,7 +22,11 @@ def sum_events(ctx: Context, earliest_event: dict[str, int], rebuilds: pl.DataFr
     db, since = ctx.db, date.max
     for source, earliest in earliest_event.items():
         quarters = db.query(
-            "core/quarter_hours", source=source, earliest=earliest, rebuilds=rebuilds
+            "core/quarter_hours",
+            source=source,
+            earliest=earliest,
+            rebuilds=rebuilds,
+            timezone=ctx.settings.timezone,
         )
         voided = db.query("core/voided", source=source, earliest=earliest)
         for first, last in _spans(quarters):

@@ -67,8 +67,9 @@ def _rebuild(
 ) -> None:
     """The order of the core tables. Each reads those above it, and the frames it is given."""
     db, settings = ctx.db, ctx.settings
-    db.execute("core/macros", timezone=settings.timezone)
-    rebuilds = db.query("core/rebuilds", reassigned_on=settings.matching.reassigned_on)
+    rebuilds = db.query(
+        "core/rebuilds", reassigned_on=settings.matching.reassigned_on, timezone=settings.timezone
+    )
     since = activity.sum_events(ctx, earliest_event, rebuilds)
     if not inputs.old:
         since = date.min
@@ -107,7 +108,7 @@ def _rebuild(
 
     new_work = new_members | inputs.changed("work")
     for batch in in_batches(new_work):
-        work.fill(db, members, batch)
+        work.fill(ctx, members, batch)
     student_values.fill(ctx, students.rolls)
 
     gaps = signals.gaps(ctx, calendars, breaks)

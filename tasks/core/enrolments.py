@@ -12,7 +12,9 @@ def fill(ctx: Context, students: Identities, listings: pl.DataFrame, course_ids:
     """Build these courses' rows again."""
     db, redone = ctx.db, as_frame(course_ids)
     rolls, members = among(students.rolls, course_ids), among(students.members, course_ids)
-    lms_changes = db.query("core/enrolments/lms_changes", members=members)
+    lms_changes = db.query(
+        "core/enrolments/lms_changes", members=members, timezone=ctx.settings.timezone
+    )
     account_dates = db.query(
         "core/enrolments/account_dates",
         redone=redone,

@@ -36,7 +36,8 @@ Span = tuple[date, date]
 
 def find(ctx: Context) -> pl.DataFrame:
     rows, timetabled = [], ctx.db.connection.table("source_signals").pl()["source"]
-    for name, days, users, downloads in ctx.db.query("core/source_coverage").rows():
+    coverage = ctx.db.query("core/source_coverage", timezone=ctx.settings.timezone)
+    for name, days, users, downloads in coverage.rows():
         # A source that has left the settings is still judged as what it was.
         nature = recall(ctx.db, f"source:{name}", {})
         if not nature.get("has_activity", True):

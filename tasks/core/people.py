@@ -59,6 +59,7 @@ def identify(
         declared=declared,
         rebuilds=rebuilds,
         corrected_on=settings.matching.corrected_on,
+        timezone=settings.timezone,
     )
     with_moodle_ids = [name for name, source in settings.sources.items() if source.has_moodle_ids]
     db.execute(
@@ -67,6 +68,7 @@ def identify(
         account_changes=changes,
         paired_accounts=paired,
         with_moodle_ids=with_moodle_ids,
+        timezone=settings.timezone,
     )
     pairs = [changes.filter(meaning="renumbered"), declared.drop_nulls()]
     persons = join_up(pair for each in pairs for pair in each.select("old_id", "new_id").rows())

@@ -2,23 +2,24 @@
 
 import polars as pl
 
+from stillhere.tasks.context import Context
 from stillhere.tasks.core.inputs import among, as_frame
-from stillhere.tasks.warehouse import Warehouse
 
 # A link, and its source's id for the piece.
 Piece = tuple[int, str]
 
 
-def fill(db: Warehouse, members: pl.DataFrame, course_ids: set[str]) -> None:
+def fill(ctx: Context, members: pl.DataFrame, course_ids: set[str]) -> None:
     """Build these courses' rows again."""
+    db, zone = ctx.db, ctx.settings.timezone
     redone, members = as_frame(course_ids), among(members, course_ids)
     db.execute("core/work/clear", redone=redone)
     links = db.query("core/work/links", redone=redone)
     if links.is_empty():
         return
-    hand_ins = db.query("core/work/hand_ins", members=members, work_links=links)
+    hand_ins = db.query("core/work/hand_ins", members=members, work_links=links, timezone=zone)
     deadlines = db.query(
-        "core/work/deadlines", members=members, work_links=links, hand_ins=hand_ins
+        "core/work/deadlines", members=members, work_links=links, hand_ins=hand_ins, timezone=zone
     )
     likely = db.query(
         "core/work/likely_copies", work_links=links, hand_ins=hand_ins, deadlines=deadlines
@@ -30,9 +31,9 @@ def fill(db: Warehouse, members: pl.DataFrame, course_ids: set[str]) -> None:
         deadlines=deadlines,
         copies=_one_to_one(likely),
     )
-    db.execute("core/work/assessments", pieces=pieces, deadlines=deadlines)
-    db.execute("core/work/submissions", pieces=pieces, hand_ins=hand_ins)
-    db.execute("core/work/marks", pieces=pieces, members=members, work_links=links)
+    db.execute("core/work/assessments", pieces=pieces, deadlines=deadlines, timezone=zone)
+    db.execute("core/work/submissions", pieces=pieces, hand_ins=hand_ins, timezone=zone)
+    db.execute("core/work/marks", pieces=pieces, members=members, work_links=links, timezone=zone)
 
 
 def _one_to_one(likely: pl.DataFrame) -> pl.DataFrame:

@@ -96,9 +96,9 @@ def _batches(db: Warehouse, table: str, columns: list[str]) -> Iterator[pl.DataF
 
 def _mark(db: Warehouse, table: str, row_ids: pl.Series, reason: str) -> None:
     if len(row_ids):
-        with db.view_of(pl.DataFrame({"row_id": row_ids})) as bad:
-            db.connection.execute(
-                f"UPDATE staged.{table} SET problem = ? "
-                f"WHERE problem IS NULL AND rowid IN (FROM {bad})",
-                [reason],
-            )
+        db.run(
+            f"UPDATE staged.{table} SET problem = $reason "
+            "WHERE problem IS NULL AND rowid IN (FROM bad)",
+            bad=row_ids.to_frame(),
+            reason=reason,
+        )

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
 
 import polars as pl
 
@@ -59,7 +58,7 @@ def drop_unwanted(
                 _drop_retracted(intake)
     if db.has_rows("pruned_courses"):
         with _counted_as(staged, "past retention"):
-            drop_pruned(db, "staged")
+            db.execute("ingest/drop_pruned_courses", layer="staged")
             db.delete("staged.attributes", db.query("core/pruned_until").select("course_id"))
 
 
@@ -74,10 +73,6 @@ def _drop_retracted(intake: Intake) -> None:
 
 def _digest(student_id: str) -> str:
     return hashlib.sha256(student_id.encode()).hexdigest()
-
-
-def drop_pruned(db: Warehouse, layer: Literal["staged", "history"]) -> None:
-    db.connection.execute(sql.read("ingest/drop_pruned_courses").format(layer=layer))
 
 
 @contextmanager

@@ -5,12 +5,10 @@ import json
 
 import polars as pl
 
-from stillhere import sql
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, contents
-from stillhere.tasks.warehouse.database import quote
 from stillhere.tasks.warehouse.state import recall, remember
 
 # The keys that say where a source's rows come from, and not how they are read.
@@ -56,8 +54,7 @@ def _rename(db: Warehouse, old: str, new: str) -> None:
     for table, columns in contents.tables(db).items():
         # What was published says what the source was called at the time.
         if "source" in columns and not table.startswith("published."):
-            statement = sql.read("history/rename_source").format(table=quote(table))
-            db.connection.execute(statement, {"old": old, "new": new})
+            db.execute("history/rename_source", table=table, old=old, new=new)
     remember(db, f"source:{new}", recall(db, f"source:{old}"))
     db.delete("state", pl.DataFrame({"key": f"source:{old}"}))
     former = [[name, new if now == old else now] for name, now in recall(db, _FORMER_NAMES, [])]

@@ -74,4 +74,4 @@ def _attach(db: Warehouse, path: Path) -> None:
     with db.transaction():
         for table in schema.in_layer("staged"):
             table.create(db.connection)
-    db.execute("ingest/staged_rows")
+        db.execute("schema/staged_rows")

@@ -26,6 +26,11 @@ _KINDS = {
     "home": r"home|^course([\W_]?(access|view|viewed|page))?$",
     "content": r"content|resource|page|file|video|media|lesson|book|module|link|url|folder|scorm",
 }
+# Events before they have ids. is_absent is true where a register says so.
+_READ_EVENTS = """
+    SELECT file, row, problem, lms_course_id, lms_user_id, occurred_at, event_name, kind, object_id,
+        clicks, staff_only, NULL::VARCHAR AS key, NULL::BOOLEAN AS is_absent
+    FROM staged.events LIMIT 0"""
 
 
 def kind_of(label: pl.Expr) -> pl.Expr:
@@ -48,25 +53,30 @@ def stage_courses(intake: "Intake", rows: pl.DataFrame) -> None:
 def stage_events(intake: "Intake", batches: Iterable[pl.DataFrame]) -> None:
     """Stage what is new in these rows, and their courses.
 
-    They have the columns of sql/sources/read_events.sql, and `code` for their course.
+    They have the columns of `_READ_EVENTS`, and `code` for their course.
     """
     db, rows = intake.db, 0
-    db.execute("sources/digest")
-    db.execute("sources/read_events")
     courses, has_absences = [], False
-    for batch in batches:
-        hashed = batch.with_columns(intake.hash_ids(batch["lms_user_id"]))
-        rows += db.insert("read_events", ids.refuse_personal(hashed, "lms_user_id").drop("code"))
-        intake.file_rows.update(dict(batch["file"].value_counts().rows()))
-        has_absences |= "is_absent" in batch.columns and batch["is_absent"].any()
-        good = batch.filter(pl.col("problem").is_null())
-        courses.append(good.select("lms_course_id", "code").drop_nulls().unique())
-    if rows:
+    with db.temporary("read_events", db.connection.sql(_READ_EVENTS)) as read:
+        for batch in batches:
+            hashed = batch.with_columns(intake.hash_ids(batch["lms_user_id"]))
+            rows += db.insert(read.alias, ids.refuse_personal(hashed, "lms_user_id").drop("code"))
+            intake.file_rows.update(dict(batch["file"].value_counts().rows()))
+            has_absences |= "is_absent" in batch.columns and batch["is_absent"].any()
+            good = batch.filter(pl.col("problem").is_null())
+            courses.append(good.select("lms_course_id", "code").drop_nulls().unique())
+        if not rows:
+            return
         source, afresh = intake.name, intake.replaces_history
         if has_absences:
-            intake.add("events", db.query("sources/corrected_events", source=source, afresh=afresh))
+            voided = db.query(
+                "sources/corrected_events", read_events=read, source=source, afresh=afresh
+            )
+            intake.add("events", voided)
         voids = intake.rows_added["events"]
-        intake.add("events", db.relation("sources/unseen_events", source=source, afresh=afresh))
-        intake.exclude("read before", rows + voids - intake.rows_added["events"])
-        stage_courses(intake, pl.concat(courses))
-    db.connection.execute("DROP TABLE read_events")
+        unseen = db.relation(
+            "sources/unseen_events", read_events=read, source=source, afresh=afresh
+        )
+        intake.add("events", unseen)
+    intake.exclude("read before", rows + voids - intake.rows_added["events"])
+    stage_courses(intake, pl.concat(courses))

@@ -67,7 +67,6 @@ class OuladSource(Source):
             "student_registration": tables["studentRegistration"],
             "student_assessment": tables["studentAssessment"],
         }
-        intake.db.execute("sources/oulad/macros")
         for table in ("lms_courses", "records", "assessments", "submissions", "marks"):
             query = f"sources/oulad/{table}"
             intake.add(table, intake.db.query(query, **sql.pick(query, inputs)))

@@ -3,10 +3,11 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import duckdb
 import polars as pl
@@ -26,9 +27,12 @@ DEFAULT_MEMORY_LIMIT = "1500MB"
 _DAMAGE = re.compile(
     "Corrupt (database|WAL)|not a valid DuckDB|Could not read (enough|all) bytes|replaying WAL"
 )
+# Parsing takes a tenth of a small query's time, so each text is parsed once.
+_parsed: dict[str, list[duckdb.Statement]] = {}
 _view_numbers = itertools.count()
-# Each file's statements, with the names of their parameters.
-_parsed: dict[str, list[tuple[str, list[str]]]] = {}
+
+Rows = pl.DataFrame | duckdb.DuckDBPyRelation
+T = TypeVar("T")
 
 
 def quote(name: str) -> str:
@@ -63,7 +67,8 @@ def is_damage(error: BaseException) -> bool:
 class Warehouse:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
-        connection.execute(sql.read("warehouse/session"))
+        self.execute("warehouse/session")
+        self.execute("sources/cells")
 
     @classmethod
     def open(
@@ -109,32 +114,49 @@ class Warehouse:
 
         The inputs are those of the file's line ``-- Takes:``, no more and no fewer.
         """
-        with self._frames(_checked(name, inputs)):
-            return self._run(name, inputs).pl()
+        return self.relation(name, **inputs).pl()
 
     def execute(self, name: str, /, **inputs: Any) -> None:
         """Run a file under sql/, with inputs as for :meth:`query`."""
-        with self._frames(_checked(name, inputs)):
-            for statement, parameters in self._statements(name, inputs):
-                self.connection.execute(statement, parameters)
+        statements, tables = self._prepared(name, inputs)
+        for statement, parameters in statements:
+            _among(tables, self.connection.execute, statement, parameters=parameters)
 
     def relation(self, name: str, /, **inputs: Any) -> duckdb.DuckDBPyRelation:
-        """Like :meth:`query`, but lazy, for rows too many to hold in memory.
+        """Like :meth:`query`, but lazy, for rows too many to hold in memory."""
+        [*preparations, (last, last_parameters)], tables = self._prepared(name, inputs)
+        for statement, parameters in preparations:
+            _among(tables, self.connection.execute, statement, parameters=parameters)
+        return _among(tables, self.connection.sql, last, params=last_parameters)
 
-        The frames among the inputs stay registered under their names.
+    def run(self, statement: str, /, **inputs: Any) -> duckdb.DuckDBPyConnection:
+        """Run a statement that is too short for a file, with rows as tables and the rest bound."""
+        tables = {key: value for key, value in inputs.items() if isinstance(value, Rows)}
+        parameters = {key: value for key, value in inputs.items() if key not in tables}
+        return _among(_readable(tables), self.connection.execute, statement, parameters=parameters)
+
+    @contextmanager
+    def temporary(self, name: str, rows: Rows) -> Iterator[duckdb.DuckDBPyRelation]:
+        """A table that starts with these rows and can spill to disk, for the length of the block.
+
+        A query that reads it declares it, and is given it, like any other input.
         """
-        for key, frame in _frames_among(_checked(name, inputs)).items():
-            self.connection.register(key, frame)
-        return self._run(name, inputs)
+        self.run(f"CREATE OR REPLACE TEMP TABLE {quote(name)} AS FROM given", given=rows)
+        try:
+            yield self.connection.table(name)
+        finally:
+            # An aborted transaction refuses this too, and its own error is the one to show.
+            with suppress(duckdb.Error):
+                self.connection.execute(f"DROP TABLE IF EXISTS temp.{quote(name)}")
 
     def has_rows(self, table: str) -> bool:
         return bool(self.connection.sql(f"FROM {quote(table)} LIMIT 1").fetchall())
 
-    def insert(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> int:
+    def insert(self, table: str, rows: Rows) -> int:
         """Add rows, matching columns by name, and say how many there were."""
-        with self.view_of(rows) as view:
-            statement = f"INSERT INTO {quote(table)} BY NAME FROM {view}"
-            return self.connection.execute(statement).fetchall()[0][0]
+        return self.run(f"INSERT INTO {quote(table)} BY NAME FROM given", given=rows).fetchall()[0][
+            0
+        ]
 
     def delete(self, table: str, scope: pl.DataFrame) -> None:
         """Delete the rows that equal a row of ``scope`` in all of its columns."""
@@ -144,10 +166,9 @@ class Warehouse:
             f"stored.{quote(column)} IS NOT DISTINCT FROM scope.{quote(column)}"
             for column in scope.columns
         )
-        with self.view_of(scope.unique()) as view:
-            self.connection.execute(
-                f"DELETE FROM {quote(table)} AS stored USING {view} AS scope WHERE {same}"
-            )
+        self.run(
+            f"DELETE FROM {quote(table)} AS stored USING scope WHERE {same}", scope=scope.unique()
+        )
 
     def replace(self, table: str, rows: pl.DataFrame, scope: pl.DataFrame) -> None:
         self.delete(table, scope)
@@ -156,52 +177,49 @@ class Warehouse:
 
     def refill(self, table: str, rows: pl.DataFrame) -> None:
         self.connection.execute(f"DELETE FROM {quote(table)}")
-        self.insert(table, rows)
+        if not rows.is_empty():
+            self.insert(table, rows)
 
     @contextmanager
-    def view_of(self, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> Iterator[str]:
+    def view_of(self, rows: Rows) -> Iterator[str]:
         """The name under which SQL can see some rows, for the length of the block."""
-        view = f"rows_{next(_view_numbers)}"
-        with self._frames({view: rows}):
-            yield view
+        with self.temporary(f"rows_{next(_view_numbers)}", rows) as table:
+            yield table.alias
 
-    @contextmanager
-    def _frames(self, inputs: dict[str, Any]) -> Iterator[None]:
-        frames = _frames_among(inputs)
-        for name, frame in frames.items():
-            self.connection.register(name, frame)
-        try:
-            yield
-        finally:
-            # An aborted transaction refuses this too, and its own error is the one to show.
-            with suppress(duckdb.Error):
-                for name in frames:
-                    self.connection.unregister(name)
-
-    def _statements(self, name: str, inputs: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-        if name not in _parsed:
-            statements = self.connection.extract_statements(sql.read(name))
-            _parsed[name] = [(each.query, list(each.named_parameters)) for each in statements]
-        return [(text, {key: inputs[key] for key in keys}) for text, keys in _parsed[name]]
-
-    def _run(self, name: str, inputs: dict[str, Any]) -> duckdb.DuckDBPyRelation:
-        *preparations, (last, last_parameters) = self._statements(name, inputs)
-        for statement, parameters in preparations:
-            self.connection.execute(statement, parameters)
-        return self.connection.sql(last, params=last_parameters)
+    def _prepared(
+        self, name: str, inputs: dict[str, Any]
+    ) -> tuple[list[tuple[duckdb.Statement, dict[str, Any]]], dict[str, Any]]:
+        """A file's statements, each with its parameters, and the tables that it is given."""
+        takes, text = sql.takes(name), sql.read(name)
+        if inputs.keys() != takes.keys():
+            raise TypeError(f"sql/{name}.sql takes {sorted(takes)}, not {sorted(inputs)}.")
+        if names := [key for key in takes if takes[key].startswith("{")]:
+            text = text.format_map({key: _spelled(inputs[key]) for key in names})
+        if text not in _parsed:
+            _parsed[text] = self.connection.extract_statements(text)
+        statements = [
+            (each, {key: inputs[key] for key in each.named_parameters}) for each in _parsed[text]
+        ]
+        return statements, _readable({key: inputs[key] for key in takes if takes[key] == key})
 
 
-def _checked(name: str, inputs: dict[str, Any]) -> dict[str, Any]:
-    if inputs.keys() != sql.takes(name).keys():
-        raise TypeError(f"sql/{name}.sql takes {sorted(sql.takes(name))}, not {sorted(inputs)}.")
-    return inputs
+def _spelled(name: str | duckdb.Expression) -> str:
+    return quote(name) if isinstance(name, str) else str(name)
 
 
-def _frames_among(inputs: dict[str, Any]) -> dict[str, Any]:
-    """DuckDB holds on to a frame until the commit, so it gets a view of the text and no copy."""
+def _readable(tables: dict[str, Rows]) -> dict[str, Any]:
+    """DuckDB gets a view of a frame's text, and no copy."""
     as_it_is = pl.CompatLevel.newest()
     return {
-        name: value.to_arrow(compat_level=as_it_is) if isinstance(value, pl.DataFrame) else value
-        for name, value in inputs.items()
-        if isinstance(value, pl.DataFrame | duckdb.DuckDBPyRelation)
+        name: rows.to_arrow(compat_level=as_it_is) if isinstance(rows, pl.DataFrame) else rows
+        for name, rows in tables.items()
     }
+
+
+def _among(tables: dict[str, Any], method: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    """Call DuckDB from a scope whose variables are these tables.
+
+    It looks there for any table that it does not store. So only this statement sees them, nothing
+    is left to clear up, and each costs a third of what a registered view does.
+    """
+    return eval("_call()", {"_call": partial(method, *arguments, **options)}, tables)

@@ -12,24 +12,18 @@ from stillhere import sql
 from stillhere.tasks.warehouse import Warehouse, schema
 
 # Definitions of tables, and what runs on other servers.
-NOT_QUERIES = ("schema/", "migrations/", "publish/postgres/", "sources/moodle/remote/")
+NOT_QUERIES = ("schema/", "migrations/", "publish/postgres/")
 QUERIES = [
     name
     for file in sorted(sql.FOLDER.rglob("*.sql"))
     if not (name := str(file.relative_to(sql.FOLDER).with_suffix(""))).startswith(NOT_QUERIES)
-    and not re.search(r"\{[a-z_]+\}", sql.read(name))
+    and (sql.takes(name) or not re.search(r"\{[a-z_]+\}", sql.read(name)))
 ]
-STORED = {table.name for table in schema.definitions()}
+STORED = {table.name for table in schema.definitions()} | {"staged.all_rows"}
 # These open the published file, whose tables have no schema.
 READ_PUBLISHED = ("report/", "demo/")
-LEFT_BY_OTHERS = (
-    "moodle_",
-    "canvas_",
-    "staged_rows",
-    "read_events",
-    "published_students",
-    "reject_errors",
-)
+LEFT_BY_OTHERS = {"published_students", "reject_errors"}
+BLANK = re.compile(r"\{[a-z_]+\}")
 # DuckDB gives the tree of a query only, so what comes before one is cut off.
 BEFORE_QUERY = re.compile(
     r"CREATE (?:OR REPLACE )?TEMP (?:TABLE|VIEW) (\w+) AS\s|SET VARIABLE \w+ ="
@@ -58,9 +52,9 @@ def tables_in(node, ctes=frozenset()):
 
 
 def used_by(connection, name):
-    """The tables that a file reads and has not made itself, and its parameters."""
-    used, made = set(), set()
-    for statement in connection.extract_statements(sql.read(name)):
+    """The tables that a file reads and has not made itself, its parameters and its blanks."""
+    used, made = set(BLANK.findall(sql.read(name))), set()
+    for statement in connection.extract_statements(BLANK.sub("blank", sql.read(name))):
         used |= {f"${parameter}" for parameter in statement.named_parameters}
         text = statement.query.rstrip("; \n")
         if before := BEFORE_QUERY.search(text):
@@ -71,7 +65,7 @@ def used_by(connection, name):
         [(tree,)] = connection.execute("SELECT json_serialize_sql(?)", [query]).fetchall()
         used |= tables_in(json.loads(tree)["statements"]) - made
         made.add(before and before[1])
-    return used
+    return {each for each in used if "blank" not in each}
 
 
 def test_each_query_declares_what_it_uses_and_nothing_else():
@@ -80,10 +74,11 @@ def test_each_query_declares_what_it_uses_and_nothing_else():
         for name in QUERIES:
             stored = STORED
             if name.startswith(READ_PUBLISHED):
-                stored = {table.removeprefix("published.") for table in STORED if "." in table}
+                stored = {table.removeprefix("published.") for table in STORED}
             used, declared = used_by(connection, name), set(sql.takes(name).values())
-            used = {each for each in used if not each.startswith(LEFT_BY_OTHERS)}
-            if difference := (used - stored - declared) | (declared - used):
+            used = used - LEFT_BY_OTHERS
+            # A stored table would hide an input of the same name.
+            if difference := (used - stored) ^ declared:
                 wrong[name] = difference
     assert len(QUERIES) > 100
     assert wrong == {}

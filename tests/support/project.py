@@ -43,7 +43,11 @@ def staged(folder, toml_text):
         with staging(ctx, TODAY, folder / "scratch") as read:
             for name in ctx.settings.sources:
                 read.read(name)
-            db.execute("core/macros", timezone=ctx.settings.timezone)
+            # For the tests' own queries, which need not then repeat the project's time zone.
+            db.run(
+                "CREATE OR REPLACE TEMP MACRO local_date(seconds) AS "
+                f"timezone('{ctx.settings.timezone}', to_timestamp(seconds))::DATE"
+            )
             yield ctx
 
 

@@ -1,10 +1,10 @@
 -- One row per course, student and day on which an activity source enrolled or unenrolled them.
--- Takes: members.
+-- Takes: members, $timezone.
 WITH logged AS (
     SELECT
         *,
-        read_after >= from_read AND local_date(changed_at) >= from_day AS is_own,
-        greatest(local_date(changed_at), from_day) AS date,
+        read_after >= from_read AND local_date(changed_at, $timezone) >= from_day AS is_own,
+        greatest(local_date(changed_at, $timezone), from_day) AS date,
         2 * changed_at + enrolled::INTEGER AS turn
     FROM history.lms_enrolments
     JOIN members USING (source, lms_course_id, lms_user_id)

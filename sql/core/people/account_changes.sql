@@ -3,7 +3,7 @@
 --   renumbered  the same person has a new id;
 --   corrected   the id was wrong, and the account was always this person's;
 --   unclear     reassigned or corrected. It is taken as reassigned, and running courses are held.
--- Takes: claims, rebuilds, declared, $corrected_on.
+-- Takes: claims, rebuilds, declared, $corrected_on, $timezone.
 WITH pairs AS (
     SELECT
         source, lms_user_id, read_after, created_at,
@@ -23,7 +23,7 @@ WITH pairs AS (
 changes AS (
     SELECT
         pairs.*,
-        local_date(greatest(newest_event, read_after)) AS seen_on,
+        local_date(greatest(newest_event, read_after), $timezone) AS seen_on,
         -- With no time of creation, an account's first change after a rebuild is its reuse, however late.
         EXISTS (
             FROM rebuilds

@@ -1,5 +1,5 @@
 -- Fills accounts from `claims`, cut into periods by `account_changes`.
--- Takes: claims, account_changes, paired_accounts, $with_moodle_ids.
+-- Takes: claims, account_changes, paired_accounts, $with_moodle_ids, $timezone.
 DELETE FROM accounts;
 INSERT INTO accounts BY NAME
 WITH versions AS (
@@ -34,7 +34,7 @@ own AS (
         source, lms_user_id, from_read, to_read, student_id,
         lead(replaces_from, 1, DATE '9999-12-31') OVER (PARTITION BY source, lms_user_id, from_read ORDER BY read_after)
             AS known_until,
-        if(periods.created_at > 0, least(local_date(periods.created_at), first_seen), NULL) AS created_on
+        if(periods.created_at > 0, least(local_date(periods.created_at, $timezone), first_seen), NULL) AS created_on
     FROM versions
     JOIN periods USING (source, lms_user_id, from_read)
     LEFT JOIN first_seen USING (source, lms_user_id, from_read)

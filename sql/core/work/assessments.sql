@@ -1,5 +1,5 @@
 -- Fills assessments for the courses in `work_links`. Of several versions on one day, the last stands.
--- Takes: deadlines, pieces.
+-- Takes: deadlines, pieces, $timezone.
 INSERT INTO assessments BY NAME
 WITH dated AS (
     -- A copy says nothing of the time before it was made.
@@ -17,8 +17,8 @@ news AS (
 versions AS (
     SELECT DISTINCT ON (course_id, piece_id, student_id, known_from)
         course_id, piece_id, student_id, kind, required, weight,
-        coalesce(local_date(known_at), start_date - 28) AS known_from,
-        local_date(due_at) AS due_on
+        coalesce(local_date(known_at, $timezone), start_date - 28) AS known_from,
+        local_date(due_at, $timezone) AS due_on
     FROM news
     ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, required, weight, kind
 )

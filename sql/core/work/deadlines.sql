@@ -1,7 +1,7 @@
 -- One row per version of a deadline in one of `work_links`.
 -- Sources give only changes, so a piece from before a reset is still there, less a deadline that has
 -- gone by. One from before a rebuild is there only if somebody has handed it in or had a mark since.
--- Takes: hand_ins, work_links, members.
+-- Takes: hand_ins, work_links, members, $timezone.
 WITH in_use AS (
     SELECT course_id, arrival, assessment_id FROM hand_ins
     UNION
@@ -22,9 +22,9 @@ versions AS (
     JOIN members USING (source, lms_course_id, lms_user_id)
     SEMI JOIN work_links USING (course_id, arrival)
     WHERE read_after BETWEEN from_read AND to_read
-        AND (from_day = DATE '0001-01-01' OR local_date(greatest(known_at, due_at)) >= from_day)
+        AND (from_day = DATE '0001-01-01' OR local_date(greatest(known_at, due_at), $timezone) >= from_day)
 )
 SELECT * EXCLUDE (source, lms_course_id, lms_user_id, from_day, to_day)
-    REPLACE (if(local_date(due_at) < from_day, NULL, due_at) AS due_at)
+    REPLACE (if(local_date(due_at, $timezone) < from_day, NULL, due_at) AS due_at)
 FROM versions
-WHERE coalesce(local_date(known_at) <= to_day, true)
+WHERE coalesce(local_date(known_at, $timezone) <= to_day, true)

@@ -1,5 +1,5 @@
 -- Fills marks for the courses in `work_links`. Of several versions on one day, the last stands.
--- Takes: members, work_links, pieces.
+-- Takes: members, work_links, pieces, $timezone.
 INSERT INTO marks BY NAME
 WITH own AS (
     SELECT * REPLACE (if(is_copy AND read_after > 0, greatest(known_at, read_after), known_at) AS known_at)
@@ -10,7 +10,7 @@ WITH own AS (
     WHERE read_after BETWEEN from_read AND to_read
 ),
 given AS (
-    SELECT *, local_date(known_at) AS known_from, coalesce(piece_id, assessment_id) AS piece
+    SELECT *, local_date(known_at, $timezone) AS known_from, coalesce(piece_id, assessment_id) AS piece
     FROM own
     WHERE known_from BETWEEN from_day AND to_day
         -- Clearing out a course that has ended takes no mark back.

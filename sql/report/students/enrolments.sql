@@ -1,7 +1,7 @@
 -- One row per enrolment, past or present, of each student with a course in the last $days.
 -- Only a student who is still enrolled in a running course has scores: its last ones up to the date.
 -- The tables of students have a row for each enrolment that is_current.
--- Takes: scored_dates, ids, on_a_list, $days, $as_of.
+-- Takes: weekly_dates, ids, on_a_list, $days, $as_of.
 WITH calendar AS (
     SELECT
         course_id,
@@ -14,7 +14,7 @@ WITH calendar AS (
         -- The days that a held course is waiting for must not be drawn as silence.
         least($as_of, courses.end_date, closed, last_scored) AS seen_until
     FROM courses
-    LEFT JOIN (FROM scored_dates WHERE as_of = scored_on) USING (course_id)
+    LEFT JOIN (FROM weekly_dates WHERE as_of = scored_on) USING (course_id)
     WHERE start_date <= $as_of
 ),
 

@@ -1,10 +1,10 @@
 -- One row per line with scores: a day of the course for each week, and p_fail then, in thousandths.
 -- The two are packed into one number to be sorted, as that is much quicker than sorting pairs.
--- Takes: scored_dates, lines.
+-- Takes: weekly_dates, lines.
 WITH points AS (
     SELECT line, list_sort(list(1000 * (as_of - start_date) + least(999, floor(1000 * p_fail))::INTEGER)) AS points
     FROM student_scores
-    SEMI JOIN scored_dates USING (course_id, as_of)
+    SEMI JOIN weekly_dates USING (course_id, as_of)
     INNER JOIN lines USING (course_id, student_id)
     WHERE p_fail IS NOT NULL
     GROUP BY line

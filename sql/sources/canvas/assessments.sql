@@ -1,6 +1,7 @@
 -- One row per piece of work, and one per student with a row in submissions, which Canvas makes for
 -- everyone who is set the work. Their own deadline is known from the first version that shows it,
 -- or else from when it starts to matter.
+-- Takes: canvas_submissions, canvas_pieces.
 WITH own AS (
     SELECT
         *,

@@ -14,7 +14,7 @@ WITH parsed AS (
         -- Canvas's own spelling is read many times faster than one that may have any offset.
         CASE
             WHEN ends_with(timestamp::VARCHAR, 'Z') THEN epoch_ms(TRY_CAST(timestamp AS TIMESTAMP)) // 1000
-            ELSE cell_seconds(timestamp)
+            ELSE cell_seconds(timestamp, 'UTC')
         END AS occurred_at
     FROM log, origin
     WHERE action IS DISTINCT FROM 'D'

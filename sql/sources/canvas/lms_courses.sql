@@ -1,7 +1,7 @@
 -- One row per course that students can enter, with its term's dates where it has none.
 -- A registrar's course may be only a section, or have been cross-listed into another course. Each
 -- such is then a course too, whose `parent` is where its students work.
--- Takes: $by_code, $has_registrar.
+-- Takes: canvas_courses, canvas_enrollment_terms, canvas_course_sections, $by_code, $has_registrar.
 WITH dated AS (
     SELECT
         courses.id, courses.file, courses.row,

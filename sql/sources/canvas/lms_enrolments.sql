@@ -1,6 +1,7 @@
 -- One row per moment at which one of a student's enrolments in a course began or ended, with
 -- whether any is left. They have one for each section. Canvas keeps no day of dropping, so an
 -- enrolment ends when it was last changed.
+-- Takes: canvas_enrollments, canvas_course_sections, canvas_lms_courses.
 WITH spells AS (
     SELECT
         enrollments.file, enrollments.row, user_id,

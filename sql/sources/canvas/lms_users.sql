@@ -1,7 +1,7 @@
 -- One row per user with a login or an enrolment. Of several logins, the one that the registrar
 -- enrolled them by counts, and else the oldest that is in use. A deleted one comes last, and still
 -- says whose the account was.
--- Takes: $has_registrar.
+-- Takes: canvas_pseudonyms, canvas_enrollments, $has_registrar.
 WITH logins AS (
     SELECT user_id, registrar_id, file, row
     FROM canvas_pseudonyms

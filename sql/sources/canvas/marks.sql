@@ -1,5 +1,6 @@
 -- One row per version of a submission, with the mark that its student could see.
 -- Extra credit on a small piece can be many times its points.
+-- Takes: canvas_submissions, canvas_pieces.
 WITH seen AS (
     SELECT
         versions.*, lms_course_id, assessment_id,

@@ -1,5 +1,5 @@
 -- The moment that the tables have reached: their newest time that is not in the future.
--- Takes: $today, $source.
+-- Takes: canvas_enrollments, canvas_assignments, canvas_submissions, $today, $source.
 SELECT coalesce(max(seconds), epoch($today::DATE)::BIGINT)
 FROM (
     SELECT occurred_at FROM history.events WHERE source = $source

@@ -1,4 +1,5 @@
 -- One row per assignment of a course. Quizzes and marked discussions have one too.
+-- Takes: canvas_assignments.
 SELECT
     file, row, id AS assignment_id, context_id AS lms_course_id, due_at AS class_due, points_possible, created_at,
     if(contains(submission_types, 'online_quiz'), 'quiz', 'assignment') AS kind,

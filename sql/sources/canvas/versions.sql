@@ -1,5 +1,6 @@
 -- One row per version of a row in canvas_cells, the snapshot and increments of one table.
 -- A deletion has only its key, so it marks the last version before it as deleted.
+-- Takes: canvas_cells.
 WITH ranked AS (
     SELECT
         *,

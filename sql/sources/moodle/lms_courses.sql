@@ -2,7 +2,7 @@
 -- Nor is the end date that Moodle proposes, 365 days after the start or after the start that it
 -- proposes: the midnight after the course is made.
 -- With no course table, a course's code is the source's course_id, or else its id in the log.
--- Takes: $source, $timezone, $course_id, $unnamed_course, $given.
+-- Takes: moodle_course, $source, $timezone, $course_id, $unnamed_course, $given.
 WITH known AS (SELECT lms_course_id FROM history.lms_courses WHERE source = $source),
 logged AS (
     SELECT lms_course_id FROM staged.events WHERE source = $source AND lms_course_id IS NOT NULL

@@ -1,5 +1,5 @@
 -- One row per account. Deleting one blanks its idnumber, and scrambles its username and address.
--- Takes: $tells_by_name, $by_id.
+-- Takes: moodle_user, $tells_by_name, $by_id.
 SELECT
     id AS lms_user_id,
     CASE

@@ -11,4 +11,4 @@ SELECT
     try_cast(weight AS DOUBLE) AS weight
 FROM oulad_assessments
 LEFT JOIN days
-    ON days.code_presentation = oulad_assessments.code_presentation AND day = whole_number(oulad_assessments.date)
+    ON days.code_presentation = oulad_assessments.code_presentation AND day = cell_integer(oulad_assessments.date)

@@ -12,4 +12,4 @@ FROM oulad_courses
 JOIN days AS first ON first.code_presentation = oulad_courses.code_presentation AND first.day = 0
 LEFT JOIN days AS last
     ON last.code_presentation = oulad_courses.code_presentation
-    AND last.day = whole_number(module_presentation_length) - 1
+    AND last.day = cell_integer(module_presentation_length) - 1

@@ -14,6 +14,6 @@ FROM student_assessment
 JOIN oulad_assessments USING (id_assessment)
 LEFT JOIN days
     ON days.code_presentation = oulad_assessments.code_presentation
-    AND day = greatest(whole_number(oulad_assessments.date), whole_number(date_submitted))
+    AND day = greatest(cell_integer(oulad_assessments.date), cell_integer(date_submitted))
         + if(upper(assessment_type) = 'CMA', 0, 14)
 WHERE student_assessment.score IS NOT NULL

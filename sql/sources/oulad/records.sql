@@ -14,7 +14,7 @@ WITH students AS (
     FULL JOIN student_info USING (code_module, code_presentation, id_student)
 ),
 lengths AS (
-    SELECT code_module, code_presentation, max(whole_number(module_presentation_length)) AS length
+    SELECT code_module, code_presentation, max(cell_integer(module_presentation_length)) AS length
     FROM oulad_courses
     GROUP BY ALL
 )
@@ -45,7 +45,7 @@ SELECT
 FROM students
 LEFT JOIN lengths USING (code_module, code_presentation)
 LEFT JOIN days AS joined
-    ON joined.code_presentation = students.code_presentation AND joined.day = whole_number(date_registration)
+    ON joined.code_presentation = students.code_presentation AND joined.day = cell_integer(date_registration)
 LEFT JOIN days AS gone
-    ON gone.code_presentation = students.code_presentation AND gone.day = whole_number(date_unregistration)
+    ON gone.code_presentation = students.code_presentation AND gone.day = cell_integer(date_unregistration)
 LEFT JOIN days AS last ON last.code_presentation = students.code_presentation AND last.day = length - 1

@@ -12,4 +12,4 @@ SELECT
 FROM student_assessment
 LEFT JOIN oulad_assessments USING (id_assessment)
 LEFT JOIN days
-    ON days.code_presentation = oulad_assessments.code_presentation AND day = whole_number(date_submitted)
+    ON days.code_presentation = oulad_assessments.code_presentation AND day = cell_integer(date_submitted)

@@ -128,11 +128,12 @@ def find(ctx: Context, rebuilds: pl.DataFrame, pruned_until: date) -> list[Use]:
     """Every use, from the best source down, and within a source from the oldest."""
     settings = ctx.settings
     class_days = {(s, c): days for s, c, days in ctx.db.query("core/courses/class_days").rows()}
-    cleared = {(s, c): times for s, c, *times in ctx.db.query("core/courses/clearances").rows()}
+    clearances = ctx.db.query("core/courses/clearances", timezone=settings.timezone)
+    cleared = {(s, c): times for s, c, *times in clearances.rows()}
     histories = defaultdict[Place, list[Version]](list)
     newest_listing = defaultdict[str, int](int)
     for source, lms_id, code, start, end, *reads in ctx.db.query(
-        "core/courses/lms_versions"
+        "core/courses/lms_versions", timezone=settings.timezone
     ).rows():
         version = Version(code, Dates(start, end), Dates.declared(settings, code), *reads)
         histories[source, lms_id].append(version)

@@ -57,7 +57,7 @@ def _write_pages(settings: Settings, published: Published, root: Path) -> None:
     students = replace(students, people=people)
     current = rows.current(students)
 
-    courses = published.rows("running_courses", scored_dates=dates)
+    courses = published.rows("running_courses", weekly_dates=dates)
     names = folders.folder_names(courses["course_id"].to_list())
     courses = totals.of_courses(courses, totals.by(current, "course_id")).with_columns(
         folder=pl.col("course_id").replace_strict(names, return_dtype=pl.String)

@@ -4,18 +4,18 @@ import shutil
 from pathlib import Path
 
 import polars as pl
+from duckdb import ConstantExpression, FunctionExpression
 
-from stillhere import sql
 from stillhere.tasks.base.files import PARTIAL
 from stillhere.tasks.core import people
 from stillhere.tasks.core.matching_files import read_student_crosswalk
 from stillhere.tasks.ingest.ids import hash_ids
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import cache, contents, copies, forgotten
-from stillhere.tasks.warehouse.database import Warehouse, quote
+from stillhere.tasks.warehouse.database import Warehouse
 
-# An account may have had several holders. One of these columns says whose a row is.
-_TIMES = {"occurred_at", "first_at", "read_after", "from_read"}
+# An account may have had several holders. The first of these columns says whose a row is.
+_TIMES = ("occurred_at", "first_at", "read_after", "from_read")
 
 
 def identify(db: Warehouse, settings: Settings, student_id: str) -> pl.DataFrame:
@@ -73,13 +73,12 @@ def remove_loose_files(settings: Settings) -> None:
 def _delete(db: Warehouse, ids: pl.DataFrame) -> None:
     tables = contents.tables(db)
     # A table with no time tells of today's holders. In format 1 an account had only one.
-    undated = "open_ended()" if "history.reads" in tables else "0"
-    db.connection.register("erased", ids.to_arrow())
+    undated = (
+        FunctionExpression("open_ended") if "history.reads" in tables else ConstantExpression(0)
+    )
     for table, columns in tables.items():
         if {"source", "lms_user_id"} <= columns:
-            time = next((quote(name) for name in _TIMES & columns), undated)
-            erase_accounts = sql.read("maintenance/erase_accounts")
-            db.connection.execute(erase_accounts.format(table=quote(table), time=time))
+            time = next((name for name in _TIMES if name in columns), undated)
+            db.execute("maintenance/erase_accounts", table=table, time=time, erased=ids)
         if "student_id" in columns:
-            db.connection.execute(sql.read("maintenance/erase_students").format(table=quote(table)))
-    db.connection.unregister("erased")
+            db.execute("maintenance/erase_students", table=table, erased=ids)

@@ -9,7 +9,6 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest.history import drop_pruned
 from stillhere.tasks.warehouse import Warehouse, cache, contents, digests
 from stillhere.tasks.warehouse.state import recall, remember
 
@@ -63,7 +62,7 @@ def ended_before(db: Warehouse, cutoff: date) -> pl.DataFrame:
 def prune(db: Warehouse, expired: pl.DataFrame, cutoff: date) -> None:
     """Delete some courses that ended before the cutoff. Their published aggregates stay."""
     db.execute("maintenance/prune", expired=expired, cutoff=cutoff)
-    drop_pruned(db, "history")
+    db.execute("ingest/drop_pruned_courses", layer="history")
     with digests.carried_over(db):
         for table, columns in contents.tables(db).items():
             is_core = table.startswith("main.") and table != "main.pruned_courses"

@@ -1,8 +1,9 @@
 """Typed copies of Canvas's tables, other than its log, for the queries to read."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from duckdb import (
@@ -14,10 +15,11 @@ from duckdb import (
     FunctionExpression,
 )
 
+from stillhere import sql
 from stillhere.tasks.sources.canvas.files import scan
 from stillhere.tasks.sources.canvas.tables import TABLES
 from stillhere.tasks.sources.header import Columns
-from stillhere.tasks.warehouse.database import quote
+from stillhere.tasks.warehouse.database import Rows
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -31,36 +33,34 @@ _MACROS = {
 
 
 class Copies:
-    """Temporary tables named canvas_NAME."""
+    """Temporary tables, dropped at the end: they may hold e-mail addresses, and take up memory."""
 
-    def __init__(self, intake: "Intake") -> None:
-        self._intake = intake
-        self._tables: set[str] = set()
+    def __init__(self, intake: "Intake", stack: ExitStack) -> None:
+        self._intake, self._stack = intake, stack
+        self.tables: dict[str, DuckDBPyRelation] = {}
 
-    def close(self) -> None:
-        """Drop the copies: they may hold e-mail addresses, and they take up memory."""
-        for table in self._tables:
-            self._intake.db.connection.execute(f"DROP TABLE {quote(f'temp.{table}')}")
+    def keep(self, name: str, rows: Rows) -> DuckDBPyRelation:
+        table = self._stack.enter_context(self._intake.db.temporary(f"canvas_{name}", rows))
+        self.tables[table.alias] = table
+        return table
 
-    def keep(self, name: str, rows: DuckDBPyRelation | pl.DataFrame) -> DuckDBPyRelation:
-        db, table = self._intake.db, f"canvas_{name}"
-        with db.view_of(rows) as view:
-            db.connection.execute(f"CREATE OR REPLACE TEMP TABLE {quote(table)} AS FROM {view}")
-        self._tables.add(table)
-        return db.connection.table(table)
+    def translated(self, name: str, **values: Any) -> DuckDBPyRelation:
+        """Run a file of sql/sources/canvas on the copies that it takes."""
+        query = f"sources/canvas/{name}"
+        return self._intake.db.relation(query, **sql.pick(query, self.tables), **values)
 
     def fill(self, name: str, columns: Columns, files: dict[str, Path]) -> DuckDBPyRelation:
         """Copy every version of a table's good rows, and stage its bad ones for quarantine."""
         intake, db = self._intake, self._intake.db
         nothing = pl.DataFrame(schema=dict.fromkeys([*columns.names, "problem"], pl.String))
         empty = db.connection.from_arrow(nothing.with_columns(row=pl.lit(0, pl.Int64)).to_arrow())
-        cells = self.keep("cells", _typed(empty, columns, ""))
-        for file, path in files.items():
-            with scan(db.connection, path, replace(columns, file=file)) as rows:
-                intake.file_rows[file] = db.insert("canvas_cells", _typed(rows, columns, file))
-        bad = cells.filter("problem IS NOT NULL").select("file, row, problem")
-        intake.add(TABLES[name].staged, bad)
-        return self.keep(name, db.relation("sources/canvas/versions"))
+        with db.temporary("canvas_cells", _typed(empty, columns, "")) as cells:
+            for file, path in files.items():
+                with scan(db.connection, path, replace(columns, file=file)) as rows:
+                    intake.file_rows[file] = db.insert(cells.alias, _typed(rows, columns, file))
+            bad = cells.filter("problem IS NOT NULL").select("file, row, problem")
+            intake.add(TABLES[name].staged, bad)
+            return self.keep(name, db.relation("sources/canvas/versions", canvas_cells=cells))
 
 
 def _typed(rows: DuckDBPyRelation, columns: Columns, file: str) -> DuckDBPyRelation:
@@ -68,7 +68,8 @@ def _typed(rows: DuckDBPyRelation, columns: Columns, file: str) -> DuckDBPyRelat
     for name in columns.names:
         cell = ColumnExpression(name)
         macro = "cell_seconds" if name.endswith("_at") else _MACROS.get(name, "cell_id")
-        value = FunctionExpression(macro, cell)
+        zone = [ConstantExpression("UTC")] * (macro == "cell_seconds")
+        value = FunctionExpression(macro, cell, *zone)
         values.append(value.alias(name))
         is_bad = FunctionExpression("cell_unreadable", cell, value)
         faults.append(CaseExpression(is_bad, ConstantExpression(f"{name} cannot be read")))

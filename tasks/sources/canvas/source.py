@@ -1,6 +1,6 @@
 """From Canvas's tables to staged rows: the log first, then what the other tables say."""
 
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
@@ -51,8 +51,6 @@ class CanvasSource(Source):
 
     def read(self, intake: "Intake") -> None:
         tables = self._files(intake)
-        intake.db.execute("sources/cells", timezone="UTC")
-        intake.db.execute("sources/digest")
         for name, path in tables.pop(LOG).items():
             if intake.changed(path):
                 with files.scan(intake.db.connection, path, self._columns(LOG, name)) as log:
@@ -63,8 +61,8 @@ class CanvasSource(Source):
                     )
         # A list, so that every file is recorded.
         if any([intake.changed(path) for each in tables.values() for path in each.values()]):  # noqa: C419
-            with closing(Copies(intake)) as copies:
-                self._translate(intake, copies, tables)
+            with ExitStack() as stack:
+                self._translate(intake, Copies(intake, stack), tables)
 
     def _columns(self, table: str, file: str) -> Columns:
         return TABLES[table].columns(file, self.user_field)
@@ -100,7 +98,6 @@ class CanvasSource(Source):
     def _translate(
         self, intake: "Intake", copies: Copies, tables: dict[str, dict[str, Path]]
     ) -> None:
-        db = intake.db
         for name, table in TABLES.items():
             if name != LOG:
                 rows = copies.fill(name, self._columns(name, name), tables.get(name, {}))
@@ -110,21 +107,18 @@ class CanvasSource(Source):
                 intake.whole_table(
                     name, rows.filter("is_latest").select(course.alias("lms_course_id")).pl()
                 )
-        courses = db.query(
-            "sources/canvas/lms_courses",
-            has_registrar=intake.has_registrar,
-            by_code=self.course_field == "course_code",
-        )
+        has_registrar, by_code = intake.has_registrar, self.course_field == "course_code"
+        courses = copies.translated(
+            "lms_courses", has_registrar=has_registrar, by_code=by_code
+        ).pl()
         links = courses.select(lms_course_id="parent", child_course_id="lms_course_id").drop_nulls()
         intake.add("lms_courses", courses.drop("parent"))
         intake.add("lms_links", links)
-        intake.add(
-            "lms_users", db.query("sources/canvas/lms_users", has_registrar=intake.has_registrar)
-        )
+        intake.add("lms_users", copies.translated("lms_users", has_registrar=has_registrar).pl())
 
         copies.keep("lms_courses", courses)
-        copies.keep("pieces", db.relation("sources/canvas/pieces"))
-        read_at = db.query("sources/canvas/newest", source=intake.name, today=intake.today).item()
+        copies.keep("pieces", copies.translated("pieces"))
+        read_at = copies.translated("newest", source=intake.name, today=intake.today).pl().item()
         snapshot = Snapshot(intake, courses["lms_course_id"], read_at)
         for name in ("lms_enrolments", "assessments", "submissions", "marks"):
-            snapshot.add(name, db.relation(f"sources/canvas/{name}"))
+            snapshot.add(name, copies.translated(name))

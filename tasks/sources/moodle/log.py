@@ -40,7 +40,7 @@ def stage_log(intake: "Intake", site: Site, course_id: str | None) -> None:
 def _stage_part(
     intake: "Intake", default_course: str | None, files: list[str], rows: duckdb.DuckDBPyRelation
 ) -> None:
-    db = intake.db
+    db, zone = intake.db, intake.settings.timezone
     if len(files) == 1:
         rows = rows.select(StarExpression(), ConstantExpression(files[0]).alias("file"))
         head = rows.limit(HEAD_ROWS)
@@ -50,6 +50,8 @@ def _stage_part(
         default_course=pl.lit(default_course, pl.String)
     )
     if not part["has_ids"].all():
-        rows = db.relation("sources/moodle/log/with_ids", extract=rows, part=part)
-    events = db.relation("sources/moodle/log/events", log=rows, part=part, event_lists=_EVENT_LISTS)
+        rows = db.relation("sources/moodle/log/with_ids", extract=rows, part=part, timezone=zone)
+    events = db.relation(
+        "sources/moodle/log/events", log=rows, part=part, event_lists=_EVENT_LISTS, timezone=zone
+    )
     intake.add("events", events)

@@ -1,7 +1,10 @@
 """Typed copies of Moodle's tables, the log apart, for the translation's SQL to read."""
 
-from collections import Counter
-from typing import TYPE_CHECKING
+import re
+from collections import Counter, defaultdict
+from contextlib import ExitStack
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import duckdb
 import polars as pl
@@ -9,24 +12,45 @@ from duckdb import CaseExpression, ColumnExpression, ConstantExpression, Functio
 
 from stillhere import sql
 from stillhere.tasks.sources.moodle.site import Site, Table
-from stillhere.tasks.warehouse.database import quote
+from stillhere.tasks.warehouse.database import OFFLINE, Rows, Warehouse
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
-# Nothing else is ever selected. An export must have the columns that are NOT NULL there.
-NAMES = sorted(file.stem for file in (sql.FOLDER / "sources/moodle/tables").glob("*.sql"))
+NAMES = sorted(
+    re.findall(r'^CREATE TABLE "?(\w+)', sql.read("sources/moodle/tables"), re.MULTILINE)
+)
+_TYPES = {"BIGINT": pl.Int64(), "DOUBLE": pl.Float64(), "VARCHAR": pl.String()}
 IDS = ("id", "userid", "course", "courseid", "instanceid")
 # A column that may be matched with the registrar's is read only if the settings name it.
 MATCHABLE = {("user", "idnumber"), ("user", "username"), ("user", "email"), ("course", "idnumber")}
 
 
-class Copies:
-    """The tables of sql/sources/moodle/tables. Each is filled when first it is needed, and one
-    that the site does not give stays empty."""
+class Column(NamedTuple):
+    name: str
+    type: str
+    required: bool
 
-    def __init__(self, intake: "Intake", site: Site) -> None:
-        self._intake = intake
+
+@cache
+def _columns() -> dict[str, list[Column]]:
+    columns = defaultdict[str, list[Column]](list)
+    with Warehouse(duckdb.connect(config=OFFLINE)) as db:
+        for table, *column in db.query("sources/moodle/tables").rows():
+            columns[table].append(Column(*column))
+    return columns
+
+
+def _empty(table: str) -> pl.DataFrame:
+    return pl.DataFrame(schema={column.name: _TYPES[column.type] for column in _columns()[table]})
+
+
+class Copies:
+    """Each table is filled when first it is needed, and one that the site does not give stays
+    empty. They are dropped with the stack: they may hold e-mail addresses, and take up memory."""
+
+    def __init__(self, intake: "Intake", site: Site, stack: ExitStack) -> None:
+        self._intake, self._stack = intake, stack
         self._site = site
         matching = intake.settings.matching
         user_field = matching.user_field if intake.has_registrar else "id"
@@ -35,54 +59,48 @@ class Copies:
         self.tells_by_name = not intake.has_registrar and not site.has("role_assignments")
         if self.tells_by_name:
             matched |= {("user", "idnumber"), ("user", "username")}
-        for name in NAMES:
-            intake.db.execute(f"sources/moodle/tables/{name}")
-        columns = intake.db.query("sources/moodle/columns")
-        for table, column in MATCHABLE - matched:
-            columns = columns.remove(name=table, column_name=column)
-        self._columns = {
-            name: its for (name,), its in columns.group_by("name", maintain_order=True)
-        }
+        self._unread = MATCHABLE - matched
+        self.tables: dict[str, Rows] = {f"moodle_{name}": _empty(name) for name in NAMES}
         self.filled: set[str] = set()
         self.bad_rows = Counter[str]()
         # Kept between reads, since a file that has not changed is not opened.
         self.lacking: dict[str, list[str]] = intake.state.setdefault("lacking_columns", {})
-
-    def close(self) -> None:
-        """Drop the copies: they may hold e-mail addresses, and they take up memory."""
-        for name in NAMES:
-            self._intake.db.connection.execute(f"DROP TABLE {quote(f'temp.moodle_{name}')}")
 
     def fill(self, name: str, staged_table: str) -> None:
         """Copy a table's good rows, and stage its bad ones so that they go to quarantine."""
         if name in self.filled or not self._site.has(name):
             return
         self.filled.add(name)
-        db, columns = self._intake.db, self._columns[name]
-
-        table = quote(f"moodle_{name}")
-        db.connection.execute(sql.read("sources/moodle/copies/admit_bad_rows").format(table=table))
-        take_bad_rows = sql.read("sources/moodle/copies/take_bad_rows").format(table=table)
+        db, zone = self._intake.db, self._intake.settings.timezone
+        columns = [each for each in _columns()[name] if (name, each.name) not in self._unread]
+        # Bad rows go in along with the good, so that a file is read only once.
+        empty = _empty(name).with_columns(
+            read_at_row=pl.lit(None, pl.Int64), fault=pl.lit(None, pl.String)
+        )
+        table = f"moodle_{name}"
+        self.tables[table] = self._stack.enter_context(db.temporary(table, empty))
 
         def copy(files: list[str], rows: duckdb.DuckDBPyRelation) -> None:
             [file] = files
-            self._intake.file_rows[file] += db.insert(f"moodle_{name}", _parsed(rows, columns))
-            bad = db.connection.sql(take_bad_rows).pl()
+            self._intake.file_rows[file] += db.insert(table, _parsed(rows, columns, zone))
+            bad = db.query("sources/moodle/copies/take_bad_rows", table=table)
             if not bad.is_empty():
                 self.bad_rows[name] += bad.height
                 self._intake.add(staged_table, bad.with_columns(file=pl.lit(file)))
 
-        required = columns.filter("required")["column_name"].to_list()
-        optional = columns.filter(~pl.col("required"))["column_name"].to_list()
+        required = [column.name for column in columns if column.required]
+        optional = [column.name for column in columns if not column.required]
         self.lacking[name] = sorted(self._site.read(Table(name, required, optional), copy))
 
 
-def _parsed(rows: duckdb.DuckDBPyRelation, columns: pl.DataFrame) -> duckdb.DuckDBPyRelation:
+def _parsed(
+    rows: duckdb.DuckDBPyRelation, columns: list[Column], zone: str
+) -> duckdb.DuckDBPyRelation:
     """The rows with each cell typed by a macro of cells.sql, and the first fault of each."""
     values, problems = [], [ColumnExpression("problem").cast("VARCHAR")]
-    for _, name, data_type, required in columns.rows():
+    for name, data_type, required in columns:
         cell = ColumnExpression(name)
-        value = FunctionExpression(_macro(name, data_type), cell)
+        value = _typed(name, data_type, zone)
         values.append(value.alias(name))
         faults = {"is not a number": FunctionExpression("cell_unreadable", cell, value)}
         if required:
@@ -95,10 +113,12 @@ def _parsed(rows: duckdb.DuckDBPyRelation, columns: pl.DataFrame) -> duckdb.Duck
     return rows.select(*values, ColumnExpression("row").alias("read_at_row"), fault.alias("fault"))
 
 
-def _macro(column: str, data_type: str) -> str:
+def _typed(column: str, data_type: str, zone: str) -> duckdb.Expression:
+    cell = ColumnExpression(column)
     if data_type == "VARCHAR":
-        return "cell_id" if column in IDS else "cell_text"
+        return FunctionExpression("cell_id" if column in IDS else "cell_text", cell)
     if data_type == "DOUBLE":
-        return "cell_number"
-    is_time = column.startswith("time") or column.endswith("date")
-    return "cell_seconds" if is_time else "cell_integer"
+        return FunctionExpression("cell_number", cell)
+    if column.startswith("time") or column.endswith("date"):
+        return FunctionExpression("cell_seconds", cell, ConstantExpression(zone))
+    return FunctionExpression("cell_integer", cell)

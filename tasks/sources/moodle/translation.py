@@ -1,6 +1,6 @@
 """From a Moodle site to staged rows: the log first, then what its other tables say."""
 
-from contextlib import closing
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -26,7 +26,6 @@ ID_REMEDY = (
 
 def translate(intake: "Intake", site: Site, course_id: str | None = None) -> None:
     db = intake.db
-    db.execute("sources/cells", timezone=intake.settings.timezone)
     # In this order, a change made during the read is in the tables now and in the log next time.
     stage_log(intake, site, course_id)
     span = db.query("sources/moodle/log/span", source=intake.name, today=intake.today)
@@ -37,7 +36,8 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
     if intake.state.get("course_id") != course_id:
         intake.state["course_id"] = course_id
         changed.add("course")
-    with closing(Copies(intake, site)) as copies:
+    with ExitStack() as stack:
+        copies = Copies(intake, site, stack)
         site_gives = needs.Given(given, copies.lacking)
         values = span.row(0, named=True) | {
             "timezone": intake.settings.timezone,
@@ -58,9 +58,8 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
                 copies.fill(name, step.staged_table)
             if step.needs_one_of and not any(map(site.has, step.needs_one_of)):
                 continue
-            rows = _rows(
-                intake, step, values | _certainties(site_gives, changed, set(copies.bad_rows))
-            )
+            certainties = _certainties(site_gives, changed, set(copies.bad_rows))
+            rows = _rows(intake, step, values | certainties | copies.tables)
             if course_id and step.staged_table == "lms_courses" and "course" not in given:
                 _refuse_several_courses(intake.name, rows["lms_course_id"])
             file = pl.lit(site.prefix + step.tables[0])

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from stillhere import sql
 from stillhere.tasks.ingest.whole_tables import WholeTable
 from stillhere.tasks.sources.moodle.site import Site
 from stillhere.tasks.sources.moodle.tables import NAMES, Copies
@@ -37,7 +38,8 @@ def hand_over(intake: "Intake", site: Site, copies: Copies, last_read: int | Non
     db = intake.db
     deletions = db.query("sources/moodle/log/deletions", source=intake.name, last_read=last_read)
     unsound = [name for name, rows in copies.bad_rows.items() if rows]
-    counts = db.query("sources/moodle/copies/counts", source=intake.name, unsound=unsound)
+    query = "sources/moodle/copies/counts"
+    counts = db.query(query, source=intake.name, unsound=unsound, **sql.pick(query, copies.tables))
     known = [name for name in NAMES if name in copies.filled or not site.has(name)]
     for name in known:
         if name in NOT_WHOLE or (site.has(name) and PARENTS.get(name, name) not in known):

@@ -1,7 +1,7 @@
 -- One row per table that comes whole, course and account, with its rows in the copy.
 -- A row with no course of its own has its parent's. If that is missing the row is lost with it,
 -- unless the parent's table is among $unsound, when the parent may be in quarantine.
--- Takes: $unsound, $source.
+-- Takes: moodle_assign, moodle_assign_grades, moodle_assign_overrides, moodle_assign_submission, moodle_assign_user_flags, moodle_context, moodle_course, moodle_course_modules, moodle_course_sections, moodle_enrol, moodle_grade_grades, moodle_grade_items, moodle_groupings_groups, moodle_groups, moodle_groups_members, moodle_modules, moodle_quiz, moodle_quiz_attempts, moodle_quiz_grades, moodle_quiz_overrides, moodle_role, moodle_role_assignments, moodle_user, moodle_user_enrolments, $unsound, $source.
 WITH ended AS (
     SELECT source, lms_course_id
     FROM course_links

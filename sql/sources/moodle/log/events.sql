@@ -2,7 +2,7 @@
 -- of its files, and `event_lists` one row with the lists of tasks/settings/moodle_events.py.
 -- A name is read once, and not for each of its rows: \mod_quiz\event\attempt_viewed. A tool that
 -- escapes backslashes leaves the parts alone.
--- Takes: log, event_lists, part.
+-- Takes: log, event_lists, part, $timezone.
 WITH names AS (
     SELECT
         full_name,
@@ -37,7 +37,7 @@ parsed AS (
     SELECT
         * RENAME (problem AS ragged),
         cell_integer(id) AS event_id,
-        cell_seconds(timecreated) AS occurred_at,
+        cell_seconds(timecreated, $timezone) AS occurred_at,
         cell_id(userid) AS actor,
         coalesce(cell_id(courseid), if(has_courses, NULL, default_course)) AS course,
         cell_integer(realuserid) AS real_user,

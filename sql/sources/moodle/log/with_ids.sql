@@ -1,10 +1,10 @@
 -- The rows of `extract`, a log. Those of a file without ids get one that is the same in every export.
 -- Identical rows all count, so the id includes the row's place among its equals.
--- Takes: extract, part.
+-- Takes: extract, part, $timezone.
 WITH keyed AS (
     SELECT
         *,
-        concat_ws('|', cell_id(userid), cell_id(courseid), cell_seconds(timecreated), eventname)
+        concat_ws('|', cell_id(userid), cell_id(courseid), cell_seconds(timecreated, $timezone), eventname)
             AS key
     FROM extract
 )

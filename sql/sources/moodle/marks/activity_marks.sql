@@ -1,7 +1,7 @@
 -- For a site that gives no gradebook: one row per student's latest mark in an activity's own table.
 -- There, -1 is no mark yet, and a maximum below 0 names a scale. The table does not say when a blind
 -- mark, or one that goes through a workflow, was released.
--- Takes: $given.
+-- Takes: moodle_assign, moodle_assign_grades, moodle_quiz, moodle_quiz_grades, $given.
 WITH given AS (
     SELECT course AS lms_course_id, 'assign:' || assignment AS assessment_id, userid AS lms_user_id,
         given.grade / work.grade AS score, given.timemodified AS marked_at

@@ -1,6 +1,6 @@
 -- One row per version of a mark as it was given, whether or not the student could see it.
 -- It covers the pieces in `changed_pieces`.
--- Takes: mark_items, changed_pieces, activity_marks, $newest, $source, $knows_releases.
+-- Takes: mark_items, changed_pieces, activity_marks, moodle_grade_grades, moodle_grade_grades_history, moodle_user, $newest, $source, $knows_releases.
 WITH items AS (FROM mark_items SEMI JOIN changed_pieces USING (assessment_id)),
 gradebook AS (
     SELECT

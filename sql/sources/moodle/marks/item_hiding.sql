@@ -1,6 +1,6 @@
 -- One row per piece of work and change in whether its column of the gradebook is hidden.
 -- Nothing tells of the time before its first version in sight, so that version holds from time 0.
--- Takes: mark_items.
+-- Takes: mark_items, moodle_grade_items_history.
 WITH past AS (
     SELECT oldid AS itemid, timemodified AS since, hidden, coalesce(id, 0) AS position
     FROM moodle_grade_items_history

@@ -1,5 +1,6 @@
 -- One row per gradebook item that is a piece of work. Totals and calculated items are the course's
 -- outcome, so they are left out.
+-- Takes: moodle_assign, moodle_grade_items.
 SELECT
     item.id AS itemid,
     courseid AS lms_course_id,

@@ -1,5 +1,5 @@
 -- One row per enrolment that exists today, with when it began and any end.
--- Takes: suspensions, $oldest, $last_read.
+-- Takes: suspensions, moodle_enrol, moodle_user_enrolments, $oldest, $last_read.
 SELECT
     held.id,
     courseid AS course,

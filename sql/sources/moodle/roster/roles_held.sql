@@ -1,6 +1,6 @@
 -- One row per course and account that has a role there today. A role in a category, or in the whole
 -- site, holds in the courses below in which the user is enrolled and has no role of their own.
--- Takes: student_roles, $oldest.
+-- Takes: student_roles, moodle_context, moodle_enrol, moodle_role_assignments, moodle_user_enrolments, $oldest.
 WITH assigned AS (
     SELECT userid AS account, roleid, timemodified, contextid, contextlevel, instanceid
     FROM moodle_role_assignments

@@ -1,5 +1,5 @@
 -- One row per account that cannot log in today, dated by its last edit.
--- Takes: stored_states, $knew_suspensions, $last_read, $newest.
+-- Takes: stored_states, moodle_user, $knew_suspensions, $last_read, $newest.
 SELECT
     id AS account,
     CASE

@@ -1,5 +1,5 @@
 -- One row per version of a deadline, or of whether the work is required, that is not yet in history.
--- Takes: deadlines, stored_deadlines, pieces, $last_read, $newest, $sound.
+-- Takes: deadlines, stored_deadlines, pieces, moodle_grade_items, $last_read, $newest, $sound.
 WITH compared AS (
     SELECT
         deadlines.*, last_known, last_due, last_required,

@@ -1,6 +1,6 @@
 -- One row per piece of work and table that its submissions are worked out from, with a digest of its
 -- rows. It must cover all that submissions.sql reads.
--- Takes: presses, teams.
+-- Takes: presses, teams, moodle_assign, moodle_assign_submission, moodle_quiz, moodle_quiz_attempts.
 WITH of_assignments AS (
     SELECT id, sum(hash(hash(course, requireallteammemberssubmit))) AS digest FROM moodle_assign GROUP BY id
     UNION ALL

@@ -1,6 +1,6 @@
 -- One row per way in which a student's terms for a piece of work differ from the class's.
 -- own_time is when that came about, where Moodle says. likely_time is the guess for a first read.
--- Takes: pieces, access, mark_items, teams, overrides.
+-- Takes: pieces, access, mark_items, teams, overrides, moodle_course, moodle_enrol, moodle_grade_grades, moodle_user_enrolments.
 WITH late_starts AS (
     -- With relative dates, assignments move by as long as the user's earliest live enrolment began
     -- after the course did. Quizzes do not move.

@@ -1,5 +1,5 @@
 -- One row per group of a course that has restricted work, with its groupings and its members.
--- Takes: restrictions.
+-- Takes: restrictions, moodle_groupings_groups, moodle_groups, moodle_groups_members.
 SELECT
     moodle_groups.id AS groupid,
     courseid AS lms_course_id,

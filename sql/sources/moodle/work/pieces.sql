@@ -1,6 +1,6 @@
 -- One row per piece of work that exists today. A date of 0 is no date.
 -- Moodle keeps only today's settings, so they are known from the activity's last edit and no earlier.
--- Takes: mark_items, $knows_assignments, $knows_quizzes, $source.
+-- Takes: mark_items, moodle_assign, moodle_quiz, $knows_assignments, $knows_quizzes, $source.
 WITH activities AS (
     SELECT
         course AS lms_course_id, 'assign:' || id AS assessment_id, 'assignment' AS kind,

@@ -1,6 +1,6 @@
 -- One row per newly logged hand-in of an assignment that can tell more than its row does.
 -- Handing an assignment in again overwrites its time, which the log still has.
--- Takes: $source.
+-- Takes: moodle_assign_submission, $source.
 SELECT assignment, userid, groupid, status, lms_user_id AS pressed_by, occurred_at AS submitted_at
 FROM staged.events
 JOIN moodle_assign_submission ON id = object_id

@@ -1,6 +1,6 @@
 -- One row per piece of work that is hidden, or has access restrictions of its own or in a section
 -- above it.
--- Takes: pieces.
+-- Takes: pieces, moodle_course, moodle_course_modules, moodle_course_sections, moodle_modules.
 WITH placed AS (
     SELECT place.*, name, section.availability AS of_section, component, itemid
     FROM moodle_course_modules AS place

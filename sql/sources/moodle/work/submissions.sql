@@ -1,6 +1,6 @@
 -- One row per student and piece of work handed in, at the first time in sight, unless history has it.
 -- It covers the pieces in `changed_pieces`.
--- Takes: changed_pieces, presses, teams, $source.
+-- Takes: changed_pieces, presses, teams, moodle_assign, moodle_assign_submission, moodle_quiz, moodle_quiz_attempts, $source.
 WITH changed_assignments AS (FROM moodle_assign SEMI JOIN changed_pieces ON assessment_id = 'assign:' || id),
 changed_quizzes AS (FROM moodle_quiz SEMI JOIN changed_pieces ON assessment_id = 'quiz:' || id),
 attempts AS (

@@ -1,6 +1,6 @@
 -- One row per team assignment and user of its course. Moodle puts those who are in none of the
 -- assignment's groups, or in several, together in team 0, unless it bars them from handing in.
--- Takes: $given.
+-- Takes: moodle_assign, moodle_enrol, moodle_groupings_groups, moodle_groups, moodle_groups_members, moodle_user_enrolments, $given.
 WITH team_work AS (
     FROM moodle_assign
     WHERE teamsubmission = 1 AND list_has_all($given, ['groups', 'groups_members', 'groupings_groups'])

@@ -47,7 +47,7 @@ def add(
 def _with_digests(
     published: Published, enrolments: pl.DataFrame, ids: pl.DataFrame, dates: pl.DataFrame
 ) -> pl.DataFrame:
-    courses = published.rows("students/digests", scored_dates=dates)
+    courses = published.rows("students/digests", weekly_dates=dates)
     every_id = ids.group_by(student_id="newest_id").agg(ids=col("student_id").str.join("\n"))
     code = pl.lit(code_digest(_CODE, TABLE_LIBRARIES)).alias("code")
     return (
@@ -66,7 +66,7 @@ def _make(
     dates = dates.join(enrolments, "course_id", how="semi")
     enrolments = enrolments.with_columns(activity=activity.encode(published, enrolments, lines))
     for details in (
-        published.rows("students/risks", lines=lines, scored_dates=dates),
+        published.rows("students/risks", lines=lines, weekly_dates=dates),
         work.encode(published, lines),
     ):
         enrolments = enrolments.join(details, "line", how="left")

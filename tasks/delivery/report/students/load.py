@@ -85,7 +85,7 @@ def load(
     )
     enrolments = (
         published.rows(
-            "students/enrolments", ids=ids, scored_dates=dates, on_a_list=on_a_list, days=KEPT_DAYS
+            "students/enrolments", ids=ids, weekly_dates=dates, on_a_list=on_a_list, days=KEPT_DAYS
         )
         .join(on_a_list.drop("adviser"), KEY, how="left")
         .sort(KEY)

@@ -1,5 +1,5 @@
 -- One row per staged row of any table, with where it came from and what is wrong with it.
-CREATE OR REPLACE TEMP VIEW staged_rows AS
+CREATE VIEW staged.all_rows AS
 SELECT 'assessments' AS table_name, source, file, row, problem FROM staged.assessments
 UNION ALL SELECT 'attributes', source, file, row, problem FROM staged.attributes
 UNION ALL SELECT 'events', source, file, row, problem FROM staged.events

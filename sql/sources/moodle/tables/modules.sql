@@ -1,2 +1,0 @@
--- One row per kind of activity, such as assign or quiz.
-CREATE OR REPLACE TEMP TABLE moodle_modules (id BIGINT NOT NULL, name VARCHAR NOT NULL);
