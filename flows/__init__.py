@@ -12,8 +12,6 @@ os.environ["DO_NOT_TRACK"] = "1"
 os.environ["PREFECT_SERVER_EPHEMERAL_ENABLED"] = "false"
 # The cores go to whole fits. Threads within each small matrix product would only compete.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-# A dependency of the server otherwise spends a third of a second on checking its own types.
-os.environ.setdefault("PY_KEY_VALUE_DISABLE_BEARTYPE", "true")
 os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 os.environ.setdefault("PREFECT_LOGGING_INTERNAL_LEVEL", "CRITICAL")
 # Prefect would print each batch of its log that a lost server did not take.

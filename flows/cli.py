@@ -1,7 +1,5 @@
 """The command line."""
 
-import atexit
-import gc
 import sys
 import traceback
 from importlib.metadata import version
@@ -29,6 +27,7 @@ from stillhere.flows.commands.serve import serve
 from stillhere.flows.commands.status import status
 from stillhere.flows.commands.study import study
 from stillhere.tasks.base.errors import StillhereError, sentence
+from stillhere.tasks.base.processes import collect_garbage_rarely
 
 app = typer.Typer(
     add_completion=False,
@@ -64,10 +63,7 @@ def _stillhere(
 
 
 def main() -> None:
-    # The libraries load millions of lasting objects, which the collector would keep walking, and
-    # would take a second to free as the process ends.
-    gc.set_threshold(50_000, 20, 100)
-    atexit.register(gc.freeze)
+    collect_garbage_rarely()
     try:
         app(prog_name="stillhere")
     except StillhereError as error:

@@ -23,7 +23,6 @@ def backfill(
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
     """Score past dates as a run for each would. It resumes where it stopped."""
-    launch.prepare()
     from stillhere.flows.config import load_settings
     from stillhere.flows.dates import backfill_dates
 

@@ -4,7 +4,6 @@ from stillhere.flows.prefect_server import launch
 
 def run(as_of: AsOfOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Ingest, validate, score every running course, and publish."""
-    launch.prepare()
     from stillhere.flows.config import load_settings
     from stillhere.flows.dates import as_of_or_yesterday
 

@@ -83,8 +83,9 @@ def connected(settings: Settings, *, serving: bool = False) -> Iterator[Server]:
 def _start_our_own(settings: Settings, serving: bool) -> tuple[SideProcess, dict[Any, Any]]:
     keep_files_private()
     process = launch.launch(settings.prefect_dir, settings.schedule.port if serving else None)
-    # Every night needs these, and this process would otherwise only wait.
-    for library in ("pandas", "scipy.stats"):
+    # Every night needs these. Imported during the wait, they take 1.6 s off this process's 16 s of
+    # CPU on OULAD.
+    for library in ("fastapi", "pandas", "scipy.stats"):
         import_module(library)
     try:
         with storage_faults(settings):

@@ -1,7 +1,6 @@
 """The project's own server, in its side process."""
 
 import asyncio
-import gc
 import os
 import re
 import secrets
@@ -9,8 +8,8 @@ import socket
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from contextvars import copy_context
 from datetime import timedelta
 from pathlib import Path
@@ -44,13 +43,9 @@ _FOR_ONE_RUN = {
 _stops: list[Callable[[], None]] = []
 
 
-def is_needed() -> bool:
-    return not get_current_settings().api.url
-
-
 def start(folder: Path, port: int | None) -> dict[Any, Any]:
     """Start the server unless the site names one, and give Prefect's settings for reaching it."""
-    if not is_needed():
+    if get_current_settings().api.url:
         return {}
     serving = port is not None
     listener = _listen(port or 0)
@@ -73,7 +68,7 @@ def start(folder: Path, port: int | None) -> dict[Any, Any]:
         "server.ui.api_url": "/api",
         "server.ui.static_directory": str(folder / "ui"),
     } | ({} if serving else _FOR_ONE_RUN)
-    with temporary_settings(options), _no_garbage_collection():
+    with temporary_settings(options):
         _serve_in_a_thread(listener, folder, serving)
     return options
 
@@ -117,17 +112,6 @@ def _stored_secret(path: Path) -> str:
             draft.touch(0o600)
             draft.write_text(f"{_new_secret()}\n")
     return path.read_text().strip()
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """The server's modules make a million lasting objects, which Python would scan repeatedly."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 def _serve_in_a_thread(listener: socket.socket, folder: Path, serving: bool) -> None:

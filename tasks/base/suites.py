@@ -21,7 +21,7 @@ class Rule(NamedTuple):
 
 
 def prepare() -> None:
-    """Have the import begin, for a command that will validate later."""
+    """Have the import begin, so that its 5 s pass while the sources are read."""
     if "great_expectations" not in sys.modules:
         side_process(_PURPOSE).begin("stillhere.expectations:suite_rules", "published")
 
