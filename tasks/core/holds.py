@@ -20,7 +20,8 @@ class Hold(NamedTuple):
 
 def in_doubt(ctx: Context, as_of: date, course_ids: list[str]) -> set[str]:
     """Which of these running courses must wait for a setting as of a date."""
-    holds = ctx.db.query("core/holds", as_of=as_of, course_ids=course_ids)
-    for course_id, check, message in holds.rows():
+    holds = ctx.db.connection.table("holds").pl()
+    holds = holds.filter(pl.col("since") <= as_of, pl.col("course_id").is_in(course_ids))
+    for course_id, check, message in sorted(holds.drop("since").rows()):
         ctx.report(Finding(check, "held", message, course_id=course_id, as_of=as_of))
     return set(holds["course_id"])

@@ -1,5 +1,6 @@
 """The caseload file, which shares the list out between advisers or courses."""
 
+from dataclasses import replace
 from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.outreach.typed_ids import recognise, report_skipped
 from stillhere.tasks.settings.outreach import OutreachSettings
@@ -113,6 +115,30 @@ def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(pl.col("capacity").fill_null(settings.caseload_capacity))
     )
+
+
+def record(ctx: Context, as_of: date) -> None:
+    """Publish who is in each caseload, which decides whose folder of the report shows them.
+
+    A faulty file must not cost everyone their scores.
+    """
+    # A row for a course takes in nobody once that course has ended.
+    enrolments = ctx.db.query("outreach/caseload_candidates", as_of=as_of).with_columns(
+        held_by="course_id", course_id=pl.when("is_running").then("course_id")
+    )
+    try:
+        # Skipped rows are reported once, when the week's list is made.
+        assigned = assign(replace(ctx, findings=[]), as_of, enrolments)
+    except DataError as error:
+        message = f"{error} Until then, the caseloads stay as they were."
+        ctx.report(Finding("caseload", "warning", message, as_of=as_of))
+        return
+    typed = pl.col("caseload").str.strip_prefix("course ")
+    course = pl.when(typed == pl.col("held_by").str.to_lowercase()).then("held_by").otherwise(typed)
+    members = assigned.filter(pl.col("caseload") != "").select(
+        "student_id", course_id="held_by", caseload=pl.coalesce("adviser", course)
+    )
+    ctx.db.execute("outreach/store_caseloads", members=members, as_of=as_of)
 
 
 def _spell_out(ctx: Context, rows: pl.DataFrame) -> pl.DataFrame:

@@ -40,7 +40,7 @@ def held_out(ctx: Context, student_ids: pl.Series) -> pl.Series:
         return pl.repeat(False, len(student_ids), eager=True)
     entered = ctx.db.query("outreach/arms", trial_name=settings.trial_name)
     arms = dict(entered.select("student_id", "held_out").iter_rows())
-    first_ids = dict(ctx.db.query("outreach/first_ids").rows())
+    first_ids = dict(ctx.db.connection.table("people").select("student_id", "person_id").fetchall())
     cut = settings.holdout_share * 2**32
     return pl.Series(
         [

@@ -8,7 +8,7 @@ import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness
-from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, membership, rule, trial
+from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, rule, trial
 from stillhere.tasks.outreach.enrolments import with_circumstances
 from stillhere.tasks.settings import Settings
 
@@ -18,25 +18,25 @@ _TABLES = ("published.outreach_list", "published.enrolment_checks", "published.o
 def update(ctx: Context, as_of: date) -> None:
     """Issue this week's lists if they are due, from student_scores, and mark withdrawals."""
     contacts.load(ctx, as_of)
-    issued = ctx.db.query("outreach/weeks").filter(~pl.col("replayed"))
+    issued = _weeks(ctx).filter(~pl.col("replayed"))
     # Nobody could have acted on a list that is dated before one already issued.
     if (issued["as_of"] > as_of).any():
         _replay(ctx, [as_of])
     elif week_of(as_of) not in issued["week_of"]:
         _make_lists(ctx, as_of, replayed=False)
     ctx.db.execute("outreach/mark_withdrawals", as_of=as_of)
-    membership.record(ctx, as_of)
+    caseloads.record(ctx, as_of)
 
 
 def replay(ctx: Context, dates: Sequence[date]) -> None:
     """Make the lists that these dates would have had, for the weeks in which none was issued."""
     contacts.load(ctx, max(dates))
     # A list depends on those before it, so the later replays are made again too.
-    later = ctx.db.query("outreach/weeks").filter("replayed", pl.col("as_of") >= min(dates))
+    later = _weeks(ctx).filter("replayed", pl.col("as_of") >= min(dates))
     days = sorted({*dates, *later["as_of"]})
     _replay(ctx, days)
     ctx.db.execute("outreach/mark_withdrawals", as_of=days[-1])
-    membership.record(ctx, days[-1])
+    caseloads.record(ctx, days[-1])
 
 
 def check(settings: Settings) -> None:
@@ -74,12 +74,16 @@ def choose(ranked: pl.DataFrame, places: int | None) -> pl.DataFrame:
     return ranked[taken]
 
 
+def _weeks(ctx: Context) -> pl.DataFrame:
+    return ctx.db.connection.table("published.outreach_weeks").pl()
+
+
 def _replay(ctx: Context, days: list[date]) -> None:
-    stale = ctx.db.query("outreach/weeks").filter("replayed", pl.col("as_of").is_in(days))
+    stale = _weeks(ctx).filter("replayed", pl.col("as_of").is_in(days))
     for table in _TABLES:
         ctx.db.delete(table, stale.select("as_of"))
     for day in days:
-        if week_of(day) not in ctx.db.query("outreach/weeks")["week_of"]:
+        if week_of(day) not in _weeks(ctx)["week_of"]:
             _make_lists(ctx, day, replayed=True)
 
 

@@ -35,6 +35,12 @@ class Published:
         query, dates = f"report/{name}", {"as_of": self.as_of, "last_run": self.last_run}
         return self.db.query(query, **sql.pick(query, dates), **inputs)
 
+    def table(self, name: str, order: str, /, **values: object) -> pl.DataFrame:
+        """The rows of a small table, up to the date, that have these values in these columns."""
+        rows = self.db.connection.table(name).order(order).pl()
+        matching = (pl.col(column).is_in([value]) for column, value in values.items())
+        return rows.filter(pl.col("as_of") <= self.as_of, *matching)
+
 
 @contextmanager
 def reading(settings: Settings, as_of: date | None) -> Iterator[Published]:

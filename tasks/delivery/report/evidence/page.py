@@ -12,6 +12,8 @@ from stillhere.tasks.delivery.report.status import Status
 from stillhere.tasks.settings import Settings
 
 _IN_THE_PAPER = pl.col("kind").str.starts_with("paper_")
+_MAY_BE_SHOWN = pl.col("students") >= 10
+_GROUP_ORDER = "attribute, group_name NOT ILIKE 'under %', group_name, metric"
 
 
 def write(
@@ -21,19 +23,26 @@ def write(
     model = next(iter(pages.records(published.rows("evidence/model"))), None)
     version = model and model.model_version
     test = published.rows("evidence/test", model_version=version)
-    metrics = published.rows("evidence/metrics", test=test)
+    tested = {key: test[key].first() for key in ("model_version", "as_of")}
+    metrics = published.table("model_metrics", "scorer, metric, week", **tested)
     overall = metrics.filter(pl.col("week").is_null())
-    bands = published.rows("evidence/calibration", test=test)
-    audit = published.rows("evidence/fairness", test=test)
-    rules = published.rows("evidence/rules")
+    bands = published.table("model_calibration", "band", **tested)
+    audit = published.table("fairness_audit", _GROUP_ORDER, **tested).filter(_MAY_BE_SHOWN)
+    rules = published.table("outreach_rules", "in_use DESC, rule").filter(pl.col("places") > 0)
     on_the_scores = [
         answers.how_often_right(overall, bands, rules, next(iter(test["validation"]), None)),
         answers.how_many_missed(overall, settings.risk.flag_probability),
         answers.whether_calibrated(bands),
         answers.who_is_served_worse(audit),
     ]
-    features = published.rows("evidence/importance", model_version=version)
-    choices = published.rows("evidence/grid_choices")
+    features = published.table(
+        "feature_importance", "kind, importance DESC, label", model_version=version
+    )
+    groups = published.table("result_groups", "dimension, position", model_version=version)
+    pairs = published.table(
+        "feature_correlations", "first_label, second_label", model_version=version
+    )
+    choices = published.table("grid_choice", "module NULLS FIRST")
     cells = published.rows("evidence/grid")
     posteriors = published.rows("evidence/posteriors")
     pages.write_page(
@@ -64,10 +73,8 @@ def write(
         grid=list(engagement.search(cells, choices)),
         posteriors=list(engagement.posteriors(posteriors)),
         exploration=[
-            *past_courses.results(published.rows("evidence/result_groups", model_version=version)),
-            *past_courses.correlations(
-                published.rows("evidence/correlations", model_version=version)
-            ),
+            *past_courses.results(groups.filter(_MAY_BE_SHOWN)),
+            *past_courses.correlations(pairs),
         ],
         hazards=list(
             past_courses.hazards(published.rows("evidence/hazard_shapes", courses=len(TONES)))

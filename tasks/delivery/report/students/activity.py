@@ -18,10 +18,11 @@ DAYS_SEEN = ((pl.col("seen_until") - pl.col("start_date")).dt.total_days() + 1).
 
 def encode(published: Published, enrolments: pl.DataFrame, lines: pl.DataFrame) -> pl.Series:
     """A text for each enrolment. They are in order of course, and numbered by `line`."""
+    breaks = published.db.connection.table("courses").select("course_id", "break_days").pl()
     classes = (
         enrolments.group_by("course_id", "start_date", days=DAYS_SEEN, maintain_order=True)
         .len()
-        .join(published.rows("breaks"), "course_id", how="left", maintain_order="left")
+        .join(breaks, "course_id", how="left", maintain_order="left")
     )
     blanks = [np.zeros(0, np.uint8)]
     for _, start, seen, size, break_days in classes.iter_rows():

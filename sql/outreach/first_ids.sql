@@ -1,1 +1,0 @@
-SELECT student_id, person_id FROM people
