@@ -100,6 +100,7 @@ def _contacts_in(ctx: Context, as_of: date, path: Path) -> pl.DataFrame:
     times = parse_times(
         rows["contacted_on"],
         f"The column contacted_on of {path.name}{start}",
+        rows=rows["row"],
         order=ctx.settings.outreach.date_order,
         timezone=ctx.settings.timezone,
         evidence=[following_a_listing],

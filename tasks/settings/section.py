@@ -3,8 +3,10 @@
 import difflib
 import os
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
+from zoneinfo import available_timezones
 
 from pydantic import (
     AfterValidator,
@@ -31,8 +33,21 @@ def _day(value: Any) -> date:
         raise ValueError(f"{value} is not a date; write it like 2022-02-17") from None
 
 
+@cache
+def zone_names() -> dict[str, str]:
+    """Each time zone's name, by its small letters. Listing them walks some thousand files."""
+    return {zone.lower(): zone for zone in available_timezones()}
+
+
+def _zone(name: str) -> str:
+    if name.strip().lower() not in zone_names():
+        raise ValueError(f"{name} is not a time zone; write one like Pacific/Auckland")
+    return zone_names()[name.strip().lower()]
+
+
 ConfigPath = Annotated[Path, AfterValidator(_from_config_folder)]
 Day = Annotated[date, BeforeValidator(_day)]
+Zone = Annotated[str, AfterValidator(_zone)]
 
 
 def suggestion(word: str, known: list[str], most: int = 30) -> str:

@@ -1,11 +1,10 @@
 """The settings as a whole."""
 
 import hashlib
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Annotated, Any, Self
-from zoneinfo import available_timezones
 
 from pydantic import (
     BeforeValidator,
@@ -13,7 +12,6 @@ from pydantic import (
     PrivateAttr,
     SerializeAsAny,
     ValidationInfo,
-    field_validator,
     model_validator,
 )
 
@@ -30,7 +28,7 @@ from stillhere.tasks.settings.outreach import OutreachSettings
 from stillhere.tasks.settings.report import ReportSettings
 from stillhere.tasks.settings.risk import RiskSettings
 from stillhere.tasks.settings.schedule import DaskSettings, ScheduleSettings
-from stillhere.tasks.settings.section import Section, suggestion
+from stillhere.tasks.settings.section import Section, Zone, suggestion
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.settings.storage import PublishSettings, RetentionSettings
 
@@ -59,14 +57,8 @@ def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
 AnySource = Annotated[SerializeAsAny[Source], BeforeValidator(_source_of_its_kind)]
 
 
-@cache
-def _zones() -> dict[str, str]:
-    """Listing them walks some thousand files."""
-    return {zone.lower(): zone for zone in available_timezones()}
-
-
 class Settings(Section):
-    timezone: str = Field(
+    timezone: Zone = Field(
         "UTC",
         description="The university's time zone, which decides the day of each click. "
         "Most sources need it.",
@@ -100,14 +92,6 @@ class Settings(Section):
     warehouse: WarehouseSettings = WarehouseSettings()
 
     _root: Path = PrivateAttr(Path())
-
-    @field_validator("timezone")
-    @classmethod
-    def _known_zone(cls, name: str) -> str:
-        zones = _zones()
-        if name.strip().lower() not in zones:
-            raise ValueError(f"{name} is not a time zone; write one like Pacific/Auckland")
-        return zones[name.strip().lower()]
 
     @model_validator(mode="after")
     def _complete(self, info: ValidationInfo) -> Self:

@@ -7,43 +7,58 @@ from stillhere.tasks.sources.registrar.grades import number
 _CURRENCY = r"[A-Z]{0,3}\p{Sc}"
 _NEGATIVE = r"^(?:\((.+)\)|(.+)-)$"
 _EITHER = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"
+_DIGITS = (
+    pl.col("text")
+    .str.replace(_CURRENCY, "")
+    .str.replace("−", "-")
+    .str.replace_all(r"[ '’](\d{3})\b", "$1")
+    .str.strip_chars()
+    .str.replace(_NEGATIVE, "-$1$2")
+    .alias("digits")
+)
 
 
-def amounts(cells: pl.DataFrame, column: str) -> pl.DataFrame:
+def decimal_marks(cells: pl.LazyFrame) -> pl.DataFrame:
+    """For each `name`, whether any `text` shows that its decimal mark is a point, or a comma."""
+    digits = pl.col("digits")
+
+    def shows(mark: str, other: str) -> pl.Expr:
+        is_decimal = digits.str.contains(rf"^[+-]?\d*[{mark}]\d+%?$") | _is_grouped(other)
+        return (is_decimal & ~digits.str.contains(_EITHER)).any()
+
+    return (
+        cells.with_columns(_DIGITS)
+        .group_by("name")
+        .agg(point=shows(".", ","), comma=shows(",", "."))
+        .collect(engine="streaming")
+    )
+
+
+def amounts(cells: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
     """Read the column text into `amount`, and say in `is_ambiguous` where that cannot be trusted.
 
-    In 1,250 the mark may be for thousands or decimals. The other cells with the same value of
-    `column` must tell which. Where they say nothing, a point is taken for decimals.
+    In 1,250 the mark may be for thousands or decimals. The whole file's `decimal_marks` must tell
+    which. Where they say nothing, a point is taken for decimals.
     """
-    digits = pl.col("digits")
-    plain = (
-        pl.col("text")
-        .str.replace(_CURRENCY, "")
-        .str.replace("−", "-")
-        .str.replace_all(r"[ '’](\d{3})\b", "$1")
-        .str.strip_chars()
-        .str.replace(_NEGATIVE, "-$1$2")
-    )
+    digits, point, comma = pl.col("digits"), pl.col("point"), pl.col("comma")
     is_either = digits.str.contains(_EITHER)
-
-    def is_grouped(mark: str) -> pl.Expr:
-        return digits.str.contains(rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([^\d{mark}]\d+)?$")
-
-    def has_decimal(mark: str, other: str) -> pl.Expr:
-        shows_it = digits.str.contains(rf"^[+-]?\d*[{mark}]\d+%?$") | is_grouped(other)
-        return (shows_it & ~is_either).any().over(column)
-
-    point, comma = has_decimal(".", ","), has_decimal(",", ".")
     ungrouped = (
-        pl.when(is_grouped(","))
+        pl.when(_is_grouped(","))
         .then(digits.str.replace_all(",", ""))
-        .when(is_grouped("."), comma | ~is_either)
+        .when(_is_grouped("."), comma | ~is_either)
         .then(digits.str.replace_all(".", "", literal=True))
         .otherwise(digits)
     )
     is_in_doubt = pl.when(digits.str.contains(",")).then(comma | ~point).otherwise(comma & point)
     return (
-        cells.with_columns(digits=plain)
+        cells.join(marks, "name", maintain_order="left")
+        .with_columns(_DIGITS)
         .with_columns(amount=number(ungrouped), is_ambiguous=is_either & is_in_doubt)
-        .drop("digits")
+        .drop("digits", "point", "comma")
+    )
+
+
+def _is_grouped(mark: str) -> pl.Expr:
+    return pl.col("digits").str.contains(
+        rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([^\d{mark}]\d+)?$"
     )

@@ -1,4 +1,4 @@
-"""Dates and times as people and programs write them.
+"""Dates as people and programs write them, with or without a time of day.
 
 A column is read in one way throughout. Each way that could apply is tried, and the column as a
 whole must tell them apart: 03/04/2024 alone is never guessed at. dateparser reads the dates that
@@ -17,6 +17,7 @@ from dateparser.data import language_order
 from dateparser.date import DateDataParser
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.sources import clocks, zones
 from stillhere.tasks.sources.spreadsheets import from_day_number, refuse_half_converted_dates
 
 Order = Literal["day-first", "month-first", "year-first"]
@@ -26,42 +27,26 @@ Parts = tuple[int | None, int | None, int | None]
 
 LANGUAGES = [code for code in language_order if len(code) == 2]
 
-_CLOCK = (
-    r"t?(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r"(?: ?(?P<half>[ap])\.? ?m\b\.?)?"
-    r"(?: ?(?P<zone>(?:utc|gmt)?[+-]\d\d(?::?\d\d)?$|z$|utc\b|gmt\b))?"
-)
-_HOURS = r" ?(?:h|hrs?|hours|uhr)"
-_WHOLE_DATE = r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|[ /.-]\d{4}|\d[-/.]\w+[-/.]\d\d|^\d{8})"
-# Clocks with no colon, each with the spelling that _CLOCK reads.
-_OTHER_CLOCKS = {
-    # Finnish and Danish clocks have full stops.
-    r"(\d,? )(\d\d?)\.(\d\d)\.(\d\d)$": "$1$2:$3:$4",
-    r"(\d,? )(\d\d?)\.(\d\d)$": "$1$2:$3",
-    rf" (\d\d?)\.?(\d\d)(?:( ?[ap]\.? ?m\b)|{_HOURS}$)": " $1:$2$3",
-    rf" (\d\d?)(?:( ?[ap]\.? ?m\b)|{_HOURS}$)": " $1:00$2",
-    rf"({_WHOLE_DATE},?[ t])(\d\d)(\d\d)(\d\d)(z?)$": "$1$2:$3:$4$5",
-    rf"({_WHOLE_DATE},?[ t])(\d\d?)(\d\d)(z?)$": "$1$2:$3$4",
-    r" (12 ?)?(noon|midday)$": " 12:00",
-}
-_LONGEST = 80
 # The language is told from dates with this many different wordings.
 _WORDINGS = 24
 _UNREADABLE: Parts = (None, None, None)
 # Slips of the hand make up to one date in this many fit only the other order.
 _SLIPS = 10
+_KEY = ["column", "day_text", "latest"]
 
 
 @dataclass(frozen=True)
 class _Reading:
     order: Order
-    times: pl.Series
+    # One for each of the different days in the text.
+    dates: pl.Series
 
 
 def parse_times(
     texts: pl.Series | pl.DataFrame,
     place: str,
     *,
+    rows: pl.Series | None = None,
     order: Order | None = None,
     language: str | None = None,
     timezone: str = "UTC",
@@ -71,65 +56,103 @@ def parse_times(
 ) -> pl.Series:
     """A column of wall-clock times, with null for what is none. Errors begin with `place`.
 
-    A time that states its offset is moved to `timezone`. A date with no year is the last such day
+    A time that states its zone is moved to `timezone`. A date with no year is the last such day
     up to its row's `latest`. Where several readings suit the text equally, each piece of
     `evidence` in turn keeps those that suit it best.
 
     The columns of a frame are read as one, end to end, so that one may settle the order of day and
     month for the others.
     """
-    columns = pl.DataFrame(texts).cast(pl.String).get_columns()
-    for column in columns:
-        refuse_half_converted_dates(column, place)
-    cells = _split(pl.concat(columns)).with_columns(latest=pl.lit(latest, pl.Date))
-    days = cells["day_text"].drop_nulls().unique().to_list()
-    orders: Sequence[Order] = [order] if order else get_args(Order)
-    readings: list[_Reading] = []
-    tried: list[list[Parts]] = []
-    for code in [language] if language else _languages(days):
-        for each in orders:
-            parts = [_parts(day, each, code) for day in days]
-            if parts not in tried:
-                tried.append(parts)
-                readings.append(_Reading(each, _assemble(cells, days, parts, timezone)))
-    return _choose(readings, evidence, place, remedy).alias(columns[0].name)
+    frame = pl.DataFrame(texts)
+    cells = cells_of(frame, rows, latest)
+    days = Days(cells.lazy(), place, [timezone])
+
+    def by_days(agreement: Evidence) -> Evidence:
+        return lambda dates: agreement(wall_clock(cells, days.table(dates), timezone))
+
+    table = days.read(order, remedy, language, [*map(by_days, evidence)])
+    return wall_clock(cells, table, timezone).alias(frame.columns[0])
 
 
-def _split(texts: pl.Series) -> pl.DataFrame:
-    """Take the clock out of each text. What is left repeats, so it is parsed once for many rows."""
-    text = pl.col("text")
-    plain: pl.Expr = pl.when(text.str.len_chars() <= _LONGEST).then(
-        text.str.normalize("NFKC").str.to_lowercase().str.strip_chars()
-    )
-    for pattern, usual in _OTHER_CLOCKS.items():
-        plain = plain.str.replace(pattern, usual)
-    hour, minute, second = (
-        pl.col(part).cast(pl.Int64, strict=False).fill_null(0)
-        for part in ("hour", "minute", "second")
-    )
-    half, zone = pl.col("half"), pl.col("zone")
-    hour_of_day = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
-    zone_hours, zone_minutes = (
-        zone.str.extract(r"([0-9]{2}):?([0-9]{2})?", group).cast(pl.Int64).fill_null(0)
-        for group in (1, 2)
-    )
-    return (
-        pl.DataFrame({"text": texts})
-        .select(text=plain)
-        .with_columns(clock=text.str.extract_groups(_CLOCK))
-        .unnest("clock")
-        .select(
-            day_text=pl.when(~text.str.contains(r"^(\d{5}([.,]\d+)?|\d{9,10})$")).then(
-                text.str.replace(_CLOCK, " ")
-            ),
-            seconds=pl.when((hour < 24) & (minute < 60) & (second < 60)).then(
-                3600 * hour_of_day + 60 * minute + second
-            ),
-            offset=(3600 * zone_hours + 60 * zone_minutes)
-            * (1 - 2 * zone.str.contains("-").cast(int)),
-            from_number=from_day_number(text),
-            unix=text.str.extract(r"^([0-9]{9,10})$").cast(pl.Int64),
+def cells_of(
+    texts: pl.DataFrame, rows: pl.Series | None, latest: pl.Series | None = None
+) -> pl.DataFrame:
+    """The columns end to end, with each text's clock taken out, and the number of its row."""
+    return pl.concat(
+        clocks.split(column).with_columns(
+            column=pl.lit(place, pl.UInt8),
+            row=pl.lit(rows, pl.Int64),
+            latest=pl.lit(latest, pl.Date),
         )
+        for place, column in enumerate(texts)
+    )
+
+
+class Days:
+    """The different days among a whole file's cells. They are few, however many rows it has."""
+
+    def __init__(self, cells: pl.LazyFrame, place: str, local_zones: Sequence[str]) -> None:
+        self._place = place
+        self._local_zones = local_zones
+        self._days = (
+            cells.drop_nulls(["day_text", "seconds"])
+            .group_by(_KEY, maintain_order=True)
+            .agg(pl.min("row"), rows=pl.len())
+            .collect(engine="streaming")
+        )
+        self._texts, self._zones = [], []
+        for text in self._days["day_text"]:
+            before, _, after = text.partition(clocks.MARK)
+            zone, rest = zones.take_zone(after)
+            self._texts.append(f"{before} {rest}".strip().lower())
+            self._zones.append(zone)
+
+    def read(
+        self,
+        order: Order | None,
+        remedy: str,
+        language: str | None = None,
+        evidence: Sequence[Evidence] = (),
+    ) -> pl.DataFrame:
+        """The `table` of the one way in which the days can be read."""
+        days = self._days.with_columns(text=pl.Series(self._texts, dtype=pl.String))
+        for column in days.partition_by("column"):
+            refuse_half_converted_dates(column["text"], column["rows"], self._place)
+        orders: Sequence[Order] = [order] if order else get_args(Order)
+        readings: list[_Reading] = []
+        tried: list[dict[str, Parts]] = []
+        for code in [language] if language else _languages(self._texts):
+            for each in orders:
+                parts = {text: _parts(text, each, code) for text in set(self._texts)}
+                if parts not in tried:
+                    tried.append(parts)
+                    readings.append(_Reading(each, _dates(days, [*map(parts.get, self._texts)])))
+        return self.table(_choose(readings, days["rows"], evidence, self._place, remedy))
+
+    def table(self, dates: pl.Series) -> pl.DataFrame:
+        """Each day with its date, and the offsets of any zone that it states."""
+        places = (f"{self._place}, row {row}" if row else self._place for row in self._days["row"])
+        offsets = [
+            zones.offsets(zone, day, self._local_zones, place) if zone and day else (None,) * 3
+            for zone, day, place in zip(self._zones, dates, places, strict=True)
+        ]
+        columns = dict.fromkeys(["offset", "changes_at", "later_offset"], pl.Int32)
+        days = self._days.select(*_KEY, midnight=dates.cast(pl.Datetime("us")))
+        return days.hstack(pl.DataFrame(offsets, columns, orient="row"))
+
+
+def wall_clock(cells: pl.DataFrame, days: pl.DataFrame, timezone: str) -> pl.Series:
+    """Each cell's time in a zone, given the table of its file's days."""
+    seconds = pl.col("seconds")
+    written = pl.col("midnight") + pl.duration(seconds=seconds)
+    offset = pl.when(seconds < pl.col("changes_at")).then("offset").otherwise("later_offset")
+    instant = pl.coalesce(pl.from_epoch("unix"), written - pl.duration(seconds=offset))
+    local = instant.dt.replace_time_zone("UTC").dt.convert_time_zone(timezone)
+    return (
+        cells.select(*_KEY, "seconds", "unix")
+        .join(days, on=_KEY, how="left", nulls_equal=True, maintain_order="left")
+        .select(pl.coalesce(local.dt.replace_time_zone(None), written))
+        .to_series()
     )
 
 
@@ -196,70 +219,67 @@ def _parser(order: str, languages: tuple[str, ...]) -> DateDataParser:
     return DateDataParser(list(languages), settings=settings)
 
 
-def _assemble(cells: pl.DataFrame, days: list[str], parts: list[Parts], timezone: str) -> pl.Series:
-    table = pl.DataFrame(
-        parts, dict.fromkeys(["year", "month", "day"], pl.Int32), orient="row"
-    ).with_columns(day_text=pl.Series(days, dtype=pl.String))
+def _dates(days: pl.DataFrame, parts: list[Parts | None]) -> pl.Series:
+    table = pl.DataFrame(parts, dict.fromkeys(["year", "month", "day"], pl.Int32), orient="row")
     month, day, latest = pl.col("month"), pl.col("day"), pl.col("latest").dt
     past_latest = 100 * month + day > 100 * latest.month().cast(pl.Int32) + latest.day()
     year = pl.coalesce("year", latest.year() - past_latest.cast(pl.Int32))
-    midnight = pl.format("{}-{}-{}", year, month, day).str.to_date("%Y-%m-%d", strict=False)
-    written = midnight.cast(pl.Datetime("us")) + pl.duration(seconds="seconds")
-    instant = pl.coalesce(pl.from_epoch("unix"), written - pl.duration(seconds="offset"))
-    local = instant.dt.replace_time_zone("UTC").dt.convert_time_zone(timezone)
-    return (
-        cells.join(table, on="day_text", how="left", maintain_order="left")
-        .select(pl.coalesce(local.dt.replace_time_zone(None), written, "from_number"))
-        .to_series()
-    )
+    # Python has no year 0, which is what some databases write for no date.
+    written = pl.when(year > 0).then(pl.format("{}-{}-{}", year, month, day))
+    dates = written.str.to_date("%Y-%m-%d", strict=False)
+    numbered = from_day_number(pl.col("text")).dt.date()
+    return days.hstack(table).select(pl.coalesce(dates, numbered)).to_series()
 
 
 def _choose(
-    readings: list[_Reading], evidence: Sequence[Evidence], place: str, remedy: str
+    readings: list[_Reading], rows: pl.Series, evidence: Sequence[Evidence], place: str, remedy: str
 ) -> pl.Series:
+    def readable(dates: pl.Series) -> int:
+        return int(rows.filter(dates.is_not_null()).sum())
+
+    def only_in(one: _Reading, other: _Reading) -> int:
+        return int(rows.filter(one.dates.is_not_null() & other.dates.is_null()).sum())
+
     # Most dates such as 28/12/23 can be read year first too, which scatters them over decades.
     usual = [reading for reading in readings if reading.order != "year-first"]
     if usual:
-        years = _years(_best(usual, pl.Series.count)[0])
+        years = _years(_best(usual, readable)[0])
         readings = usual + [
             reading
             for reading in readings
             if reading.order == "year-first" and (0 < _years(reading) < years or not years)
         ]
-    best = _best(readings, pl.Series.count)
+    best = _best(readings, readable)
     for other in readings:
-        if {best[0].order, other.order} == {"day-first", "month-first"}:
-            _refuse_a_mixture(best[0].times, other.times, place)
+        is_opposite = {best[0].order, other.order} == {"day-first", "month-first"}
+        if is_opposite and _SLIPS * only_in(other, best[0]) > only_in(best[0], other):
+            raise DataError(
+                f"{place} has both day-first and month-first dates; write them all in one way."
+            )
     for agreement in evidence:
         best = _best(best, agreement)
     first = best[0]
     for other in best[1:]:
-        for index in first.times.ne_missing(other.times).arg_true().head(1):
-            one, another = first.times[index], other.times[index]
+        for index in first.dates.ne_missing(other.dates).arg_true().head(1):
+            one, another = first.dates[index], other.dates[index]
             if first.order == other.order:
                 raise DataError(
                     f"{place} has month names that differ in meaning between languages; {remedy}."
                 )
-            example = f", as {one.date()} or {another.date()}" if one and another else ""
+            example = f", as {one} or {another}" if one and another else ""
             raise DataError(
                 f"{place} has dates that can be read {first.order} or {other.order}{example}; "
                 f"{remedy}."
             )
-    return first.times
+    return first.dates
 
 
 def _best(readings: list[_Reading], agreement: Evidence) -> list[_Reading]:
-    scores = [agreement(reading.times) for reading in readings]
+    if len(readings) == 1:
+        return readings
+    scores = [agreement(reading.dates) for reading in readings]
     return [each for each, score in zip(readings, scores, strict=True) if score == max(scores)]
 
 
 def _years(reading: _Reading) -> int:
-    return reading.times.dt.year().drop_nulls().n_unique()
-
-
-def _refuse_a_mixture(chosen: pl.Series, other: pl.Series, place: str) -> None:
-    against = other.filter(chosen.is_null()).count()
-    if against and _SLIPS * against > chosen.filter(other.is_null()).count():
-        raise DataError(
-            f"{place} has both day-first and month-first dates; write them all in one way."
-        )
+    return reading.dates.dt.year().drop_nulls().n_unique()

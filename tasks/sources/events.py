@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal
 
 import polars as pl
+import polars.selectors as cs
 from pydantic import Field
 
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
-from stillhere.tasks.sources.instants import SourceZone, on_day, unix_seconds
+from stillhere.tasks.sources.clocks import on_day
+from stillhere.tasks.sources.instants import SourceZone, Times
 from stillhere.tasks.sources.mapping import COURSE, QUERY, STUDENT, ColumnMapping, DateOrder
 from stillhere.tasks.sources.queries.cursor import Cursor
 from stillhere.tasks.sources.register import UNKNOWN, Meaning, with_meanings
@@ -123,14 +125,8 @@ class EventsSource(TableSource):
         stated = label.str.to_lowercase().replace_strict(
             meanings, default=None, return_dtype=pl.String
         )
-        for batch in self.columns.batches(path, intake.name, *self._needs()):
-            rows = batch.remove(stated == "ignore")
-            intake.exclude("a kind that is ignored", batch.height - rows.height)
-            rows = self._marked(intake, rows)
+        for rows in self._rows(intake, name, path, stated):
             student, meaning = pl.col("student_id"), pl.col("meaning")
-            texts = pl.DataFrame({"occurred_at": on_day(rows["time"], rows["date"])})
-            zones = self.timezone, intake.settings.timezone
-            rows = rows.hstack(unix_seconds(texts, name, self.date_order, *zones))
             count = plain_id(pl.col("count").fill_null("1")).cast(pl.UInt32, strict=False)
             count = pl.when(meaning == "present").then(count).when(meaning == "absent").then(0)
             is_count = (count <= 100_000).fill_null(False)
@@ -157,11 +153,33 @@ class EventsSource(TableSource):
                 is_absent=pl.when(pl.col("attended").is_not_null()).then(meaning == "absent"),
             )
 
-    def _marked(self, intake: "Intake", rows: pl.DataFrame) -> pl.DataFrame:
+    def _rows(
+        self, intake: "Intake", name: str, path: Path, stated: pl.Expr
+    ) -> Iterator[pl.DataFrame]:
+        """The rows with `occurred_at` and `meaning`, which both depend on the whole file."""
+
+        def untimed() -> Iterator[pl.DataFrame]:
+            for batch in self.columns.batches(path, intake.name, *self._needs()):
+                rows = batch.remove(stated == "ignore")
+                intake.exclude("a kind that is ignored", batch.height - rows.height)
+                yield rows.with_columns(time=on_day(rows["time"], rows["date"]))
+
+        times = Times(name, self.date_order, self.timezone, intake.settings.timezone)
+        with times.of_batches(untimed(), "time") as (whole, batches):
+            marks = (
+                whole.select(cs.by_name("attended", require_all=False))
+                .unique()
+                .collect(engine="streaming")
+            )
+            for rows in batches:
+                yield self._marked(intake, rows.rename({"seconds": "occurred_at"}), marks)
+
+    def _marked(self, intake: "Intake", rows: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
         """Add `meaning`, and leave out the rows of a register that say nothing."""
         if "attended" not in rows.columns:
             return rows.with_columns(attended=None, meaning=pl.lit("present"))
-        marked = with_meanings(rows, self.register_marks).remove(
+        meanings = with_meanings(marks, self.register_marks)
+        marked = rows.join(meanings, "attended", nulls_equal=True, maintain_order="left").remove(
             pl.col("meaning") == "ignore", pl.col("problem").is_null()
         )
         intake.exclude("not marked in the register", rows.height - marked.height)

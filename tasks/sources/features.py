@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import polars as pl
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
-from stillhere.tasks.sources.amounts import amounts
+from stillhere.tasks.sources.amounts import amounts, decimal_marks
 from stillhere.tasks.sources.header import fold
-from stillhere.tasks.sources.instants import unix_seconds
+from stillhere.tasks.sources.instants import Times
 from stillhere.tasks.sources.mapping import COURSE, STUDENT, ColumnMapping, DateOrder
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
@@ -98,33 +98,43 @@ class FeaturesSource(TableSource):
             "a value's comma or point may mark thousands or decimals": pl.col("is_ambiguous"),
             "a value is not a plain number, yes or no": value.is_null(),
         }
-        for batch in self.columns.batches(path, intake.name, ["student_id", "date"], more=headers):
-            seconds = unix_seconds(batch.select("date"), file, self.date_order, None, zone)["date"]
-            cells = (
-                batch.with_columns(date=seconds)
-                .sort("date", "row")
-                .unpivot(
-                    list(headers),
-                    index=["row", "problem", "student_id", "course_id", "date"],
-                    variable_name="name",
-                    value_name="text",
+        untimed = self.columns.batches(path, intake.name, ["student_id", "date"], more=headers)
+        with Times(file, self.date_order, None, zone).of_batches(untimed, "date") as (
+            whole,
+            batches,
+        ):
+            marks = decimal_marks(
+                whole.select(*headers).unpivot(variable_name="name", value_name="text")
+            )
+            for batch in batches:
+                cells = (
+                    batch.with_columns(date="seconds")
+                    .sort("date", "row")
+                    .unpivot(
+                        list(headers),
+                        index=["row", "problem", "student_id", "course_id", "date"],
+                        variable_name="name",
+                        value_name="text",
+                    )
+                    .filter(text.is_not_null() | pl.col("problem").is_not_null())
                 )
-                .filter(text.is_not_null() | pl.col("problem").is_not_null())
-            )
-            moment = pl.from_epoch("date").dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
-            yield amounts(cells, "name").select(
-                "row",
-                file=pl.lit(file),
-                problem=pl.coalesce(
-                    "problem", *(pl.when(test).then(pl.lit(say)) for say, test in faults.items())
-                ),
-                course_id=plain_id(pl.col("course_id")),
-                student_id=plain_id(student),
-                name=pl.col("name").str.strip_prefix("#"),
-                date=moment.dt.date(),
-                value=value,
-                read_on=pl.lit(intake.today - timedelta(1)),
-            )
+                moment = (
+                    pl.from_epoch("date").dt.replace_time_zone("UTC").dt.convert_time_zone(zone)
+                )
+                yield amounts(cells, marks).select(
+                    "row",
+                    file=pl.lit(file),
+                    problem=pl.coalesce(
+                        "problem",
+                        *(pl.when(test).then(pl.lit(say)) for say, test in faults.items()),
+                    ),
+                    course_id=plain_id(pl.col("course_id")),
+                    student_id=plain_id(student),
+                    name=pl.col("name").str.strip_prefix("#"),
+                    date=moment.dt.date(),
+                    value=value,
+                    read_on=pl.lit(intake.today - timedelta(1)),
+                )
 
 
 def _words(header: str) -> str:

@@ -1,88 +1,85 @@
 """Columns of times as Unix seconds."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
-from zoneinfo import available_timezones
 
 import polars as pl
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from stillhere.tasks.sources.dates import Order, parse_times
+from stillhere.tasks.settings.section import Zone
+from stillhere.tasks.sources.dates import Days, Order, cells_of, wall_clock
 from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
 
-_MIDNIGHT = r"[ T]00:00:00(\.0+)?$"
-_HAS_CLOCK = r"(?i)\d[:h]\d|^\d{9}|12 ?a\.?m|[ t]0000"
-_HALF = r"(?: ?(?P<{}>[ap])\.?(?: ?m\.?)?| ?(?:h|hrs?|hours|uhr))?"
-# A time of day, or a session such as 9-10am. A workbook puts a time of day on its day 0.
-_TIME_OF_DAY = (
-    r"^(?:1899-12-3[01][ t])?(?P<hour>\d\d?)"
-    r"(?:[:.h]?(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d)(?:[.,]\d+)?)?)?"
-    + _HALF.format("half")
-    + r"(?: ?(?:[-–—]|to) ?(?P<end>\d\d?)(?:[:.h]?\d\d){0,2}"
-    + _HALF.format("end_half")
-    + ")?$"
-)
-
-
-def _known_zone(name: str | None) -> str | None:
-    if name not in available_timezones():
-        raise ValueError(f"{name} is not a time zone; write one like Pacific/Auckland")
-    return name
-
-
 SourceZone = Annotated[
-    str | None,
-    AfterValidator(_known_zone),
+    Zone | None,
     Field(description="The time zone of times that state none, if it is not the university's."),
 ]
 
 
-def on_day(times: pl.Series, days: pl.Series) -> pl.Series:
-    """Each time, after its day if it is only a time of day. A session goes by its start."""
-    text = pl.col("time").str.to_lowercase().str.replace(r"(12 ?)?(noon|midday)", "12pm")
-    # Five figures are a spreadsheet's number for a day.
-    clock = pl.when(pl.col("day").is_not_null(), ~text.str.contains(r"^\d{5}\b")).then(text)
-    hour, end = (pl.col(name).cast(pl.Int8, strict=False) for name in ("hour", "end"))
-    half = pl.coalesce("half", pl.when(hour % 12 <= end % 12).then("end_half"))
-    joined = pl.format(
-        "{} {}:{}:{}{}",
-        pl.col("day").str.replace(_MIDNIGHT, ""),
-        "hour",
-        pl.col("minute").fill_null("00"),
-        pl.col("second").fill_null("00"),
-        (half + "m").fill_null(""),
-    )
-    return (
-        pl.DataFrame({"time": times, "day": days})
-        .with_columns(clock=clock.str.extract_groups(_TIME_OF_DAY))
-        .unnest("clock")
-        .select(pl.coalesce(joined, "time", "day"))
-        .to_series()
-    )
+@dataclass(frozen=True)
+class Times:
+    """How one file's times are read. A date with no time is that day at the university."""
+
+    file: str
+    order: Order | None
+    zone: str | None
+    university_zone: str
+
+    def seconds(self, texts: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
+        """Each column as Unix seconds, or null. `rows` are the rows' numbers, for messages."""
+        cells = cells_of(texts, rows)
+        seconds = self._seconds(cells, self._days(cells.lazy()))
+        height = texts.height
+        return pl.DataFrame(
+            {name: seconds.slice(n * height, height) for n, name in enumerate(texts.columns)}
+        )
+
+    @contextmanager
+    def of_batches(
+        self, batches: Iterable[pl.DataFrame], column: str
+    ) -> Iterator[tuple[pl.LazyFrame, Iterator[pl.DataFrame]]]:
+        """The whole file, and its batches with a column's `seconds` added.
+
+        The last row may settle how the first is read, so all wait on disk until it has been seen.
+        """
+        with TemporaryDirectory(prefix="stillhere-") as folder:
+            paths: list[Path] = []
+            for rows in batches:
+                paths.append(Path(folder, f"{len(paths)}.arrow"))
+                cells = cells_of(rows.select(column), rows["row"]).to_struct()
+                rows.with_columns(cells=cells).write_ipc(paths[-1], compression="lz4")
+            whole = pl.scan_ipc(paths, glob=False)
+            days = self._days(whole.select("cells").unnest("cells"))
+
+            def timed(path: Path) -> pl.DataFrame:
+                rows = pl.scan_ipc(path, glob=False).collect()
+                cells = rows.drop_in_place("cells").struct.unnest()
+                return rows.with_columns(seconds=self._seconds(cells, days))
+
+            yield whole, map(timed, paths)
+
+    def _days(self, cells: pl.LazyFrame) -> pl.DataFrame:
+        zones = list(dict.fromkeys(filter(None, [self.zone, self.university_zone])))
+        return Days(cells, self.file, zones).read(self.order, ASK_FOR_ORDER)
+
+    def _seconds(self, cells: pl.DataFrame, days: pl.DataFrame) -> pl.Series:
+        zone, time = self.zone or self.university_zone, pl.col("time")
+        return (
+            cells.with_columns(time=wall_clock(cells, days, zone))
+            .select(
+                pl.when("has_clock")
+                .then(_in_zone(time, zone))
+                .otherwise(_in_zone(time, self.university_zone))
+            )
+            .to_series()
+        )
 
 
-def unix_seconds(
-    texts: pl.DataFrame, file: str, order: Order | None, zone: str | None, university_zone: str
-) -> pl.DataFrame:
-    """Each column as Unix seconds, or null. A date with no time is that day at the university."""
-    zone = zone or university_zone
-    # Unix times also come in milliseconds, and with a fraction.
-    texts = texts.select(pl.all().str.replace(r"^(\d{10})(\d{3}|\.\d+)$", "$1"))
-    times = parse_times(texts, file, order=order, timezone=zone, remedy=ASK_FOR_ORDER)
-    cells = pl.DataFrame({"text": pl.concat(texts.get_columns()), "time": times})
-    time = pl.col("time")
-    is_day = (time.dt.truncate("1d") == time) & ~pl.col("text").str.contains(_HAS_CLOCK)
-    seconds = cells.select(
-        pl.when(is_day).then(in_zone(time, university_zone)).otherwise(in_zone(time, zone))
-    ).to_series()
-    return pl.DataFrame(
-        {
-            name: seconds.slice(n * texts.height, texts.height)
-            for n, name in enumerate(texts.columns)
-        }
-    )
-
-
-def in_zone(clock: pl.Expr, zone: str) -> pl.Expr:
+def _in_zone(clock: pl.Expr, zone: str) -> pl.Expr:
     """A wall-clock time as Unix seconds. One that daylight saving skips is an hour later."""
     readings = (
         time.dt.replace_time_zone(zone, ambiguous="earliest", non_existent="null").dt.epoch("s")

@@ -7,7 +7,7 @@ from stillhere.tasks.base.errors import DataError
 ROUNDED = "a spreadsheet has rounded the id; export it again with the column as text"
 _EPOCH = pl.datetime(1899, 12, 30)
 # Excel's numbers for the days from 1982 to 2091.
-_DAY_NUMBER = r"^([3-6][0-9]{4}(?:[.,][0-9]+)?)$"
+DAY_NUMBER = r"^([3-6][0-9]{4}(?:[.,][0-9]+)?)$"
 _YEAR_FIRST = r"^([0-9]{4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})"
 _YEAR_LAST = r"^([0-9]{1,2})[-/.] ?([0-9]{1,2})[-/.] ?[0-9]{2}"
 
@@ -23,7 +23,7 @@ def is_rounded(text: pl.Expr) -> pl.Expr:
 
 
 def from_day_number(text: pl.Expr) -> pl.Expr:
-    days = text.str.extract(_DAY_NUMBER).str.replace(",", ".").cast(pl.Float64)
+    days = text.str.extract(DAY_NUMBER).str.replace(",", ".").cast(pl.Float64)
     return _EPOCH + pl.duration(seconds=(days * 86_400).round())
 
 
@@ -41,19 +41,24 @@ def swap_back(texts: pl.Series) -> pl.Series | None:
     return (year + day.str.zfill(2) + month.str.zfill(2) + clock).fill_null(texts)
 
 
-def is_half_converted(texts: pl.Series) -> bool:
+def is_half_converted(texts: pl.Series, rows: pl.Series | int = 1) -> bool:
     """Whether the dates up to the 12th of each month were converted, and the rest left as text.
 
     A spreadsheet that expects the other order of day and month does that, and swaps the former.
+    Each text may stand for several `rows`.
     """
     one, other = (texts.str.extract(_YEAR_LAST, group).cast(int) for group in (1, 2))
     past_the_12th = (one > 12) | (other > 12)
     # A few rows may have been typed in since.
-    return past_the_12th.sum() > 0.9 * past_the_12th.count() and swap_back(texts) is not None
+    past, all_as_text = (
+        (past_the_12th.cast(int) * rows).sum(),
+        (past_the_12th.is_not_null().cast(int) * rows).sum(),
+    )
+    return past > 0.9 * all_as_text and swap_back(texts) is not None
 
 
-def refuse_half_converted_dates(texts: pl.Series, place: str) -> None:
-    if is_half_converted(texts):
+def refuse_half_converted_dates(texts: pl.Series, rows: pl.Series, place: str) -> None:
+    if is_half_converted(texts, rows):
         raise DataError(
             f"{place} has some dates as text and others, all up to the 12th, converted by a "
             "spreadsheet, which may have swapped day and month; export the file again, and do not "

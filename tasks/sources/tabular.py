@@ -122,13 +122,14 @@ def read_columns(path: Path, columns: Columns) -> pl.DataFrame:
 
 
 def read_batches(path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
-    """Like `read_columns`, a batch at a time, for a file of any size."""
+    """Like `read_columns`, in one batch or more, for a file of any size."""
     with (
         duckdb.connect(config=OFFLINE) as connection,
         scan_table(connection, path, columns) as rows,
     ):
-        for batch in rows.to_arrow_reader(BATCH_ROWS):
-            yield _as_text(pl.DataFrame(batch))
+        batches = rows.to_arrow_reader(BATCH_ROWS)
+        yield _as_text(pl.DataFrame(next(batches, batches.schema.empty_table())))
+        yield from (_as_text(pl.DataFrame(batch)) for batch in batches)
 
 
 def _as_text(table: pl.DataFrame) -> pl.DataFrame:

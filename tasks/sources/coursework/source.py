@@ -17,7 +17,7 @@ from stillhere.tasks.sources.activity import stage_courses
 from stillhere.tasks.sources.coursework import cells, findings, gradebook
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
 from stillhere.tasks.sources.header import fold
-from stillhere.tasks.sources.instants import SourceZone, unix_seconds
+from stillhere.tasks.sources.instants import SourceZone, Times
 from stillhere.tasks.sources.mapping import DateOrder
 from stillhere.tasks.sources.registrar import dating
 from stillhere.tasks.sources.snapshot import Snapshot
@@ -121,7 +121,8 @@ class CourseworkSource(TableSource):
 
         due = pl.col("due_at").fill_null(setting("due", pl.Date).cast(pl.String))
         texts = rows.with_columns(due).select(map(cells.time_text, _TIMES))
-        times = unix_seconds(texts, name, self.date_order, self.timezone, intake.settings.timezone)
+        reading = Times(name, self.date_order, self.timezone, intake.settings.timezone)
+        times = reading.seconds(texts, rows["row"])
         student = plain_id(pl.col("student_id"))
         course = plain_id(pl.col("course_id")).fill_null(pl.lit(self.course_id, pl.String))
         typed = rows.select(

@@ -47,6 +47,7 @@ def read_times(
         return parse_times(
             texts,
             file,
+            rows=rows["row"],
             order=order,
             language=language,
             timezone=timezone,

@@ -24,7 +24,9 @@ def clean(
 ) -> pl.DataFrame:
     """Type the columns that are not grades. A row that cannot be read gets a problem."""
     texts = rows.select(pl.when(~pl.col(name).str.contains(_NO_DATE)).then(name) for name in _DATES)
-    times = parse_times(texts, file, order=order, timezone=timezone, remedy=ASK_FOR_ORDER)
+    times = parse_times(
+        texts, file, rows=rows["row"], order=order, timezone=timezone, remedy=ASK_FOR_ORDER
+    )
     dates = {
         name: times.slice(place * rows.height, rows.height).dt.date()
         for place, name in enumerate(_DATES)

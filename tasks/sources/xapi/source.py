@@ -12,7 +12,7 @@ from pydantic import Field, field_validator
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
-from stillhere.tasks.sources.instants import SourceZone, unix_seconds
+from stillhere.tasks.sources.instants import SourceZone, Times
 from stillhere.tasks.sources.tabular import JSON_SUFFIXES, find_files, short_name
 from stillhere.tasks.sources.xapi.files import statements
 from stillhere.tasks.sources.xapi.statement import Event, NotAnEvent, interpret
@@ -66,8 +66,8 @@ class XapiSource(Source):
         name, events = short_name(path, self.path), self._events(intake, path)
         while batch := list(islice(events, BATCH_ROWS)):
             rows = pl.DataFrame(batch, _SCHEMA, orient="row")
-            zones = self.timezone, intake.settings.timezone
-            times = unix_seconds(rows.select(occurred_at="time"), name, "year-first", *zones)
+            reading = Times(name, "year-first", self.timezone, intake.settings.timezone)
+            times = reading.seconds(rows.select(occurred_at="time"), rows["row"])
             no_time = pl.lit("neither timestamp nor stored holds a time")
             yield rows.hstack(times).select(
                 pl.exclude("time", "label", "problem", "event_name", "lms_course_id", "code"),

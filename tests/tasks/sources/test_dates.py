@@ -1,6 +1,6 @@
 """Dates and times as people and programs write them."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 
 import polars as pl
 import pytest
@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.sources.clocks import on_day
 from stillhere.tasks.sources.dates import parse_times
+from stillhere.tasks.sources.instants import Times
 from stillhere.tasks.sources.registrar.dating import date_in_name
 
 FORMATS = [
@@ -66,6 +68,7 @@ def test_months_in_other_languages(language):
         ("14 Mar 2024 1430 hrs", "2024-03-14 14:30"),
         ("20240314T143005", "2024-03-14 14:30:05"),
         ("14 mars 2024 9h", "2024-03-14 09:00"),
+        ("noon 14/03/2024", "2024-03-14 12:00"),
         ("14 03 2024", "2024-03-14"),
         ("45355.5", "2024-03-04 12:00"),
         ("1709465400", "2024-03-04 00:30"),
@@ -111,3 +114,72 @@ def test_the_date_in_a_files_name(name):
 
 def test_a_name_with_years_or_codes_has_no_date():
     assert date_in_name("MATH101-22S1 2023-2024 20232024.csv", None) is None
+
+
+def in_auckland(*texts):
+    rows = pl.Series(range(2, len(texts) + 2))
+    return parse_times(pl.Series(texts), "a.csv", rows=rows, timezone="Pacific/Auckland").to_list()
+
+
+def test_a_zone_after_the_time_is_honoured():
+    texts = [
+        *("2024-03-14 20:30:00 America/Los_Angeles", "14 March 2024 8.30 pm (us/pacific)"),
+        *("2024-03-14T20:30-07:00[America/Los_Angeles]", "20240315T043000+0100"),
+        *("2024-03-15 03:30 GMT", "15/03/2024 0330 utc", "15.3.2024 3.30 UTC", "2024-03-15 3:30 Z"),
+        *("2024-03-15 05:30 UTC+2", "2024-03-15 09:00 GMT +5:30", "2024-03-14 22:30 Etc/GMT+5"),
+        *("2024-03-15 16:30 NZDT", "2024-03-15 3:30 p.m. nzst", "2024-03-14 22:30 EST-05:00"),
+        *("Fri Mar 15 16:30:00 NZDT 2024", "Fri Mar 15 03:30:00 +0000 2024"),
+        "Fri Mar 15 2024 04:30:00 GMT+0100 (Central European Standard Time)",
+        *("2024-03-14 20:30:00 -0700 PDT", "03:30 UTC, 15 March 2024"),
+        # None of these is a zone.
+        *("16:30 MAR 15 2024", "15/03/2024 16:30 Uhr", "2024-03-15 16:30 FRI"),
+        *("2024-03-15 16:30 by phone", "2024-03-15 16:30 Local Time"),
+    ]
+    assert dict(zip(texts, in_auckland(*texts), strict=True)) == dict.fromkeys(
+        texts, datetime(2024, 3, 15, 16, 30)
+    )
+
+
+def test_a_named_zone_changes_its_offset_within_the_day():
+    clocks = ["00:59", "01:30", "02:00"]
+    times = parse_times(pl.Series([f"2024-10-27 {each} Europe/London" for each in clocks]), "a.csv")
+    assert times.dt.strftime("%d %H:%M").to_list() == ["26 23:59", "27 00:30", "27 02:00"]
+
+
+@pytest.mark.parametrize(
+    ("timezone", "short", "hour"),
+    [("America/Chicago", "CST", 18), ("Asia/Shanghai", "CST", 4), ("America/Chicago", "CT", 17)],
+)
+def test_an_abbreviation_is_that_of_the_sources_zone(timezone, short, hour):
+    texts = pl.DataFrame({"at": [f"2024-07-01 12:00 {short}"]})
+    seconds = Times("a.csv", None, timezone, "UTC").seconds(texts, pl.Series([2]))
+    assert seconds.item() == datetime(2024, 7, 1, hour, tzinfo=UTC).timestamp()
+
+
+@pytest.mark.parametrize(
+    ("zone", "words"),
+    [
+        *(
+            (short, f"is {short.upper()}, an abbreviation")
+            for short in ("CST", "ist", "EST", "CET")
+        ),
+        *((name, "is not known") for name in ("CANAR", "Canary/Island", "Eastern", "UTC+25")),
+        *((name, "is not known") for name in ("(Canary Standard Time)", "GMT Standard Time", "PT")),
+    ],
+)
+def test_an_ambiguous_or_unknown_zone_is_refused(zone, words):
+    with pytest.raises(DataError, match=rf"a\.csv, row 3: .*{words}.*; write a name") as fault:
+        in_auckland("2024-03-14 10:00", f"2024-03-14 10:00 {zone}")
+    assert "canar" not in str(fault.value).lower()
+
+
+def test_a_date_is_not_taken_for_a_session():
+    days = pl.Series(["2024-03-14", "14-03-24", "14 March 2024"])
+    assert on_day(days, days).to_list() == days.to_list()
+
+
+def test_a_time_of_day_in_its_own_column_keeps_its_zone():
+    clocks = ["03:30 UTC", "3.30am GMT", "20:30:00-07", "04:30+01:00", "8:30-9pm US/Pacific"]
+    days = [f"2024-03-{day}" for day in (15, 15, 14, 15, 14)]
+    times = in_auckland(*on_day(pl.Series(clocks), pl.Series(days)))
+    assert times == [datetime(2024, 3, 15, 16, 30)] * len(clocks)

@@ -9,7 +9,7 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.measures import measure
-from stillhere.tasks.sources.amounts import amounts
+from stillhere.tasks.sources.amounts import amounts, decimal_marks
 from support.classroom import CALENDAR, day, scored, settings, source
 from support.project import forget, ingested, rows, staged
 
@@ -68,7 +68,8 @@ def test_cells_are_numbers_or_yes_and_no_and_other_text_is_not_kept(tmp_path):
     ],
 )
 def test_a_column_says_what_its_commas_and_points_mean(column):
-    read = amounts(pl.DataFrame({"text": list(column), "name": "fees"}), "name")
+    cells = pl.DataFrame({"text": list(column), "name": "fees"})
+    read = amounts(cells, decimal_marks(cells.lazy()))
     assert (
         dict(read.select("text", pl.when(~pl.col("is_ambiguous")).then("amount")).rows()) == column
     )
