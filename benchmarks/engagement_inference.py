@@ -16,7 +16,7 @@ from stillhere.tasks.models.engagement.fitting import Optimiser
 from stillhere.tasks.scoring import engagement
 from stillhere.tasks.scoring.students import engagement_scores
 from stillhere.tasks.settings.engagement import EngagementSettings
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import ledger, results
 
 REPETITIONS = 200
 SCENARIOS = {
@@ -71,7 +71,7 @@ def intervals(ctx: Context, nights: pl.DataFrame) -> pl.DataFrame:
 def fast_intervals(ctx: Context) -> None:
     nights = pl.concat(running(ctx.db, date(2014, 9, 30) + timedelta(T)) for T in (28, 49, 112))
     fast = intervals(ctx, nights)
-    cache.clear(ctx.db)
+    ledger.outdate(ctx.db, results.SCORING)
     ctx.settings = ctx.settings.model_copy(
         update={"engagement": EngagementSettings(method="nested")}
     )

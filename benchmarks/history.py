@@ -12,9 +12,11 @@ from pathlib import Path
 from stillhere.flows.config import load_settings
 from stillhere.tasks.delivery import report
 from stillhere.tasks.delivery.publish import publish
-from stillhere.tasks.warehouse import Warehouse, cache
+from stillhere.tasks.warehouse import Warehouse, results
+from stillhere.tasks.warehouse.ledger import Ledger
 
 CALENDAR = """
+CREATE TEMP TABLE scored_dates AS SELECT part AS course_id, day AS as_of FROM ledger WHERE result = 'scores';
 SET VARIABLE first_night = (SELECT min(as_of) FROM scored_dates);
 SET VARIABLE last_night = (SELECT max(as_of) FROM scored_dates);
 
@@ -120,11 +122,10 @@ def add_history(folder: Path, years: int, *, thin: bool = False) -> None:
             execute(BY_COURSE.format(table=table, rows=rows, nights=nights))
         for table, others, nights in DATE_TABLES:
             execute(BY_DATE.format(table=table, others=others, nights=nights))
-        scored = db.connection.sql(
-            "SELECT course_id, as_of, run_id, false AS held, "
-            "(SELECT max(method_digest) FROM scored_dates) AS method_digest FROM nights"
+        scores = Ledger(db, results.SCORES, settings)
+        scores.record(
+            scores.outdated(db.connection.sql("SELECT course_id, as_of FROM nights").pl())
         )
-        db.insert("scored_dates", cache.digests(db, scored.pl()))
 
         # Twice, since after years of nights the version before last has the history too.
         shutil.rmtree(settings.published_dir)
@@ -132,8 +133,8 @@ def add_history(folder: Path, years: int, *, thin: bool = False) -> None:
         table, others, nights = RUNS
         execute(BY_DATE.format(table=table, others=others, nights=nights))
         publish(db, settings)
-    # The night before would have left what a report keeps of finished courses.
-    report.write(settings)
+        # The night before would have left what a report keeps of finished courses.
+        report.write(settings, None, db)
 
 
 if __name__ == "__main__":

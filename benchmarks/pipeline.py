@@ -1,6 +1,7 @@
-"""Whole nights beside release 0.1.0, each in a process of its own as a scheduler would start it.
+"""Whole nights beside release 0.2.0, each in a process of its own as a scheduler would start it.
 
-`oulad` is a first night, some ordinary ones and a term's weekly backfill, on the real data.
+`demo` and `oulad` also compare the rows that the two versions publish. `oulad` is a first night,
+ordinary ones, those after a routine change, and a term's weekly backfill, on the real data.
 `university` plays successive nights of a simulated university, the last with three years of scores.
 """
 
@@ -12,14 +13,14 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks import release
+from benchmarks import release, same_rows
 from stillhere.tasks.simulation import AS_OF, LARGE, replay
 
 OULAD = Path(os.environ.get("STILLHERE_SHARED", Path(__file__).parents[2] / "shared"), "data/oulad")
@@ -27,6 +28,15 @@ OULAD_NIGHT = date(2014, 11, 18)
 # The last day of each week of 2014J, until its longest course ends.
 OULAD_WEEKS = ("--from", "2014-10-07", "--to", "2015-06-23", "--every", 7)
 YEARS = 3
+# The two courses of 2013B are announced on the second night, and are due on the third.
+RETENTION = "[retention]\nkeep_days = 400\nnotice_days = 1\n"
+# What each of the third nights adds to the settings.
+CHANGES = {
+    "Ordinary": "",
+    "New term": "[terms.2015B]\nstart = 2015-02-01\nend = 2015-09-29\n",
+    "Deletion": RETENTION,
+}
+TRIES = 3
 # The stages that are shown, by the steps that either version has. Any other is ingest.
 STAGES = {
     "Starting and stopping": "start",
@@ -60,12 +70,10 @@ class Project:
     timings: dict[str, Timing] = field(default_factory=dict)
 
     def time(self, label: str, *arguments: object) -> None:
-        # Only the release keeps Prefect's state outside the project.
-        environment = os.environ | {"PREFECT_HOME": str(self.folder / "prefect-home")}
         command = [str(self.command), *map(str, arguments)]
         os.sync()
         start, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, cwd=self.folder, env=environment, stdout=subprocess.DEVNULL)
+        process = psutil.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
@@ -74,7 +82,7 @@ class Project:
         seconds = time.perf_counter() - start
         if process.returncode:
             raise SystemExit(f"{command} failed.")
-        steps = json.loads(max(self.folder.glob("runs/*/run.json")).read_text())["stage_seconds"]
+        steps = json.loads(max(self.folder.rglob("runs/*/run.json")).read_text())["stage_seconds"]
         timing = Timing(seconds, peak / 2**30, steps | {"start": seconds - sum(steps.values())})
         self.timings[label] = timing
         print(f"{self.name}, {label}: {timing}", file=sys.stderr, flush=True)
@@ -86,7 +94,7 @@ class Project:
 
 
 def projects(folder: Path, released: Path) -> tuple[Project, Project]:
-    old = Project("0.1.0", released, folder / "release")
+    old = Project("0.2.0", released, folder / "release")
     new = Project("now", Path(sys.executable).with_name("stillhere"), folder / "now")
     for project in (old, new):
         project.folder.mkdir()
@@ -109,16 +117,44 @@ def show(old: Project, new: Project) -> None:
         print(f"{label}: {new.timings[label].seconds / timing.seconds:.2f} of the release's time.")
 
 
+def demo(old: Project, new: Project) -> None:
+    for project in (old, new):
+        project.time("Demo", "demo")
+    show(old, new)
+    same_rows.show(old.folder / "demo", new.folder / "demo")
+
+
 def oulad(old: Project, new: Project) -> None:
-    for project in (old, new):
-        settings = f'[sources.ou]\nkind = "oulad"\npath = "{OULAD.absolute()}"\n'
-        (project.folder / "stillhere.toml").write_text(settings)
-    for night, label in enumerate(["First night", "Second", "Third", "Fourth"]):
+    settings = f'[sources.ou]\nkind = "oulad"\npath = "{OULAD.absolute()}"\n'
+    for night, label in enumerate(["First night", "Second"]):
         for project in (old, new):
+            (project.folder / "stillhere.toml").write_text(settings + RETENTION * night)
             project.time(label, "run", "--as-of", OULAD_NIGHT + timedelta(night))
+    for label, change in CHANGES.items():
+        for project in (old, new):
+            # The release takes a minute over each change, which one try shows well enough.
+            tries = 1 if change and project is old else TRIES
+            timings = [_third_night(project, label, settings + change) for _ in range(tries)]
+            project.timings[label] = sorted(timings, key=lambda each: each.seconds)[tries // 2]
     for project in (old, new):
+        (project.folder / "stillhere.toml").write_text(settings)
         project.time("Weekly backfill", "backfill", *OULAD_WEEKS)
     show(old, new)
+    for label in list(CHANGES)[1:]:
+        for project in (old, new):
+            cost = project.timings[label].seconds / project.timings["Ordinary"].seconds
+            print(f"{label}, {project.name}: {cost:.2f} ordinary nights.")
+    same_rows.show(old.folder, new.folder)
+
+
+def _third_night(project: Project, label: str, settings: str) -> Timing:
+    """On a copy, which keeps its links."""
+    copy = replace(project, folder=project.folder.with_name("copy"), timings={})
+    subprocess.run(["cp", "-a", project.folder, copy.folder], check=True)
+    (copy.folder / "stillhere.toml").write_text(settings)
+    copy.time(label, "run", "--as-of", OULAD_NIGHT + timedelta(2))
+    shutil.rmtree(copy.folder)
+    return copy.timings[label]
 
 
 def university(old: Project, new: Project) -> None:
@@ -147,7 +183,7 @@ def university(old: Project, new: Project) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["oulad", "university"])
+    parser.add_argument("what", choices=["demo", "oulad", "university"])
     parser.add_argument("--release", type=Path, help="the release's command, if it is installed")
     parser.add_argument("--keep", type=Path, help="work in this new folder, and leave it there")
     options = parser.parse_args()
@@ -155,4 +191,4 @@ if __name__ == "__main__":
         work = (options.keep or Path(scratch)).absolute()
         work.mkdir(exist_ok=True)
         both = projects(work, options.release or release.command())
-        (oulad if options.what == "oulad" else university)(*both)
+        {"demo": demo, "oulad": oulad, "university": university}[options.what](*both)

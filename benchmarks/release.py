@@ -1,12 +1,12 @@
-"""Release 0.1.0, installed from the repository's history with the libraries that it pinned."""
+"""Release 0.2.0, installed from the repository's history with the libraries that it pinned."""
 
 import subprocess
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-COMMIT = "f8e71a9"
-FOLDER = Path(__file__).parent / ".release"
+COMMIT = "ef72cbb"
+FOLDER = Path(__file__).parent / ".release" / COMMIT
 
 
 def command() -> Path:
@@ -16,14 +16,14 @@ def command() -> Path:
         uv = Path(sys.executable).with_name("uv")
         with TemporaryDirectory() as source:
             steps = [
-                ["git", "-C", FOLDER.parents[1], "archive", "--output", f"{source}/tar", COMMIT],
+                ["git", "-C", FOLDER.parents[2], "archive", "--output", f"{source}/tar", COMMIT],
                 ["tar", "--extract", "--file", "tar"],
                 [uv, "venv", "--quiet", "--clear", "--python", sys.executable, FOLDER],
                 [
                     *(uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", FOLDER),
                     *("--constraint", "constraints.txt", "."),
                 ],
-                ["env", f"PREFECT_HOME={source}/prefect", stillhere, "demo"],
+                [stillhere, "demo"],
             ]
             for step in steps:
                 subprocess.run(step, cwd=source, stdout=subprocess.DEVNULL, check=True)

@@ -16,10 +16,10 @@ from stillhere.tasks.base import suites
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts
-from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.operations.runs import backlog
 from stillhere.tasks.operations.runs.records import RunRecord
 from stillhere.tasks.scoring.students import student_features
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import ledger, results
 
 # These dates' features and fits are computed together, and spread over the cluster if there is one.
 DATES_AT_ONCE = 7
@@ -52,9 +52,8 @@ def backfill(
         loaded = ingest(run, dates[-1], today(settings))
         step("funnel", funnel.report, ctx, dates[-1], after=[loaded])
         if force:
-            with ctx.db.transaction():
-                cache.clear(ctx.db)
-        todo = ledger.to_do(ctx, dates, courses, force=force)
+            ledger.outdate(ctx.db, results.SCORING)
+        todo = backlog.to_do(ctx, dates, courses)
         days = list(todo)
         scored: list[object] = []
         for place, day in enumerate(ctx.progress(days, "Backfilling")):
@@ -67,12 +66,12 @@ def backfill(
         with ctx.db.transaction():
             listed = step("outreach", outreach.replay, ctx, dates, after=[loaded, *scored])
             recorded = step("facts", facts.refresh, ctx, dates[-1], after=[loaded])
-        ledger.report_late_data(ctx)
+        backlog.report_late_data(ctx)
         run.publish(after=[*scored, listed, recorded])
     return conclude(run.record)
 
 
-def _fill_cache(ctx: Context, courses_by_date: ledger.CoursesByDate) -> None:
+def _fill_cache(ctx: Context, courses_by_date: backlog.CoursesByDate) -> None:
     rows = [(course_id, day) for day, courses in courses_by_date.items() for course_id in courses]
     student_features(
         ctx, pl.DataFrame(rows, {"course_id": pl.String, "as_of": pl.Date}, orient="row")

@@ -21,7 +21,7 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import publish, report
 from stillhere.tasks.operations.maintenance import integrity
-from stillhere.tasks.operations.runs.ledger import running_courses
+from stillhere.tasks.operations.runs.backlog import running_courses
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.calendar import NO_END
 from stillhere.tasks.warehouse import Warehouse

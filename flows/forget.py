@@ -30,7 +30,6 @@ def forget_student(config: Path, student_id: str, *, yes: bool) -> None:
         for path in [settings.warehouse_file, *backups.kept(settings)]:
             erasure.erase(path, ids)
         report_dates = report.kept_dates(settings)
-        report.drop_finished_courses(settings)
         erasure.remove_loose_files(settings)
     with open_run(settings, "forget") as run:
         run.publish()

@@ -7,7 +7,6 @@ from stillhere.flows.session import Steps
 from stillhere.tasks.core.load import load, validate
 from stillhere.tasks.ingest.history import Arrivals
 from stillhere.tasks.ingest.staging import staging
-from stillhere.tasks.warehouse import cache
 
 
 def ingest(steps: Steps, as_of: date, today: date, scratch: Path | None = None) -> Arrivals:
@@ -16,7 +15,4 @@ def ingest(steps: Steps, as_of: date, today: date, scratch: Path | None = None) 
     with staging(ctx, today, scratch or ctx.settings.warehouse_dir / "scratch") as staged:
         read = [step(f"read {name}", staged.read, name) for name in ctx.settings.sources]
         valid = step("validate", validate, staged, as_of, after=read)
-        arrivals = step("load", load, staged, as_of, after=[valid])
-    with ctx.db.transaction():
-        cache.drop_outdated(ctx.db, ctx.settings)
-    return arrivals
+        return step("load", load, staged, as_of, after=[valid])

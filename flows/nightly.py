@@ -14,7 +14,7 @@ from stillhere.tasks.base import suites
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts, report
 from stillhere.tasks.operations.maintenance import retention
-from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.operations.runs import backlog
 from stillhere.tasks.operations.runs.records import RunRecord
 
 
@@ -36,13 +36,13 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
         step("funnel", funnel.report, ctx, as_of, after=[loaded])
         with ctx.db.transaction():
             kept = step("retention", retention.apply, ctx, as_of, after=[loaded])
-            earlier = ledger.to_catch_up(ctx, as_of, missed_nights=scheduled)
+            earlier = backlog.to_catch_up(ctx, as_of, missed_nights=scheduled)
             scored = []
             for day, courses in {**earlier, as_of: None}.items():
                 scored += score(run, day, courses, after=[kept])
             listed = step("outreach", outreach.update, ctx, as_of, after=scored)
             recorded = step("facts", facts.refresh, ctx, as_of, after=[kept])
-        ledger.report_late_data(ctx)
+        backlog.report_late_data(ctx)
         published = run.publish(after=[*scored, listed, recorded])
-        step("report", report.write, settings, as_of, after=[published])
+        step("report", report.write, settings, as_of, ctx.db, after=[published])
     return conclude(run.record)

@@ -11,7 +11,7 @@ from stillhere.flows.session import confirm, record_and_publish, require_warehou
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.delivery import report
 from stillhere.tasks.operations.maintenance import retention
-from stillhere.tasks.warehouse import Warehouse, contents, copies
+from stillhere.tasks.warehouse import Warehouse, contents, copies, ledger, results
 
 
 def prune_courses(config: Path, *, yes: bool) -> None:
@@ -35,10 +35,10 @@ def prune_courses(config: Path, *, yes: bool) -> None:
     with sole_access(settings), working("prune"):
         with Warehouse.open(path, memory_limit=limit) as db, db.transaction():
             retention.prune(db, expired, cutoff)
+            ledger.outdate(db, results.CORE)
         for day in report.kept_dates(settings):
             if (expired["end_date"] >= day).any():
                 shutil.rmtree(settings.reports_dir / str(day))
-        report.drop_finished_courses(settings)
         copies.scrub(path)
     record_and_publish(settings, "prune")
     console.print("Deleted. Backups made before now still hold these courses.")

@@ -29,7 +29,7 @@ from stillhere.tasks.operations.runs import records, tables
 from stillhere.tasks.operations.runs.records import RunRecord
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.section import suggestion
-from stillhere.tasks.warehouse import Warehouse, cache
+from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.database import is_damage
 from stillhere.tasks.warehouse.lock import writer_lock
 
@@ -166,7 +166,6 @@ def session(config: Path, command: str) -> Iterator[Context]:
     require_warehouse(settings)
     with open_run(settings, command) as run:
         with run.ctx.db.transaction():
-            cache.drop_outdated(run.ctx.db, settings)
             yield run.ctx
         run.publish()
 

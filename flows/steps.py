@@ -7,11 +7,11 @@ from stillhere.flows.session import Run
 from stillhere.tasks.core import scorable
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.rfd import rfd_features
-from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.operations.runs import backlog
 from stillhere.tasks.scoring import deadlines, engagement, grid, risk, rolling, scores, withdrawal
 from stillhere.tasks.scoring.students import with_measures
 from stillhere.tasks.scoring.summary import summarise_students
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import ledger
 
 
 def score(
@@ -22,7 +22,7 @@ def score(
     It returns the results that later steps come `after`.
     """
     ctx, step = run.ctx, run.step
-    running = step("freshness", ledger.running_courses, ctx, as_of, only, after=after)
+    running = step("freshness", backlog.running_courses, ctx, as_of, only, after=after)
     searched = step("grid", grid.update, ctx, as_of, after=after)
     priors = step("priors", engagement.fit_priors, ctx, as_of, after=after)
 
@@ -42,7 +42,7 @@ def score(
 
     if only is None:
         scorable.require_a_fit(rows, as_of)
-    ledger.note(ctx, running)
-    cache.prune(ctx.db, as_of)
+    backlog.note(ctx, running)
+    ledger.drop_spent(ctx.db, as_of)
     run.record.count(rows)
     return [rows, summary]

@@ -20,7 +20,8 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.processes import at_exit, end_with
 from stillhere.tasks.base.progress import STDERR
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse import Warehouse, results
+from stillhere.tasks.warehouse.ledger import Ledger
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -81,6 +82,9 @@ class Context:
 
     def report(self, finding: Finding) -> None:
         self.findings.append(finding)
+
+    def ledger(self, result: results.Result) -> Ledger:
+        return Ledger(self.db, result, self.settings)
 
     def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         """As `map`, for many small jobs: they are dealt out into a few batches."""

@@ -8,4 +8,4 @@ DELETE FROM submissions;
 DELETE FROM marks;
 DELETE FROM course_days;
 DELETE FROM first_activity;
-DELETE FROM fact_digests;
+DELETE FROM fact_digests WHERE course_id <> '';

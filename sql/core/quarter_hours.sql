@@ -2,7 +2,7 @@
 -- of an hour since then in which it has events.
 -- Every time zone changes date on a quarter of an hour, and a lookup is far cheaper than the
 -- calendar arithmetic for each event.
--- Takes: rebuilds, $source, $earliest, $timezone.
+-- Takes: reassignments, $source, $earliest, $timezone.
 SET VARIABLE first_day = local_date($earliest, $timezone);
 SET VARIABLE first_second = epoch(timezone($timezone, getvariable('first_day')::TIMESTAMP))::BIGINT;
 
@@ -13,7 +13,7 @@ SELECT
     quarter,
     events,
     local_date(quarter * 900, $timezone) AS date,
-    (SELECT count(*) FROM rebuilds WHERE source = $source AND rebuilt_at <= quarter * 900)::SMALLINT AS site
+    (SELECT count(*) FROM reassignments WHERE source = $source AND reassigned_at <= quarter * 900)::SMALLINT AS site
 FROM (
     SELECT occurred_at // 900 AS quarter, count(*) AS events
     FROM history.events

@@ -1,7 +1,5 @@
--- Fills published.courses. The result has every course that is in it, or was.
+-- Fills published.courses, and gives one row per enrolment that was known by $horizon in one of them.
 -- Takes: $horizon.
-SET VARIABLE published_before = (SELECT list(course_id) FROM published.courses);
-
 DELETE FROM published.courses;
 INSERT INTO published.courses
 SELECT
@@ -14,4 +12,7 @@ WHERE greatest(start_date, opened_on) <= $horizon
 GROUP BY ALL
 ORDER BY course_id;
 
-SELECT course_id FROM published.courses UNION SELECT unnest(getvariable('published_before')::VARCHAR[])
+SELECT course_id, student_id, start_date, state = 'staff' AS is_staff
+FROM enrolments
+JOIN published.courses USING (course_id)
+WHERE known_from <= $horizon AND $horizon < known_until

@@ -1,6 +1,9 @@
--- The rows of published.daily_activity.
-CREATE OR REPLACE TEMP VIEW fresh AS
+-- Replaces some `days` of published.daily_activity.
+-- Takes: days, students.
+DELETE FROM published.daily_activity WHERE date IN (FROM days);
+INSERT INTO published.daily_activity
 SELECT course_id, student_id, date, clicks
 FROM daily_activity
-JOIN published_students USING (course_id, student_id)
-WHERE date BETWEEN start_date AND horizon AND date >= (SELECT min(start_date) FROM published_students);
+JOIN students USING (course_id, student_id)
+WHERE date IN (FROM days) AND date >= start_date
+ORDER BY date, course_id, student_id;

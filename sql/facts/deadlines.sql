@@ -1,7 +1,10 @@
--- The rows of published.deadlines.
-CREATE OR REPLACE TEMP VIEW fresh AS
+-- Replaces some `days` of published.deadlines.
+-- Takes: days, students.
+DELETE FROM published.deadlines WHERE as_of IN (FROM days);
+INSERT INTO published.deadlines
 SELECT known_from AS as_of, course_id, assessment_id, student_id, kind, due_on, required
 FROM assessments
-JOIN (SELECT DISTINCT course_id, horizon FROM published_students) USING (course_id)
-WHERE known_from <= horizon
-    AND (student_id IS NULL OR (course_id, student_id) IN (SELECT (course_id, student_id) FROM published_students));
+SEMI JOIN students USING (course_id)
+WHERE as_of IN (FROM days)
+    AND (student_id IS NULL OR (course_id, student_id) IN (SELECT (course_id, student_id) FROM students))
+ORDER BY as_of, course_id, student_id;

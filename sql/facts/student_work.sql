@@ -1,5 +1,7 @@
--- The rows of published.student_work.
-CREATE OR REPLACE TEMP VIEW fresh AS
+-- Replaces some `days` of published.student_work.
+-- Takes: days, students.
+DELETE FROM published.student_work WHERE as_of IN (FROM days);
+INSERT INTO published.student_work
 SELECT as_of, course_id, assessment_id, student_id, event, mark, is_done
 FROM (
     SELECT
@@ -10,5 +12,6 @@ FROM (
     SELECT known_from, course_id, assessment_id, student_id, 'marked', if(release_known, score, NULL), (score > 0) IS TRUE
     FROM marks
 )
-JOIN published_students USING (course_id, student_id)
-WHERE as_of <= horizon;
+SEMI JOIN students USING (course_id, student_id)
+WHERE as_of IN (FROM days)
+ORDER BY as_of, course_id, student_id;

@@ -15,7 +15,4 @@ DELETE FROM history.records WHERE source = $source;
 DELETE FROM history.student_values WHERE source = $source;
 DELETE FROM lms_days WHERE source = $source;
 DELETE FROM source_days WHERE source = $source;
-DELETE FROM translated_pieces WHERE source = $source;
 DELETE FROM quarantine WHERE source = $source;
--- Days may have gone that no new event will bring back, so the core tables are built whole.
-DELETE FROM state WHERE key = 'core';

@@ -40,11 +40,14 @@ FROM (
 WHERE old.source = stayed.source AND old.lms_course_id = stayed.lms_course_id
     AND old.lms_user_id = stayed.lms_user_id AND changed_at = last_change AND enrolled;
 
-DELETE FROM lms_days WHERE epoch(date) < (SELECT max(events_before) FROM pruned_courses);
+DELETE FROM lms_days WHERE first_at < (SELECT max(events_before) FROM pruned_courses);
 
 DELETE FROM lms_days AS old USING pruned_lms_courses AS pruned
 WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
-    AND epoch(date) < rows_before;
+    AND first_at < rows_before;
+
+-- The next build counts them all again.
+DELETE FROM event_counts;
 
 DELETE FROM published.student_summary
 WHERE list_has_any(courses, (SELECT list(course_id) FROM expired));

@@ -1,5 +1,6 @@
--- One row per course and date that has scores, while the course still runs on that date.
-SELECT course_id, as_of, world_digest, method_digest
-FROM scored_dates
-JOIN courses USING (course_id)
-WHERE NOT held AND as_of BETWEEN start_date AND end_date
+-- One row per date and digest with which it was scored, for the courses that still run on that date.
+SELECT day AS as_of, inputs AS scored_from, count(*) AS courses
+FROM ledger
+JOIN courses ON course_id = part
+WHERE result = 'scores' AND day BETWEEN start_date AND end_date
+GROUP BY ALL

@@ -1,4 +1,4 @@
-"""Random seeds that are the same on every machine and in every run."""
+"""Random seeds and digests that are the same on every machine and in every run."""
 
 import hashlib
 from collections.abc import Iterable
@@ -13,3 +13,8 @@ def seed_for(*parts: object) -> int:
 def draws(names: Iterable[str], *parts: object) -> list[int]:
     """A random number for each name, to settle ties without favouring low ids."""
     return [seed_for(*parts, name) for name in names]
+
+
+def digest_of(*parts: object) -> str:
+    """A short text that changes whenever any of the parts does."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

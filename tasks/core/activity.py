@@ -10,22 +10,30 @@ from stillhere.tasks.core import signals
 from stillhere.tasks.core.courses.uses import LEAD_IN
 from stillhere.tasks.core.inputs import among, as_frame
 from stillhere.tasks.ingest.history import check_name
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.warehouse import Warehouse, results
 
 PLACE = ["source", "lms_course_id"]
 # Years of events, grouped at once, would spill to disk and take twice as long.
 EVENTS_AT_ONCE = 2_000_000
 
 
-def sum_events(ctx: Context, earliest_event: dict[str, int], rebuilds: pl.DataFrame) -> date:
-    """Fill lms_days and source_days from each source's earliest new event. Gives the first day."""
+def sum_events(ctx: Context, earliest_event: dict[str, int], reassignments: pl.DataFrame) -> date:
+    """Fill lms_days and source_days from each source's earliest change. Gives the first day.
+
+    `earliest_event` has the new events, which may have replaced as many old ones.
+    """
     db, since = ctx.db, date.max
-    for source, earliest in earliest_event.items():
+    if ctx.ledger(results.LMS_DAYS).is_empty():
+        db.connection.execute("DELETE FROM lms_days")
+    changes, recounted = dict(earliest_event), note_events(ctx, reassignments)
+    for source, time in recounted.select("source", pl.col("as_of").dt.epoch("s")).rows():
+        changes[source] = min(time, changes.get(source, time))
+    for source, earliest in changes.items():
         quarters = db.query(
             "core/quarter_hours",
             source=source,
             earliest=earliest,
-            rebuilds=rebuilds,
+            reassignments=reassignments,
             timezone=ctx.settings.timezone,
         )
         voided = db.query("core/voided", source=source, earliest=earliest)
@@ -41,6 +49,20 @@ def sum_events(ctx: Context, earliest_event: dict[str, int], rebuilds: pl.DataFr
             )
             since = min(since, first)
     return since
+
+
+def reassignments_of(ctx: Context) -> pl.DataFrame:
+    return ctx.db.query(
+        "core/reassignments",
+        reassigned_on=ctx.settings.matching.reassigned_on,
+        timezone=ctx.settings.timezone,
+    )
+
+
+def note_events(ctx: Context, reassignments: pl.DataFrame) -> pl.DataFrame:
+    """Record that lms_days has every stored event. Gives the days on which their number differs."""
+    days = ctx.db.query("core/inputs/events", reassignments=reassignments)
+    return ctx.ledger(results.LMS_DAYS).renew(days)
 
 
 def visited_places(db: Warehouse, since: date) -> pl.DataFrame:
@@ -81,9 +103,13 @@ def count_events(
     redone: pl.DataFrame,
 ) -> None:
     """Fill event_counts: all weeks of the places in `redone`, and the others' new weeks."""
+    if db.has_rows("event_counts"):
+        members = members.join(pl.concat([visited, redone]), PLACE, "semi")
+    else:
+        since = date.min
     db.execute(
         "core/event_counts",
-        members=members.join(pl.concat([visited, redone]), PLACE, "semi"),
+        members=members,
         outranked=outranked,
         redone=redone,
         since=_monday(since),

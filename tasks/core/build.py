@@ -10,7 +10,7 @@ from datetime import date
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.base.seeds import seed_for
+from stillhere.tasks.base.seeds import digest_of
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import (
     activity,
@@ -23,103 +23,114 @@ from stillhere.tasks.core import (
     work,
 )
 from stillhere.tasks.core.courses.catalogue import catalogue
-from stillhere.tasks.core.inputs import Digests, Inputs, among, as_frame, in_batches
+from stillhere.tasks.core.inputs import a_few_at_a_time, among, as_frame, changed
 from stillhere.tasks.core.matching_files import MatchingFiles
 from stillhere.tasks.ingest.history import Arrivals
-from stillhere.tasks.warehouse import Warehouse
-from stillhere.tasks.warehouse.dependencies import CORE_TABLES, LMS_DAYS
+from stillhere.tasks.warehouse import Warehouse, digests, ledger, results, schema
 from stillhere.tasks.warehouse.state import recall, remember
+
+_SETTINGS = "sources terms courses matching activity validation timezone results_lag_days"
 
 
 def build(ctx: Context, arrivals: Arrivals) -> None:
     """Rebuild what has changed. What the last build found is reported again on every run."""
-    db, settings = ctx.db, ctx.settings
-    files = MatchingFiles.read(settings)
-    now = {
-        "rules": [LMS_DAYS.digest(settings), seed_for(settings.matching.reassigned_on)],
-        "method": CORE_TABLES.digest(settings),
-        "files": files.digest(),
-    }
-    last = recall(db, "core", {})
-    differs = {key for key in now if last.get(key) != now[key]}
-    if arrivals.any_rows or differs:
-        inner, earliest = replace(ctx, findings=[]), arrivals.earliest_event
-        if "rules" in differs:
-            earliest = dict(db.query("core/sum_afresh").rows())
-        is_whole = bool(differs & {"rules", "method"})
-        if is_whole:
-            db.execute("core/build_afresh")
-        inputs = Inputs(db, {} if is_whole else last["inputs"])
-        _rebuild(inner, files, earliest, inputs)
-        last = now | {"inputs": inputs.new, "findings": list(map(asdict, inner.findings))}
-        remember(db, "core", last)
-    for finding in last["findings"]:
+    db, core = ctx.db, ctx.ledger(results.CORE)
+    files = MatchingFiles.read(ctx.settings)
+    now = ledger.whole(
+        digest_of(ctx.settings.digest(*_SETTINGS.split()), files.digest(), _stored_rows(db))
+    )
+    if not core.renew(now).is_empty() or arrivals.any_rows:
+        inner = replace(ctx, findings=[])
+        _rebuild(inner, files, arrivals.earliest_event)
+        remember(db, "core_findings", list(map(asdict, inner.findings)))
+    for finding in recall(db, "core_findings"):
         ctx.report(Finding(**finding))
 
 
-def input_digests(db: Warehouse) -> list[Digests]:
-    """What the core tables were built from. There are none once a deletion has outdated them."""
-    return list(recall(db, "core", {}).get("inputs", {}).values())
+def build_without_news(ctx: Context) -> None:
+    """Rebuild after an upgrade, an erasure or a deletion, none of which is late data."""
+    with digests.carried_over(ctx.db):
+        build(replace(ctx, findings=[]), Arrivals(False, {}))
 
 
-def _rebuild(
-    ctx: Context, files: MatchingFiles, earliest_event: dict[str, int], inputs: Inputs
-) -> None:
+def _stored_rows(db: Warehouse) -> list[tuple[int, ...]]:
+    """Whatever deletes from the history shows in these counts."""
+    counts = (f"(SELECT count(*) FROM {table.name})" for table in schema.in_layer("history"))
+    return db.connection.execute(f"SELECT {', '.join(counts)}").fetchall()
+
+
+def _rebuild(ctx: Context, files: MatchingFiles, earliest_event: dict[str, int]) -> None:
     """The order of the core tables. Each reads those above it, and the frames it is given."""
     db, settings = ctx.db, ctx.settings
-    rebuilds = db.query(
-        "core/rebuilds", reassigned_on=settings.matching.reassigned_on, timezone=settings.timezone
-    )
-    since = activity.sum_events(ctx, earliest_event, rebuilds)
-    if not inputs.old:
+    reassignments = activity.reassignments_of(ctx)
+    since = activity.sum_events(ctx, earliest_event, reassignments)
+    if is_whole := ctx.ledger(results.ENROLMENTS).is_empty():
+        db.execute("core/build_afresh")
         since = date.min
     visited = activity.visited_places(db, since)
     signals.follow_settings(ctx)
     db.refill("outages", outages.find(ctx))
 
-    courses = catalogue(ctx, files.crosswalk, rebuilds)
+    courses = catalogue(ctx, files.crosswalk, reassignments)
     calendars, breaks = courses.calendars, courses.breaks
     links = pl.concat([db.connection.table("course_links").pl(), courses.links])
     db.refill("course_links", courses.links)
     uncovered = db.query("core/uncovered_days", calendars=calendars, sources=list(settings.sources))
     db.execute("core/courses", calendars=calendars, uncovered_days=uncovered)
 
-    students = people.identify(ctx, files, rebuilds, courses.listings)
+    students = people.identify(ctx, files, reassignments, courses.listings)
     db.refill("holds", pl.DataFrame(courses.holds + students.holds, holds.SCHEMA, orient="row"))
     paired = students.paired_accounts
-    new_links = inputs.changed("links", paired_accounts=paired)
-    new_rolls = new_links | inputs.changed(
-        "rolls", rolls=students.rolls, members=students.members, listings=courses.listings
+    of_links = db.query("core/inputs/links", paired_accounts=paired)
+    of_rolls = db.query(
+        "core/inputs/rolls",
+        rolls=students.rolls,
+        members=students.members,
+        listings=courses.listings,
     )
-    if inputs.old:
+    new_rolls = changed(ctx, results.ENROLMENTS, of_links, of_rolls)
+    if not is_whole:
         new_rolls |= _ids(
             db.query("core/rolls_by_activity", since=since, visited=visited, paired_accounts=paired)
         )
-    for batch in in_batches(new_rolls):
+    for batch in a_few_at_a_time(new_rolls):
         enrolments.fill(ctx, students, courses.listings, batch)
 
     members = db.query("core/enrolled_members", members=students.members)
-    new_members = new_links | inputs.changed("members", members=members)
+    of_members = db.query("core/inputs/members", members=members)
+    new_members = changed(ctx, results.ACTIVITY, of_links, of_members)
     outranked = db.query("core/outranked")
     activity.fill(db, members, outranked, since, new_members)
     places = activity.places_of(links, new_members)
     activity.count_events(db, members, outranked, since, visited, places)
     activity.report(ctx)
 
-    new_work = new_members | inputs.changed("work")
-    for batch in in_batches(new_work):
+    new_work = changed(ctx, results.WORK, of_links, of_members, db.query("core/inputs/work"))
+    for batch in a_few_at_a_time(new_work):
         work.fill(ctx, members, batch)
     student_values.fill(ctx, students.rolls)
 
     gaps = signals.gaps(ctx, calendars, breaks)
-    days = {"breaks": breaks, "uncovered_days": uncovered, "signal_gaps": gaps}
-    new_days = inputs.changed("days", calendars=calendars, **days)
+    of_days = db.query(
+        "core/inputs/days",
+        calendars=calendars,
+        breaks=breaks,
+        uncovered_days=uncovered,
+        signal_gaps=gaps,
+    )
+    new_days = changed(ctx, results.COURSE_DAYS, of_days)
     db.execute(
-        "core/course_days", redone=as_frame(new_days), calendars=among(calendars, new_days), **days
+        "core/course_days",
+        redone=as_frame(new_days),
+        calendars=among(calendars, new_days),
+        breaks=breaks,
+        uncovered_days=uncovered,
+        signal_gaps=gaps,
     )
 
     unfinished = _ids(calendars.filter(pl.col("end_date") >= since))
-    redone = as_frame(unfinished | new_rolls | new_work | new_days | inputs.changed("others"))
+    new_others = changed(ctx, results.FACT_DIGESTS, db.query("core/inputs/others"))
+    redone = as_frame(unfinished | new_rolls | new_work | new_days | new_others)
     first_day = calendars.join(redone, "course_id", "semi")["start_date"].min()
     db.execute("core/first_activity", redone=redone, first_day=first_day)
     db.execute("core/fact_digests", redone=redone, first_day=first_day)

@@ -1,35 +1,23 @@
-"""Telling which courses' rows must be built again, by digests of what they are built from."""
+"""Choosing the courses whose rows are built again."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
-from typing import Any
 
 import polars as pl
 
-from stillhere.tasks.warehouse import Warehouse
+from stillhere.tasks.context import Context
+from stillhere.tasks.warehouse.results import Result
 
-# Each course's digest.
-Digests = dict[str, int]
 COURSES_AT_ONCE = 1000
 
 
-@dataclass
-class Inputs:
-    """The digests that each query under sql/core/inputs gave for the last build, and for this."""
-
-    db: Warehouse
-    old: dict[str, Digests]
-    new: dict[str, Digests] = field(default_factory=dict)
-
-    def changed(self, name: str, **given: Any) -> set[str]:
-        """The courses that have come, gone or changed."""
-        self.new[name] = dict(self.db.query(f"core/inputs/{name}", **given).rows())
-        return {
-            course_id for course_id, _ in self.old.get(name, {}).items() ^ self.new[name].items()
-        }
+def changed(ctx: Context, result: Result, *digests: pl.DataFrame) -> set[str]:
+    """The courses that have come, gone or changed, by the digests from sql/core/inputs."""
+    texts = pl.concat(digests).with_columns(pl.col("inputs").cast(pl.String))
+    parts = texts.group_by("course_id").agg(pl.col("inputs").str.join("/"))
+    return set(ctx.ledger(result).renew(parts)["course_id"])
 
 
-def in_batches(course_ids: set[str]) -> list[set[str]]:
+def a_few_at_a_time(course_ids: set[str]) -> list[set[str]]:
     """A whole build of years of courses at once would take gigabytes."""
     ordered = sorted(course_ids)
     return [set(ordered[n : n + COURSES_AT_ONCE]) for n in range(0, len(ordered), COURSES_AT_ONCE)]

@@ -45,7 +45,8 @@ def find(ctx: Context) -> pl.DataFrame:
         is_feed = nature.get("continuous", True)
         spans = None if is_feed else [(span["first"], span["last"]) for span in downloads or ()]
         seen = dict(zip(days or (), users or (), strict=True))
-        first_id = ctx.db.query("core/first_id", source=name).item()
+        # Retention may have deleted every event.
+        first_id = ctx.db.query("core/first_id", source=name).item() or 1
         found = outages(seen, first_id, spans, has_timetable=name in timetabled)
         rows += [(name, *outage) for outage in found]
     return pl.DataFrame(rows, SCHEMA, orient="row")

@@ -42,7 +42,7 @@ def join_up(changes: Iterable[tuple[str, str]]) -> list[list[str]]:
 
 
 def identify(
-    ctx: Context, files: MatchingFiles, rebuilds: pl.DataFrame, listings: pl.DataFrame
+    ctx: Context, files: MatchingFiles, reassignments: pl.DataFrame, listings: pl.DataFrame
 ) -> Identities:
     """Fill accounts, people and former_ids."""
     db, settings = ctx.db, ctx.settings
@@ -57,7 +57,7 @@ def identify(
         "core/people/account_changes",
         claims=claims,
         declared=declared,
-        rebuilds=rebuilds,
+        reassignments=reassignments,
         corrected_on=settings.matching.corrected_on,
         timezone=settings.timezone,
     )

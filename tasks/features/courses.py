@@ -93,7 +93,7 @@ def load(db: Warehouse, course_ids: Sequence[str], last_date: date) -> list[Cour
     return courses
 
 
-def in_batches(
+def load_gradually(
     ctx: Context, course_ids: Sequence[str], last_date: date, label: str
 ) -> Iterator[list[Course]]:
     """Load the courses in bounded memory."""

@@ -5,7 +5,7 @@ from typing import Literal
 
 import polars as pl
 
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 _OFF_CENTRE = 2**0.5 - 1
 

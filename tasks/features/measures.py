@@ -6,8 +6,9 @@ import polars as pl
 
 from stillhere.tasks.features import signals, values
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.warehouse import Warehouse, cache
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse import Warehouse, results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
+from stillhere.tasks.warehouse.ledger import Ledger
 
 KEY = [*SNAPSHOT, "student_id"]
 # These give a row for each student and name, which becomes a column of that name.
@@ -49,9 +50,7 @@ def marks_elsewhere(db: Warehouse, students: pl.DataFrame) -> tuple[pl.DataFrame
     """The students' other courses, and their marks. A finished course's are summed up once."""
     others = db.query("features/other_courses", students=students.select(KEY))
     settled = others.select("course_id", as_of="settled_on").unique()
-    marks = cache.cached(
-        db,
-        "class_marks",
+    marks = Ledger(db, results.CLASS_MARKS).cached(
         settled,
         lambda missing: db.query("features/class_marks", snapshots=missing.select(SNAPSHOT)),
     )

@@ -9,12 +9,13 @@ import numpy as np
 import polars as pl
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.features.courses import Course, in_batches
+from stillhere.tasks.features.courses import Course, load_gradually
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.recipes import Recipe
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
-CELL = [*cache.SNAPSHOT, "recipe", "threshold"]
+CELL = [*SNAPSHOT, "recipe", "threshold"]
 # P(alive) counts every day with a click. The grid's thresholds are all above this one.
 ANY_CLICK = pl.col("threshold") == 0
 _HISTORY = ["frequency", "recency", "duration"]
@@ -23,7 +24,8 @@ _HISTORY = ["frequency", "recency", "duration"]
 def rfd_features(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     """Each snapshot's rows for `ANY_CLICK`, and for its recipe and threshold if it has them."""
     keys = pl.concat([_empty(ctx).select(CELL), snapshots], how="diagonal_relaxed").select(CELL)
-    rows = cache.cached(ctx.db, "rfd_features", keys, partial(_count_all, ctx), CELL[2:])
+    keys = keys.with_columns(inputs=pl.concat_str(CELL[2:], separator="/", ignore_nulls=True))
+    rows = ctx.ledger(results.RFD_FEATURES).cached(keys, partial(_count_all, ctx))
     return rows.sort(*CELL, "student_id")
 
 
@@ -42,7 +44,7 @@ def _count_all(ctx: Context, keys: pl.DataFrame) -> pl.DataFrame:
         jobs.setdefault(course_id, []).append((as_of, recipe, threshold))
     last = max(keys["as_of"], default=date.min)
     cells, parts = [], []
-    for courses in in_batches(ctx, sorted(jobs), last, "Counting activity"):
+    for courses in load_gradually(ctx, sorted(jobs), last, "Counting activity"):
         for course in courses:
             for cell, students in _count(course, jobs[course.course_id]):
                 cells.append(cell)

@@ -16,7 +16,7 @@ from stillhere.tasks.features.definition import (
     standing,
     whole,
 )
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 # Each signal's measurements are the fields of one column, which is null where it is not in use.
 PREFIX = "signal:"

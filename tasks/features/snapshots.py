@@ -8,7 +8,7 @@ import polars as pl
 
 from stillhere.tasks.models.arrays import Index
 from stillhere.tasks.warehouse import Warehouse
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 _SEEN_AT = (0.1, 0.3, 0.5, 0.65, 0.85)
 

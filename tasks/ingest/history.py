@@ -16,7 +16,7 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import ids, renames
 from stillhere.tasks.ingest.intake import Intake
 from stillhere.tasks.ingest.staging import Staging
-from stillhere.tasks.warehouse import Warehouse, cache, forgotten
+from stillhere.tasks.warehouse import Warehouse, forgotten, results
 from stillhere.tasks.warehouse.state import recall, remember
 
 MAX_SERIAL_SPAN = 2**29
@@ -95,7 +95,7 @@ def store(staged: Staging, as_of: date) -> Arrivals:
         if not source.continuous and intake.rows_added["events"]:
             db.execute("history/downloads", source=name)
         for pieces in intake.translated_pieces:
-            db.replace("translated_pieces", pieces, pieces.drop("digest", "rows"))
+            ctx.ledger(results.PIECES).record(pieces)
         nature = {
             "continuous": source.continuous,
             "has_activity": source.has_activity,
@@ -122,9 +122,8 @@ def _store_rows(staged: Staging, read: pl.DataFrame, as_of: date) -> list[tuple[
         forgotten.store(db, db.query("ingest/reused_accounts", tonight=tonight))
     tables = set(read["table_name"])
     new_events = _store_events(db, tonight).rows() if "events" in tables else []
-    if tables & {"assessments", "marks"} and db.query("history/restate").item():
-        # Being surer of a fact changes no digest, but it changes what the reasons may quote.
-        cache.clear(db)
+    if tables & {"assessments", "marks"}:
+        db.execute("history/restate")
     for table in sorted(tables - {"events"}):
         db.execute(f"history/{table}", **sql.pick(f"history/{table}", {"tonight": tonight}))
     db.execute("ingest/quarantine", run_id=ctx.run_id)

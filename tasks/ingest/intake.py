@@ -11,11 +11,14 @@ import duckdb
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.version import TABLE_LIBRARIES, code_digest
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import ids
 from stillhere.tasks.ingest.whole_tables import WholeTable
-from stillhere.tasks.warehouse.dependencies import FILE_ROWS
 from stillhere.tasks.warehouse.state import recall
+
+READERS = "tasks/sources sql/sources tasks/ingest sql/ingest sql/history sql/warehouse expectations"
+_SETTINGS = "timezone sources terms courses matching audit"
 
 
 class Intake:
@@ -39,9 +42,12 @@ class Intake:
         self.rows_added = Counter[str]()
         self.translated_pieces: list[pl.DataFrame] = []
         self._ctx = ctx
-        self.read_with = FILE_ROWS.digest(self.settings)
-        self.has_new_code = self.memory.get("code") != FILE_ROWS.code_digest()
-        self.memory["code"] = FILE_ROWS.code_digest()
+        code = code_digest(
+            tuple(READERS.split()), (*TABLE_LIBRARIES, "fastexcel", "chardet", "dateparser")
+        )
+        self.read_with = code + self.settings.digest(*_SETTINGS.split())
+        self.has_new_code = self.memory.get("code") != code
+        self.memory["code"] = code
         # Files that are as they were, and are read again because the code or the settings are not.
         self.reread: set[Path] = set()
         self.replaces_history = self.settings.sources[name].whole
@@ -75,17 +81,12 @@ class Intake:
         """
         self.whole_tables[name] = WholeTable.of(rows, deletions)
 
-    def translated(self, table: str, pieces: pl.DataFrame, rows: pl.DataFrame) -> None:
+    def translated(self, pieces: pl.DataFrame, rows: pl.DataFrame) -> None:
         """Note that pieces of work, each with its digest and its stored rows, gave these rows."""
-        added = rows.group_by("assessment_id").len()
+        added = pieces.join(rows.group_by("assessment_id").len(), on="assessment_id", how="left")
+        total = pl.col("stored_rows") + pl.col("len").fill_null(0)
         self.translated_pieces.append(
-            pieces.join(added, on="assessment_id", how="left").select(
-                "assessment_id",
-                "digest",
-                rows=pl.col("rows") + pl.col("len").fill_null(0),
-                source=pl.lit(self.name),
-                table_name=pl.lit(table),
-            )
+            added.select("piece", inputs=pl.format("{}/{}", "digest", total))
         )
 
     def changed(self, path: Path) -> bool:

@@ -59,4 +59,3 @@ def _rename(db: Warehouse, old: str, new: str) -> None:
     db.delete("state", pl.DataFrame({"key": f"source:{old}"}))
     former = [[name, new if now == old else now] for name, now in recall(db, _FORMER_NAMES, [])]
     remember(db, _FORMER_NAMES, [*former, [old, new]])
-    db.execute("maintenance/outdate_core")

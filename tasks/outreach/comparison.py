@@ -16,7 +16,7 @@ from stillhere.tasks.scoring import deadlines
 from stillhere.tasks.scoring.metrics.scorers import P_FAIL
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.settings.outreach import OutreachSettings
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 OURS = "stillhere's rule"
 GONE_DAYS = 28

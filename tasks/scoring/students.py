@@ -12,7 +12,8 @@ from stillhere.tasks.features.measures import KEY, measure, own_columns_of
 from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.scoring import engagement
 from stillhere.tasks.scoring.grid.choices import choice_for
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 
 def with_measures(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
@@ -25,7 +26,7 @@ def with_measures(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
 
 def engagement_scores(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     """The flow's steps up to engagement, for many dates at once. Each sees only its own past."""
-    snapshots = snapshots.select(cache.SNAPSHOT).unique()
+    snapshots = snapshots.select(SNAPSHOT).unique()
     rfd = rfd_features(ctx, choice_for(ctx, snapshots))
     priors = engagement.fit_priors(ctx, max(snapshots["as_of"], default=date.min))
     return engagement.score(ctx, cohort(ctx.db, snapshots), rfd, priors)
@@ -43,5 +44,5 @@ def _cached(
         students = students_of(missing).remove("is_rolling")
         return students.join(measure(ctx.db, students, missing, own_columns_of(ctx.settings)), KEY)
 
-    keys = snapshots.select(cache.SNAPSHOT).unique()
-    return cache.cached(ctx.db, "student_features", keys, measured).sort(KEY)
+    keys = snapshots.select(SNAPSHOT).unique()
+    return ctx.ledger(results.STUDENT_FEATURES).cached(keys, measured).sort(KEY)

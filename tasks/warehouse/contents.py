@@ -37,10 +37,14 @@ def read_every_block(db: Warehouse) -> None:
         db.connection.table(quote(table)).aggregate("max(hash(*COLUMNS(*)))").fetchall()
 
 
-def tables(db: Warehouse) -> dict[str, set[str]]:
+def tables(db: Warehouse, *, cached: bool = False) -> dict[str, set[str]]:
     """Each table's columns, under its name with its schema."""
     rows = db.query("warehouse/tables").rows()
-    return {f"{schema}.{name}": set(columns) for schema, name, columns in rows}
+    return {
+        f"{schema}.{name}": set(columns)
+        for schema, name, columns in rows
+        if cached or schema != "cache"
+    }
 
 
 def row_counts(db: Warehouse) -> dict[str, int]:

@@ -59,6 +59,8 @@ def used_by(connection, name):
         text = statement.query.rstrip("; \n")
         if before := BEFORE_QUERY.search(text):
             text = ("" if before[1] else "SELECT") + text[before.end() :]
+        elif statement.type == StatementType.MERGE_INTO:
+            text = "FROM " + re.search(r"^USING (\w+)", text, re.MULTILINE)[1]
         elif statement.type not in HAVE_TREES:
             continue
         query = f"WITH statement AS ({text}\n) SELECT 1"

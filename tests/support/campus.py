@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from stillhere.tasks.ingest import gate
-from stillhere.tasks.operations.runs.ledger import running_courses
+from stillhere.tasks.operations.runs.backlog import running_courses
 from support import scripted
 from support.project import rows
 from support.scripted import click, day, noon, record

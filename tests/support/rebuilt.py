@@ -28,7 +28,7 @@ def assert_as_if_rebuilt(ctx, as_of):
     connection.begin()
     try:
         found = _contents(ctx, as_of)
-        connection.execute("DELETE FROM state WHERE key IN ('core', 'facts')")
+        connection.execute("DELETE FROM ledger")
         for table in set(TABLES) - KEPT:
             connection.execute(f"DELETE FROM {table}")
         build(ctx, Arrivals(False, {}))
@@ -42,4 +42,6 @@ def _contents(ctx, as_of):
     facts.refresh(ctx, as_of)
     execute = ctx.db.connection.execute
     tables = {table: execute(f"FROM {table} ORDER BY ALL").fetchall() for table in TABLES}
-    return tables | {"findings": recall(ctx.db, "core")["findings"]}
+    # The rows under no course stand for what an upgrade or a deletion took away.
+    tables["fact_digests"] = [row for row in tables["fact_digests"] if row[0]]
+    return tables | {"findings": recall(ctx.db, "core_findings")}

@@ -1,6 +1,6 @@
 -- One row per course, with a digest of what its course_days are built from.
 -- Takes: calendars, breaks, uncovered_days, signal_gaps.
-SELECT course_id, hash(sum(digest))
+SELECT course_id, hash(sum(digest)) AS inputs
 FROM (
     SELECT course_id, hash(hash(*COLUMNS(*))) AS digest FROM calendars
     UNION ALL

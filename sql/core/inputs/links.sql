@@ -9,7 +9,7 @@ WITH links AS (
     FROM course_links
     LEFT JOIN source_signals USING (source)
 )
-SELECT course_id, hash(sum(digest))
+SELECT course_id, hash(sum(digest)) AS inputs
 FROM (
     SELECT course_id, hash(hash(*COLUMNS(*))) AS digest FROM courses
     UNION ALL

@@ -20,7 +20,7 @@ logged AS (
     FROM history.lms_enrolments
     GROUP BY source, lms_course_id
 )
-SELECT course_id, hash(sum(digest))
+SELECT course_id, hash(sum(digest)) AS inputs
 FROM (
     SELECT course_id, hash(hash(*COLUMNS(*))) AS digest FROM listed
     UNION ALL

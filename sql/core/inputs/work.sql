@@ -1,5 +1,5 @@
 -- One row per course, with a digest of the deadlines, submissions and marks stored for its places.
-SELECT course_id, hash(sum(digest))
+SELECT course_id, hash(sum(digest)) AS inputs
 FROM (
     SELECT source, lms_course_id, sum(hash(hash(*COLUMNS(*)))) AS digest FROM history.assessments GROUP BY source, lms_course_id
     UNION ALL

@@ -3,7 +3,7 @@
 --   renumbered  the same person has a new id;
 --   corrected   the id was wrong, and the account was always this person's;
 --   unclear     reassigned or corrected. It is taken as reassigned, and running courses are held.
--- Takes: claims, rebuilds, declared, $corrected_on, $timezone.
+-- Takes: claims, reassignments, declared, $corrected_on, $timezone.
 WITH pairs AS (
     SELECT
         source, lms_user_id, read_after, created_at,
@@ -26,9 +26,9 @@ changes AS (
         local_date(greatest(newest_event, read_after), $timezone) AS seen_on,
         -- With no time of creation, an account's first change after a rebuild is its reuse, however late.
         EXISTS (
-            FROM rebuilds
-            WHERE rebuilds.source = pairs.source
-                AND rebuilt_at BETWEEN if(was_remade IS NULL, read_before + 1, read_after) AND read_after
+            FROM reassignments
+            WHERE reassignments.source = pairs.source
+                AND reassigned_at BETWEEN if(was_remade IS NULL, read_before + 1, read_after) AND read_after
         ) AS follows_rebuild,
         -- Many accounts may be given one placeholder, such as ALUMNI.
         count(DISTINCT old_id) FILTER (old_id <> new_id AND was_remade IS NOT TRUE) OVER (PARTITION BY new_id) > 1

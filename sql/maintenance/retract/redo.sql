@@ -1,4 +1,3 @@
--- Has the next run build the core tables again, and score the dates from $day on as it does held ones.
+-- Has the next run score the dates from $day on again, as it does held ones.
 -- Takes: $day.
-DELETE FROM state WHERE key = 'core';
-UPDATE scored_dates SET held = true, course_digest = '' WHERE as_of >= $day;
+UPDATE ledger SET result = 'held', inputs = NULL WHERE result IN ('scores', 'held') AND day >= $day;

@@ -1,9 +1,6 @@
 -- Drops what was worked out from a source's exports. The next run works it out again.
 -- Takes: retracted, $source.
 DELETE FROM last_good_tables WHERE source = $source;
-DELETE FROM translated_pieces WHERE source = $source;
-DELETE FROM lms_days WHERE source = $source;
-DELETE FROM source_days WHERE source = $source;
 DELETE FROM history.downloads
 WHERE source = $source AND first_at NOT IN (SELECT occurred_at FROM history.events WHERE source = $source);
 

@@ -1,16 +1,11 @@
--- One row per course, with a digest of all that its students' activity, risks and work are drawn from.
--- The outer hashes mix the bits, so that two changes cannot cancel in a sum.
--- Takes: weekly_dates, $as_of.
+-- One row per course in `lines`, with a digest of what its students' details take besides its facts.
+-- Takes: lines, weekly_dates, $as_of.
 WITH parts AS (
-    SELECT course_id, hash(break_days)::HUGEINT AS digest FROM courses
+    SELECT course_id, hash(hash(*COLUMNS(*))) AS digest FROM lines
     UNION ALL
-    SELECT course_id, sum(hash(hash(student_id, date, clicks))) FROM daily_activity GROUP BY course_id
-    UNION ALL
-    SELECT course_id, sum(hash(hash(*COLUMNS(* EXCLUDE course_id)))) FROM student_work WHERE as_of <= $as_of GROUP BY course_id
-    UNION ALL
-    SELECT course_id, hash(hash(deadlines, due_on > $as_of)) FROM deadlines WHERE as_of <= $as_of
+    SELECT course_id, hash(course_id, due_on) FROM deadlines WHERE as_of <= $as_of AND due_on > $as_of
     UNION ALL
     SELECT course_id, runs FROM weekly_dates
 )
 
-SELECT course_id, hash(sum(digest)) AS digest FROM parts GROUP BY course_id;
+SELECT course_id, sum(digest)::VARCHAR AS digest FROM parts SEMI JOIN lines USING (course_id) GROUP BY course_id;

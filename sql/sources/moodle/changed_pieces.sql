@@ -1,6 +1,6 @@
--- One row per piece of work that must be translated for $staged_table, given `digests` of its parts.
--- Any other would give nothing new: the same rows were translated before, by the same code, and
--- history still has all that came of it. A row that was quarantined or deleted shows in the count.
+-- One row per piece of work, with the `inputs` by which the ledger tells whether translating it for
+-- $staged_table could give anything new: the `digests` of its parts, the code and settings that read
+-- them, and the number of its stored rows, in which one that was quarantined or deleted shows.
 -- DuckDB only XORs a last argument into a hash, so the parts hash each row twice before they add it.
 -- Takes: digests, $staged_table, $newest, $read_with, $given, $knows_releases, $source.
 WITH today AS (
@@ -18,6 +18,8 @@ stored AS (
     WHERE source = $source
     GROUP BY assessment_id
 )
-FROM (SELECT today.*, coalesce(rows, 0) AS rows FROM today LEFT JOIN stored USING (assessment_id))
-ANTI JOIN (FROM translated_pieces WHERE source = $source AND table_name = $staged_table)
-    USING (assessment_id, digest, rows)
+SELECT
+    assessment_id, digest, coalesce(rows, 0) AS stored_rows,
+    concat_ws('/', $source, $staged_table, assessment_id) AS piece, digest || '/' || stored_rows AS inputs
+FROM today
+LEFT JOIN stored USING (assessment_id)

@@ -40,11 +40,11 @@ class Catalogue:
     holds: list[Hold]
 
 
-def catalogue(ctx: Context, crosswalk: Crosswalk, rebuilds: pl.DataFrame) -> Catalogue:
+def catalogue(ctx: Context, crosswalk: Crosswalk, reassignments: pl.DataFrame) -> Catalogue:
     settings = ctx.settings
     today = ctx.db.query("core/newest_day").item()
     pruned = dict(ctx.db.query("core/pruned_until").rows())
-    all_uses = uses.find(ctx, rebuilds, max(pruned.values(), default=date.min))
+    all_uses = uses.find(ctx, reassignments, max(pruned.values(), default=date.min))
     offerings = _match(ctx, all_uses, crosswalk)
     recovery.recover(ctx, offerings, all_uses, today)
     holds = recoding.settle(ctx, offerings, all_uses, today)

@@ -124,7 +124,7 @@ class Use:
         return bool(taken) or other.last.last_read < self.last.last_read
 
 
-def find(ctx: Context, rebuilds: pl.DataFrame, pruned_until: date) -> list[Use]:
+def find(ctx: Context, reassignments: pl.DataFrame, pruned_until: date) -> list[Use]:
     """Every use, from the best source down, and within a source from the oldest."""
     settings = ctx.settings
     class_days = {(s, c): days for s, c, days in ctx.db.query("core/courses/class_days").rows()}
@@ -139,7 +139,7 @@ def find(ctx: Context, rebuilds: pl.DataFrame, pruned_until: date) -> list[Use]:
         histories[source, lms_id].append(version)
         newest_listing[source] = max(newest_listing[source], version.last_read)
     rebuilt = defaultdict[str, list[int]](list)
-    for source, moment in rebuilds.rows():
+    for source, moment in reassignments.rows():
         if moment <= newest_listing[source]:
             rebuilt[source].append(moment)
 
@@ -158,12 +158,14 @@ def priority(settings: Settings, source: str) -> int:
     return settings.sources[source].priority if source in settings.sources else 100
 
 
-def _cut(settings: Settings, first: Use, versions: list[Version], rebuilds: list[int]) -> list[Use]:
+def _cut(
+    settings: Settings, first: Use, versions: list[Version], reassignments: list[int]
+) -> list[Use]:
     uses = [first]
     first.add(versions[0])
     for before, version in pairwise(versions):
         use = uses[-1]
-        if between := [at for at in rebuilds if before.last_read < at <= version.read_after]:
+        if between := [at for at in reassignments if before.last_read < at <= version.read_after]:
             for earlier in uses:
                 earlier.to_read = min(earlier.to_read, between[-1] - 1)
             uses.append(Use(use.place, use.log, from_read=between[-1]))
@@ -179,9 +181,9 @@ def _cut(settings: Settings, first: Use, versions: list[Version], rebuilds: list
         uses[-1].add(version)
 
     for use in uses:
-        use.site_from = max((at for at in rebuilds if at <= use.first.read_after), default=0)
+        use.site_from = max((at for at in reassignments if at <= use.first.read_after), default=0)
         if use is uses[-1] or use.to_read < OPEN_ENDED:
-            ends = [*rebuilds, *use.log.deleted_at]
+            ends = [*reassignments, *use.log.deleted_at]
             use.lost_at = min((at for at in ends if at > use.last.last_read), default=None)
     for use, later in pairwise(uses):
         if use.from_read == later.from_read:

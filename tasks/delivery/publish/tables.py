@@ -13,6 +13,7 @@ from typing import Any
 
 from stillhere import sql
 from stillhere.tasks.warehouse.database import Warehouse, quote
+from stillhere.tasks.warehouse.results import PUBLISHED_FACTS
 
 # Stands for the day of the rows that have none.
 UNDATED = "undated"
@@ -108,8 +109,13 @@ def rows_in(digests: Digests, day: str) -> int:
 
 
 def _digests_by_day(db: Warehouse, table: Table) -> Digests:
-    columns = _DIGESTED_COLUMNS.get(table.name, table.column_names)
-    rows = db.connection.execute(table.statement("digests"), {"columns": columns}).fetchall()
+    if table.name in PUBLISHED_FACTS:
+        name = PUBLISHED_FACTS[table.name].name
+        found = db.connection.execute(table.statement("known_digests"), {"result": name})
+    else:
+        columns = _DIGESTED_COLUMNS.get(table.name, table.column_names)
+        found = db.connection.execute(table.statement("digests"), {"columns": columns})
+    rows = found.fetchall()
     return {day.isoformat() if day else UNDATED: digest for day, digest in rows}
 
 

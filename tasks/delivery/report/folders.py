@@ -15,8 +15,6 @@ from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings import Settings
 
-# See students/details.py.
-FINISHED_COURSES = ".finished.parquet"
 _MAX_NAME = 60
 _UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
 _PLAIN = re.compile(r"\w[\w-]*(\.[\w-]+)*", re.ASCII)
@@ -55,12 +53,6 @@ def kept_dates(settings: Settings) -> list[date]:
     return sorted(dates)
 
 
-def drop_finished_courses(settings: Settings) -> None:
-    """Delete what is kept between reports. The next one makes it again."""
-    for path in settings.reports_dir.glob(f"{Path(FINISHED_COURSES).stem}.*"):
-        path.unlink()
-
-
 @contextmanager
 def replacing(settings: Settings, as_of: date) -> Iterator[Path]:
     """An empty folder that becomes the date's report if the block ends well."""
@@ -75,6 +67,9 @@ def replacing(settings: Settings, as_of: date) -> Iterator[Path]:
         ) from None
     with locked:
         _clear(work)
+        # A project from release 0.2.0 has students' details here, which retention would not reach.
+        for kept in reports.glob(".finished.*"):
+            kept.unlink()
         try:
             (work / "new").mkdir(parents=True)
             yield work / "new"

@@ -21,19 +21,21 @@ from stillhere.tasks.delivery.report.published import Published, reading
 from stillhere.tasks.delivery.report.students import directory, load, rows
 from stillhere.tasks.delivery.report.writing import Writing
 from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse import Warehouse
 
 
-def write(settings: Settings, as_of: date | None = None) -> Path:
+def write(settings: Settings, as_of: date | None = None, db: Warehouse | None = None) -> Path:
     """Write reports/DATE from the published tables, and return its front page.
 
-    With no date, it is for the last date that was run.
+    With no date, it is for the last date that was run. A run gives the warehouse from which it has
+    just published, where the details of finished courses are kept for the next report.
     """
     try:
         with (
             reading(settings, as_of) as published,
             folders.replacing(settings, published.as_of) as folder,
         ):
-            _write_pages(settings, published, folder)
+            _write_pages(settings, published, folder, db)
     except OSError as error:
         raise StillhereError(
             f"The report could not be written in {settings.reports_dir} ({error.strerror}). "
@@ -48,11 +50,12 @@ def check(settings: Settings) -> None:
         directory.read(settings.report.directory)
 
 
-def _write_pages(settings: Settings, published: Published, root: Path) -> None:
+def _write_pages(
+    settings: Settings, published: Published, root: Path, db: Warehouse | None
+) -> None:
     week = next(iter(pages.records(published.rows("outreach_week"))), None)
     dates = published.rows("scored_dates")
-    store = settings.reports_dir / folders.FINISHED_COURSES
-    students = load(published, dates, week.as_of if week else None, store)
+    students = load(published, dates, week.as_of if week else None, db)
     people, fault = directory.with_names(settings, students.people)
     students = replace(students, people=people)
     current = rows.current(students)

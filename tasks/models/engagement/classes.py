@@ -62,9 +62,7 @@ def fit_classes(
 
     A `warm_start` is the `correction` of like classes, such as the same ones a week before.
     """
-    numbers = np.repeat(np.arange(len(classes)), [rows.shape[1] for rows in classes])
-    x, t_x, T = np.hstack(classes)
-    likelihood = ParetoLikelihood(Histories.of(x, t_x, T, numbers))
+    likelihood = _likelihood_of(classes)
     priors = priors or [WEAK_PRIOR] * len(classes)
     objective = _log_posteriors(likelihood, priors)
     guesses = likelihood.guesses()
@@ -74,31 +72,40 @@ def fit_classes(
     return ClassFits(likelihood.histories, points, parameters, points - guesses, found)
 
 
-def fit_each(classes: Sequence[Array], priors: Sequence[Prior]) -> Iterator[Fit[ParetoNBD]]:
-    """What `ParetoNBD.fit` gives for each class, with the searches made in one pass."""
-    fits = fit_classes(classes, priors)
-    together = ParetoLikelihood(fits.histories)
+def fits_at(
+    modes: Array, classes: Sequence[Array], priors: Sequence[Prior]
+) -> Iterator[Fit[ParetoNBD]]:
+    """What `ParetoNBD.fit` gives for each class, given the `points` that `fit_classes` found."""
+    together = _likelihood_of(classes)
     objective = _log_posteriors(together, priors)
-    proposals = Proposal.around(fits.points, fits.found.hessian, objective, WEAK_PRIOR)
+    found = objective(modes, np.arange(len(modes)))
+    proposals = Proposal.around(modes, found.hessian, objective, WEAK_PRIOR)
     draws, densities = map(np.array, zip(*map(even_draws, proposals), strict=True))
     values, p_alive = together.at_draws(draws)
-    by_class = np.split(p_alive, fits.histories.edges[1:-1])
-    for k, (rows, prior, at_peak) in enumerate(zip(classes, priors, fits.converged, strict=True)):
-        likelihood, point = ParetoLikelihood(Histories.of(*rows)), fits.points[k]
+    by_class = np.split(p_alive, together.histories.edges[1:-1])
+    peaks = newton.at_peak(found)
+    for k, (rows, prior, at_peak) in enumerate(zip(classes, priors, peaks, strict=True)):
+        likelihood, point = ParetoLikelihood(Histories.of(*rows)), modes[k]
         weights = softmax(values[k] + prior.log_kernel(draws[k]) - densities[k])
         yield Fit(
             model=likelihood.model_at(point),
-            log_likelihood=float(fits.found.value[k] - prior.log_kernel(point)),
+            log_likelihood=float(found.value[k] - prior.log_kernel(point)),
             converged=bool(at_peak) and likelihood.falls_away(point, prior),
             method="map",
-            objective=float(fits.found.value[k]),
+            objective=float(found.value[k]),
             point=point,
-            hessian=fits.found.hessian[k],
+            hessian=found.hessian[k],
             prior=prior,
             likelihood=likelihood,
             posterior=None,
             drawn=Draws(draws[k], weights, by_class[k].T),
         )
+
+
+def _likelihood_of(classes: Sequence[Array]) -> ParetoLikelihood:
+    numbers = np.repeat(np.arange(len(classes)), [rows.shape[1] for rows in classes])
+    x, t_x, T = np.hstack(classes)
+    return ParetoLikelihood(Histories.of(x, t_x, T, numbers))
 
 
 def _log_posteriors(

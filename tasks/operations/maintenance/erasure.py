@@ -11,7 +11,7 @@ from stillhere.tasks.core import people
 from stillhere.tasks.core.matching_files import read_student_crosswalk
 from stillhere.tasks.ingest.ids import hash_ids
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.warehouse import cache, contents, copies, forgotten
+from stillhere.tasks.warehouse import contents, copies, forgotten, ledger, results
 from stillhere.tasks.warehouse.database import Warehouse
 
 # An account may have had several holders. The first of these columns says whose a row is.
@@ -49,8 +49,10 @@ def erase(path: Path, ids: pl.DataFrame) -> None:
         with db.transaction():
             _delete(db, ids)
             forgotten.store(db, ids)
-            db.execute("maintenance/outdate_core")
-            cache.clear(db)
+            db.connection.execute("DROP SCHEMA cache CASCADE; CREATE SCHEMA cache")
+            # An older file's migration outdates everything.
+            if "main.ledger" in contents.tables(db):
+                ledger.outdate(db, results.CORE)
         db.connection.execute("CHECKPOINT")
     copies.scrub(path)
 
@@ -59,7 +61,7 @@ def remove_loose_files(settings: Settings) -> None:
     """Delete the reports, and what killed commands left half written. Hold the writer's lock."""
     unfinished = ["scratch", "*.duckdb*.tmp", f"*{PARTIAL}*"]
     for folder, patterns in [
-        (settings.reports_dir, ["????-??-??", ".work"]),
+        (settings.reports_dir, ["????-??-??", ".work", ".finished.*"]),
         (settings.warehouse_dir, unfinished),
         (settings.backups_dir, unfinished),
     ]:

@@ -9,7 +9,9 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.warehouse import Warehouse, cache, contents, digests
+from stillhere.tasks.core import activity
+from stillhere.tasks.core.build import build_without_news
+from stillhere.tasks.warehouse import Warehouse, contents, digests, ledger, results
 from stillhere.tasks.warehouse.state import recall, remember
 
 CHECK = "retention"
@@ -53,6 +55,8 @@ def apply(ctx: Context, as_of: date) -> None:
     if due:
         expired = ended_before(ctx.db, as_of - keep).filter(pl.col("course_id").is_in(due))
         prune(ctx.db, expired, as_of - keep)
+        activity.note_events(ctx, activity.reassignments_of(ctx))
+        build_without_news(ctx)
 
 
 def ended_before(db: Warehouse, cutoff: date) -> pl.DataFrame:
@@ -60,13 +64,16 @@ def ended_before(db: Warehouse, cutoff: date) -> pl.DataFrame:
 
 
 def prune(db: Warehouse, expired: pl.DataFrame, cutoff: date) -> None:
-    """Delete some courses that ended before the cutoff. Their published aggregates stay."""
+    """Delete some courses that ended before the cutoff. Their published aggregates stay.
+
+    What earlier dates worked out for the other courses stays too, as it was true on those dates.
+    """
     db.execute("maintenance/prune", expired=expired, cutoff=cutoff)
     db.execute("ingest/drop_pruned_courses", layer="history")
     with digests.carried_over(db):
-        for table, columns in contents.tables(db).items():
-            is_core = table.startswith("main.") and table != "main.pruned_courses"
+        for table, columns in contents.tables(db, cached=True).items():
+            is_core = table.startswith(("main.", "cache.")) and table != "main.pruned_courses"
             if "course_id" in columns and (is_core or "student_id" in columns):
                 db.delete(table, expired.select("course_id"))
-    db.execute("maintenance/outdate_core")
-    cache.clear(db)
+    db.delete("ledger", expired.select(part="course_id"))
+    ledger.outdate(db, results.SCORES)

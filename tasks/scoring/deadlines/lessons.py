@@ -8,7 +8,7 @@ from polars import col
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.scoring.students import student_features
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 # Work that is this late counts as never handed in.
 GRACE = timedelta(days=14)

@@ -1,8 +1,6 @@
 """Each student's p_miss_next: the starter's weights, refined once a week on past deadlines."""
 
-import hashlib
 from datetime import date, timedelta
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -18,7 +16,7 @@ from stillhere.tasks.models.risk.regression import Regression
 from stillhere.tasks.scoring.deadlines.lessons import lessons, weeks_to_learn_from
 from stillhere.tasks.scoring.groups import groups_of
 from stillhere.tasks.scoring.starter import shipped
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import digests, ledger, results
 
 FEATURES = (*catalogue.FEATURES, *NEXT_PIECE)
 _KEY = ["course_id", "student_id"]
@@ -52,9 +50,11 @@ def _regression(ctx: Context, as_of: date) -> Regression | None:
     weeks = weeks_to_learn_from(ctx, sunday)
     if weeks.is_empty():
         return None
-    known = cache.digests(ctx.db, pl.concat([weeks, weeks.head(1).with_columns(as_of=sunday)]))
-    digest = hashlib.sha256(known.sort(cache.SNAPSHOT).write_csv().encode()).hexdigest()
-    stored = cache.memo(ctx.db, "deadline_model", digest, partial(_train, ctx, weeks, sunday))
+    known = weeks.with_columns(digests.of_all_courses(ctx.db, weeks.with_columns(as_of=sunday)))
+    stored = ctx.ledger(results.DEADLINE_MODEL).cached(
+        ledger.whole(digests.of_frame(known.with_columns(sunday=sunday))),
+        lambda _: _train(ctx, weeks, sunday),
+    )
     return archive.from_bytes(Regression, stored.item()) if len(stored) else None
 
 

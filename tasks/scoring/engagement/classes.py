@@ -10,7 +10,7 @@ from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.priors import Prior
 from stillhere.tasks.scoring.engagement.priors import Priors
 from stillhere.tasks.warehouse import Warehouse
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 DAYS_AHEAD = 14
 

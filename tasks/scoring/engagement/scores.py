@@ -9,14 +9,17 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.measures import KEY
+from stillhere.tasks.features.rfd import ANY_CLICK, CELL
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.classes import fit_classes
 from stillhere.tasks.models.engagement.pareto_nbd import WEAK_PRIOR, ParetoNBD
 from stillhere.tasks.scoring.engagement.classes import Class, classes
 from stillhere.tasks.scoring.engagement.priors import Priors
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
-_SCORES = ["p_alive", "expected_active_days_14d", "p_engaged"]
+MODE = [f"mode_{axis}" for axis in range(4)]
+_SCORES = ["p_alive", "expected_active_days_14d", "p_engaged", *MODE]
 _SCHEMA = pl.Schema(
     {"course_id": pl.String(), "as_of": pl.Date(), "student_id": pl.String()}
     | dict.fromkeys(_SCORES, pl.Float64())
@@ -29,13 +32,31 @@ def score(ctx: Context, cohort: pl.DataFrame, rfd: pl.DataFrame, priors: Priors)
     A course that cannot be fitted is reported and left out.
     """
     students = cohort.filter(status="scored")
-    snapshots = students.select(cache.SNAPSHOT).unique()
-    fitted = cache.cached(ctx.db, "engagement", snapshots, partial(_score_all, ctx, rfd, priors))
-    unfitted = students.join(fitted, cache.SNAPSHOT, how="anti").group_by(cache.SNAPSHOT).len()
-    for course_id, as_of, count in unfitted.sort(cache.SNAPSHOT).iter_rows():
+    fitted = fitted_classes(ctx, students, rfd, priors).drop(MODE)
+    unfitted = students.join(fitted, SNAPSHOT, how="anti").group_by(SNAPSHOT).len()
+    for course_id, as_of, count in unfitted.sort(SNAPSHOT).iter_rows():
         message = "The engagement model could not be fitted, so this course has no scores."
         ctx.report(Finding("engagement_fit", "warning", message, None, course_id, count, as_of))
     return students.join(fitted, KEY).sort(KEY)
+
+
+def fitted_classes(
+    ctx: Context, snapshots: pl.DataFrame, rfd: pl.DataFrame, priors: Priors
+) -> pl.DataFrame:
+    """Each student's scores, beside the `MODE` of their class's posterior."""
+    parts = with_inputs(snapshots, rfd, priors)
+    return ctx.ledger(results.ENGAGEMENT).cached(parts, partial(_score_all, ctx, rfd, priors))
+
+
+def with_inputs(snapshots: pl.DataFrame, rfd: pl.DataFrame, priors: Priors) -> pl.DataFrame:
+    """Each snapshot once, with what its fit takes from other courses: a prior, and a cell."""
+    snapshots = snapshots.select(SNAPSHOT).unique()
+    lent = {day: priors.digest(day) for day in snapshots["as_of"].unique()}
+    prior = pl.col("as_of").replace_strict(lent, return_dtype=pl.String)
+    chosen = rfd.remove(ANY_CLICK).select(CELL).unique()
+    return snapshots.join(chosen, SNAPSHOT, how="left").select(
+        *SNAPSHOT, inputs=pl.concat_str(prior, *CELL[2:], separator="/", ignore_nulls=True)
+    )
 
 
 def _score_all(
@@ -44,13 +65,13 @@ def _score_all(
     wanted = classes(ctx.db, snapshots, rfd, priors)
     if not wanted:
         return pl.DataFrame(schema=_SCHEMA)
-    keys = pl.DataFrame([each[:2] for each in wanted], cache.SNAPSHOT, orient="row")
+    keys = pl.DataFrame([each[:2] for each in wanted], SNAPSHOT, orient="row")
     rows = keys[np.repeat(np.arange(len(wanted)), [len(each.student_ids) for each in wanted])]
     rows = rows.with_columns(
         student_id=pl.Series([each for students in wanted for each in students.student_ids]),
         **dict(zip(_SCORES, np.hstack(ctx.in_batches(_score_classes, wanted)), strict=True)),
     ).fill_nan(None)
-    return rows.filter(pl.col("p_alive").is_not_null().all().over(cache.SNAPSHOT))
+    return rows.filter(pl.col("p_alive").is_not_null().all().over(SNAPSHOT))
 
 
 def _score_classes(batch: Sequence[Class]) -> list[Array]:
@@ -72,5 +93,6 @@ def _score_classes(batch: Sequence[Class]) -> list[Array]:
     p_alive, at_choice = np.split(fits.p_alive(), [sum(sizes)])
     p_engaged = np.full(sum(sizes), np.nan)
     p_engaged[np.repeat([each.chosen is not None for each in batch], sizes)] = at_choice
-    scores = np.array([p_alive, np.minimum(expected, ahead), p_engaged])
+    modes = np.repeat(fits.points[: len(batch)], sizes, axis=0).T
+    scores = np.array([p_alive, np.minimum(expected, ahead), p_engaged, *modes])
     return np.split(scores, np.cumsum(sizes)[:-1], axis=1)

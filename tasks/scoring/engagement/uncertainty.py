@@ -6,17 +6,20 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.features.measures import KEY
-from stillhere.tasks.models.engagement.classes import fit_each
+from stillhere.tasks.models.engagement.classes import fits_at
 from stillhere.tasks.models.engagement.fitting import Fit, Method
 from stillhere.tasks.models.engagement.pareto_nbd import WEAK_PRIOR, ParetoNBD, standard_errors
 from stillhere.tasks.scoring.engagement.classes import Class, classes
 from stillhere.tasks.scoring.engagement.priors import Priors
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.scoring.engagement.scores import MODE, fitted_classes, with_inputs
+from stillhere.tasks.warehouse import results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 _MODEL = "pareto_nbd"
 _SCHEMA = pl.Schema(
@@ -44,12 +47,12 @@ def intervals(
     ctx: Context, snapshots: pl.DataFrame, scores: pl.DataFrame, rfd: pl.DataFrame, priors: Priors
 ) -> pl.DataFrame:
     """p_alive_low and p_alive_high for each row of `scores`. Also replaces the course_fits."""
-    scored = scores.select(cache.SNAPSHOT).unique()
-    fits = cache.cached(ctx.db, "engagement_fits", scored, partial(_fit_all, ctx, rfd, priors))
+    scored = with_inputs(scores, rfd, priors)
+    fits = ctx.ledger(results.INTERVALS).cached(scored, partial(_fit_all, ctx, rfd, priors))
     model = pl.lit(_MODEL).alias("model")
-    scope = snapshots.select(cache.SNAPSHOT).with_columns(model)
+    scope = snapshots.select(SNAPSHOT).with_columns(model)
     ctx.db.replace("published.course_fits", fits.drop(_PER_STUDENT).with_columns(model), scope)
-    ends = fits.select(*cache.SNAPSHOT, *_PER_STUDENT).explode(_PER_STUDENT)
+    ends = fits.select(*SNAPSHOT, *_PER_STUDENT).explode(_PER_STUDENT)
     # p_alive is taken at the posterior's mode, which a skewed interval can just miss.
     return scores.join(ends, KEY, how="left", maintain_order="left").select(
         *KEY,
@@ -62,14 +65,18 @@ def _fit_all(
     ctx: Context, rfd: pl.DataFrame, priors: Priors, snapshots: pl.DataFrame
 ) -> pl.DataFrame:
     method, wanted = ctx.settings.engagement.method, classes(ctx.db, snapshots, rfd, priors)
-    if method == "map":
-        return pl.DataFrame(ctx.in_batches(_fit_together, wanted), _SCHEMA)
-    return pl.DataFrame(ctx.each(partial(_sample, method), wanted), _SCHEMA)
+    if method != "map" or not wanted:
+        return pl.DataFrame(ctx.each(partial(_sample, method), wanted), _SCHEMA)
+    fitted = fitted_classes(ctx, snapshots, rfd, priors).unique(SNAPSHOT)
+    modes = {row[:2]: row[2:] for row in fitted.select(*SNAPSHOT, *MODE).rows()}
+    at_modes = [(each, modes[each[:2]]) for each in wanted]
+    return pl.DataFrame(ctx.in_batches(_draw_around, at_modes), _SCHEMA)
 
 
-def _fit_together(batch: Sequence[Class]) -> list[dict[str, Any]]:
-    fits = fit_each([each.histories for each in batch], [each.prior for each in batch])
-    return [_row(students, fit, fit) for students, fit in zip(batch, fits, strict=True)]
+def _draw_around(batch: Sequence[tuple[Class, tuple[float, ...]]]) -> list[dict[str, Any]]:
+    wanted, modes = zip(*batch, strict=True)
+    fits = fits_at(np.array(modes), [c.histories for c in wanted], [c.prior for c in wanted])
+    return [_row(students, fit, fit) for students, fit in zip(wanted, fits, strict=True)]
 
 
 def _sample(method: Method, students: Class) -> dict[str, Any]:

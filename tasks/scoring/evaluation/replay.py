@@ -19,7 +19,7 @@ from stillhere.tasks.scoring.risk.scores import by_phase, predict
 from stillhere.tasks.scoring.risk.training import Version, train
 from stillhere.tasks.scoring.starter import shipped
 from stillhere.tasks.scoring.students import student_features
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 MOST_STUDENTS = 40_000
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from datetime import date
 from functools import cache as remembered
 from functools import partial
-from hashlib import sha256
 from typing import Any
 
 import polars as pl
@@ -12,14 +11,13 @@ import polars as pl
 from stillhere.tasks.context import Context
 from stillhere.tasks.models.engagement import grid
 from stillhere.tasks.scoring.grid import searches
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import digests, results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
-# An era lasts until some finished course's outcomes next change. The cache files its choices
-# under the course and the date of the change that began it.
-_ERA = pl.Schema({"course_id": pl.String(), "as_of": pl.Date(), "digest": pl.String()})
+# An era lasts until some finished course's outcomes next change, and is dated by its first day.
+_ERA = pl.Schema({"as_of": pl.Date(), "inputs": pl.String()})
 _SCHEMA = pl.Schema(
     {
-        "course_id": pl.String(),
         "as_of": pl.Date(),
         "module": pl.String(),
         "recipe": pl.String(),
@@ -33,22 +31,19 @@ _SCHEMA = pl.Schema(
 
 def digest_of(versions: pl.DataFrame) -> str:
     """Changes whenever any of these versions does."""
-    listed = versions.select("course_id", "module", "as_of", "digest").sort(cache.SNAPSHOT)
-    return sha256(listed.write_csv().encode()).hexdigest()
+    return digests.of_frame(versions.select("course_id", "module", "as_of", "digest"))
 
 
 def choices(ctx: Context, versions: pl.DataFrame, days: Iterable[date]) -> pl.DataFrame:
     """For each `day`, a row for each module with a searched course, and one with none for all."""
     wanted = pl.DataFrame({"day": sorted(set(days))}, {"day": pl.Date})
-    changes = versions.group_by("as_of").agg(pl.min("course_id")).sort("as_of")
+    changes = versions.select("as_of").unique().sort("as_of")
     wanted = wanted.join_asof(changes, left_on="day", right_on="as_of").drop_nulls()
-    eras = [
-        (course_id, as_of, digest_of(searches.in_force(versions, as_of)))
-        for course_id, as_of in wanted.select(cache.SNAPSHOT).unique().iter_rows()
-    ]
-    keys = pl.DataFrame(eras, _ERA, orient="row")
-    found = cache.cached(ctx.db, "grid_choices", keys, partial(_choose_all, ctx, versions))
-    return wanted.join(found, cache.SNAPSHOT).drop(cache.SNAPSHOT).sort("day", "module")
+    eras = [(day, digest_of(searches.in_force(versions, day))) for day in wanted["as_of"].unique()]
+    found = ctx.ledger(results.GRID_CHOICES).cached(
+        pl.DataFrame(eras, _ERA, orient="row"), partial(_choose_all, ctx, versions)
+    )
+    return wanted.join(found, "as_of").drop("as_of").sort("day", "module")
 
 
 def choice_for(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
@@ -70,7 +65,7 @@ def choice_for(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
 def _choose_all(ctx: Context, versions: pl.DataFrame, eras: pl.DataFrame) -> pl.DataFrame:
     members = [searches.in_force(versions, as_of) for as_of in eras["as_of"]]
     cells = searches.cells(ctx, pl.concat([versions.clear(), *members]).unique())
-    surfaces = {key: searches.surface(rows) for key, rows in cells.group_by(cache.SNAPSHOT)}
+    surfaces = {key: searches.surface(rows) for key, rows in cells.group_by(SNAPSHOT)}
 
     @remembered
     def choose(pool: tuple[tuple[str, date], ...]) -> dict[str, Any]:
@@ -86,7 +81,7 @@ def _choose_all(ctx: Context, versions: pl.DataFrame, eras: pl.DataFrame) -> pl.
     rows = []
     for era, searched in zip(eras.iter_rows(named=True), members, strict=True):
         pools: dict[str | None, list[tuple[str, date]]] = {}
-        for course_id, as_of, module in searched.select(*cache.SNAPSHOT, "module").iter_rows():
+        for course_id, as_of, module in searched.select(*SNAPSHOT, "module").iter_rows():
             if (course_id, as_of) in surfaces:
                 for name in (module, None):
                     pools.setdefault(name, []).append((course_id, as_of))

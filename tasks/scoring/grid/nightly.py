@@ -14,14 +14,13 @@ from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.engagement.pareto_nbd import ParetoNBD
 from stillhere.tasks.scoring.grid import posteriors, searches
 from stillhere.tasks.scoring.grid.choices import choices, digest_of
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import ledger, results
 
 # A choice's pooled sample, and an effort that leaves a university's 751 choices a minute or two.
 _MOST_COURSES, _MOST_STUDENTS, _LIVE_POINTS = 12, 500, 120
 _SAMPLED = pl.Schema(
     {
-        "course_id": pl.String(),
-        "as_of": pl.Date(),
+        "pool": pl.String(),
         "log_evidence": pl.Float64(),
         "log_evidence_error": pl.Float64(),
         "sample_size": pl.Int32(),
@@ -34,38 +33,34 @@ def update(ctx: Context, as_of: date) -> None:
     """Bring grid_results, grid_choice and grid_posteriors up to `as_of`, never back to it."""
     day = ctx.db.query("grid/newest", as_of=as_of).item()
     versions = searches.versions(ctx.db)
-    digest = digest_of(searches.in_force(versions, day))
-    cache.memo(ctx.db, "grid_published", digest, partial(_publish, ctx, versions, day))
+    now = ledger.whole(digest_of(searches.in_force(versions, day)))
+    if not ctx.ledger(results.PUBLISHED_GRID).renew(now).is_empty():
+        _publish(ctx, versions, day)
 
 
-def _publish(ctx: Context, versions: pl.DataFrame, day: date) -> pl.DataFrame:
+def _publish(ctx: Context, versions: pl.DataFrame, day: date) -> None:
     searched = searches.in_force(versions, day)
     ctx.db.execute("grid/clear", as_of=day)
     ctx.db.execute("grid/publish_cells", cells=searches.cells(ctx, searched))
 
     made = choices(ctx, versions, [day]).drop("day")
+    if made.is_empty():
+        return
     pools = {module: rows for (module,), rows in searched.group_by("module")} | {None: searched}
-    # The cache files a choice's sample under the last of its courses to change.
-    keys = [
-        pools[module].tail(1).select(*cache.SNAPSHOT, digest=pl.lit(digest_of(pools[module])))
-        for module in made["module"]
-    ]
-    if not keys:
-        return made
-    made = made.hstack(pl.concat(keys))
-    for name, chosen in (
-        ("grid_samples", made.filter(pl.col("module").is_not_null())),
-        ("grid_pooled_sample", made.filter(pl.col("module").is_null())),
-    ):
-        samples = cache.cached(ctx.db, name, chosen, partial(_sample_all, ctx))
-        rows = chosen.join(samples, cache.SNAPSHOT).sort("module")
+    made = made.with_columns(
+        pool=pl.col("module").fill_null(""),
+        as_of=pl.Series([pools[module]["as_of"].max() for module in made["module"]]),
+        inputs=pl.Series([digest_of(pools[module]) for module in made["module"]]),
+    )
+    for chosen in made.remove(pool=""), made.filter(pool=""):
+        samples = ctx.ledger(results.GRID_SAMPLES).cached(chosen, partial(_sample_all, ctx))
+        rows = chosen.join(samples, "pool").sort("module")
         choice = rows.with_columns(
             rule=pl.lit(ctx.settings.grid.rule), courses=pl.col("course_ids").list.len()
-        ).drop("course_id", "course_ids", "digest", "quantities")
+        ).drop("pool", "course_ids", "inputs", "quantities")
         ctx.db.insert("published.grid_choice", choice)
         draws = rows.select("as_of", "module", "quantities").explode("quantities")
         ctx.db.insert("published.grid_posteriors", draws.unnest("quantities"))
-    return made
 
 
 def _sample_all(ctx: Context, chosen: pl.DataFrame) -> pl.DataFrame:
@@ -98,8 +93,7 @@ def _sample(pool: tuple[dict[str, Any], Array]) -> dict[str, Any]:
     fit = ParetoNBD.fit(x, t_x, T, "nested", seed=seed, live_points=_LIVE_POINTS)
     assert fit.posterior is not None
     return {
-        "course_id": choice["course_id"],
-        "as_of": choice["as_of"],
+        "pool": choice["pool"],
         "log_evidence": fit.posterior.log_evidence,
         "log_evidence_error": fit.posterior.log_evidence_error,
         "sample_size": len(x),

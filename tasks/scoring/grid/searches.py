@@ -8,11 +8,12 @@ import numpy as np
 import polars as pl
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.features.courses import Course, in_batches
+from stillhere.tasks.features.courses import Course, load_gradually
 from stillhere.tasks.features.rfd import ANY_CLICK, rfd_features
 from stillhere.tasks.models.engagement import grid
 from stillhere.tasks.settings.engagement import GridSettings
-from stillhere.tasks.warehouse import Warehouse, cache
+from stillhere.tasks.warehouse import Warehouse, digests, results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 _CELL = pl.Schema(
     {
@@ -27,7 +28,8 @@ _SCHEMA = pl.Schema({"course_id": pl.String(), "as_of": pl.Date(), **_CELL})
 
 def versions(db: Warehouse) -> pl.DataFrame:
     """Each state that a finished course's outcomes have been in: see sql/grid/versions.sql."""
-    return cache.digests(db, db.query("grid/versions")).rename({"course_digest": "digest"})
+    found = db.query("grid/versions")
+    return found.with_columns(digests.of_course(db, found))
 
 
 def in_force(versions: pl.DataFrame, day: date) -> pl.DataFrame:
@@ -37,8 +39,8 @@ def in_force(versions: pl.DataFrame, day: date) -> pl.DataFrame:
 
 def cells(ctx: Context, versions: pl.DataFrame) -> pl.DataFrame:
     """The rows of grid_results for these versions, in no order."""
-    keys = versions.select(cache.SNAPSHOT)
-    return cache.cached(ctx.db, "grid_cells", keys, partial(_search_all, ctx))
+    keys = versions.select(SNAPSHOT)
+    return ctx.ledger(results.GRID_CELLS).cached(keys, partial(_search_all, ctx))
 
 
 def students_at(ctx: Context, cells: pl.DataFrame) -> pl.DataFrame:
@@ -58,7 +60,7 @@ def _search_all(ctx: Context, keys: pl.DataFrame) -> pl.DataFrame:
     if not keys.is_empty():
         jobs = dict(keys.group_by("course_id").agg("as_of").iter_rows())
         work = partial(_search_course, ctx.settings.grid)
-        for courses in in_batches(ctx, sorted(jobs), max(keys["as_of"]), "Searching courses"):
+        for courses in load_gradually(ctx, sorted(jobs), max(keys["as_of"]), "Searching courses"):
             # The largest go first, so that no core is left waiting for one at the end.
             courses.sort(key=lambda course: -course.clicks.size)
             found += ctx.each(work, [(course, jobs[course.course_id]) for course in courses])

@@ -11,7 +11,7 @@ from stillhere.tasks.models.risk.metrics import Estimate
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT, count
 from stillhere.tasks.scoring.metrics.fairness import SMALLEST_GROUP
 from stillhere.tasks.scoring.metrics.scorers import P_FAIL, SCORERS, Scorer
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 # The sizes of list, as percentages of the students.
 LISTS = (5, 10, 20)

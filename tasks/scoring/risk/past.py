@@ -1,6 +1,5 @@
 """The finished courses that a date may learn from, and their students at one phase of the term."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import date
 from typing import Self
@@ -9,16 +8,15 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from stillhere.tasks.base.seeds import seed_for
+from stillhere.tasks.base.seeds import digest_of, seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.cohort import outcomes
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.levels import Levels
 from stillhere.tasks.scoring.students import student_features
-from stillhere.tasks.warehouse import cache
-from stillhere.tasks.warehouse.cache import SNAPSHOT
-from stillhere.tasks.warehouse.dependencies import RISK_MODELS
+from stillhere.tasks.warehouse import digests
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 # Courses of any length share a model when the same twentieth of each has run.
 PHASES = 20
@@ -32,7 +30,7 @@ _RESULT_WEIGHT = (_RESULTS + col("outstanding")) / _RESULTS.clip(1)
 
 @dataclass(frozen=True)
 class Past:
-    """What a date knows of finished courses. Two with the same digest train the same models."""
+    """What a date knows of finished courses. The same digest trains the same models."""
 
     as_of: date
     known_on: date
@@ -53,13 +51,9 @@ class Past:
             return cls(as_of, as_of, finished, courses, pl.DataFrame(), "")
         checkpoints = snapshots.checkpoints(ctx.db, courses["course_id"])
         known_on, audit = ctx.db.query("risk/results_known", finished=finished, as_of=as_of).row(0)
-        sources = [
-            *cache.digests(ctx.db, finished.select("course_id", as_of=as_of))["course_digest"],
-            *cache.digests(ctx.db, checkpoints)["world_digest"],
-            audit,
-            RISK_MODELS.digest(ctx.settings),
-        ]
-        digest = hashlib.sha256(" ".join(sources).encode()).hexdigest()
+        outcomes = digests.of_course(ctx.db, finished.select("course_id", as_of=as_of))
+        features = digests.of_all_courses(ctx.db, checkpoints.select(pl.max("as_of")).drop_nulls())
+        digest = digest_of(outcomes.to_list(), features.to_list(), audit)
         return cls(as_of, known_on, finished, courses, checkpoints, digest)
 
     def levels(self, ctx: Context, phase: int, for_model: bool) -> Levels:

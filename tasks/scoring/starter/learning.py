@@ -20,7 +20,7 @@ from stillhere.tasks.scoring.starter.weights import (
     WEIGHT_COLUMNS,
     Starter,
 )
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 _ACTIVITY = activity.RECENT_ACTIVITY, activity.OVERALL_ACTIVITY, activity.MATERIAL, activity.FORUMS
 # The topics that each tier lacks.

@@ -13,7 +13,7 @@ from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.definition import Feature
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.cases import Scale
-from stillhere.tasks.warehouse.cache import SNAPSHOT
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 FOLDER = Path(__file__).parent
 INTERCEPT = "intercept"

@@ -1,7 +1,6 @@
 """The nightly step: bring the curves up to date, then share out each course's risk."""
 
 from datetime import date
-from functools import partial
 
 import polars as pl
 
@@ -11,7 +10,8 @@ from stillhere.tasks.scoring.withdrawal.courses import History
 from stillhere.tasks.scoring.withdrawal.curves import fit_curves
 from stillhere.tasks.scoring.withdrawal.students import HORIZON, p_withdraw
 from stillhere.tasks.scoring.withdrawal.tables import tables
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 _GAPS = {"course_id": pl.String, "as_of": pl.Date, "reason": pl.String}
 
@@ -25,10 +25,12 @@ def forecast(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     due = db.query(
         "withdrawal/fit_dates", as_of=as_of, running=students.select("course_id").unique()
     )
-    keys = due.select(cache.SNAPSHOT).unique()
-    gaps = cache.cached(db, "withdrawal_fits", keys, partial(_publish, ctx))
-    weekly = due.filter("running").select(cache.SNAPSHOT)
-    _explain(ctx, as_of, gaps.join(weekly, on=cache.SNAPSHOT))
+    curves = ctx.ledger(results.WITHDRAWAL_CURVES)
+    outdated = curves.outdated(due.select(SNAPSHOT).unique())
+    curves.record(outdated, _publish(ctx, outdated))
+    weekly = due.filter("running").select(SNAPSHOT)
+    if not weekly.is_empty():
+        _explain(ctx, as_of, curves.rows(weekly))
     db.replace(
         "published.course_fits",
         db.query("withdrawal/standing_fits", as_of=as_of, fits=weekly),
@@ -41,7 +43,7 @@ def forecast(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
 def _publish(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
     """Fit and write each snapshot from what its own date knew. Say why any has no forecast."""
     gaps = []
-    dates = snapshots.select(cache.SNAPSHOT).sort("as_of", "course_id").partition_by("as_of")
+    dates = snapshots.select(SNAPSHOT).sort("as_of", "course_id").partition_by("as_of")
     for scope in ctx.progress(dates, "Fitting dropout curves"):
         as_of = scope["as_of"][0]
         history = History(ctx.db, as_of)

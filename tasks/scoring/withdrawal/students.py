@@ -1,8 +1,6 @@
 """Each student's share of their course's risk, learnt from finished courses."""
 
-import hashlib
 from datetime import date
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -14,7 +12,8 @@ from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival import relative_risk
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.scoring.withdrawal.covariates import COVARIATES
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import digests, ledger, results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 HORIZON = 28
 # The newest courses are the most like tonight's, and this many students settle the weights.
@@ -47,12 +46,14 @@ def _weights(ctx: Context, as_of: date) -> Array:
     lessons = snapshots.spread_over_term(db, courses["course_id"])
     weights = np.zeros(len(COVARIATES))
     if not lessons.is_empty():
-        features = cache.digests(db, lessons).drop("course_digest")
-        outcomes = cache.digests(db, courses.select("course_id", as_of=as_of))
-        known = features.join(outcomes.select("course_id", "course_digest"), on="course_id")
-        digest = hashlib.sha256(known.sort(cache.SNAPSHOT).write_csv().encode()).hexdigest()
-        train = partial(_train, ctx, as_of, lessons, courses)
-        weights = cache.memo(db, "withdrawal_weights", digest, train).to_numpy()[0]
+        known = lessons.with_columns(
+            features=digests.of_all_courses(db, lessons),
+            outcomes=digests.of_course(db, lessons.with_columns(as_of=as_of)),
+        )
+        stored = ctx.ledger(results.WITHDRAWAL_WEIGHTS).cached(
+            ledger.whole(digests.of_frame(known)), lambda _: _train(ctx, as_of, lessons, courses)
+        )
+        weights = stored.to_numpy()[0]
     if not weights.any():
         message = (
             "No finished course has both activity and dated withdrawals to learn from, "
@@ -75,8 +76,8 @@ def _train(ctx: Context, as_of: date, lessons: pl.DataFrame, courses: pl.DataFra
         # A withdrawal that the registrar backdated leaves a row for a student who had gone.
         .filter(left.is_null() | (left > seen))
         .with_columns(withdrew=(left <= window_end).fill_null(False))
-        .filter(pl.col("withdrew").any().over(cache.SNAPSHOT))
-        .sort(*cache.SNAPSHOT, "student_id")
+        .filter(pl.col("withdrew").any().over(SNAPSHOT))
+        .sort(*SNAPSHOT, "student_id")
     )
     weights = np.zeros(len(COVARIATES))
     if not rows.is_empty():

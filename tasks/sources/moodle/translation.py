@@ -14,6 +14,8 @@ from stillhere.tasks.sources.moodle.site import Site
 from stillhere.tasks.sources.moodle.steps import ROSTER, STEPS, Step
 from stillhere.tasks.sources.moodle.tables import NAMES, Copies
 from stillhere.tasks.sources.moodle.whole_tables import hand_over
+from stillhere.tasks.warehouse import results
+from stillhere.tasks.warehouse.ledger import Ledger
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -93,11 +95,13 @@ def _rows(intake: "Intake", step: Step, values: dict[str, Any]) -> pl.DataFrame:
         if isinstance(query, str):
             name = f"sources/moodle/{query}"
             rows = intake.db.query(name, **sql.pick(name, values | relations))
+            if query == "changed_pieces":
+                rows = Ledger(intake.db, results.PIECES).outdated(rows)
             relations[query.rpartition("/")[2]] = rows
         else:
             rows = relations[query.__name__] = query(relations)
     if "changed_pieces" in relations:
-        intake.translated(step.staged_table, relations["changed_pieces"], rows)
+        intake.translated(relations["changed_pieces"], rows)
     return rows
 
 

@@ -110,10 +110,8 @@ def test_data_that_really_come_late_with_an_upgrade_are_reported(folder):
     with opened(folder) as ctx:
         # As if an older version had hashed the same facts in another way.
         ctx.db.connection.execute(
-            """UPDATE state SET value = '"older"' WHERE key = 'digests_version';
-            DELETE FROM state WHERE key = 'core';
-            DELETE FROM fact_digests;
-            UPDATE scored_dates SET course_digest = '0', world_digest = '0'"""
+            """UPDATE ledger SET method = 'older', inputs = if(result = 'scores', '0', inputs);
+            UPDATE fact_digests SET digest = 0"""
         )
         [(event,)] = rows(
             ctx,

@@ -11,7 +11,7 @@ from stillhere.flows import nightly
 from stillhere.flows.session import directly
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.ingest import gate
-from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.operations.runs import backlog
 from stillhere.tasks.simulation.incidents.registrar import CourseCancelled
 from stillhere.tasks.simulation.incidents.timeline import Timeline
 from support.command import stillhere
@@ -135,5 +135,5 @@ class Play:
 
 
 def _hold_or_pass(run, as_of, only=None, after=()):
-    ledger.note(run.ctx, ledger.running_courses(run.ctx, as_of, only))
+    backlog.note(run.ctx, backlog.running_courses(run.ctx, as_of, only))
     return []

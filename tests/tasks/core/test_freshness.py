@@ -9,7 +9,7 @@ from stillhere.tasks.core.freshness import held_courses, stale_data
 from stillhere.tasks.core.outages import outages
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.snapshots import finished, running
-from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.operations.runs import backlog
 from support.project import rows
 from support.scripted import COURSE, END, FEED, REGISTRAR, TERM, click, day, night, record, site
 
@@ -172,8 +172,8 @@ def test_a_registrar_that_stops_is_late_and_then_holds_its_courses(
     with night(tmp_path, FEED + REGISTRAR + TERM + settings, lms=lms, records=records) as ctx:
         days = [late_from - 1, late_from, held_from - 1, held_from]
         assert set(held_on(ctx, days)) == {held_from}
-        ledger.note(ctx, ledger.running_courses(ctx, day(held_from)))
-        assert ledger.to_catch_up(ctx, day(104), missed_nights=False) == {}
+        backlog.note(ctx, backlog.running_courses(ctx, day(held_from)))
+        assert backlog.to_catch_up(ctx, day(104), missed_nights=False) == {}
         assert stale_data(ctx, day(late_from - 1), [COURSE]).is_empty()
         assert stale_data(ctx, day(late_from), [COURSE]).rows() == [
             (COURSE, f"No enrolments or withdrawals from records after {day(max(extracts))}.")
@@ -181,7 +181,7 @@ def test_a_registrar_that_stops_is_late_and_then_holds_its_courses(
     records = {"records": [record(1, 104)]}
     with night(tmp_path, FEED + REGISTRAR + TERM + settings, records=records) as ctx:
         assert held_on(ctx, [104]) == []
-        assert ledger.to_catch_up(ctx, day(104), missed_nights=False) == {day(held_from): [COURSE]}
+        assert backlog.to_catch_up(ctx, day(104), missed_nights=False) == {day(held_from): [COURSE]}
 
 
 @given(st.dictionaries(st.integers(0, 60), st.integers(1, 30), min_size=1), st.integers(0, 60))

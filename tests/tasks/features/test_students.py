@@ -8,7 +8,7 @@ from stillhere import sql
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.measures import marks_elsewhere
 from stillhere.tasks.scoring.students import student_features
-from stillhere.tasks.warehouse import Warehouse, cache
+from stillhere.tasks.warehouse import Warehouse, ledger, results
 from support.oulad import AS_OF
 
 START = date(2024, 2, 1)
@@ -221,7 +221,7 @@ def test_a_snapshot_is_the_same_alone_among_others_and_from_the_cache(small, mon
     tonight = snapshots.running(small.db, AS_OF)
     alone = student_features(small, tonight)
     assert_frame_equal(student_features(small, tonight), alone, check_exact=True)
-    cache.clear(small.db)
+    ledger.outdate(small.db, results.SCORING)
     monkeypatch.setattr("stillhere.tasks.features.measures._STUDENTS_PER_QUERY", 1500)
     together = student_features(small, snapshots.checkpoints(small.db, tonight["course_id"]))
     assert_frame_equal(together.filter(as_of=AS_OF), alone, check_exact=True)

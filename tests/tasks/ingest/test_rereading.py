@@ -26,8 +26,8 @@ LOGS = '[sources.logs]\nkind = "moodle-logs"\npath = "*.csv"\ncourse_id = "ALGO"
 
 @pytest.fixture
 def edit_a_reader(monkeypatch):
-    edited = intake.FILE_ROWS.plus("tasks/context.py")
-    return lambda: monkeypatch.setattr(intake, "FILE_ROWS", edited)
+    edited = intake.READERS + " tasks/context.py"
+    return lambda: monkeypatch.setattr(intake, "READERS", edited)
 
 
 def history(ctx):

@@ -7,7 +7,8 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.scoring.students import engagement_scores
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import digests, ledger, results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 from support.classroom import START, day, settings, source
 from support.command import query
 from support.nights import run_night
@@ -73,9 +74,11 @@ def test_without_a_roll_the_clock_begins_with_the_first_visit_whatever_comes_lat
         visits = [row for who in starts for row in every_other_day(who, starts[who], last)]
         with ingested(tmp_path, settings(source(tmp_path, "log", visits), calendar=ROLLING)) as ctx:
             running = snapshots.running(ctx.db, day(60))
-            digests = cache.digests(ctx.db, running)
-            cache.clear(ctx.db)
-            found.append(engagement_scores(ctx, running).join(digests, cache.SNAPSHOT))
+            known = running.with_columns(
+                own=digests.of_course(ctx.db, running), all=digests.of_all_courses(ctx.db, running)
+            )
+            ledger.outdate(ctx.db, results.SCORING)
+            found.append(engagement_scores(ctx, running).join(known, SNAPSHOT))
     assert found[0].select(HISTORY).rows() == [(31, 61, 61), (5, 9, 10)]
     assert found[0].equals(found[1])
 

@@ -1,23 +1,17 @@
 """Each enrolment's activity, risk by week and work, which are most of what a report costs.
 
-Those of finished courses seldom change, so one report keeps them for the next. Each is kept with a
-digest of all that it was made from, and is made again when that differs.
+Those of finished courses seldom change, so a run keeps them in the warehouse for its next report.
 """
-
-from contextlib import suppress
-from pathlib import Path
 
 import polars as pl
 from polars import col
-from polars.exceptions import PanicException, PolarsError
 
-from stillhere.tasks.base.files import replacing
-from stillhere.tasks.base.version import TABLE_LIBRARIES, code_digest
 from stillhere.tasks.delivery.report.published import Published
 from stillhere.tasks.delivery.report.students import activity, work
+from stillhere.tasks.warehouse import Warehouse, digests, results
+from stillhere.tasks.warehouse.ledger import Ledger
 
-_CODE = ("tasks/delivery/report/students", "sql/report")
-_KEY = ["course_id", "student_id", "digest"]
+_KEY = ["course_id", "student_id"]
 _DETAILS = ["activity", "scored_days", "risks", "due_next", "work"]
 _LINE = ["course_id", "start_date", "seen_until", "enrolled_on", "work_missed"]
 
@@ -27,35 +21,37 @@ def add(
     enrolments: pl.DataFrame,
     ids: pl.DataFrame,
     dates: pl.DataFrame,
-    store: Path,
+    db: Warehouse | None,
 ) -> pl.DataFrame:
     """The enrolments, which must be in order of course, with their details."""
-    wanted = _with_digests(published, enrolments, ids, dates).with_row_index("place")
-    stored = _read(store, wanted.select(_KEY).clear())
-    kept = wanted.filter(~col("is_running")).select("place", *_KEY).join(stored, _KEY)
-    missing = wanted.filter(~col("place").is_in(kept["place"].implode()))
-    details = _make(published, missing, ids, dates).select("place", *_DETAILS)
-    if len(kept):
-        details = details.vstack(kept.drop(_KEY))
-    whole = enrolments.hstack(details.sort("place").drop("place"))
-    if len(kept) < len(stored) or not missing["is_running"].all():
-        finished = whole.with_columns(wanted["digest"]).filter(~col("is_running"))
-        _write(finished.select(*_KEY, *_DETAILS), store)
-    return whole
+
+    def make(courses: pl.DataFrame) -> pl.DataFrame:
+        wanted = enrolments.join(courses, "course_id", how="semi", maintain_order="left")
+        return _make(published, wanted, ids, dates).select(*_KEY, *_DETAILS)
+
+    finished = enrolments.remove("is_running")
+    if db is None or finished.is_empty():
+        details = make(enrolments)
+    else:
+        with db.transaction():
+            parts = _with_inputs(published, finished, ids, dates, db)
+            kept = Ledger(db, results.REPORT_DETAILS).cached(parts, make)
+        details = pl.concat([make(enrolments.filter("is_running")), kept], how="vertical_relaxed")
+    return enrolments.join(details, _KEY, how="left", maintain_order="left")
 
 
-def _with_digests(
-    published: Published, enrolments: pl.DataFrame, ids: pl.DataFrame, dates: pl.DataFrame
+def _with_inputs(
+    published: Published,
+    enrolments: pl.DataFrame,
+    ids: pl.DataFrame,
+    dates: pl.DataFrame,
+    db: Warehouse,
 ) -> pl.DataFrame:
-    courses = published.rows("students/digests", weekly_dates=dates)
     every_id = ids.group_by(student_id="newest_id").agg(ids=col("student_id").str.join("\n"))
-    code = pl.lit(code_digest(_CODE, TABLE_LIBRARIES)).alias("code")
-    return (
-        enrolments.select(*_LINE, "student_id", "is_running")
-        .join(courses, "course_id", how="left", maintain_order="left")
-        .join(every_id, "student_id", how="left", maintain_order="left")
-        .with_columns(digest=pl.struct(*_LINE, "digest", "ids", code).hash())
-    )
+    lines = enrolments.select(*_LINE, "student_id").join(every_id, "student_id", how="left")
+    courses = published.rows("students/digests", lines=lines, weekly_dates=dates)
+    facts = digests.of_course(db, courses.with_columns(as_of=published.as_of))
+    return courses.select("course_id", inputs=pl.lit(facts) + "/" + col("digest"))
 
 
 def _make(
@@ -81,14 +77,3 @@ def _under_every_id(enrolments: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame
         .join(ids, "newest_id", how="left")
         .select("line", *_LINE, student_id=used, is_newest_id=used == col("newest_id"))
     )
-
-
-def _read(store: Path, nothing: pl.DataFrame) -> pl.DataFrame:
-    with suppress(OSError, PolarsError, PanicException):
-        return pl.read_parquet(store.read_bytes(), columns=[*_KEY, *_DETAILS])
-    return nothing
-
-
-def _write(details: pl.DataFrame, store: Path) -> None:
-    with replacing(store) as draft, draft.open("wb") as file:
-        details.write_parquet(file, compression_level=1, statistics=False)

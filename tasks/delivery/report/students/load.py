@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 
 import polars as pl
 from polars import col
@@ -10,6 +9,7 @@ from polars import col
 from stillhere.tasks.delivery.report.published import Published
 from stillhere.tasks.delivery.report.students import details
 from stillhere.tasks.outreach.rule import QUIET_DAYS
+from stillhere.tasks.warehouse import Warehouse
 
 # A student stays in the report for this long after their last course ends.
 KEPT_DAYS = 365
@@ -67,12 +67,9 @@ class Students:
 
 
 def load(
-    published: Published, dates: pl.DataFrame, issued_on: date | None, store: Path
+    published: Published, dates: pl.DataFrame, issued_on: date | None, db: Warehouse | None
 ) -> Students:
-    """`dates` are each course's weekly scored dates. `issued_on` is that of the lists in force.
-
-    `store` is the file in which reports keep the details of finished courses.
-    """
+    """`dates` are each course's weekly scored dates. `issued_on` is that of the lists in force."""
     ids = published.rows("students/ids")
     listed, checks, events = (
         published.rows(f"students/{name}", ids=ids, issued_on=issued_on)
@@ -94,7 +91,7 @@ def load(
             standing=_STANDING,
         )
     )
-    enrolments = details.add(published, enrolments, ids, dates, store)
+    enrolments = details.add(published, enrolments, ids, dates, db)
     barred = published.rows("students/barred", ids=ids)["student_id"]
     return Students(_people(enrolments, ids, barred), enrolments, listed, checks, events)
 

@@ -1,14 +1,12 @@
 """What is kept of finished courses gives the same report as making it again."""
 
-import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from stillhere.tasks.delivery.report import folders
 from stillhere.tasks.delivery.report.published import Published
 from stillhere.tasks.delivery.report.students import details, load
 from stillhere.tasks.warehouse import Warehouse
-from support.outreach import SUNDAY, after, settings_in
+from support.outreach import SUNDAY, after
 
 TWO_COURSES = f"""
 USE published;
@@ -26,12 +24,14 @@ SELECT start_date + 8, course_id, 'essay', 'a', 'marked', 0.5, true FROM courses
 INSERT INTO student_scores (as_of, course_id, student_id, status, duration, p_fail, run_id)
 SELECT start_date + 6, course_id, 'a', 'scored', 7, 0.25, 'first' FROM courses;
 """
+# A change of facts comes with a new digest of them.
+NEWS = "; INSERT INTO main.fact_digests VALUES ('PAST', NULL, '2023-08-01', 1, 0, 0, 0, 0)"
 CHANGES = [
-    "UPDATE daily_activity SET clicks = 50",
-    "UPDATE courses SET break_days = [start_date + 3]",
+    "UPDATE daily_activity SET clicks = 50" + NEWS,
+    "UPDATE courses SET break_days = [start_date + 3]" + NEWS,
     "UPDATE courses SET end_date = end_date - 7",
-    "UPDATE student_work SET mark = 0.7",
-    "UPDATE deadlines SET due_on = due_on + 1 WHERE student_id IS NULL",
+    "UPDATE student_work SET mark = 0.7" + NEWS,
+    "UPDATE deadlines SET due_on = due_on + 1 WHERE student_id IS NULL" + NEWS,
     "UPDATE student_scores SET p_fail = 0.5, run_id = 'second'",
     "INSERT INTO student_ids BY NAME SELECT 'old' AS person_id, "
     "unnest(['old', 'a']) AS student_id, unnest([1, 2]) AS position",
@@ -53,48 +53,28 @@ def enrolments(db, store, as_of=SUNDAY):
     return load(published, published.rows("scored_dates"), None, store).enrolments
 
 
-def test_only_running_courses_are_made_again(db, tmp_path, monkeypatch):
-    first, made, make = enrolments(db, tmp_path / "kept"), set(), details._make
-
-    def watched(published, wanted, *others):
-        made.update(wanted["course_id"])
-        return make(published, wanted, *others)
-
-    monkeypatch.setattr(details, "_make", watched)
-    assert_frame_equal(enrolments(db, tmp_path / "kept"), first)
-    assert made == {"NOW"}
+def test_only_running_courses_are_made_again(db):
+    first = enrolments(db, db)
+    db.connection.execute("UPDATE daily_activity SET clicks = 50")
+    differs = enrolments(db, db)["activity"] != first["activity"]
+    assert set(first.filter(differs)["course_id"]) == {"NOW"}
 
 
-def test_every_change_to_a_finished_course_shows(db, tmp_path):
-    before = enrolments(db, tmp_path / "kept")
+def test_every_change_to_a_finished_course_shows(db):
+    before = enrolments(db, db)
     # The last change is only that b's deadline has come.
     steps = [*((change, SUNDAY) for change in CHANGES), ("SELECT 1", after(1))]
-    for number, (change, as_of) in enumerate(steps):
+    for change, as_of in steps:
         db.connection.execute(change).fetchall()
-        fresh = enrolments(db, tmp_path / str(number), as_of)
-        assert_frame_equal(enrolments(db, tmp_path / "kept", as_of), fresh)
+        fresh = enrolments(db, None, as_of)
+        assert_frame_equal(enrolments(db, db, as_of), fresh)
         past = [rows.filter(course_id="PAST").select(details._DETAILS) for rows in (before, fresh)]
         assert not past[0].equals(past[1]), change
         before = fresh
 
 
-def test_a_damaged_file_is_made_again(db, tmp_path):
-    store = tmp_path / "kept"
-    first, whole = enrolments(db, store), store.read_bytes()
-    store.write_bytes(whole[:-50])
-    assert_frame_equal(enrolments(db, store), first)
-    assert store.read_bytes() == whole
-
-
-def test_nothing_stays_of_a_student_who_is_gone(db, tmp_path):
-    settings = settings_in(tmp_path)
-    settings.reports_dir.mkdir()
-    store = settings.reports_dir / folders.FINISHED_COURSES
-    enrolments(db, store)
+def test_nothing_stays_of_a_student_who_is_gone(db):
+    enrolments(db, db)
     db.connection.execute("DELETE FROM enrolment_history WHERE student_id = 'b'")
-    enrolments(db, store)
-    assert pl.read_parquet(store)["student_id"].to_list() == ["a"]
-
-    store.with_suffix(".partial").touch()
-    folders.drop_finished_courses(settings)
-    assert list(settings.reports_dir.iterdir()) == []
+    enrolments(db, db)
+    assert db.connection.sql("SELECT student_id FROM cache.report_details").fetchall() == [("a",)]

@@ -3,7 +3,7 @@ from dataclasses import astuple
 import numpy as np
 
 from stillhere.tasks.models import ParetoNBD
-from stillhere.tasks.models.engagement.classes import borrowed_prior, fit_classes, fit_each
+from stillhere.tasks.models.engagement.classes import borrowed_prior, fit_classes, fits_at
 from stillhere.tasks.models.engagement.pareto_nbd import WEAK_PRIOR
 
 TRUTH = ParetoNBD(1.5, 4, 0.6, 60)
@@ -48,7 +48,8 @@ def test_intervals_made_together_are_those_of_each_class_alone():
     finished = fit_classes([simulated(200, 120, 0)])
     borrowed = borrowed_prior(finished.parameters, finished.variances, np.ones(1, bool), 14)
     priors = [WEAK_PRIOR, borrowed] * 2
-    for rows, prior, fit in zip(classes, priors, fit_each(classes, priors), strict=True):
+    modes = fit_classes(classes, priors).points
+    for rows, prior, fit in zip(classes, priors, fits_at(modes, classes, priors), strict=True):
         alone = ParetoNBD.fit(*rows, prior=prior)
         assert (fit.model, fit.converged) == (alone.model, alone.converged)
         assert fit.log_likelihood == alone.log_likelihood

@@ -6,7 +6,7 @@ import pytest
 
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.operations.maintenance import retention
-from stillhere.tasks.operations.runs import ledger
+from stillhere.tasks.operations.runs import backlog
 from stillhere.tasks.settings.storage import RetentionSettings
 from stillhere.tasks.warehouse import contents
 from support import campus
@@ -140,12 +140,12 @@ def test_pruning_a_reset_course_leaves_the_next_term_as_it_was(tmp_path):
         pass
     with campus.night(tmp_path, FEED, lms=second) as ctx:
         assert next_term(ctx) == expected
-        ledger.note(ctx, ledger.running_courses(ctx, day(156)))
+        backlog.note(ctx, backlog.running_courses(ctx, day(156)))
         for number in (156, 170):
             apply(ctx, day(number), keep_days=30)
     with campus.night(tmp_path, FEED, lms=first | {"lms_courses": second["lms_courses"]}) as ctx:
         assert courses(ctx) == {"MATH-24S2"}
         assert next_term(ctx) == expected
         assert rows(ctx, "SELECT count(*) FROM history.events") == [(6,)]
-        ledger.report_late_data(ctx)
+        backlog.report_late_data(ctx)
         assert counts(ctx, "late_data") == {}

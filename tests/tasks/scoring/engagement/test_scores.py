@@ -15,7 +15,8 @@ from stillhere.tasks.scoring import engagement
 from stillhere.tasks.scoring.engagement import scores
 from stillhere.tasks.scoring.students import engagement_scores
 from stillhere.tasks.settings.engagement import EngagementSettings
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import ledger, results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 from support.oulad import AS_OF, SETTINGS, save, write_oulad
 from support.project import ingested, rows
 
@@ -34,7 +35,7 @@ def intervals(ctx, snapshots):
 def test_the_fit_reads_the_table_rfd_features(small):
     before = tonight(small)
     rows(small, "UPDATE rfd_features SET recency = duration WHERE frequency > 0")
-    rows(small, "DELETE FROM cache_entries WHERE name = 'engagement'")
+    ledger.outdate(small.db, results.ENGAGEMENT)
     assert before.filter(pl.col("frequency") > 0)["p_alive"].min() < 0.5
     assert tonight(small).filter(pl.col("frequency") > 0)["p_alive"].min() == pytest.approx(1)
 
@@ -63,9 +64,9 @@ def test_a_snapshot_does_not_depend_on_its_company_or_on_threads(small):
     together = engagement_scores(small, pl.concat(running(small.db, day) for day in days))
     serial = replace(small, map=lambda function, batches: list(map(function, batches)))
     for day in days:
-        cache.clear(small.db)
+        ledger.outdate(small.db, results.SCORING)
         alone = engagement_scores(serial, running(small.db, day).tail(1))
-        expected = together.join(alone, cache.SNAPSHOT, how="semi", maintain_order="left")
+        expected = together.join(alone, SNAPSHOT, how="semi", maintain_order="left")
         assert_frame_equal(alone, expected, check_exact=True)
 
 

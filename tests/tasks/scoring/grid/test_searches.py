@@ -11,7 +11,7 @@ from stillhere.tasks.scoring.grid import nightly, searches
 from stillhere.tasks.scoring.grid.choices import choice_for
 from stillhere.tasks.scoring.grid.course import examine
 from stillhere.tasks.settings.engagement import GridSettings
-from stillhere.tasks.warehouse import cache
+from stillhere.tasks.warehouse import ledger, results
 from support.oulad import AS_OF, SETTINGS, save, write_oulad
 from support.project import ingested, rows
 
@@ -63,14 +63,14 @@ def test_a_module_with_one_course_takes_that_courses_best_cell(small, rule, meri
 def test_the_order_of_dates_does_not_matter_and_nothing_is_done_twice(small, monkeypatch):
     grid.update(small, AS_OF)
     expected = [published(small, table) for table in TABLES]
-    cache.clear(small.db)
+    ledger.outdate(small.db, results.SCORING)
     for table in TABLES:
         rows(small, f"DELETE FROM published.{table}")
     grid.update(small, SECOND_TERM)
     grid.update(small, AS_OF)
     monkeypatch.setattr(searches, "_search_course", None)
     monkeypatch.setattr(nightly, "_sample", None)
-    cache.prune(small.db, date(2015, 1, 1))
+    ledger.drop_spent(small.db, date(2015, 1, 1))
     for day in (SECOND_TERM, date(2015, 1, 1)):
         grid.update(small, day)
         choice_for(small, running(small.db, day))

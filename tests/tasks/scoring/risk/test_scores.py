@@ -139,7 +139,7 @@ def test_the_next_night_trains_nothing(trained, before, monkeypatch):
 
 def test_a_model_that_cannot_be_loaded_is_trained_again(trained, before):
     evidence = [table(trained, name) for name in EVIDENCE]
-    rows(trained, "UPDATE risk_models SET arrays = 'damaged'")
+    rows(trained, "UPDATE cache.risk_models SET arrays = 'damaged'")
     shuffled = tonight(trained).sample(fraction=1, shuffle=True, seed=0)
     assert_frame_equal(risk.score(trained, AS_OF, shuffled), before, check_exact=True)
     for name, first in zip(EVIDENCE, evidence, strict=True):

@@ -53,7 +53,7 @@ def summary(ctx, course_id):
 
 def change(ctx, statement):
     ctx.db.connection.execute(statement)
-    ctx.db.connection.execute("DELETE FROM cache_entries WHERE name LIKE 'withdrawal%'")
+    ctx.db.connection.execute("DELETE FROM ledger WHERE result LIKE 'withdrawal%'")
 
 
 def messages(ctx, check="withdrawal.forecast"):

@@ -44,14 +44,14 @@ def read(folder, *, whole=False):
     """The marks and submissions that tonight would stage, and the pieces translated for them."""
     with opened(folder) as ctx, staging(ctx, TODAY, folder / "scratch") as staged:
         if whole:
-            rows(ctx, "DELETE FROM translated_pieces")
+            rows(ctx, "DELETE FROM ledger WHERE result = 'pieces'")
         staged.read("lms")
         translated = staged.intakes["lms"].translated_pieces
         found = [
             rows(ctx, f"SELECT assessment_id, * FROM staged.{table} ORDER BY ALL")
             for table in ("marks", "submissions")
         ]
-    return found, {piece for frame in translated for piece in frame["assessment_id"]}
+    return found, {piece.rpartition("/")[2] for frame in translated for piece in frame["piece"]}
 
 
 def test_only_changed_pieces_are_translated_and_they_give_all_that_is_new(tmp_path):

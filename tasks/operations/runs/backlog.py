@@ -12,9 +12,8 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness, holds, scorable
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.settings.section import suggestion
-from stillhere.tasks.warehouse import cache
-from stillhere.tasks.warehouse.cache import SNAPSHOT
-from stillhere.tasks.warehouse.dependencies import SCORES
+from stillhere.tasks.warehouse import digests, results
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 CoursesByDate = dict[date, list[str]]
 
@@ -41,22 +40,20 @@ def running_courses(ctx: Context, as_of: date, only: Collection[str] | None = No
 
 
 def note(ctx: Context, courses: Running) -> None:
-    both = pl.concat([courses.fresh.with_columns(held=False), courses.held.with_columns(held=True)])
-    rows = cache.digests(ctx.db, both).with_columns(
-        method_digest=pl.lit(SCORES.digest(ctx.settings)),
-        run_id=pl.lit(ctx.run_id),
-    )
-    ctx.db.replace("scored_dates", rows, both.select(SNAPSHOT))
+    scored, held = ctx.ledger(results.SCORES), ctx.ledger(results.HELD)
+    held.drop(courses.fresh)
+    scored.drop(courses.held)
+    scored.record(scored.with_inputs(courses.fresh))
+    held.record(held.with_inputs(courses.held))
 
 
 def to_catch_up(ctx: Context, as_of: date, missed_nights: bool) -> CoursesByDate:
     """Earlier dates to score tonight: held ones whose wait is over, and missed nights."""
     held = ctx.db.query("runs/held_dates", as_of=as_of)
-    changed = pl.col("course_digest") != pl.col("held_digest")
     # An ended course's dates are not looked at again, night after night, while nothing changes.
-    waiting = cache.digests(ctx.db, held).filter(
-        changed | pl.any_horizontal("is_accepted", "is_running")
-    )
+    is_open = pl.any_horizontal("is_accepted", "is_running")
+    changed = ctx.ledger(results.HELD).outdated(held.remove(is_open))
+    waiting = pl.concat([held.filter(is_open), changed.drop("inputs")])
     quiet = replace(ctx, findings=[])
     snapshots = [held.clear()]
     snapshots += [running_courses(quiet, *dated).fresh for dated in _by_date(waiting).items()]
@@ -67,9 +64,7 @@ def to_catch_up(ctx: Context, as_of: date, missed_nights: bool) -> CoursesByDate
     return _by_date(pl.concat(part.select(SNAPSHOT) for part in snapshots))
 
 
-def to_do(
-    ctx: Context, dates: list[date], course_ids: list[str] | None, *, force: bool
-) -> CoursesByDate:
+def to_do(ctx: Context, dates: list[date], course_ids: list[str] | None) -> CoursesByDate:
     """The dates' running courses, less those whose scores are up to date."""
     known = ctx.db.connection.table("courses").pl()["course_id"].to_list()
     for course_id in set(course_ids or ()) - set(known):
@@ -79,20 +74,14 @@ def to_do(
     idle = set() if course_ids else set(dates) - set(wanted["as_of"])
     if course_ids:
         wanted = wanted.filter(pl.col("course_id").is_in(course_ids))
-    if not force:
-        done = ctx.db.query("runs/scored_dates").filter(method_digest=SCORES.digest(ctx.settings))
-        wanted = cache.digests(ctx.db, wanted).join(
-            done, on=[*SNAPSHOT, "world_digest"], how="anti"
-        )
+    wanted = ctx.ledger(results.SCORES).outdated(wanted)
     return dict(sorted((_by_date(wanted) | {day: [] for day in idle}).items()))
 
 
 def report_late_data(ctx: Context) -> None:
     """Say which backfill would bring published dates in line with what is now known of them."""
-    scored = ctx.db.query("runs/scored_worlds")
-    # A date's digest of all courses is the same whichever course asks for it.
-    now = cache.digests(ctx.db, scored.select("as_of").unique().with_columns(course_id=pl.lit("")))
-    stale = scored.join(now, on=["as_of", "world_digest"], how="anti")
+    scored = ctx.db.query("runs/scored_dates")
+    stale = scored.filter(scored["scored_from"] != digests.of_all_courses(ctx.db, scored))
     if count := int(stale["courses"].sum()):
         first, last = stale["as_of"].min(), stale["as_of"].max()
         message = (

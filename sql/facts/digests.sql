@@ -1,0 +1,16 @@
+-- One row per day with facts known by $horizon, and a digest of its rows in each published table.
+-- A course's start and its `staff` decide which of its facts are left out.
+-- Takes: staff, $horizon.
+WITH cuts AS (
+    SELECT course_id, hash(start_date, bit_xor(hash(student_id))) AS cut
+    FROM published.courses
+    LEFT JOIN staff USING (course_id)
+    GROUP BY course_id, start_date
+)
+SELECT
+    dated AS day,
+    (sum(COLUMNS('^(daily_activity|enrolment_history|deadlines|student_work)$') + cut))::VARCHAR AS '\1'
+FROM fact_digests
+JOIN cuts USING (course_id)
+WHERE known_on <= $horizon
+GROUP BY dated

@@ -1,3 +1,0 @@
-DROP SCHEMA cache CASCADE;
-CREATE SCHEMA cache;
-DELETE FROM cache_entries;

@@ -1,0 +1,123 @@
+"""The ledger: which parts of each derived result are up to date.
+
+A frame of `parts` has the result's key columns, and may have `inputs`: a digest, as text, of the
+data that each part is made from, beyond the facts that a snapshot has anyway.
+"""
+
+from collections.abc import Callable
+from datetime import date
+
+import polars as pl
+
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse import digests, results
+from stillhere.tasks.warehouse.database import Warehouse, quote
+from stillhere.tasks.warehouse.results import Result
+
+
+class Ledger:
+    """One result's entries. They are written in the same transaction as its rows."""
+
+    def __init__(self, db: Warehouse, result: Result, settings: Settings | None = None) -> None:
+        self._db, self._result = db, result
+        self._whose = {"result": result.name, "method": result.method(settings)}
+        self._table = result.table or f"cache.{result.name}"
+
+    def with_inputs(self, parts: pl.DataFrame) -> pl.DataFrame:
+        """The parts with their whole `inputs`, as `record` takes them."""
+        own = pl.col("inputs").cast(pl.String) if "inputs" in parts.columns else None
+        if self._result.key != digests.SNAPSHOT:
+            return parts.with_columns(inputs=pl.lit("") if own is None else own)
+        reads_all = any(each.reads_all_courses for each in self._result.lineage())
+        facts = pl.lit(
+            (digests.of_all_courses if reads_all else digests.of_course)(self._db, parts)
+        )
+        return parts.with_columns(inputs=facts if own is None else facts + "/" + own)
+
+    def outdated(self, parts: pl.DataFrame) -> pl.DataFrame:
+        """Those of the parts that were never made, or by another method or from other inputs."""
+        parts = self.with_inputs(parts)
+        entries = self._as_entries(parts).with_row_index("place")
+        return parts[self._db.query("ledger/outdated", entries=entries, **self._whose)["place"]]
+
+    def record(self, parts: pl.DataFrame, rows: pl.DataFrame | None = None) -> None:
+        """Note that outdated parts have been made, and keep their rows if those are given."""
+        if parts.is_empty():
+            return
+        if rows is not None:
+            self._keep(parts, rows)
+        self._db.execute("ledger/record", entries=self._as_entries(parts), **self._whose)
+
+    def rows(self, parts: pl.DataFrame) -> pl.DataFrame:
+        """The kept rows of parts that are up to date, in no order."""
+        if key := self._result.key:
+            return self._db.query("ledger/rows", table=self._table, wanted=parts.select(key))
+        return self._db.connection.table(self._table).pl()
+
+    def cached(
+        self, parts: pl.DataFrame, compute: Callable[[pl.DataFrame], pl.DataFrame]
+    ) -> pl.DataFrame:
+        """The rows of some parts. `compute` is given the outdated ones, and publishes nothing."""
+        if parts.is_empty():
+            return compute(parts)
+        if not (missing := self.outdated(parts)).is_empty():
+            self.record(missing, compute(missing))
+        return self.rows(parts)
+
+    def renew(self, parts: pl.DataFrame) -> pl.DataFrame:
+        """Given every part that should exist, record them all. Gives the keys of those that have
+        come, gone or changed, whose rows the caller must now replace."""
+        entries = self._as_entries(self.with_inputs(parts))
+        changed = self._db.query("ledger/renew", entries=entries, **self._whose)
+        names = {"part": self._result.part, "day": self._result.day}
+        return changed.rename({old: new for old, new in names.items() if new})[
+            self._result.key or ["part"]
+        ]
+
+    def drop(self, parts: pl.DataFrame) -> None:
+        """Delete the entries of some parts, but not any rows that are kept for them."""
+        entries = self._as_entries(parts.with_columns(inputs=None)).drop("inputs")
+        self._db.delete("ledger", entries.with_columns(result=pl.lit(self._result.name)))
+
+    def is_empty(self) -> bool:
+        """Whether no part at all was made by today's method."""
+        return self._db.query("ledger/any_current", **self._whose).is_empty()
+
+    def _keep(self, parts: pl.DataFrame, rows: pl.DataFrame) -> None:
+        db, key = self._db, self._result.key
+        if key and not self.is_empty():
+            db.replace(self._table, rows, parts.select(key))
+            return
+        db.delete("ledger", pl.DataFrame({"result": self._result.name}))
+        if self._result.table:
+            db.refill(self._table, rows)
+        else:
+            # Another method may have given other columns.
+            db.run(f"CREATE OR REPLACE TABLE {quote(self._table)} AS FROM given", given=rows)
+
+    def _as_entries(self, parts: pl.DataFrame) -> pl.DataFrame:
+        part, day = self._result.part, self._result.day
+        return parts.select(
+            pl.col("inputs").cast(pl.String),
+            part=pl.col(part).cast(pl.String) if part else pl.lit(""),
+            day=pl.col(day) if day else pl.lit(None, pl.Date),
+        )
+
+
+def whole(inputs: str) -> pl.DataFrame:
+    """The one part of a result that has no key."""
+    return pl.DataFrame({"inputs": [inputs]})
+
+
+def outdate(db: Warehouse, result: Result) -> None:
+    """Have a result, and all that derive from it, made again when they are next asked for."""
+    names = [each.name for each in results.ALL if result in each.lineage()]
+    db.execute("ledger/outdate", results=names)
+
+
+def drop_spent(db: Warehouse, as_of: date) -> None:
+    """Delete the kept snapshots that no later night will ask for."""
+    tables = {result.name: result.table for result in results.ALL if result.table}
+    spent = db.query("ledger/drop_spent", as_of=as_of, elsewhere=list(tables))
+    for (name,), snapshots in spent.group_by("result"):
+        db.delete(tables.get(name, f"cache.{name}"), snapshots.drop("result"))
