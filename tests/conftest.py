@@ -2,7 +2,6 @@ import gc
 import os
 import shutil
 from contextlib import redirect_stdout
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -11,14 +10,23 @@ import pytest
 from hypothesis import settings
 
 from stillhere.flows.demo import demo
-from stillhere.tasks.ingest import gate
+from stillhere.tasks.features.snapshots import running
+from stillhere.tasks.scoring.grid.choices import choice_for
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.simulation import TINY
 from support.command import stillhere
+from support.nights import run_night
 from support.once import built_once
 from support.oulad import AS_OF, SETTINGS, write_oulad
 from support.project import ingested, opened
 from support.servers import mariadb, postgres  # noqa: F401
+from support.university import (  # noqa: F401
+    after_the_run,
+    before_the_run,
+    day_old,
+    hindsight,
+    undisturbed,
+)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -31,19 +39,31 @@ os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
 
 SHARED = Path(os.environ.get("STILLHERE_SHARED", Path(__file__).parents[2] / "shared"))
-# Tests that need one of these are slow. So are those on MariaDB, which have twins on PostgreSQL.
-SLOW_FIXTURES = {"oulad_project", "demo_project", "day_old", "upgraded", "browser"}
+# A test that needs one of these, as a fixture or as a parameter, is marked `world`.
+WORLD = {"postgres", "mariadb", "s3", "browser", "oulad_project", "released", "demo_project"}
+# The tests of a project that takes long to build go to one worker, so that no other waits for it.
+GROUPS = {
+    "day_old": "university",
+    "hindsight": "university",
+    "oulad_project": "oulad",
+    "demo_project": "demo",
+}
 
 
 def pytest_itemcollected(item):
-    if SLOW_FIXTURES & set(item.fixturenames) or "mariadb" in item.name:
-        item.add_marker("slow")
+    parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    needs = {*item.fixturenames, *(each for each in parameters if isinstance(each, str))}
+    if needs & WORLD or item.get_closest_marker("slow"):
+        item.add_marker("world")
+    groups = [GROUPS[name] for name in GROUPS if name in needs]
+    item.add_marker(pytest.mark.xdist_group(groups[0] if groups else item.path.stem))
 
 
 def pytest_collection_modifyitems(items):
-    """Files with slow tests go first, so that no worker is left alone with one at the end."""
-    slow = {item.path for item in items if item.get_closest_marker("slow")}
-    items.sort(key=lambda item: item.path not in slow)
+    """The long groups go first, so that no worker is left alone with one at the end."""
+    groups = {item: item.get_closest_marker("xdist_group").args[0] for item in items}
+    long = {groups[item] for item in items if {"world", "scenario"} & set(item.keywords)}
+    items.sort(key=lambda item: (groups[item] not in GROUPS.values(), groups[item] not in long))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -63,10 +83,8 @@ def prefect_dir(tmp_path_factory):
 
 
 @pytest.fixture
-def quick_gate(monkeypatch):
-    """Skip the generic expectations, which cost more than all the rest on a few rows. The
-    simulated university and the real site go through them."""
-    monkeypatch.setattr(gate, "judge", lambda staged: None)
+def quick_gate():
+    pass
 
 
 @pytest.fixture(scope="session")
@@ -77,10 +95,9 @@ def shared():
     return SHARED
 
 
-def _ingest(data, folder):
+def _ingested(data, folder, more=""):
     audit = '[audit]\nattributes = ["age", "gender", "disability", "deprivation", "region"]\n'
-    with ingested(folder, SETTINGS.format(path=data) + audit):
-        pass
+    return ingested(folder, SETTINGS.format(path=data) + audit + more)
 
 
 @pytest.fixture(scope="session")
@@ -91,8 +108,13 @@ def small_data(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def small_project(tmp_path_factory, small_data):
-    """A project with that data set ingested. Copy it before changing it."""
-    return built_once(tmp_path_factory, "small_project", partial(_ingest, small_data))
+    """That data set ingested, and its finished courses searched. Copy it before changing it."""
+
+    def build(folder):
+        with _ingested(small_data, folder, "[risk]\ntrees = 5\n") as ctx:
+            choice_for(ctx, running(ctx.db, AS_OF))
+
+    return built_once(tmp_path_factory, "small_project", build)
 
 
 @pytest.fixture
@@ -104,7 +126,12 @@ def small(small_project, tmp_path):
 @pytest.fixture(scope="session")
 def oulad_project(tmp_path_factory, shared):
     """A project with the real OULAD ingested. Copy it before changing it."""
-    return built_once(tmp_path_factory, "oulad_project", partial(_ingest, shared / "data/oulad"))
+
+    def build(folder):
+        with _ingested(shared / "data/oulad", folder):
+            pass
+
+    return built_once(tmp_path_factory, "oulad_project", build)
 
 
 @pytest.fixture(scope="module")
@@ -154,6 +181,6 @@ def scored_project(tmp_path_factory, small_project):
 
     def score(folder):
         shutil.copytree(small_project, folder, dirs_exist_ok=True)
-        stillhere(folder, "run", "--as-of", AS_OF)
+        run_night(folder, AS_OF)
 
     return built_once(tmp_path_factory, "scored_project", score)

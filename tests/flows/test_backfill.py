@@ -1,89 +1,71 @@
+"""test_leaks.py shows that a plain backfill gives the rows of single runs."""
+
 import shutil
-import socket
 import subprocess
 import sys
 from contextlib import ExitStack
-from datetime import timedelta
 
 import pytest
 
-from stillhere.flows import steps
 from stillhere.tasks.base.errors import DataError
 from support.command import differing, query, results, stillhere
-from support.oulad import AS_OF
+from support.nights import TONIGHT, run_backfill, run_night, without_report
+from support.servers import free_port
+from support.university import EVERY, FRIDAY, MONDAY, add_settings
 
-pytestmark = pytest.mark.slow
-
-# They span the end of a teaching week, and the start of a calendar week.
-DATES = [AS_OF + timedelta(days) for days in (-4, -2, 0, 2)]
-SPAN = ["--from", DATES[0], "--to", DATES[-1], "--every", 2]
+SPAN = ["--from", FRIDAY, "--to", TONIGHT, "--every", EVERY]
 RUN_IDS = "SELECT DISTINCT as_of, course_id, run_id FROM student_scores ORDER BY ALL"
 
 
-@pytest.fixture(scope="module")
-def backfilled(small_project, tmp_path_factory):
-    folder = shutil.copytree(small_project, tmp_path_factory.mktemp("backfill") / "project")
-    stillhere(folder, "backfill", *SPAN)
-    return folder
-
-
 @pytest.fixture
-def fresh(small_project, tmp_path):
-    return shutil.copytree(small_project, tmp_path / "project")
+def fresh(day_old, tmp_path):
+    shutil.copytree(day_old / "exports", tmp_path / "exports")
+    shutil.copy(day_old / "stillhere.toml", tmp_path)
+    return tmp_path
 
 
-def test_it_equals_single_runs_made_in_any_order(backfilled, fresh):
-    for place in (2, 0, 3, 1):
-        stillhere(fresh, "run", "--as-of", DATES[place])
-    assert query(fresh, "SELECT count(DISTINCT as_of) FROM student_scores").item() == len(DATES)
-    assert differing(results(fresh), results(backfilled)) == []
+@pytest.mark.scenario
+def test_neither_the_order_of_dates_nor_a_stop_changes_a_row_and_it_resumes(undisturbed, fresh):
+    dates = iter([FRIDAY, MONDAY])
 
-
-def test_it_resumes_where_it_stopped(backfilled, fresh, monkeypatch):
-    scored, score = [], steps.score
-
-    def stop_once(run, as_of, only, after):
-        scored.append(as_of)
-        if len(scored) == 3:
+    def stopping_on_monday(step, work, after):
+        if step == "scores" and next(dates) == MONDAY:
             raise DataError("Stopped.")
-        return score(run, as_of, only, after)
+        return work()
 
-    monkeypatch.setattr(steps, "score", stop_once)
-    stillhere(fresh, "backfill", *SPAN, status=1)
-    stillhere(fresh, "backfill", *SPAN)
-    assert scored == DATES[:3] + DATES[2:]
-    assert differing(results(fresh), results(backfilled)) == []
+    run_night(fresh, TONIGHT, without_report)
+    with pytest.raises(DataError, match="Stopped"):
+        run_backfill(fresh, FRIDAY, TONIGHT, EVERY, stopping_on_monday)
+    resumed = run_backfill(fresh, FRIDAY, TONIGHT, EVERY)
+    assert set(query(fresh, RUN_IDS).filter(run_id=resumed.run_id)["as_of"]) == {MONDAY}
+    assert differing(results(fresh), results(undisturbed)) == []
 
 
-def test_only_force_redoes_a_date_and_only_for_the_named_course(backfilled, tmp_path):
-    folder = shutil.copytree(backfilled, tmp_path / "project", symlinks=True)
+@pytest.mark.scenario
+def test_only_force_redoes_a_date_and_only_for_the_named_course(undisturbed, after_the_run):
+    folder, course = after_the_run, "COSC121-24S1"
     before = set(query(folder, RUN_IDS).rows())
     assert "already up to date" in stillhere(folder, "backfill", *SPAN).out
-    stillhere(
-        folder, "backfill", "--from", AS_OF, "--to", AS_OF, "--force", "--course", "BBB-2014J"
-    )
-    assert [row[:2] for row in set(query(folder, RUN_IDS).rows()) - before] == [
-        (AS_OF, "BBB-2014J")
-    ]
-    assert differing(results(folder), results(backfilled)) == []
-    done = stillhere(folder, "backfill", *SPAN, "--course", "BB-2014J", status=2)
-    assert "did you mean BBB-2014J" in done.err
+    stillhere(folder, "backfill", "--from", TONIGHT, "--to", TONIGHT, "--force", "--course", course)
+    assert [row[:2] for row in set(query(folder, RUN_IDS).rows()) - before] == [(TONIGHT, course)]
+    assert differing(results(folder), results(undisturbed)) == []
+    done = stillhere(folder, "backfill", *SPAN, "--course", course[1:], status=2)
+    assert f"did you mean {course}" in done.err
 
 
-def test_dask_workers_in_other_processes_give_the_same_rows(backfilled, fresh, tmp_path):
+@pytest.mark.world
+def test_dask_workers_in_other_processes_give_the_same_rows(undisturbed, fresh):
     from distributed import Client
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
     address = f"tcp://127.0.0.1:{port}"
-    with (fresh / "stillhere.toml").open("a") as file:
-        file.write(f'[dask]\ncluster = "{address}"\n')
+    add_settings(fresh, f'[dask]\ncluster = "{address}"')
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     worker = ["worker", address, "--nthreads", "1", "--no-nanny"]
     with ExitStack() as running:
         for arguments in (["scheduler", "--port", str(port)], worker, worker):
             command = [sys.executable, "-m", "dask", *arguments, *common]
-            process = subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen(command, cwd=fresh, stderr=subprocess.DEVNULL)
             running.enter_context(process)
             running.callback(process.kill)
         client = running.enter_context(Client(address, timeout=120, set_as_default=False))
@@ -91,4 +73,4 @@ def test_dask_workers_in_other_processes_give_the_same_rows(backfilled, fresh, t
         stillhere(fresh, "backfill", *SPAN)
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(done.values()) > 0
-    assert differing(results(fresh), results(backfilled)) == []
+    assert differing(results(fresh), results(undisturbed)) == []

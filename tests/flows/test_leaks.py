@@ -1,77 +1,66 @@
-"""Neither the future nor anything personal gets into a night's output, from any kind of source."""
+"""Neither the future nor anything personal gets into a night's output, from any kind of source.
 
-from datetime import timedelta
-from pathlib import Path
-from typing import NamedTuple
+The shared project answers for Moodle's tables, the registrar, attendance and a site's own
+features. test_platforms.py asks the same of the other platforms, and test_nightly.py of OULAD.
+"""
 
-import duckdb
-import polars as pl
+from datetime import datetime, time, timedelta
+
+import numpy as np
 import pytest
 
-from support.command import differing, query, results, stillhere
-from support.kinds import KINDS, PERSONAL, Kind
+from stillhere.tasks.simulation import AS_OF, TINY
+from support.command import differing, query, results
+from support.logs_report import Entry, write_report
+from support.nights import run_night, without_report
+from support.personal import assert_nothing_personal, files_in, holds
+from support.university import LATER, NIGHTS
 
-pytestmark = pytest.mark.slow
-
-# By then the running courses have ended, and their results are in.
-LATER = timedelta(120)
-
-
-class Night(NamedTuple):
-    """One date, scored from that night's exports and from those of months later."""
-
-    kind: Kind
-    then: Path
-    later: Path
-    printed: str
+LISTED = "SELECT * EXCLUDE replayed FROM outreach_list ORDER BY as_of, position"
 
 
-@pytest.fixture(scope="module", params=KINDS)
-def night(request, tmp_path_factory):
-    kind, printed = KINDS[request.param], ""
-    then, later = tmp_path_factory.mktemp("then"), tmp_path_factory.mktemp("later")
-    for folder, day in ((then, kind.as_of), (later, kind.as_of + LATER)):
-        kind.write(folder, day)
-        done = stillhere(folder, "run", "--as-of", kind.as_of)
-        printed += done.out + done.err
-    return Night(kind, then, later, printed)
+def test_a_fresh_backfill_that_knows_the_future_gives_the_rows_of_the_nights(
+    undisturbed, hindsight
+):
+    scored = query(undisturbed, "FROM student_scores WHERE status = 'scored'")
+    assert set(scored["as_of"]) == set(NIGHTS)
+    filled = scored.select("p_alive", "p_engaged", "p_withdraw_28d", "p_fail", "p_fail_forest")
+    assert filled.drop_nulls().height == scored.height > 60
+    assert differing(results(undisturbed), results(hindsight)) == []
+    assert query(undisturbed, LISTED).height > 5
+    assert query(undisturbed, LISTED).equals(query(hindsight, LISTED))
 
 
-def test_the_future_changes_no_row(night):
-    scored = query(night.then, "FROM student_scores WHERE status = 'scored'")
-    assert scored.height > 20
-    assert [name for name in night.kind.filled if scored[name].has_nulls()] == []
-    assert differing(results(night.then), results(night.later)) == []
-    listed = "FROM outreach_list ORDER BY position"
-    assert query(night.then, listed).equals(query(night.later, listed))
+def test_nothing_personal_is_written_or_printed(undisturbed):
+    assert_nothing_personal(undisturbed)
+    beside = [undisturbed.with_name("printed.txt"), *files_in(undisturbed.with_name("prefect"))]
+    assert ".db" in {path.suffix for path in beside}
+    assert list(filter(holds, beside)) == []
 
 
-def test_nothing_personal_is_written_or_printed(night, prefect_dir):
-    exports = night.later / "exports"
-    written = [path for path in files_in(night.later) if not path.is_relative_to(exports)]
-    prefects = files_in(prefect_dir)
-    assert any(map(is_personal, files_in(exports)))
-    assert {".duckdb", ".parquet", ".html", ".db"} <= {path.suffix for path in written + prefects}
-    assert list(filter(is_personal, written + prefects)) == []
-    assert [value for value in PERSONAL if value in night.printed] == []
-
-
-def files_in(folder):
-    return [path for path in folder.rglob("*") if path.is_file()]
-
-
-def is_personal(path):
-    """Compressed files are searched as bytes, for deleted rows, and also as the rows they hold."""
-    contents = [path.read_bytes(), *(repr(table.rows()).encode() for table in tables_in(path))]
-    return any(value.encode() in content for value in PERSONAL for content in contents)
-
-
-def tables_in(path):
-    if path.suffix == ".parquet":
-        yield pl.read_parquet(path)
-    elif path.suffix == ".duckdb":
-        with duckdb.connect(path, read_only=True) as db:
-            for schema, name in db.sql(
-                "SELECT schema_name, table_name FROM duckdb_tables()"
-            ).fetchall():
-                yield db.sql(f'FROM "{schema}"."{name}"').pl()
+@pytest.mark.scenario
+def test_the_same_holds_of_a_logs_report(tmp_path):
+    start, random = datetime.combine(TINY.terms[-1].start, time(10)), np.random.default_rng(0)
+    # Some students first come after the as-of date, and some have left by then.
+    first, last = np.sort(random.integers(-60, 160, (2, 40)), axis=0)
+    entries = [
+        Entry(start + timedelta(number, minutes=student), 100 + student)
+        for number in range(120)
+        for student in range(40)
+        if random.random() < 0.6 and first[student] <= number <= last[student]
+    ]
+    then, later = tmp_path / "then", tmp_path / "later"
+    for folder, day in ((then, AS_OF), (later, AS_OF + LATER)):
+        write_report(folder / "exports/logs.csv", [e for e in entries if e.time.date() <= day])
+        (folder / "stillhere.toml").write_text(
+            '[sources.download]\nkind = "moodle-logs"\npath = "exports/logs.csv"\n'
+            'course_id = "ALGO2"\n'
+            f"[courses.ALGO2]\nstart = {start.date()}\nend = {start.date() + timedelta(119)}\n"
+        )
+    run_night(then, AS_OF, without_report)
+    run_night(later, AS_OF)
+    scored = query(then, "FROM student_scores WHERE status = 'scored'")
+    assert scored["p_alive"].count() == scored.height > 20
+    assert differing(results(then), results(later)) == []
+    assert query(then, LISTED).equals(query(later, LISTED))
+    assert_nothing_personal(later)

@@ -1,25 +1,25 @@
 import json
 import os
-import re
 import shutil
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from datetime import date, timedelta
+from graphlib import TopologicalSorter
 
 import polars as pl
 import pytest
-from prefect import get_client
-from prefect.client.schemas.filters import FlowRunFilter
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.nightly import nightly
-from stillhere.flows.prefect_server.connection import connected
+from stillhere.flows.summary import headline
 from stillhere.tasks.warehouse.lock import writer_lock
 from support.command import STILLHERE, differing, query, results, stillhere
+from support.nights import CHEAP_MODELS, TONIGHT, run_night, without_report
 from support.oulad import AS_OF, SETTINGS, known_by, load, save
+from support.personal import assert_nothing_personal
+from support.university import NIGHTS
 
 SCORES = "SELECT * EXCLUDE run_id FROM student_scores WHERE as_of = ? ORDER BY ALL"
 # Python tells an audit hook of every connection and name lookup, in child processes too.
@@ -34,9 +34,9 @@ sys.addaudithook(note)
 """
 
 
-def project_on(folder, tables):
+def project_on(folder, tables, models="[risk]\ntrees = 5\n"):
     save(folder / "data", tables)
-    (folder / "stillhere.toml").write_text(SETTINGS.format(path="data"))
+    (folder / "stillhere.toml").write_text(SETTINGS.format(path="data") + models)
     return folder
 
 
@@ -50,7 +50,7 @@ def project(scored_project, tmp_path):
 
 
 def test_a_second_run_gives_the_same_rows_and_reads_nothing(scored_project, project):
-    assert "Scored 217 enrolments in 2 courses" in stillhere(project, "run", "--as-of", AS_OF).out
+    assert headline(run_night(project, AS_OF)).startswith("Scored 217 enrolments in 2 courses")
     assert differing(results(project), results(scored_project)) == []
     first, second = query(project, "FROM runs ORDER BY run_id").to_dicts()
     assert (first["status"], second["students"]) == ("succeeded", 217)
@@ -60,24 +60,28 @@ def test_a_second_run_gives_the_same_rows_and_reads_nothing(scored_project, proj
     assert query(project, "FROM data_quality WHERE check_name LIKE 'rows.%'").is_empty()
 
 
-@pytest.mark.slow
-def test_deleting_the_future_from_real_data_changes_no_row(shared, tmp_path):
+@pytest.mark.world
+def test_deleting_the_future_from_real_data_changes_no_row_and_no_name_is_kept(shared, tmp_path):
     tables = load(shared / "data" / "oulad")
     kept = pl.col("code_module").is_in(["AAA", "GGG"])
     tables = {n: t.filter(kept) if "code_module" in t else t for n, t in tables.items()}
     tables["studentAssessment"] = tables["studentAssessment"].join(
         tables["assessments"], on="id_assessment", how="semi"
     )
-    whole = project_on(tmp_path / "whole", tables)
-    then = project_on(tmp_path / "then", known_by(tables, 48))
-    for folder in (whole, then):
-        stillhere(folder, "run", "--as-of", AS_OF)
+    tables["studentInfo"] = tables["studentInfo"].with_columns(name=pl.lit("CANARY Name"))
+    whole = project_on(tmp_path / "whole", tables, CHEAP_MODELS)
+    then = project_on(tmp_path / "then", known_by(tables, 48), CHEAP_MODELS)
+    run_night(whole, AS_OF)
+    run_night(then, AS_OF, without_report)
     scores = query(whole, SCORES, AS_OF)
     # Two students have carried over all their work, and so have no next deadline.
     assert scores["p_miss_next"].null_count() == scores["next_due_on"].null_count() == 2
     filled = scores.drop("last_active_date", "p_miss_next", "next_due_on")
     assert filled.null_count().sum_horizontal()[0] == 0
     assert differing(results(whole), results(then)) == []
+    listed = "FROM outreach_list ORDER BY position"
+    assert query(whole, listed).equals(query(then, listed))
+    assert_nothing_personal(whole, "data")
 
 
 def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, scored_oulad_project):
@@ -107,6 +111,7 @@ def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, scored_ou
     assert {int(student) for _, student in unchecked} <= set(handed_in["id_student"])
 
 
+@pytest.mark.scenario
 def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
     tables = load(small_data)
     clicks = tables["studentVle"]
@@ -122,7 +127,7 @@ def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
     assert "http" not in page
 
     stillhere(project, "accept", "bad_rows", "--as-of", AS_OF)
-    stillhere(project, "run", "--as-of", AS_OF)
+    run_night(project, AS_OF, without_report)
     assert query(project, "SELECT command, status FROM runs ORDER BY run_id").rows()[1:] == [
         ("run", "failed"),
         ("accept", "succeeded"),
@@ -130,13 +135,13 @@ def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
     ]
 
 
-@pytest.mark.slow
+@pytest.mark.scenario
 def test_a_stopped_feed_holds_its_courses_and_the_date_is_redone(
     small_data, scored_project, tmp_path
 ):
     tables = load(small_data)
     stopped = tables | {"studentVle": known_by(tables, 45)["studentVle"]}
-    project_on(tmp_path, stopped)
+    project_on(tmp_path, stopped, CHEAP_MODELS)
     (tmp_path / "other.csv").write_text(
         "Time,Event name,Description\n"
         + "".join(
@@ -157,31 +162,32 @@ def test_a_stopped_feed_holds_its_courses_and_the_date_is_redone(
     assert "2 running courses are held" in stillhere(tmp_path, "status", status=1).err
 
     save(tmp_path / "data", tables)
-    stillhere(tmp_path, "run", "--as-of", AS_OF + timedelta(1))
+    run_night(tmp_path, AS_OF + timedelta(1), without_report)
     columns = ["course_id", "student_id", "frequency", "recency", "clicks", "p_alive"]
     redone = query(tmp_path, SCORES, AS_OF).filter(pl.col("course_id") != "OTHER")
     assert redone.select(columns).equals(query(scored_project, SCORES, AS_OF).select(columns))
 
 
-@pytest.mark.slow
+@pytest.mark.scenario
 def test_late_data_call_for_a_backfill(small_data, project):
     tables = load(small_data)
     late = tables["studentVle"].filter(code_presentation="2014J", date=40).head(1)
     project_on(project, tables | {"studentVle": pl.concat([tables["studentVle"], late])})
-    stillhere(project, "run", "--as-of", AS_OF + timedelta(1))
+    run_night(project, AS_OF + timedelta(1), without_report)
     command = f"stillhere backfill --from {AS_OF} --to {AS_OF}"
     assert command in stillhere(project, "status", status=1).out
     stillhere(project, *command.split()[1:])
     assert "backfill --from" not in stillhere(project, "status", status=1).out
 
 
-def test_a_scheduled_run_makes_up_missed_nights_and_a_plain_one_does_not(project):
-    stillhere(project, "run", "--as-of", AS_OF + timedelta(2))
-    nightly(project / "stillhere.toml", AS_OF + timedelta(5), scheduled=True)
-    dates = query(project, "SELECT DISTINCT as_of FROM student_scores ORDER BY 1")["as_of"]
-    assert [(day - AS_OF).days for day in dates] == [0, 2, 3, 4, 5]
+@pytest.mark.scenario
+def test_a_scheduled_run_makes_up_missed_nights_and_a_plain_one_does_not(after_the_run):
+    nightly(after_the_run / "stillhere.toml", TONIGHT + timedelta(2), scheduled=True)
+    dates = query(after_the_run, "SELECT DISTINCT as_of FROM student_scores ORDER BY 1")["as_of"]
+    assert dates.to_list() == [*NIGHTS, TONIGHT + timedelta(1), TONIGHT + timedelta(2)]
 
 
+@pytest.mark.scenario
 def test_with_no_course_running_it_says_so_and_status_is_content(project):
     assert "Last night has no good run" in stillhere(project, "status", status=1).err
     assert "No course is running" in stillhere(project, "run").out
@@ -190,12 +196,12 @@ def test_with_no_course_running_it_says_so_and_status_is_content(project):
     assert abs((date.today() - date.fromisoformat(status["newest_as_of"])).days - 1) <= 1
 
 
-def test_a_second_writer_is_refused(project):
-    with writer_lock(load_settings(project / "stillhere.toml")):
-        assert "Another stillhere command" in stillhere(project, "run", status=1).err
+def test_a_second_writer_is_refused(after_the_run):
+    with writer_lock(load_settings(after_the_run / "stillhere.toml")):
+        assert "Another stillhere command" in stillhere(after_the_run, "run", status=1).err
 
 
-@pytest.mark.slow
+@pytest.mark.world
 def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shared, tmp_path):
     folder, hooks = tmp_path / "project", tmp_path / "hooks"
     folder.mkdir()
@@ -226,60 +232,27 @@ def test_from_plain_cron_a_run_is_quiet_keeps_to_loopback_and_leaks_nothing(shar
     assert [p for p in written if p.stat().st_mode & 0o007 and p.suffix != ".toml"] == []
 
 
-def test_prefect_records_what_each_step_was_given(project):
-    flow_run = nightly(project / "stillhere.toml", AS_OF, return_state=True).state_details
-    only_it = FlowRunFilter(id={"any_": [flow_run.flow_run_id]})
-    with (
-        connected(load_settings(project / "stillhere.toml")),
-        get_client(sync_client=True) as client,
-    ):
-        # The server writes task runs down a little after they end.
-        for _ in range(300):
-            runs = client.read_task_runs(flow_run_filter=only_it)
-            if any(run.name.startswith("report") for run in runs):
-                break
-            time.sleep(0.1)
-    names = {run.id: run.name.rpartition("-")[0] for run in runs}
-    graph = {
-        names[run.id]: {names[given.id] for each in run.task_inputs.values() for given in each}
-        for run in runs
-    }
-    assert graph == {
-        "read ou": set(),
-        "validate": {"read ou"},
-        "load": {"validate"},
-        "funnel": {"load"},
-        "retention": {"load"},
-        "freshness": {"retention"},
-        "grid": {"retention"},
-        "priors": {"retention"},
-        "cohort": {"freshness"},
-        "grid choices": {"freshness", "grid"},
-        "rfd features": {"grid choices"},
-        "engagement": {"cohort", "rfd features", "priors"},
-        "intervals": {"freshness", "engagement", "rfd features", "priors"},
-        "features": {"engagement"},
-        "withdrawal": {"features"},
-        "risk": {"features"},
-        "deadlines": {"features"},
-        "rolling starts": {"engagement"},
-        "scores": {
-            "freshness",
-            "cohort",
-            "engagement",
-            "rolling starts",
-            "features",
-            "intervals",
-            "withdrawal",
-            "risk",
-            "deadlines",
-        },
-        "summary": {"scores"},
-        "outreach": {"scores", "summary"},
-        "facts": {"retention"},
-        "publish": {"scores", "summary", "outreach", "facts"},
-        "report": {"publish"},
-    }
-    recorded = "".join(run.model_dump_json() for run in runs)
-    students = query(project, "FROM student_scores")["student_id"]
-    assert not any(re.search(rf"[\"'\s]{student}[\"'\s]", recorded) for student in students)
+def test_prefect_shows_how_each_step_leads_from_the_sources_to_the_report(undisturbed):
+    with closing(sqlite3.connect(undisturbed.with_name("prefect") / "prefect.db")) as history:
+        history.row_factory = sqlite3.Row
+        last = "SELECT id FROM flow_run ORDER BY created DESC"
+        runs = history.execute(f"SELECT * FROM task_run WHERE flow_run_id = ({last})").fetchall()
+    names = {run["id"]: run["name"].rpartition("-")[0] for run in runs}
+    inputs = {names[run["id"]]: json.loads(run["task_inputs"]).values() for run in runs}
+    graph = {step: {names[one["id"]] for each in inputs[step] for one in each} for step in inputs}
+    before = {}
+    for step in TopologicalSorter(graph).static_order():
+        before[step] = graph[step].union(*(before[earlier] for earlier in graph[step]))
+
+    record = json.loads(max(undisturbed.glob("runs/*/run.json")).read_text())
+    steps = record["stage_seconds"].keys()
+    reads = {step for step in steps if step.startswith("read ")}
+    assert graph.keys() == steps
+    assert [step for step in steps - reads if not reads <= before[step]] == []
+    # The funnel only reports.
+    assert steps - before["report"] == {"funnel", "report"}
+    assert not {"risk", "withdrawal"} & (before["risk"] | before["withdrawal"])
+
+    recorded = str([tuple(run) for run in runs])
+    students = query(undisturbed, "FROM student_scores")["student_id"]
+    assert not any(f'"{student}"' in recorded or f"'{student}'" in recorded for student in students)

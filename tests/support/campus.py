@@ -1,24 +1,12 @@
 """Rows for the scripted sources, for tests that follow a site through several nights."""
 
-from contextlib import contextmanager
-from unittest.mock import patch
-
-from stillhere.tasks.ingest import gate
 from stillhere.tasks.operations.runs.backlog import running_courses
-from support import scripted
 from support.project import rows
-from support.scripted import click, day, noon, record
+from support.scripted import click, day, night, noon, record  # noqa: F401
 
 # The first and last day of two terms, counted from the first one's start.
 S1, S2 = (0, 111), (147, 258)
 CLASS = ["a", "b", "c", "d"]
-
-
-@contextmanager
-def night(folder, settings, **tables_by_source):
-    """A scripted night without the generic expectations, which would double its cost."""
-    with patch.object(gate, "judge"), scripted.night(folder, settings, **tables_by_source) as ctx:
-        yield ctx
 
 
 def course(lms_course_id, code, term=S1):

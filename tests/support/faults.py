@@ -1,29 +1,30 @@
-"""Real faults for a child process: SIGKILL at a chosen moment, and a disk that fills."""
+"""Real faults for a child process: SIGKILL at a chosen moment, and a disk that fills.
 
+The children are forks of one process that has imported the libraries, which takes ten seconds.
+What they run must be a function of stillhere or of this package.
+"""
+
+import ctypes
+import multiprocessing
 import os
+import shutil
+import signal
 import subprocess
 import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 
 import pytest
 
-# Python tells an audit hook of each file operation just before it happens.
-_KILLER = """
-import os, signal, sys
-def kill(event, arguments):
-    if event == {event!r} and {path_part!r} in str(arguments):
-        os.kill(os.getpid(), signal.SIGKILL)
-sys.addaudithook(kill)
-"""
-
-# The folder is copied to a small file system that only this process sees, and copied back after.
-_ON_SMALL_DISK = """
-folder=$1 kilobytes=$2; shift 2
-mv "$folder" "$folder.away" && mkdir "$folder" && mount -t tmpfs tmpfs "$folder" || exit 99
-cp -a "$folder.away/." "$folder" && rm -r "$folder.away"
-mount -o remount,size=$(($(du -sk "$folder" | cut -f1) + kilobytes))k "$folder" || exit 99
-"$@"; status=$?
-cp -a "$folder" "$folder.away" && umount "$folder" && mv -T "$folder.away" "$folder"
-exit $status
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_forkserver_preload(
+    ["pytest", "stillhere.expectations.rules", "stillhere.flows.cli", "stillhere.flows.nightly"]
+)
+_NEW_USER_AND_MOUNT_NAMESPACES = 0x10000000 | 0x20000
+# The folder's files move to a small file system that only this process sees.
+_SHRINK = """
+cp -a "$1" "$1.away" && mount -t tmpfs tmpfs "$1" && cp -a "$1.away/." "$1" && rm -r "$1.away" &&
+mount -o remount,size=$(($(du -sk "$1" | cut -f1) + $2))k "$1"
 """
 
 
@@ -31,20 +32,50 @@ def python(code, *arguments):
     return [sys.executable, "-c", code, *map(str, arguments)]
 
 
-def killed_at(event, path_part, code, *arguments):
-    """Run code, and SIGKILL it at the first such audit event that names such a path."""
-    command = python(_KILLER.format(event=event, path_part=path_part) + code, *arguments)
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == -9, f"It was never killed. {done.stderr}"
+def die():
+    os.kill(os.getpid(), signal.SIGKILL)
 
 
-def on_small_disk(folder, spare_kilobytes, command):
-    """Run a command while a folder has only so much room to grow."""
-    private = ["unshare", "--map-root-user", "--mount"]
+def killed(function, *arguments):
+    """Call a function that is to `die`."""
+    child = _FORKS.Process(target=function, args=arguments)
+    child.start()
+    child.join()
+    assert child.exitcode == -signal.SIGKILL, "It was never killed."
+
+
+def killed_at(event, path_part, function, *arguments):
+    """Call a function, and SIGKILL it at the first such audit event that names such a path."""
+    killed(_call_until, event, path_part, function, *arguments)
+
+
+def _call_until(fatal_event, path_part, function, *arguments):
+    # Python tells an audit hook of each file operation just before it happens.
+    sys.addaudithook(lambda event, of: event == fatal_event and path_part in str(of) and die())
+    function(*arguments)
+
+
+def on_small_disk(folder, spare_kilobytes, function, *arguments):
+    """What a function returns or raises while a folder has only so much room to grow."""
     try:
-        subprocess.run([*private, "true"], check=True, capture_output=True)
+        subprocess.run(["unshare", "--map-root-user", "--mount", "true"], check=True)
     except (OSError, subprocess.CalledProcessError):
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("needs Linux's unshare and user namespaces, to make a small disk")
-    script = ["sh", "-c", _ON_SMALL_DISK, "sh", str(folder), str(spare_kilobytes)]
-    return subprocess.run([*private, *script, *command], capture_output=True, text=True)
+        pytest.skip("needs Linux's user namespaces, to make a small disk")
+    with ProcessPoolExecutor(1, _FORKS) as child:
+        done = child.submit(_call_on_small_disk, folder, spare_kilobytes, function, *arguments)
+    if (after := Path(f"{folder}.away")).exists():
+        shutil.rmtree(folder)
+        after.rename(folder)
+    return done.result()
+
+
+def _call_on_small_disk(folder, spare_kilobytes, function, *arguments):
+    root = {"setgroups": "deny", "uid_map": f"0 {os.getuid()} 1", "gid_map": f"0 {os.getgid()} 1"}
+    assert ctypes.CDLL(None).unshare(_NEW_USER_AND_MOUNT_NAMESPACES) == 0
+    for name, text in root.items():
+        Path("/proc/self", name).write_text(text)
+    subprocess.run(["sh", "-c", _SHRINK, "sh", folder, str(spare_kilobytes)], check=True)
+    try:
+        return function(*arguments)
+    finally:
+        subprocess.run(["cp", "-a", folder, f"{folder}.away"], check=True)

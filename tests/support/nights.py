@@ -1,11 +1,6 @@
-"""The real nightly flow without Prefect's server, and a program that kills it at given steps."""
+"""The real flows without Prefect, which would double the cost of a small night."""
 
 import inspect
-import os
-import shutil
-import signal
-import sys
-import traceback
 from datetime import date, timedelta
 from pathlib import Path
 from unittest.mock import patch
@@ -14,11 +9,13 @@ from stillhere.flows import backfill, nightly
 from stillhere.flows.session import directly
 from stillhere.tasks.core import load
 from stillhere.tasks.simulation import AS_OF
+from support.faults import die
 
 # In mid-week, when a run has little to train.
 TONIGHT = AS_OF - timedelta(3)
 # Not a step of the flow, but the moment before the new rows are committed.
 MID_LOAD = "mid-load"
+CHEAP_MODELS = '\n[grid]\nrecipes = ["active_days"]\n[risk]\ntrees = 5\n'
 
 
 def run_night(folder, as_of, runner=directly):
@@ -27,41 +24,24 @@ def run_night(folder, as_of, runner=directly):
         return bare(Path(folder, "stillhere.toml"), date.fromisoformat(str(as_of)))
 
 
-def run_backfill(folder, first, last, every):
-    with patch.multiple(backfill, as_task=directly, conclude=lambda record: record):
-        return backfill.backfill.fn(Path(folder, "stillhere.toml"), first, last, every)
+def run_backfill(folder, first, last, every, runner=directly):
+    with patch.multiple(backfill, as_task=runner, conclude=lambda record: record):
+        bare = inspect.unwrap(backfill.backfill.fn)
+        return bare(Path(folder, "stillhere.toml"), first, last, every)
 
 
-def kill_at_each(folder, as_of, *steps):
-    """Run once per step, dying as it ends, and copy published/ to after/STAGE each time."""
-    # Imported once here, not again in every child.
-    import great_expectations  # noqa: F401
-
-    for step in steps:
-        if child := os.fork():
-            assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == -signal.SIGKILL, step
-            shutil.copytree(
-                Path(folder, "published"), Path(folder, "after", step, "published"), symlinks=True
-            )
-        else:
-            _run_until(folder, as_of, step)
+def without_report(step, work, after=()):
+    """A runner for a night of which only the tables are read."""
+    return None if step == "report" else work()
 
 
-def _run_until(folder, as_of, fatal_step):
+def die_after(fatal_step, folder, as_of):
     def runner(step, work, after=()):
         result = work()
         if step == fatal_step:
-            os.kill(os.getpid(), signal.SIGKILL)
+            die()
         return result
 
     build = load.build
-    try:
-        with patch.object(load, "build", lambda *given: runner(MID_LOAD, lambda: build(*given))):
-            run_night(folder, as_of, runner)
-    except BaseException:
-        traceback.print_exc()
-    os._exit(1)
-
-
-if __name__ == "__main__":
-    kill_at_each(*sys.argv[1:])
+    with patch.object(load, "build", lambda *given: runner(MID_LOAD, lambda: build(*given))):
+        run_night(folder, as_of, runner)

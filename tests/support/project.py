@@ -2,15 +2,17 @@
 
 from contextlib import contextmanager
 from datetime import date
+from unittest.mock import patch
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.ingest import ingest
 from stillhere.flows.session import Steps
+from stillhere.tasks.base import suites
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.operations.maintenance import erasure
 from stillhere.tasks.warehouse import forgotten
-from support import blank
+from support import blank, screen
 
 TODAY = date(2026, 6, 15)
 
@@ -30,7 +32,8 @@ def ingested(folder, toml_text=None, today=TODAY):
     if toml_text is not None:
         (folder / "stillhere.toml").write_text(toml_text, encoding="utf-8")
     with opened(folder) as ctx:
-        ingest(Steps(ctx), today, today)
+        with patch.object(suites, "broken", screen.broken):
+            ingest(Steps(ctx), today, today)
         yield ctx
 
 

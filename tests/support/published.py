@@ -8,7 +8,9 @@ import duckdb
 
 from stillhere.flows.config import load_settings
 from stillhere.tasks.context import Context
+from stillhere.tasks.delivery.publish import publish
 from support import blank
+from support.project import opened
 
 SETTINGS = '[sources.ou]\nkind = "oulad"\npath = "data"\n'
 DAY = date(2022, 3, 30)
@@ -21,6 +23,11 @@ def project(folder, extra_settings="", on_disk=False):
     settings = load_settings(folder / "stillhere.toml")
     db = blank.on_disk(settings.warehouse_file) if on_disk else blank.in_memory()
     return Context(db, settings)
+
+
+def publish_in(folder):
+    with opened(folder) as ctx:
+        publish(ctx.db, ctx.settings)
 
 
 def add_night(db, night, courses=("MATH101", "STAT101"), students=5, run_id=None):

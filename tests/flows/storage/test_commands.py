@@ -3,6 +3,7 @@
 import shutil
 import stat
 from datetime import timedelta
+from functools import partial
 
 import duckdb
 import pytest
@@ -12,11 +13,12 @@ from stillhere.flows.cli import app
 from stillhere.flows.config import load_settings
 from stillhere.tasks.base.errors import SettingsError, StillhereError
 from stillhere.tasks.warehouse.lock import writer_lock
-from support.faults import killed_at, on_small_disk, python
+from support import command
+from support.faults import killed_at, on_small_disk
 from support.nights import TONIGHT, run_night
+from support.personal import holds
 from support.published import in_duckdb, in_parquet, results
 
-MAIN = "from stillhere.flows.cli import main; main()"
 WRITTEN = ("warehouse", "published", "reports", "runs", "backups")
 
 
@@ -34,30 +36,10 @@ def written_files(folder):
     return [path for name in WRITTEN for path in (folder / name).rglob("*") if path.is_file()]
 
 
-def traces(folder, student_id):
-    """The folders that have the id in their bytes or, as those may be compressed, their rows."""
-
-    def content(file):
-        if file.suffix == ".parquet":
-            return repr(duckdb.read_parquet(str(file)).fetchall()).encode()
-        if file.suffix == ".duckdb":
-            with duckdb.connect(file, read_only=True) as connection:
-                tables = connection.execute("SELECT schema_name, table_name FROM duckdb_tables()")
-                return repr(
-                    [
-                        connection.execute(
-                            f"FROM {schema}.{name} AS t WHERE contains(t::VARCHAR, ?)", [student_id]
-                        ).fetchone()
-                        for schema, name in tables.fetchall()
-                    ]
-                ).encode()
-        return b""
-
-    return {
-        file.relative_to(folder).parts[0]
-        for file in written_files(folder)
-        if student_id.encode() in file.read_bytes() + content(file)
-    }
+def traces(folder, value):
+    """The folders that have the value in their bytes or in their rows."""
+    files = (file for file in written_files(folder) if not file.is_symlink())
+    return {file.relative_to(folder).parts[0] for file in files if holds(file, [value])}
 
 
 def listed_student(folder):
@@ -65,6 +47,7 @@ def listed_student(folder):
     return ask(folder / "published/stillhere.duckdb", query)[0][0]
 
 
+@pytest.mark.scenario
 def test_a_backup_restores_a_lost_project_and_the_next_run_goes_on(before_the_run, undisturbed):
     folder = before_the_run
     old = results(folder)
@@ -114,10 +97,11 @@ def test_restore_refuses_what_it_cannot_use_and_changes_nothing(after_the_run):
         assert warehouse.read_bytes() == before
 
 
+@pytest.mark.world
 def test_a_backup_that_fills_the_disk_leaves_no_file(after_the_run):
     folder = after_the_run
-    done = on_small_disk(folder, 300, python(MAIN, "backup", "--config", folder / "stillhere.toml"))
-    assert (done.returncode, done.stderr[:15]) == (1, "Could not write")
+    done = on_small_disk(folder, 300, partial(command.stillhere, status=1), folder, "backup")
+    assert done.err.startswith("Could not write")
     assert list((folder / "backups").iterdir()) == []
 
 
@@ -130,6 +114,7 @@ def test_a_second_writer_is_refused(after_the_run, command):
         stillhere(after_the_run, *command)
 
 
+@pytest.mark.scenario
 def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(after_the_run):
     folder, student = after_the_run, listed_student(after_the_run)
     elsewhere = shutil.copy(stillhere(folder, "backup").output.strip(), folder / "off-site.duckdb")
@@ -169,12 +154,13 @@ def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(a
     assert traces(folder, student) == set()
 
 
+@pytest.mark.world
 def test_a_killed_forget_is_finished_by_running_it_again(after_the_run):
     folder, student = after_the_run, listed_student(after_the_run)
     stillhere(folder, "backup")
-    arguments = ["forget", student, "--yes", "--config", folder / "stillhere.toml"]
-    killed_at("os.rename", "Z.duckdb.partial", MAIN, *arguments)
-    assert "forgotten before" in stillhere(folder, *arguments[:3]).output
+    arguments = [folder, "forget", student, "--yes"]
+    killed_at("os.rename", "Z.duckdb.partial", command.stillhere, *arguments)
+    assert "forgotten before" in stillhere(*arguments).output
     assert traces(folder, student) == set()
 
 
@@ -184,6 +170,7 @@ def test_forgetting_an_unknown_id_is_an_error(after_the_run):
     assert not (after_the_run / "backups").exists()
 
 
+@pytest.mark.scenario
 def test_prune_shows_the_courses_and_then_deletes_them(after_the_run, monkeypatch):
     folder, published = after_the_run, after_the_run / "published/stillhere.duckdb"
     with pytest.raises(SettingsError, match="Retention is off"):

@@ -71,6 +71,7 @@ def test_nothing_is_written_and_restore_is_named(after_the_run, day_old, mishap,
     assert (folder / "warehouse").exists() == (mishap is not lose)
 
 
+@pytest.mark.scenario
 def test_after_a_restore_forget_deletes_the_damaged_copy(after_the_run):
     folder, before = after_the_run, results(after_the_run)
     backup = stillhere(folder, "backup").out.strip().rpartition("/")[2]

@@ -6,20 +6,16 @@ import pytest
 
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.scoring import engagement
-from stillhere.tasks.simulation import TINY, simulate
 from support.command import query, stillhere
 from support.nights import TONIGHT, run_night
+from support.university import add_settings, export
 
 # A Sunday, whose run issues the next week's list.
 SUNDAY = TONIGHT + timedelta(3)
 LATEST = "SELECT DISTINCT as_of, days_stale, stale_data FROM latest_scores WHERE status = 'scored'"
 
 
-def add_settings(folder, text):
-    with (folder / "stillhere.toml").open("a") as config:
-        config.write(f"\n{text}\n")
-
-
+@pytest.mark.scenario
 def test_a_stale_registrar_is_never_shown_as_fresh(after_the_run, monkeypatch):
     folder = after_the_run
     monkeypatch.setattr("stillhere.tasks.operations.runs.health.has_last_night", lambda *_: True)
@@ -27,7 +23,7 @@ def test_a_stale_registrar_is_never_shown_as_fresh(after_the_run, monkeypatch):
     assert "All is well" in stillhere(folder, "status").out
 
     extracts = set((folder / "exports/jade").iterdir())
-    simulate(folder, TINY, SUNDAY)
+    export(folder, SUNDAY)
     for file in set((folder / "exports/jade").iterdir()) - extracts:
         file.unlink()
     add_settings(folder, "[validation]\nmax_extract_age_days = 1")
@@ -47,6 +43,7 @@ def test_a_stale_registrar_is_never_shown_as_fresh(after_the_run, monkeypatch):
     assert "rest on old data from: jade" in stillhere(folder, "status").out
 
 
+@pytest.mark.scenario
 def test_when_nobody_can_be_scored_the_last_good_scores_stand(after_the_run):
     folder = after_the_run
     before = query(folder, "FROM student_scores ORDER BY ALL")

@@ -15,14 +15,12 @@ from stillhere.tasks.operations.runs import backlog
 from stillhere.tasks.simulation.incidents.registrar import CourseCancelled
 from stillhere.tasks.simulation.incidents.timeline import Timeline
 from support.command import stillhere
-from support.nights import run_night
+from support.nights import CHEAP_MODELS, run_night
 from support.project import opened
 from support.rebuilt import assert_as_if_rebuilt
 from support.year import rows
 from support.year.plots import NIGHTS, UNIVERSITY, ago
 from support.year.remedies import REMEDIES
-
-CHEAP_MODELS = '\n[grid]\nrecipes = ["active_days"]\n[risk]\ntrees = 5\n'
 
 
 class Twin:

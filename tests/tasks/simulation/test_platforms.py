@@ -1,4 +1,4 @@
-"""One university, exported by four platforms."""
+"""One university, exported by four platforms: the same scores, and no leak from any."""
 
 from dataclasses import replace
 
@@ -6,12 +6,15 @@ import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
+from stillhere.flows.session import directly
 from stillhere.tasks.simulation import AS_OF, TINY, simulate
 from stillhere.tasks.simulation.platforms import simulate_on
-from support.command import query
-from support.nights import run_night
+from support.command import differing, query, results
+from support.nights import run_night, without_report
+from support.personal import assert_nothing_personal
+from support.university import LATER
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.scenario
 
 UNIVERSITY = replace(TINY, finished_terms=0)
 SHARED_SCORES = {
@@ -23,13 +26,16 @@ SHARED_SCORES = {
 }
 
 
-def scored(folder, truth):
+FILLED = {"canvas": ["p_fail", "work_due"], "plain": ["work_due"], "xapi": ["p_fail"]}
+
+
+def scored(folder, truth, runner=without_report):
     """Score the students who have an account, since a plain table cannot say who has none."""
     known = truth.enrolments.filter(account="ordinary")["student_id"].to_list()
     for path in (folder / "exports" / "jade").iterdir():
         extract = pl.read_csv(path, infer_schema=False)
         extract.filter(pl.col("USER_ID").is_in(known)).write_csv(path)
-    run_night(folder, AS_OF)
+    run_night(folder, AS_OF, runner)
     return folder
 
 
@@ -47,15 +53,35 @@ def moodle(tmp_path_factory):
     return scored(folder, truth), truth
 
 
-@pytest.mark.parametrize("platform", SHARED_SCORES)
-def test_each_platform_gives_moodles_activity_and_scores(moodle, tmp_path, platform):
-    expected, truth = moodle
-    simulate_on(platform, tmp_path, UNIVERSITY, AS_OF)
-    scored(tmp_path, truth)
+@pytest.fixture(scope="module", params=SHARED_SCORES)
+def platform(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def then(platform, moodle, tmp_path_factory):
+    folder = tmp_path_factory.mktemp(platform)
+    simulate_on(platform, folder, UNIVERSITY, AS_OF)
+    return scored(folder, moodle[1])
+
+
+def test_each_platform_gives_moodles_activity_and_scores(moodle, platform, then):
+    expected = moodle[0]
     assert table(expected, "daily_activity").height > 1_000
-    assert_frame_equal(table(tmp_path, "daily_activity"), table(expected, "daily_activity"))
+    assert_frame_equal(table(then, "daily_activity"), table(expected, "daily_activity"))
     ours, theirs = (
-        table(each, "student_scores").select(SHARED_SCORES[platform])
-        for each in (tmp_path, expected)
+        table(each, "student_scores").select(SHARED_SCORES[platform]) for each in (then, expected)
     )
     assert_frame_equal(ours, theirs, abs_tol=1e-9)
+
+
+def test_later_exports_change_no_row_and_nothing_personal_is_written(
+    moodle, platform, then, tmp_path
+):
+    simulate_on(platform, tmp_path, UNIVERSITY, AS_OF + LATER)
+    later = scored(tmp_path, moodle[1], directly)
+    students = table(then, "student_scores").filter(status="scored")
+    assert students.drop_nulls(["p_alive", *FILLED[platform]]).height == students.height > 20
+    assert differing(results(then), results(later)) == []
+    assert table(then, "outreach_list").equals(table(later, "outreach_list"))
+    assert_nothing_personal(later)

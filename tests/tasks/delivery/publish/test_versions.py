@@ -4,23 +4,12 @@ import shutil
 
 import pytest
 
-from stillhere.tasks.delivery.publish import publish
-from support.faults import killed_at, on_small_disk, python
-from support.project import opened
-from support.published import add_night, in_duckdb, in_parquet, in_warehouse, project
-
-PUBLISH = """
-import pathlib, sys
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.delivery.publish import publish
-from stillhere.flows.config import load_settings
-from stillhere.tasks.warehouse import Warehouse
-settings = load_settings(pathlib.Path(sys.argv[1], "stillhere.toml"))
-try:
-    publish(Warehouse.open(settings.warehouse_file), settings)
-except StillhereError as error:
-    sys.exit(str(error))
-"""
+from support.faults import killed_at, on_small_disk
+from support.published import add_night, in_duckdb, in_parquet, in_warehouse, project, publish_in
+
+pytestmark = pytest.mark.world
 
 
 @pytest.fixture(scope="module")
@@ -38,8 +27,7 @@ def unpublished(tmp_path_factory):
 
 
 def assert_catches_up(folder, new):
-    with opened(folder) as ctx:
-        publish(ctx.db, ctx.settings)
+    publish_in(folder)
     assert in_duckdb(folder) == in_parquet(folder) == new
     assert len(list((folder / "published").glob(".version-*"))) <= 2
 
@@ -56,7 +44,7 @@ def assert_catches_up(folder, new):
 def test_sigkill_leaves_the_last_good_output(unpublished, tmp_path, event, path_part):
     original, old, new = unpublished
     folder = shutil.copytree(original, tmp_path / "project", symlinks=True)
-    killed_at(event, path_part, PUBLISH, folder)
+    killed_at(event, path_part, publish_in, folder)
     assert in_duckdb(folder) == in_parquet(folder) == old
     assert_catches_up(folder, new)
 
@@ -68,10 +56,8 @@ def test_a_full_disk_leaves_the_last_good_output(unpublished, tmp_path, beyond_t
     folder = shutil.copytree(original, tmp_path / "project", symlinks=True)
     shutil.rmtree(folder / "published/.version-1")
     copy = (folder / "published/stillhere.duckdb").stat().st_size // 1024
-    done = on_small_disk(folder, copy + beyond_the_copy, python(PUBLISH, folder))
-    assert done.returncode == 1
-    assert done.stderr.startswith("Could not write to"), done.stderr
-    assert "No space left on device" in done.stderr
+    with pytest.raises(StillhereError, match=r"^Could not write to.*No space left on device"):
+        on_small_disk(folder, copy + beyond_the_copy, publish_in, folder)
     assert in_duckdb(folder) == in_parquet(folder) == old
     assert len(list((folder / "published").glob(".version-*"))) == 1
     assert_catches_up(folder, new)

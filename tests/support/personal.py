@@ -1,0 +1,42 @@
+"""Searching files for the personal values that the simulated exports hold."""
+
+import duckdb
+import polars as pl
+
+from stillhere.tasks.simulation.events import IP_ADDRESS
+from stillhere.tasks.simulation.site import MARKER
+
+# Every personal value in the exports contains one of these.
+PERSONAL = (MARKER, IP_ADDRESS, "CANARY", "203.0.113.7")
+
+
+def files_in(folder):
+    return [path for path in folder.rglob("*") if path.is_file()]
+
+
+def holds(path, values=PERSONAL):
+    """Compressed files are searched as bytes, for deleted rows, and also as the rows they hold."""
+    contents = [path.read_bytes(), *(table.write_ndjson().encode() for table in _tables_in(path))]
+    return any(value.encode() in content for value in values for content in contents)
+
+
+def assert_nothing_personal(project, exports="exports"):
+    given = files_in(project / exports)
+    written = set(files_in(project)) - set(given)
+    assert any(map(holds, given))
+    assert {".duckdb", ".parquet", ".html"} <= {path.suffix for path in written}
+    assert list(filter(holds, written)) == []
+
+
+def _tables_in(path):
+    if path.suffix == ".parquet":
+        yield _without_bytes(pl.read_parquet(path))
+    elif path.suffix == ".duckdb":
+        with duckdb.connect(path, read_only=True) as db:
+            names = db.execute("SELECT schema_name, table_name FROM duckdb_tables()").fetchall()
+            for schema, name in names:
+                yield _without_bytes(db.sql(f'FROM "{schema}"."{name}"').pl())
+
+
+def _without_bytes(table):
+    return table.with_columns(pl.col(pl.Binary).map_elements(repr, pl.String))
