@@ -1,6 +1,7 @@
 """Reading a table from delimited text, of any size.
 
-The text is copied as plain UTF-8, from which DuckDB parses the rows.
+The text is copied as plain UTF-8, from which DuckDB parses the rows. A file that is still as a
+known program wrote it needs no copy.
 """
 
 import csv
@@ -11,13 +12,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
 
 import chardet
 import duckdb
 import polars as pl
+from duckdb import SQLExpression
 
 from stillhere import sql
 from stillhere.tasks.base.errors import DataError
@@ -28,8 +30,11 @@ SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 # Characters that are copied at a time. The first block holds the header.
 _BLOCK = 1 << 20
+# The bytes from which the encoding is told.
+_SAMPLE = 1 << 24
 # The rule under the header in psql's and mysql's tables, and psql's last line.
 _DECORATION = r"[-+]{3,}|\(\d+ \w+\)"
+_PADDED: dict[str, Any] = {"null_padding": True, "strict_mode": False}
 
 csv.field_size_limit(MAX_CELL_CHARACTERS)
 
@@ -50,6 +55,8 @@ def read_delimited(
     blocks = decode(path)
     separator, header, first_rows = _layout(next(blocks, ""), columns)
     columns.check(header)
+    if path.name.lower().endswith(".tsv.gz") and header.row == 1 and columns.mark in header.cells:
+        return _as_written(connection, path, header)
     copy = _write(scratch / "rows.csv", _blank_out(chain([first_rows], blocks), header))
 
     parse = partial(_parse, connection, header, separator)
@@ -68,19 +75,27 @@ def read_delimited(
             f"or the row has over {MAX_CELL_CHARACTERS:,} characters; mend it, or export the file "
             "again."
         )
-    padded: dict[str, Any] = {"null_padding": True, "strict_mode": False, "parallel": False}
-    rows = connection.read_csv(**best.options, **(padded if best.needs_padding else {}))
+    padded = _PADDED | {"parallel": False} if best.needs_padding else {}
+    rows = connection.read_csv(**best.options, **padded)
     return Cells(header, rows, [header.row + line for line in best.ragged])
+
+
+def _as_written(connection: duckdb.DuckDBPyConnection, path: Path, header: Header) -> Cells:
+    """Read in one pass, which nearly halves the time. The format has no quoting."""
+    width = len(header.cells)
+    # No cell is read as null, so a null is a cell that the row lacks.
+    options = _options(path, width + 1, "\t", "") | _PADDED | {"header": True, "na_values": "\0"}
+    is_ragged = SQLExpression(f"#{width} IS NULL OR #{width + 1} IS NOT NULL")
+    return Cells(header, connection.read_csv(**options), is_ragged=is_ragged)
 
 
 def decode(path: Path) -> Iterator[str]:
     """A file's text in blocks of whole lines, each line ending in a line feed."""
     opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
     with opened(path, "rb") as file:
-        # Plain ASCII says nothing about the encoding.
-        sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")), b"")
-    encoding = chardet.detect(sample, max_bytes=_BLOCK, include_encodings=ENCODINGS)["encoding"]
-    with opened(path, "rt", encoding=encoding or "utf-8", errors="replace") as text:
+        found = chardet.detect(file.read(_SAMPLE), max_bytes=_SAMPLE, include_encodings=ENCODINGS)
+    # It names none for text that is padded with NULs, as SQL Server's bcp writes it.
+    with opened(path, "rt", encoding=found["encoding"] or "utf-8", errors="replace") as text:
         # Files that were pasted together bring their byte-order marks along.
         yield from (block.replace("\ufeff", "") for block in _blocks(text))
 
@@ -135,12 +150,10 @@ def _write(path: Path, blocks: Iterable[str]) -> Path:
     return path
 
 
-def _parse(
-    connection: duckdb.DuckDBPyConnection, header: Header, separator: str, copy: Path, quote: str
-) -> _Parse:
-    options: dict[str, Any] = {
-        "path_or_buffer": glob.escape(str(copy)),
-        "columns": {f"cell{place}": "VARCHAR" for place in range(len(header.cells))},
+def _options(path: Path, width: int, separator: str, quote: str) -> dict[str, Any]:
+    return {
+        "path_or_buffer": glob.escape(str(path)),
+        "columns": {f"cell{place}": "VARCHAR" for place in range(width)},
         "sep": separator,
         "quotechar": quote,
         "escapechar": quote,
@@ -149,6 +162,12 @@ def _parse(
         "max_line_size": MAX_CELL_CHARACTERS,
         "hive_partitioning": False,
     }
+
+
+def _parse(
+    connection: duckdb.DuckDBPyConnection, header: Header, separator: str, copy: Path, quote: str
+) -> _Parse:
+    options = _options(copy, len(header.cells), separator, quote)
     # DuckDB keeps the text of the rows that it rejects until the cursor closes.
     with connection.cursor() as cursor:
         cursor.read_csv(**options, store_rejects=True).count("*").fetchall()

@@ -39,6 +39,8 @@ class Cells:
     rows: duckdb.DuckDBPyRelation
     # The numbers of the rows that have too few cells or too many.
     ragged: Sequence[int] = ()
+    # What tells those rows, where they have not been counted beforehand.
+    is_ragged: duckdb.Expression | None = None
     # Whether DuckDB's file_index and file_row_number follow the columns.
     has_positions: bool = False
 
@@ -57,6 +59,8 @@ class Columns:
     by_position: Callable[[Sequence[str], dict[str, int]], dict[str, int]] | None = None
     # Whether every other column is wanted too.
     with_others: bool = False
+    # A gzipped TSV file with this column is still as its program wrote it: UTF-8, with no quoting.
+    mark: str | None = None
 
     @property
     def names(self) -> list[str]:

@@ -23,7 +23,6 @@ from duckdb import (
     ColumnExpression,
     FunctionExpression,
     SQLExpression,
-    StarExpression,
 )
 from duckdb import ConstantExpression as Constant
 
@@ -37,6 +36,8 @@ from stillhere.tasks.warehouse.database import OFFLINE
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 BATCH_ROWS = 1_000_000
+# From this size, a row is known by its id and not its line, so that every core can share the work.
+LARGE_BYTES = 32_000_000
 RAGGED = "the row does not have the header's number of cells"
 # Characters of no width, which come along when text is pasted.
 _INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
@@ -245,13 +246,11 @@ def _wanted(
     if (ids := places.get(numbered_by or "")) is not None and not cells.ragged:
         number = SQLExpression(f"TRY_CAST(#{ids + 1} AS BIGINT)")
     values = (_cell(cells.rows, place).alias(name) for name, place in places.items())
-    is_ragged = ColumnExpression("row").isin(*map(Constant, cells.ragged or [-1]))
+    is_ragged = number.isin(*map(Constant, cells.ragged)) if cells.ragged else cells.is_ragged
+    problem = CaseExpression(Constant(False) if is_ragged is None else is_ragged, Constant(RAGGED))
     filled = (SQLExpression(f"#{place + 1}").isnotnull() for place in range(len(places)))
-    return (
-        cells.rows.select(*values, number.alias("row"), *more)
-        .filter(reduce(or_, filled, is_ragged))
-        .select(StarExpression(), CaseExpression(is_ragged, Constant(RAGGED)).alias("problem"))
-    )
+    rows = cells.rows.select(*values, number.alias("row"), *more, problem.alias("problem"))
+    return rows.filter(reduce(or_, filled, ColumnExpression("problem").isnotnull()))
 
 
 def _cell(table: duckdb.DuckDBPyRelation, place: int | None) -> duckdb.Expression:

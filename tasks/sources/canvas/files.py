@@ -1,31 +1,21 @@
 """The files that Canvas's client downloads: snapshots and increments, in any of its formats."""
 
 import glob
-import gzip
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import duckdb
-from duckdb import (
-    CaseExpression,
-    ColumnExpression,
-    ConstantExpression,
-    SQLExpression,
-    StarExpression,
-)
 
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS
 from stillhere.tasks.sources.canvas.tables import TABLES
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.tabular import (
     JSON_SUFFIXES,
-    RAGGED,
+    LARGE_BYTES,
     SUFFIXES,
     find_files,
     has_suffix,
@@ -38,9 +28,6 @@ from stillhere.tasks.sources.tabular import (
 _NAME = re.compile(
     rf"(?:canvas(?:_logs)?[._]+)?({'|'.join(TABLES)})(?:$|\.|[_-](?:\d|part|snap|inc))"
 )
-# From this size, rows are not numbered, so that every core can share the work.
-_LARGE_BYTES = 32_000_000
-_HEADER_CHARACTERS = 100_000
 
 
 def find(folder: Path) -> dict[str, dict[str, Path]]:
@@ -60,51 +47,14 @@ def find(folder: Path) -> dict[str, dict[str, Path]]:
 def scan(
     connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns
 ) -> Iterator[duckdb.DuckDBPyRelation]:
-    """As `scan_table`, which reads whatever is not just as the client wrote it."""
+    """As `scan_table`, and JSON Lines too."""
     with reading(path):
-        numbered_by = "id" if path.stat().st_size > _LARGE_BYTES else None
+        numbered_by = "id" if path.stat().st_size > LARGE_BYTES else None
         if has_suffix(path, JSON_SUFFIXES):
             yield wanted_of(_json_lines(connection, path, columns), columns, numbered_by)
-        elif titles := _clients_header(path):
-            marked = replace(columns, optional=[*columns.optional, "is_ragged"])
-            rows = wanted_of(_tsv(connection, path, titles), marked, numbered_by)
-            problem = CaseExpression(ColumnExpression("is_ragged"), ConstantExpression(RAGGED))
-            yield rows.select(
-                *columns.names, (ColumnExpression("row") + 1).alias("row"), problem.alias("problem")
-            )
         else:
             with scan_table(connection, path, columns, numbered_by) as rows:
                 yield rows
-
-
-def _clients_header(path: Path) -> list[str]:
-    """The columns of a TSV file that is still in the client's gzip, and so in its exact format."""
-    if not path.name.lower().endswith(".tsv.gz"):
-        return []
-    with gzip.open(path, "rt", encoding="utf-8", errors="replace") as text:
-        titles = text.readline(_HEADER_CHARACTERS).rstrip("\n").split("\t")
-    return titles if "key.id" in titles and len(set(titles)) == len(titles) else []
-
-
-def _tsv(
-    connection: duckdb.DuckDBPyConnection, path: Path, titles: list[str]
-) -> duckdb.DuckDBPyRelation:
-    """Read in one pass and with no copy, which halves the time. The format has no quoting."""
-    # No cell is read as null, so a null is a cell that the row lacks.
-    options: dict[str, Any] = {"null_padding": True, "strict_mode": False, "na_values": "\0"}
-    rows = connection.read_csv(
-        glob.escape(str(path)),
-        columns=dict.fromkeys([*titles, "one too many"], "VARCHAR"),
-        sep="\t",
-        quotechar="",
-        header=True,
-        auto_detect=False,
-        max_line_size=MAX_CELL_CHARACTERS,
-        hive_partitioning=False,
-        **options,
-    )
-    last, beyond = (SQLExpression(f"#{len(titles) + more}") for more in (0, 1))
-    return rows.select(StarExpression(), (last.isnull() | beyond.isnotnull()).alias("is_ragged"))
 
 
 def _json_lines(

@@ -25,7 +25,7 @@ class Table(NamedTuple):
             "action": ["meta.action"],
             "registrar_id": [f"value.{user_field}", user_field],
         }
-        return Columns(file, required, [*optional, "ts", "action"], spellings)
+        return Columns(file, required, [*optional, "ts", "action"], spellings, mark="key.id")
 
 
 LOG = "web_logs"

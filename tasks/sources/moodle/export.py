@@ -13,6 +13,7 @@ from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.moodle import growth
 from stillhere.tasks.sources.moodle.site import LOG, Reader, Table
 from stillhere.tasks.sources.tabular import (
+    LARGE_BYTES,
     parquet_layout,
     reading,
     scan_table,
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
 
 # The second is its name in the MDL_PROJ extracts.
 LOG_NAMES = (LOG.name, "logstore")
-# From this size, a row is known by its id and not its line, so that every core can share the work.
-_LARGE_BYTES = 32_000_000
 _FILES_AT_ONCE = 100
 # Tools put the schema before a table's name and the time after it, and a browser adds " (1)".
 _FILE_NAME = re.compile(
@@ -72,7 +71,7 @@ class Export:
         connection = self._intake.db.connection
 
         def likeness(path: Path) -> object:
-            is_small = path.stat().st_size <= _LARGE_BYTES
+            is_small = path.stat().st_size <= LARGE_BYTES
             return (is_small and parquet_layout(connection, path)) or path
 
         for _, alike in groupby(unread, likeness):
@@ -149,7 +148,7 @@ class Export:
         # MDL_PROJ_USER may have USER_ID in place of id.
         either_id = table.name == "user" and self._log_name != LOG.name
         wanted = ([], table.columns) if either_id else (table.required, table.optional)
-        key = "id" if path.stat().st_size > _LARGE_BYTES else None
+        key = "id" if path.stat().st_size > LARGE_BYTES else None
         lacking: set[str] = set()
         columns = Columns(label, *wanted)
         with scan_table(self._intake.db.connection, path, columns, key, lacking) as rows:

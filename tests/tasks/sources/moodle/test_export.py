@@ -106,14 +106,14 @@ def test_any_way_of_saving_gives_the_same_rows(clean, tmp_path, quick_gate, save
 
 
 def test_large_files_are_streamed_to_the_same_rows(clean, tmp_path, quick_gate, monkeypatch):
-    monkeypatch.setattr(export, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(export, "LARGE_BYTES", 0)
     busy_site().write(tmp_path / "export")
     with ingested(tmp_path, EXPORT) as ctx:
         assert stored(ctx) == clean
 
 
 def test_a_ragged_row_of_a_large_file_is_quarantined(tmp_path, monkeypatch):
-    monkeypatch.setattr(export, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(export, "LARGE_BYTES", 0)
     with (Site(students=range(11, 70)).write(tmp_path / "export") / LOG_FILE).open("a") as log:
         log.write("121,CANARY")
     with ingested(tmp_path, EXPORT) as ctx:
