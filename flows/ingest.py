@@ -12,7 +12,7 @@ from stillhere.tasks.ingest.staging import staging
 def ingest(steps: Steps, as_of: date, today: date, scratch: Path | None = None) -> Arrivals:
     """Read what is new, pass it through the gate, and bring the core tables up to date."""
     ctx, step = steps.ctx, steps.step
-    with staging(ctx, today, scratch or ctx.settings.warehouse_dir / "scratch") as staged:
+    with staging(ctx, today, scratch or ctx.settings.warehouse_dir / "scratch", as_of) as staged:
         read = [step(f"read {name}", staged.read, name) for name in ctx.settings.sources]
         valid = step("validate", validate, staged, as_of, after=read)
         return step("load", load, staged, as_of, after=[valid])

@@ -18,32 +18,43 @@ from stillhere.tasks.operations.maintenance import backups, retraction
 from stillhere.tasks.warehouse import Warehouse, contents
 
 
-def retract_rows(config: Path, source: str, day: date, *, events: bool, yes: bool) -> None:
+def retract_rows(config: Path, source: str, day: date | None, *, events: bool, yes: bool) -> None:
+    """With no day, all of the source's rows go."""
     settings = load_settings(config)
     require_source(settings, source)
     require_warehouse(settings)
+
+    def delete(db: Warehouse) -> None:
+        if day:
+            retraction.retract(db, settings, source, day, events=events)
+        else:
+            retraction.retract_all(db, source)
+
     limit = settings.warehouse.memory_limit
     with sole_access(settings), Warehouse.open(settings.warehouse_file, memory_limit=limit) as db:
-        rows = contents.rehearse(
-            db, lambda: retraction.retract(db, settings, source, day, events=events)
-        )
+        rows = contents.rehearse(db, lambda: delete(db))
+    dates = day or "all dates"
     history = [(table, count) for table, count in rows.items() if table.startswith("history.")]
     print_table(["Table", "Rows"], history, "To be deleted")
-    if not settings.sources[source].registrar:
+    if not day:
+        console.print(
+            f"The next run reads {source} as a new source. What it no longer has is lost."
+        )
+    elif not settings.sources[source].registrar:
         console.print(
             f"The next run reads all of {source} again, so put its export right before then."
             + ("" if events else " Its events are kept; if they were wrong too, add --events.")
         )
-    confirm(f"Retract what {source} gave for {day}?", yes=yes)
+    confirm(f"Retract what {source} gave for {dates}?", yes=yes)
 
     with sole_access(settings), working("backup"):
         backup = backups.back_up(settings, utc_now())
     with open_run(settings, "retract", day) as run:
         with run.ctx.db.transaction():
-            retraction.retract(run.ctx.db, settings, source, day, events=events)
-        run.ctx.report(Finding("retracted", "info", f"The rows of {day} were retracted.", source))
+            delete(run.ctx.db)
+        run.ctx.report(Finding("retracted", "info", f"The rows of {dates} were retracted.", source))
         run.publish()
+    then = f"scores the dates from {day} on again" if day else f"reads {source} afresh"
     console.print(
-        f"Retracted; the warehouse as it was is in {backup}. The next `stillhere run` scores the "
-        f"dates from {day} on again."
+        f"Retracted; the warehouse as it was is in {backup}. The next `stillhere run` {then}."
     )

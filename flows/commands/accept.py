@@ -13,6 +13,7 @@ class Check(StrEnum):
     students_vanished = "students_vanished"
     rows_vanished = "rows_vanished"
     nobody_scored = "nobody_scored"
+    settings_changed = "settings_changed"
 
 
 def accept(

@@ -9,13 +9,17 @@ from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption, YesOp
 def retract(
     source: Annotated[str, typer.Argument(help="The source's name in the settings.")],
     day: Annotated[
-        date,
+        date | None,
         typer.Argument(
             parser=parse_day,
             metavar="DATE",
             help="A registrar's extract's date; for another source, that of the run that read it.",
         ),
-    ],
+    ] = None,
+    everything: Annotated[
+        bool,
+        typer.Option("--all", help="In place of DATE: delete all that was read from the source."),
+    ] = False,
     events: Annotated[
         bool, typer.Option("--events", help="Delete the events that came with it too.")
     ] = False,
@@ -25,4 +29,6 @@ def retract(
     """Withdraw a wrong extract or export from the history. The next run redoes its dates."""
     from stillhere.flows.retract import retract_rows
 
+    if everything == (day is not None):
+        raise typer.BadParameter("give either DATE or --all.")
     retract_rows(config, source, day, events=events, yes=yes)

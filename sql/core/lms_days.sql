@@ -3,7 +3,7 @@
 INSERT INTO lms_days
 WITH judged AS (
     SELECT
-        *,
+        * REPLACE (coalesce(stated_kind, kind) AS kind),
         -- A small number is cheaper to group by than its reason.
         CASE
             WHEN event_name = 'voided' OR event_id IN (FROM voided) THEN 7
@@ -17,8 +17,9 @@ WITH judged AS (
         END::TINYINT AS reason
     FROM history.events
     JOIN quarter_hours ON quarter = occurred_at // 900
+    LEFT JOIN (SELECT label, stated_kind FROM history.event_kinds WHERE source = $source) USING (label)
     -- A day either side covers any time zone.
-    WHERE source = $source
+    WHERE source = $source AND stated_kind IS DISTINCT FROM 'ignore'
         AND occurred_at BETWEEN epoch($first_day::DATE - 1)::BIGINT AND epoch($last_day::DATE + 2)::BIGINT
 )
 SELECT

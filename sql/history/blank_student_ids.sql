@@ -1,4 +1,5 @@
 -- Today's accounts are about to be read with ids of another kind. Earlier holders of their numbers keep theirs.
+-- Takes: $source.
 UPDATE history.lms_users AS old
 SET student_id = NULL
 FROM (
@@ -6,4 +7,4 @@ FROM (
 ) AS newest
 WHERE old.source = newest.source AND old.lms_user_id = newest.lms_user_id
     AND is_remade(old.created_at, newest.created_at) IS NOT TRUE
-    AND old.source IN (SELECT source FROM staged.lms_users)
+    AND old.source = $source AND old.source IN (SELECT source FROM staged.lms_users)

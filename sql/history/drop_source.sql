@@ -1,5 +1,11 @@
 -- Empties the history of a source that is about to be replaced whole.
 -- Takes: $source.
+DELETE FROM protected_attributes
+WHERE course_id IN (
+    SELECT course_id FROM history.extracts WHERE source = $source
+    EXCEPT SELECT course_id FROM history.extracts WHERE source <> $source
+);
+DELETE FROM history.event_kinds WHERE source = $source;
 DELETE FROM history.events WHERE source = $source;
 DELETE FROM history.reads WHERE source = $source;
 DELETE FROM history.downloads WHERE source = $source;

@@ -30,7 +30,7 @@ WITH stated AS (
         source, course_id, student_id, extract_date,
         struct_pack(
             state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
-            previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty
+            previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty, as_read
         ) AS facts
     FROM staged.records
     WHERE problem IS NULL
@@ -44,7 +44,7 @@ stored AS (
         source, course_id, student_id, extract_date,
         struct_pack(
             state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
-            previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty
+            previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty, as_read
         ) AS facts
     FROM history.records
     SEMI JOIN redone USING (source, course_id)

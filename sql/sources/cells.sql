@@ -36,6 +36,8 @@ CREATE OR REPLACE TEMP MACRO cell_seconds(cell, zone) AS coalesce(
     END)::BIGINT
 );
 
+CREATE OR REPLACE TEMP MACRO is_local(cell) AS cell_seconds(cell, 'UTC') <> cell_seconds(cell, 'Asia/Tokyo');
+
 CREATE OR REPLACE TEMP MACRO cell_unreadable(cell, value) AS
     CASE WHEN value IS NULL THEN cell_text(cell) IS NOT NULL ELSE false END;
 

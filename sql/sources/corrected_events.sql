@@ -1,18 +1,18 @@
 -- One row per stored event that a register in `read_events` now takes back: an event that voids it.
 -- A file that marks a student absent from a session also overrules the files before it.
--- Takes: read_events, $source, $afresh.
+-- Takes: read_events, $source, $ignored.
 DELETE FROM read_events
 WHERE rowid IN (
     SELECT rowid
     FROM read_events
-    WHERE problem IS NULL
+    WHERE problem IS NULL AND list_contains($ignored::VARCHAR[], label) IS NOT TRUE
     QUALIFY file < max(file) FILTER (is_absent) OVER (PARTITION BY lms_course_id, lms_user_id, occurred_at)
 );
 
 WITH by_file AS (
     SELECT lms_course_id, lms_user_id, occurred_at, file, min(row) AS row, sum(clicks) AS total, bool_or(is_absent) AS is_absent
     FROM read_events
-    WHERE problem IS NULL
+    WHERE problem IS NULL AND list_contains($ignored::VARCHAR[], label) IS NOT TRUE
     GROUP BY ALL
 ),
 stated AS (
@@ -24,7 +24,7 @@ stated AS (
 stored AS (
     FROM history.events
     JOIN stated USING (lms_course_id, lms_user_id, occurred_at)
-    WHERE source = $source AND NOT $afresh
+    WHERE source = $source AND list_contains($ignored::VARCHAR[], label) IS NOT TRUE
 )
 SELECT
     file, row, event_digest('voids ' || event_id) AS event_id,

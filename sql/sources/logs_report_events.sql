@@ -4,7 +4,7 @@
 -- count, and an overlap adds only what is new.
 -- Older Moodles and spreadsheets leave the seconds out. Such rows get negative ids, and are
 -- matched with the other sort by their number in each minute.
--- Takes: report, $timezone, $afresh, $source, $reread.
+-- Takes: report, $timezone, $stored_zone, $source, $reread.
 WITH timed AS (
     SELECT
         *,
@@ -21,15 +21,21 @@ identified AS (
         occurred_at // 60 AS minute
     FROM timed
 ),
+-- The stored times move to a corrected zone only once this read has passed.
+stored AS (
+    SELECT * REPLACE (rezoned(occurred_at, $stored_zone, $timezone) AS occurred_at)
+    FROM history.events
+    WHERE source = $source AND occurred_at BETWEEN
+        (SELECT min(occurred_at) - 2 * 86400 FROM identified) AND (SELECT max(occurred_at) + 2 * 86400 FROM identified)
+),
 known AS (
     SELECT event_id, lms_course_id, lms_user_id, occurred_at // 60 AS minute
     FROM (
-        SELECT source, event_id, lms_course_id, lms_user_id, occurred_at FROM history.events WHERE NOT $afresh
+        SELECT event_id, lms_course_id, lms_user_id, occurred_at FROM stored
         UNION ALL
-        SELECT source, event_id, lms_course_id, lms_user_id, occurred_at FROM staged.events WHERE problem IS NULL
+        SELECT event_id, lms_course_id, lms_user_id, occurred_at FROM staged.events WHERE source = $source AND problem IS NULL
     )
-    WHERE source = $source AND occurred_at BETWEEN
-        (SELECT min(minute) * 60 FROM identified) AND (SELECT max(minute) * 60 + 59 FROM identified)
+    WHERE occurred_at BETWEEN (SELECT min(minute) * 60 FROM identified) AND (SELECT max(minute) * 60 + 59 FROM identified)
 ),
 other_sort AS (
     SELECT lms_course_id, lms_user_id, minute, count(*) AS rows
@@ -58,8 +64,8 @@ SELECT
     file, row, problem, event_id, new.lms_course_id, new.lms_user_id, occurred_at,
     new.event_name, new.kind, new.object_id, new.origin, new.impersonated, new.staff_only
 FROM identified AS new
-JOIN history.events AS old USING (event_id, occurred_at)
-WHERE $reread AND NOT $afresh AND old.source = $source AND problem IS NULL
+JOIN stored AS old USING (event_id, occurred_at)
+WHERE $reread AND problem IS NULL
     AND (old.event_name, old.kind, old.object_id, old.origin, old.impersonated, old.staff_only)
         IS DISTINCT FROM (new.event_name, new.kind, new.object_id, new.origin, new.impersonated, new.staff_only)
 ORDER BY row DESC

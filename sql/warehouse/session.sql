@@ -5,6 +5,9 @@ SET enable_progress_bar = false;
 SET wal_autocheckpoint = '256MB';
 -- The day of a Unix time in a time zone.
 CREATE OR REPLACE TEMP MACRO local_date(seconds, zone) AS timezone(zone, to_timestamp(seconds))::DATE;
+-- The Unix time at which the clock in one zone shows what it showed in another.
+CREATE OR REPLACE TEMP MACRO rezoned(seconds, old, new) AS
+    if(old = new, seconds, epoch(timezone(new, timezone(old, to_timestamp(seconds))))::BIGINT);
 -- A file's name without its date, which one night's extract shares with the next.
 CREATE OR REPLACE TEMP MACRO undated(file) AS regexp_replace(file, '\d{6,}|\d+[-_. ]\w{1,9}[-_. ]\d+', '', 'g');
 -- An id apart from its letter case and the leading zeros that spreadsheets drop.

@@ -1,6 +1,7 @@
 """From the stored events to each student's days, and an account of the events that do not count."""
 
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import polars as pl
 
@@ -47,7 +48,8 @@ def sum_events(ctx: Context, earliest_event: dict[str, int], reassignments: pl.D
                 voided=voided,
                 passive_events=ctx.settings.activity.passive_events,
             )
-            since = min(since, first)
+        # The first days may have lost all their events.
+        since = min(since, datetime.fromtimestamp(earliest, ZoneInfo(ctx.settings.timezone)).date())
     return since
 
 

@@ -14,10 +14,8 @@ from stillhere.tasks.base.findings import Finding, Status, name_some
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import signals
 from stillhere.tasks.core.outages import EXPORT_GRACE
+from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.acceptances import is_accepted
-from stillhere.tasks.settings.source import DOWNLOADED
-from stillhere.tasks.sources.registrar.dating import CONFIRMED
-from stillhere.tasks.warehouse.state import recall
 
 CHECKS = CHECK, NEWEST_EVENT, NEWEST_EXTRACT = "freshness", "newest_event", "newest_extract"
 # Marks each course that is held, or scored from a source that is late. latest_scores shows it.
@@ -82,7 +80,7 @@ def _activity_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator
 def _download_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
     """In a source with many courses' downloads, one course's may be old while the rest are new."""
     for source in ctx.settings.sources:
-        codes = recall(ctx.db, f"source:{source}", {}).get(DOWNLOADED, [])
+        codes = sorted(memory.recall(ctx.db, ctx.settings, source).downloaded_courses)
         if len(codes) < 2:
             continue
         ages = ctx.db.query("core/download_ages", source=source, codes=codes, course_ids=course_ids)
@@ -124,9 +122,9 @@ def _extract_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[
 def _as_confirmed(ctx: Context, as_of: date, courses: pl.DataFrame) -> pl.DataFrame:
     """A course's newest extract is as fresh as the last time that it was delivered unchanged."""
     days = [
-        (source, course_id, min(date.fromisoformat(day), as_of))
+        (source, course_id, min(day, as_of))
         for source in courses["source"].unique()
-        for course_id, day in recall(ctx.db, f"source:{source}", {}).get(CONFIRMED, {}).items()
+        for course_id, day in memory.recall(ctx.db, ctx.settings, source).confirmed.items()
     ]
     schema = {"source": pl.String, "course_id": pl.String, "confirmed_on": pl.Date}
     confirmed = pl.DataFrame(days, schema, orient="row")

@@ -23,7 +23,7 @@ def load(staged: Staging, as_of: date) -> history.Arrivals:
     """Add the good rows to the history and rebuild the core tables, all or nothing."""
     ctx = staged.ctx
     with ctx.db.transaction():
-        history.follow_settings(ctx)
+        history.refuse_another_hash_key(ctx)
         # After an upgrade or an erasure, rebuild first, so that only new rows count as late data.
         if ctx.ledger(results.CORE).is_empty() and ctx.db.has_rows("fact_digests"):
             build_without_news(ctx)

@@ -12,7 +12,7 @@ from statistics import median_low
 import polars as pl
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.warehouse.state import recall
+from stillhere.tasks.ingest import memory
 
 DAY, WEEK = timedelta(days=1), timedelta(weeks=1)
 SATURDAY = 5
@@ -39,10 +39,10 @@ def find(ctx: Context) -> pl.DataFrame:
     coverage = ctx.db.query("core/source_coverage", timezone=ctx.settings.timezone)
     for name, days, users, downloads in coverage.rows():
         # A source that has left the settings is still judged as what it was.
-        nature = recall(ctx.db, f"source:{name}", {})
-        if not nature.get("has_activity", True):
+        nature = memory.recall(ctx.db, ctx.settings, name)
+        if not nature.has_activity:
             continue
-        is_feed = nature.get("continuous", True)
+        is_feed = nature.continuous
         spans = None if is_feed else [(span["first"], span["last"]) for span in downloads or ()]
         seen = dict(zip(days or (), users or (), strict=True))
         # Retention may have deleted every event.

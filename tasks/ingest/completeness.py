@@ -48,7 +48,15 @@ def lost_students(staged: Staging) -> pl.DataFrame | None:
     emptied = [
         name for name, intake in staged.intakes.items() if intake.rows_added.get("records") == 0
     ]
-    return staged.ctx.db.query("ingest/completeness/lost_students", emptied=emptied)
+    lost = staged.ctx.db.query("ingest/completeness/lost_students", emptied=emptied)
+    # An extract that was passed before is not compared with its own former reading.
+    passed = [
+        (name, file)
+        for name, file in lost.select("source", "file").unique().drop_nulls().rows()
+        if staged.intakes[name].replaces_history and staged.intakes[name].files.is_reread(file)
+    ]
+    keys = {"source": pl.String, "file": pl.String}
+    return lost.join(pl.DataFrame(passed, keys, orient="row"), list(keys), "anti")
 
 
 def enforce(staged: Staging, students: pl.DataFrame | None, as_of: date) -> None:

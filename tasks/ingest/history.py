@@ -13,13 +13,15 @@ from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest import ids, renames
+from stillhere.tasks.ingest import ids
 from stillhere.tasks.ingest.intake import Intake
 from stillhere.tasks.ingest.staging import Staging
+from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.warehouse import Warehouse, forgotten, results
 from stillhere.tasks.warehouse.state import recall, remember
 
 MAX_SERIAL_SPAN = 2**29
+_MENDS = {Bearing.ACCOUNT_IDS: "blank_student_ids", Bearing.COURSE_CODES: "recode_courses"}
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Arrivals:
     """What a run added."""
 
     any_rows: bool
-    # For each source with new events, the time of the earliest.
+    # For each source with events that are new, gone or read in a new way, the time of the earliest.
     earliest_event: dict[str, int]
 
 
@@ -53,7 +55,7 @@ def drop_unwanted(
                 with_moodle_ids=[name for name in sources if sources[name].has_moodle_ids],
             )
     for intake in staged.intakes.values():
-        if intake.memory.get("retracted"):
+        if intake.memory.retracted:
             with _counted_as(staged, "retracted"):
                 _drop_retracted(intake)
     if db.has_rows("pruned_courses"):
@@ -65,9 +67,10 @@ def drop_unwanted(
 def _drop_retracted(intake: Intake) -> None:
     """An extract that was retracted stays out, until a new or changed file gives its date."""
     files = intake.db.query("ingest/extract_files", source=intake.name).rows()
-    corrected = {str(day) for day, file in files if not intake.is_reread(file)}
-    days = intake.memory["retracted"] = sorted(set(intake.memory["retracted"]) - corrected)
-    extracts = pl.DataFrame({"extract_date": pl.Series(days, dtype=pl.String).str.to_date()})
+    intake.memory.retracted -= {day for day, file in files if not intake.files.is_reread(file)}
+    extracts = pl.DataFrame(
+        {"extract_date": pl.Series(list(intake.memory.retracted), dtype=pl.Date)}
+    )
     intake.db.delete("staged.records", extracts.with_columns(source=pl.lit(intake.name)))
 
 
@@ -88,6 +91,7 @@ def _counted_as(staged: Staging, reason: str) -> Iterator[None]:
 def store(staged: Staging, as_of: date) -> Arrivals:
     ctx, db = staged.ctx, staged.ctx.db
     read = db.query("ingest/rows_read")
+    revised = _revise(staged)
     new_events = [] if read.is_empty() else _store_rows(staged, read, as_of)
     db.execute("history/drop_unlisted_attributes", listed=ctx.settings.audit.attributes)
     for name, intake in staged.intakes.items():
@@ -96,24 +100,44 @@ def store(staged: Staging, as_of: date) -> Arrivals:
             db.execute("history/downloads", source=name)
         for pieces in intake.translated_pieces:
             ctx.ledger(results.PIECES).record(pieces)
-        nature = {
-            "continuous": source.continuous,
-            "has_activity": source.has_activity,
-            "origin": renames.origin(ctx.settings, name),
-        }
-        remember(db, f"source:{name}", intake.memory | nature)
+        intake.remember()
 
     _account_for(staged, read, {source: rows for source, rows, _ in new_events})
-    return Arrivals(not read.is_empty(), {source: earliest for source, _, earliest in new_events})
+    earliest = {name: time for name, time in revised.items() if time is not None}
+    for name, _, time in new_events:
+        earliest[name] = min(time, earliest.get(name, time))
+    return Arrivals(bool(revised) or not read.is_empty(), earliest)
+
+
+def _revise(staged: Staging) -> dict[str, int | None]:
+    """Drop the rows that tonight's replace, and bring the others in line with the settings.
+
+    Each source whose rows may have changed gets the earliest time that its events had or have.
+    """
+    db, revised = staged.ctx.db, {}
+    for name, intake in staged.intakes.items():
+        source, changes = staged.ctx.settings.sources[name], intake.changes
+        # An archive that has not changed was not read.
+        is_replaced = intake.replaces_history and bool(intake.rows_added or not source.whole)
+        if not (is_replaced or changes.changed or changes.has_new_code):
+            continue
+        first = db.query("history/first_event", source=name).item()
+        if is_replaced:
+            db.execute("history/drop_source", source=name)
+        for bearing in _MENDS.keys() & changes.changed.values():
+            db.execute(f"history/{_MENDS[bearing]}", source=name)
+        source.reinterpret(intake)
+        if is_replaced or changes.changed:
+            times = first, db.query("history/first_event", source=name).item()
+            revised[name] = min(filter(None, times), default=None)
+    return revised
 
 
 def _store_rows(staged: Staging, read: pl.DataFrame, as_of: date) -> list[tuple[str, int, int]]:
     """Store the staged rows. Each source with new events gets their number and earliest time."""
     ctx, db = staged.ctx, staged.ctx.db
     for name in read["source"].unique():
-        if staged.intakes[name].replaces_history:
-            db.execute("history/drop_source", source=name)
-        elif staged.intakes[name].reread and not ctx.settings.sources[name].continuous:
+        if staged.intakes[name].files.reread and not ctx.settings.sources[name].continuous:
             db.execute("history/drop_misread_events", source=name)
 
     tonight = _tonight(staged)
@@ -147,28 +171,17 @@ def _store_events(db: Warehouse, tonight: pl.DataFrame) -> pl.DataFrame:
     return db.query("history/events", known_events=known, tonight=tonight)
 
 
-def follow_settings(ctx: Context) -> None:
-    """Keep the stored rows true when a setting that they were read with has changed."""
-    db, settings = ctx.db, ctx.settings
-    now = {
-        "timezone": settings.timezone,
-        "student_id": settings.matching.user_field if settings.has_registrar else "id",
-        "hash_key": ids.hash_ids(settings, pl.Series(["unhashed"])).item(),
-    }
-    before = recall(db, "read_with", now)
-    if before["hash_key"] != now["hash_key"]:
+def refuse_another_hash_key(ctx: Context) -> None:
+    """The ids of every source, and all that was published, would stop matching."""
+    now = {"hash_key": ids.hash_ids(ctx.settings, pl.Series(["unhashed"])).item()}
+    if (before := recall(ctx.db, "read_with")) is None:
+        remember(ctx.db, "read_with", now)
+    elif before["hash_key"] != now["hash_key"]:
         raise SettingsError(
-            f"The ids in {settings.warehouse_dir} were stored with another hash key, or with none. "
-            "Put matching.hash_key_env and its key back as they were, or start in a new folder."
+            f"The ids in {ctx.settings.warehouse_dir} were stored with another hash key, or with "
+            "none. Put matching.hash_key_env and its key back as they were, or start in a new "
+            "folder."
         )
-    if before["student_id"] != now["student_id"]:
-        db.execute("history/blank_student_ids")
-    if before["timezone"] != now["timezone"]:
-        local = [name for name, source in settings.sources.items() if not source.needs_timezone]
-        db.execute(
-            "history/rezone_events", old=before["timezone"], new=now["timezone"], sources=local
-        )
-    remember(db, "read_with", now)
 
 
 def _account_for(staged: Staging, read: pl.DataFrame, new_events: dict[str, int]) -> None:

@@ -1,40 +1,60 @@
 """What a source is handed: somewhere to put its rows, and a memory of its last read."""
 
-import hashlib
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
-from typing import Any
 
 import duckdb
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.base.version import TABLE_LIBRARIES, code_digest
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest import ids
+from stillhere.tasks.ingest import fingerprints, ids, memory, renames
+from stillhere.tasks.ingest.changes import Changes, Plan
+from stillhere.tasks.ingest.files import Files
+from stillhere.tasks.ingest.memory import Assumptions
 from stillhere.tasks.ingest.whole_tables import WholeTable
-from stillhere.tasks.warehouse.state import recall
-
-READERS = "tasks/sources sql/sources tasks/ingest sql/ingest sql/history sql/warehouse expectations"
-_SETTINGS = "timezone sources terms courses matching audit"
 
 
 class Intake:
     """Rows and state are stored together once every source has passed the gate, or not at all."""
 
-    def __init__(self, ctx: Context, name: str, today: date, scratch: Path) -> None:
+    def __init__(
+        self, ctx: Context, name: str, today: date, scratch: Path, changes: Changes, plan: Plan
+    ) -> None:
         self.db = ctx.db
         self.settings = ctx.settings
         self.name = name
         self.today = today
         self.scratch = scratch
         self.has_registrar = ctx.settings.has_registrar
-        self.memory: dict[str, Any] = recall(
-            ctx.db, f"source:{name}", {"state": {}, "files": {}, "none_overwritten": True}
+        self.changes = changes
+        self.read_with = changes.read_with
+        self.replaces_history = plan == Plan.REPLACE or self.settings.sources[name].whole
+        # Its name in the tables during the read. Under another, it meets no rows that it replaces.
+        is_hidden = self.replaces_history and changes.has_stored_rows()
+        self.source = f"{name} (afresh)" if is_hidden else name
+
+        self.before = before = changes.before
+        self.memory = (
+            before.for_a_new_history() if plan == Plan.REPLACE else before.model_copy(deep=True)
         )
-        self.state: dict[str, Any] = self.memory["state"]
+        if plan == Plan.SETTLE:
+            self.memory.assumptions, self.memory.is_only_copy = None, True
+        self.assumptions = self.memory.assumptions = self.memory.assumptions or Assumptions()
+        # This is the first read since a release that stored rows only as it understood them.
+        self.has_older_rows = before.assumptions is None and not self.replaces_history
+        # A query's rows are in another scratch folder each night.
+        self.files = Files(changes, plan, [scratch, self.settings.root])
+        # What a source may find out as it reads: further settings that misread the stored rows,
+        self.misread: set[str] = set()
+        # that new code should replace them,
+        self.replaced_on_upgrade = self.settings.sources[name].replaced_on_upgrade
+        # and that its database still holds all of them.
+        self.is_unpurged = False
+
         self.excluded = defaultdict[str, Counter[str]](Counter)
         # For a file whose good rows are joined into others, and so are not staged under its name.
         self.file_rows = Counter[str]()
@@ -42,17 +62,6 @@ class Intake:
         self.rows_added = Counter[str]()
         self.translated_pieces: list[pl.DataFrame] = []
         self._ctx = ctx
-        code = code_digest(
-            tuple(READERS.split()), (*TABLE_LIBRARIES, "fastexcel", "chardet", "dateparser")
-        )
-        self.read_with = code + self.settings.digest(*_SETTINGS.split())
-        self.has_new_code = self.memory.get("code") != code
-        self.memory["code"] = code
-        # Files that are as they were, and are read again because the code or the settings are not.
-        self.reread: set[Path] = set()
-        self.replaces_history = self.settings.sources[name].whole
-        self._files_before = len(self.memory["files"])
-        self._changed: dict[Path, bool] = {}
 
     def add(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
         """Stage rows. Columns are named as in sql/schema/staged, or take their defaults."""
@@ -66,7 +75,7 @@ class Intake:
             if "lms_user_id" in rows.columns:
                 rows = ids.refuse_personal(rows, "lms_user_id")
             rows = self.db.connection.from_arrow(rows.to_arrow())
-        source = duckdb.ConstantExpression(self.name).alias("source")
+        source = duckdb.ConstantExpression(self.source).alias("source")
         rows = rows.select(duckdb.StarExpression(), source)
         self.rows_added[table] += self.db.insert(f"staged.{table}", rows)
 
@@ -89,41 +98,35 @@ class Intake:
             added.select("piece", inputs=pl.format("{}/{}", "digest", total))
         )
 
-    def changed(self, path: Path) -> bool:
-        """Whether a file, or the code or settings that read it, differ from the last good read."""
-        if path not in self._changed:
-            # A query's rows are in another scratch folder each night.
-            key = str(path).removeprefix(f"{self.scratch}/").removeprefix(f"{self.settings.root}/")
-            last = self.memory["files"].get(key, {})
-            status = path.stat()
-            # The change time cannot be set back by a program, so an equal stamp is an equal file.
-            stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-            content = last["content"] if last.get("stamp") == stamp else _digest(path)
-            self.memory["files"][key] = {
-                "stamp": stamp,
-                "content": content,
-                "read_with": self.read_with,
-            }
-            is_as_before = last.get("content") == content
-            self._changed[path] = not is_as_before or last.get("read_with") != self.read_with
-            if last and not is_as_before:
-                self.memory["none_overwritten"] = False
-            if is_as_before and self._changed[path]:
-                self.reread.add(path)
-        return self._changed[path]
+    def changed(self, *paths: Path, may_grow: bool = False) -> bool:
+        """Whether any of these files, or the code or settings that read them, have changed."""
+        return sum(self.files.changed(path, may_grow=may_grow) for path in paths) > 0
 
-    def is_reread(self, file: str | None) -> bool:
-        """Whether the staged rows' `file`, which may lack its folder or suffix, is in `reread`."""
-        spellings = (each for path in self.reread for each in (path, path.with_suffix("")))
-        return any(each.as_posix().endswith(file or "") for each in spellings)
+    def differs(self, *settings: str) -> bool:
+        """Whether any of these has changed. One from `Source.uses` is named settings.KEY."""
+        return not self.changes.changed.keys().isdisjoint(settings)
 
-    def start_afresh_if_possible(self) -> None:
-        """Replace the source's history, if every file behind it is being read again.
+    def use(self, setting: str, keys: Iterable[str] | None = None) -> None:
+        """Note that rows were read with a setting or, of a table of codes, with these keys."""
+        noted = [""] if keys is None else map(fingerprints.of_key, keys)
+        self.assumptions.used.setdefault(setting, set()).update(noted)
 
-        Rows that a mended parser reads differently then take the place of the old ones.
-        """
-        if self.memory.get("none_overwritten") and 0 < self._files_before == len(self.reread):
-            self.replaces_history = True
+    def has_used(self, setting: str, key: str) -> bool:
+        """Whether an earlier read noted a key."""
+        used = self.before.assumptions.used if self.before.assumptions else {}
+        return fingerprints.of_key(key) in used.get(setting, ())
+
+    def has_all_it_had(self) -> bool:
+        """Whether this read has met all that the stored rows came from."""
+        return self.files.are_all_there() and (bool(self.before.files) or self.is_unpurged)
+
+    def remember(self) -> None:
+        source, now = self.settings.sources[self.name], self.memory
+        now.origin = renames.origin(self.settings, self.name)
+        now.continuous, now.has_activity = source.continuous, source.has_activity
+        now.code, now.settings = self.changes.code, self.changes.settings
+        self.files.note_in(now)
+        memory.remember(self.db, self.name, now)
 
     def exclude(self, reason: str, rows: int, table: str | None = None) -> None:
         """Count rows that were read and not added, so that the numbers add up."""
@@ -145,8 +148,3 @@ class Intake:
         message = f"Accounts that match no student, as their id has a space or @: {refused:,}."
         self.report(Finding("refused_ids", "warning", message, rows=int(refused)))
         return users.with_columns(pl.col("problem").replace(ids.PERSONAL, None))
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha1").hexdigest()

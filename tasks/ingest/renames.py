@@ -1,12 +1,12 @@
 """Giving a source's history to its new name, when it is renamed in the settings."""
 
 import hashlib
-import json
 
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
+from stillhere.tasks.ingest import memory
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, contents
 from stillhere.tasks.warehouse.state import recall, remember
@@ -25,12 +25,12 @@ def origin(settings: Settings, name: str) -> str:
 def follow(ctx: Context) -> None:
     """A new name is a rename if just one source that has left the settings had the same origin."""
     db, settings = ctx.db, ctx.settings
-    stored = {
-        key.removeprefix("source:"): json.loads(value).get("origin")
-        for key, value in db.connection.table("state").fetchall()
-        if key.startswith("source:")
+    stored = list(memory.names(db))
+    gone = {
+        name: memory.recall(db, settings, name).origin
+        for name in stored
+        if name not in settings.sources
     }
-    gone = {name: its for name, its in stored.items() if name not in settings.sources}
     new = {name: origin(settings, name) for name in settings.sources if name not in stored}
     for name, its in new.items():
         olds = [old for old in gone if gone[old] == its]
@@ -55,7 +55,6 @@ def _rename(db: Warehouse, old: str, new: str) -> None:
         # What was published says what the source was called at the time.
         if "source" in columns and not table.startswith("published."):
             db.execute("history/rename_source", table=table, old=old, new=new)
-    remember(db, f"source:{new}", recall(db, f"source:{old}"))
-    db.delete("state", pl.DataFrame({"key": f"source:{old}"}))
+    memory.rename(db, old, new)
     former = [[name, new if now == old else now] for name, now in recall(db, _FORMER_NAMES, [])]
     remember(db, _FORMER_NAMES, [*former, [old, new]])

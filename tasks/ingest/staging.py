@@ -12,6 +12,7 @@ import duckdb
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import renames
+from stillhere.tasks.ingest.changes import Changes, Plan
 from stillhere.tasks.ingest.intake import Intake
 from stillhere.tasks.warehouse import Warehouse, schema
 
@@ -22,23 +23,40 @@ TABLES = [table.name.removeprefix("staged.") for table in schema.in_layer("stage
 class Staging:
     ctx: Context
     today: date
+    as_of: date
     intakes: dict[str, Intake] = field(default_factory=dict)
-    _attempted: set[str] = field(default_factory=set, init=False)
+    _attempts: dict[str, str] = field(default_factory=dict, init=False)
 
     def read(self, name: str) -> None:
-        """Read one source. A second attempt starts afresh."""
-        if name in self._attempted:
-            for table in TABLES:
-                statement = f"DELETE FROM staged.{table} WHERE source = ?"
-                self.ctx.db.connection.execute(statement, [name])
-        self._attempted.add(name)
-        # Decoded copies of files can hold names, so they stay out of the warehouse's folder.
-        with TemporaryDirectory(prefix="stillhere-") as scratch:
-            intake = Intake(self.ctx, name, self.today, Path(scratch))
-            self.ctx.settings.sources[name].read(intake)
+        """Read one source, in addition to its stored rows or in place of them."""
+        changes = Changes(self.ctx, name, self.as_of)
+        likely, findings = changes.plan(), len(self.ctx.findings)
+        intake = self._attempt(name, changes, likely)
+        if (plan := changes.plan(intake)) != likely:
+            del self.ctx.findings[findings:]
+            intake = self._attempt(name, changes, plan)
+        if intake.source != name:
+            for table in self.filled_tables():
+                self.ctx.db.execute(
+                    "history/rename_source", table=f"staged.{table}", old=intake.source, new=name
+                )
+            intake.source = self._attempts[name] = name
         if self.ctx.settings.sources[name].whole and intake.rows_added:
             self._count_archive(intake)
         self.intakes[name] = intake
+
+    def _attempt(self, name: str, changes: Changes, plan: Plan) -> Intake:
+        """Each starts afresh."""
+        if name in self._attempts:
+            for table in TABLES:
+                statement = f"DELETE FROM staged.{table} WHERE source = ?"
+                self.ctx.db.connection.execute(statement, [self._attempts[name]])
+        # Decoded copies of files can hold names, so they stay out of the warehouse's folder.
+        with TemporaryDirectory(prefix="stillhere-") as scratch:
+            intake = Intake(self.ctx, name, self.today, Path(scratch), changes, plan)
+            self._attempts[name] = intake.source
+            self.ctx.settings.sources[name].read(intake)
+        return intake
 
     def _count_archive(self, intake: Intake) -> None:
         """An archive replaces its source's history, so every table of it must be complete."""
@@ -53,14 +71,16 @@ class Staging:
 
 
 @contextmanager
-def staging(ctx: Context, today: date, folder: Path) -> Iterator[Staging]:
+def staging(
+    ctx: Context, today: date, folder: Path, as_of: date | None = None
+) -> Iterator[Staging]:
     """Attach empty staged tables, kept in a folder that is deleted afterwards."""
     renames.follow(ctx)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     try:
         _attach(ctx.db, folder / "staged.duckdb")
-        yield Staging(ctx, today)
+        yield Staging(ctx, today, as_of or today)
     finally:
         with suppress(duckdb.Error):
             ctx.db.connection.execute("DETACH DATABASE IF EXISTS staged")

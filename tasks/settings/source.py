@@ -1,14 +1,37 @@
 """What a source is: its settings, a few facts about its nature, and a way to read it."""
 
 from abc import abstractmethod
-from typing import Any, ClassVar
+from collections.abc import Iterator
+from enum import Enum, auto
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
 from stillhere.tasks.settings.section import Section
 
-# The key, in a source's memory, of the courses that each have downloads of their own.
-DOWNLOADED = "downloaded_courses"
+
+class Bearing(Enum):
+    """What a change to a setting means for the rows that a source has stored.
+
+    A field declares it as in ``Annotated[str, Bearing.NONE]``. All but NONE have the files read
+    again. Rows that were *misread* are replaced if all that gave them can be read again, and
+    otherwise the run stops.
+    """
+
+    # It says where the rows are, or only the core tables use it. The default for a path.
+    NONE = auto()
+    # No row was misread: the next read, or `Source.reinterpret`, puts the stored ones right.
+    MENDED = auto()
+    # The same, for the field that gives accounts their student's id, or courses their code.
+    ACCOUNT_IDS = auto()
+    COURSE_CODES = auto()
+    # Rows were misread if the source told `Intake.use` that they needed the setting or its key.
+    WHERE_USED = auto()
+    # Rows were misread if it had a value. With none, the reader recognised them or asked for one.
+    ONCE_SET = auto()
+    # Rows were misread. The default.
+    FIXED = auto()
 
 
 class Source(Section):
@@ -30,8 +53,22 @@ class Source(Section):
     needs_timezone: ClassVar[bool] = False
     # It is a whole archive, so a new read replaces the last where others add to it.
     whole: ClassVar[bool] = False
+    # New code reads its files in place of the stored rows, if all of them are still there. That
+    # suits a source whose rows do not depend on the nights on which they were read.
+    replaced_on_upgrade: ClassVar[bool] = False
 
-    kind: str = Field(description="The kind of source.")
+    kind: Annotated[str, Bearing.MENDED] = Field(description="The kind of source.")
+
+    @property
+    def uses(self) -> dict[str, Bearing]:
+        """The attributes of the whole `Settings` that it reads."""
+        return {
+            "timezone": Bearing.MENDED if self.needs_timezone else Bearing.FIXED,
+            "has_registrar": Bearing.MENDED,
+            "student_id_field": Bearing.ACCOUNT_IDS,
+            "matching.course_field": Bearing.COURSE_CODES,
+            "audit.attributes": Bearing.MENDED,
+        }
 
     @property
     def has_moodle_ids(self) -> bool:
@@ -46,3 +83,15 @@ class Source(Section):
     @abstractmethod
     def read(self, intake: Any) -> None:
         """Add whatever is new to an `ingest.intake.Intake`. Its tables are in sql/schema/staged."""
+
+    def reinterpret(self, intake: Any) -> None:
+        """Bring the stored rows in line with new settings or code, before new rows join them."""
+
+    def own_settings(self) -> Iterator[tuple[str, Bearing, Any]]:
+        """Each key with its bearing, and its value unless that is the default."""
+        for key, value in self:
+            field = type(self).model_fields[key]
+            is_place = isinstance(value, Path) or key in ("path", "url_env")
+            usual = Bearing.NONE if is_place else Bearing.FIXED
+            bearing = next((each for each in field.metadata if isinstance(each, Bearing)), usual)
+            yield key, bearing, None if value == field.default else value

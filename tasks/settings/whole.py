@@ -144,6 +144,11 @@ class Settings(Section):
         return any(source.registrar for source in self.sources.values())
 
     @property
+    def student_id_field(self) -> str:
+        """The field of a platform's accounts that gives the ids under which students are known."""
+        return self.matching.user_field if self.has_registrar else "id"
+
+    @property
     def platform(self) -> str:
         """What messages call the place where the students work."""
         names = {source.platform for source in self.sources.values() if source.platform}

@@ -1,6 +1,6 @@
 """Staging events that name their student directly, and may have no id."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import polars as pl
@@ -28,8 +28,8 @@ _KINDS = {
 }
 # Events before they have ids. is_absent is true where a register says so.
 _READ_EVENTS = """
-    SELECT file, row, problem, lms_course_id, lms_user_id, occurred_at, event_name, kind, object_id,
-        clicks, staff_only, NULL::VARCHAR AS key, NULL::BOOLEAN AS is_absent
+    SELECT file, row, problem, lms_course_id, lms_user_id, occurred_at, event_name, kind, label,
+        object_id, clicks, staff_only, NULL::VARCHAR AS key, NULL::BOOLEAN AS is_absent
     FROM staged.events LIMIT 0"""
 
 
@@ -50,10 +50,13 @@ def stage_courses(intake: "Intake", rows: pl.DataFrame) -> None:
     intake.add("lms_courses", rows.group_by("lms_course_id").agg(pl.min("code")).sort(pl.all()))
 
 
-def stage_events(intake: "Intake", batches: Iterable[pl.DataFrame]) -> None:
+def stage_events(
+    intake: "Intake", batches: Iterable[pl.DataFrame], ignored: Sequence[str] = ()
+) -> None:
     """Stage what is new in these rows, and their courses.
 
-    They have the columns of `_READ_EVENTS`, and `code` for their course.
+    They have the columns of `_READ_EVENTS`, and `code` for their course. Rows with an
+    `ignored` label are kept apart, in case that setting is corrected.
     """
     db, rows = intake.db, 0
     courses, has_absences = [], False
@@ -64,19 +67,23 @@ def stage_events(intake: "Intake", batches: Iterable[pl.DataFrame]) -> None:
             intake.file_rows.update(dict(batch["file"].value_counts().rows()))
             has_absences |= "is_absent" in batch.columns and batch["is_absent"].any()
             good = batch.filter(pl.col("problem").is_null())
+            if ignored:
+                good = good.remove(pl.col("label").is_in(ignored))
             courses.append(good.select("lms_course_id", "code").drop_nulls().unique())
         if not rows:
             return
-        source, afresh = intake.name, intake.replaces_history
+        source, ignored = intake.source, list(ignored)
         if has_absences:
-            voided = db.query(
-                "sources/corrected_events", read_events=read, source=source, afresh=afresh
+            intake.add(
+                "events",
+                db.query(
+                    "sources/corrected_events", read_events=read, source=source, ignored=ignored
+                ),
             )
-            intake.add("events", voided)
         voids = intake.rows_added["events"]
-        unseen = db.relation(
-            "sources/unseen_events", read_events=read, source=source, afresh=afresh
+        intake.add(
+            "events",
+            db.relation("sources/unseen_events", read_events=read, source=source, ignored=ignored),
         )
-        intake.add("events", unseen)
     intake.exclude("read before", rows + voids - intake.rows_added["events"])
     stage_courses(intake, pl.concat(courses))

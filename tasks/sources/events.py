@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 import polars as pl
-import polars.selectors as cs
 from pydantic import Field
 
-from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.ingest import fingerprints
+from stillhere.tasks.settings.source import Bearing
+from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
 from stillhere.tasks.sources.clocks import on_day
 from stillhere.tasks.sources.instants import SourceZone, Times
 from stillhere.tasks.sources.mapping import COURSE, QUERY, STUDENT, ColumnMapping, DateOrder
-from stillhere.tasks.sources.queries.cursor import Cursor
 from stillhere.tasks.sources.register import UNKNOWN, Meaning, with_meanings
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 Kind = Literal["home", "content", "forum", "quiz", "assignment", "other", "ignore"]
+_KINDS = {"label": pl.String, "stated_kind": pl.String}
 
 
 class EventColumns(ColumnMapping):
@@ -54,30 +55,45 @@ class EventColumns(ColumnMapping):
 
 
 class EventsSource(TableSource):
-    course_id: str | None = Field(
+    replaced_on_upgrade: ClassVar[bool] = True
+
+    course_id: Annotated[str | None, Bearing.FIXED] = Field(
         default=None, description="The course, for a table with no column for it."
     )
-    columns: EventColumns = Field(
+    columns: Annotated[EventColumns, Bearing.FIXED] = Field(
         default=EventColumns(), description="Headers that are not among the usual ones."
     )
-    signal: Signal = "lms"
-    kinds: dict[str, Kind] = Field(
+    signal: Annotated[Signal, Bearing.WHERE_USED] = "lms"
+    kinds: Annotated[dict[str, Kind], Bearing.MENDED] = Field(
         default={},
         description="What values of the kind column mean: home, content, forum, quiz, assignment, "
         "other, or ignore.",
     )
-    register_marks: dict[str, Meaning] = Field(
+    register_marks: Annotated[dict[str, Meaning], Bearing.WHERE_USED] = Field(
         default={},
         description="What values of the attended column mean: present, absent, or ignore.",
     )
     date_order: DateOrder = None
     timezone: SourceZone = None
 
+    @property
+    def uses(self) -> dict[str, Bearing]:
+        return {"timezone": Bearing.WHERE_USED}
+
+    def own_settings(self) -> Iterator[tuple[str, Bearing, Any]]:
+        """Of the signal, only whether it makes a register of the table bears on the rows."""
+        for key, bearing, value in super().own_settings():
+            yield key, bearing, (self._is_register or None) if key == "signal" else value
+
+    def reinterpret(self, intake: "Intake") -> None:
+        kinds = pl.DataFrame(list(self._kinds.items()), _KINDS, orient="row")
+        intake.db.execute("history/event_kinds", kinds=kinds, source=intake.name)
+
     def read(self, intake: "Intake") -> None:
         files = dict(sorted(self.files(intake).items()))
-        changed = {name for name, path in files.items() if intake.changed(path)}
-        intake.start_afresh_if_possible()
-        self._refuse_another_zone(intake)
+        # A pull that goes by a cursor holds only some of the rows, so it is not tracked as a file.
+        is_pull = bool(self.url_env and intake.memory.cursors)
+        changed = {n for n, path in files.items() if is_pull or intake.changed(path, may_grow=True)}
 
         def events() -> Iterator[pl.DataFrame]:
             # A later file may correct a register, so it is read again along with that.
@@ -89,7 +105,7 @@ class EventsSource(TableSource):
                     is_register |= rows["is_absent"].count() > 0
                     yield rows
 
-        stage_events(intake, events())
+        stage_events(intake, events(), self._ignored)
 
     def pull(
         self, intake: "Intake", connection: "sa.Connection", query: "sa.TextClause"
@@ -100,32 +116,35 @@ class EventsSource(TableSource):
 
         rows = sa.select(sa.text("*")).select_from(query.columns().subquery("events"))
         titles = list(connection.execute(rows.where(sa.false())).keys())
-        columns = self.columns.wanted(QUERY, intake.name, *self._needs())
+        columns = self.columns.wanted(QUERY, intake.name, self._required(), ())
         header = columns.header([titles])
         columns.check(header)
         # A register is corrected in place, long after the session.
-        if "attended" in header.places:
+        if self._is_register and "attended" in header.places:
             return query
         [place] = header.places["date" if self.columns.date else "time"]
-        last = Cursor.take(intake.state, "pulled")
-        rows, cursor = latest_rows(connection, rows, sa.column(titles[place]), last, intake.today)
-        intake.state["pulled"] = cursor and cursor.model_dump(mode="json")
-        return rows
+        return latest_rows(intake, connection, rows, sa.column(titles[place]))
 
-    def _needs(self) -> tuple[list[str], list[str]]:
-        """The columns that are required, and those that are not wanted."""
-        required = ["student_id", "time", *([] if self.course_id else ["course_id"])]
-        # Elsewhere a status says nothing about presence.
-        is_register = self.signal == "attendance" or self.columns.attended
-        return required, [] if is_register else ["attended"]
+    @property
+    def _kinds(self) -> dict[str, str]:
+        """By label, which is what the history keeps of a word in the column kind."""
+        return {fingerprints.of_text(word.lower()): kind for word, kind in self.kinds.items()}
+
+    @property
+    def _ignored(self) -> list[str]:
+        return [label for label, kind in self._kinds.items() if kind == "ignore"]
+
+    @property
+    def _is_register(self) -> bool:
+        """Elsewhere a status says nothing about presence."""
+        return self.signal == "attendance" or bool(self.columns.attended)
+
+    def _required(self) -> list[str]:
+        return ["student_id", "time", *([] if self.course_id else ["course_id"])]
 
     def _events(self, intake: "Intake", name: str, path: Path) -> Iterator[pl.DataFrame]:
         label = pl.col("kind")
-        meanings = {value.lower(): kind for value, kind in self.kinds.items()}
-        stated = label.str.to_lowercase().replace_strict(
-            meanings, default=None, return_dtype=pl.String
-        )
-        for rows in self._rows(intake, name, path, stated):
+        for rows in self._rows(intake, name, path):
             student, meaning = pl.col("student_id"), pl.col("meaning")
             count = plain_id(pl.col("count").fill_null("1")).cast(pl.UInt32, strict=False)
             count = pl.when(meaning == "present").then(count).when(meaning == "absent").then(0)
@@ -147,50 +166,40 @@ class EventsSource(TableSource):
                 code=course,
                 lms_user_id=plain_id(student),
                 event_name=plain_name(label),
-                kind=pl.coalesce(stated, kind_of(label)),
+                kind=kind_of(label),
+                label=fingerprints.of_cells(rows["kind"].str.to_lowercase()),
                 object_id=plain_id(pl.col("item")).cast(pl.Int64, strict=False),
                 clicks=count.cast(pl.Int32, strict=False),
                 is_absent=pl.when(pl.col("attended").is_not_null()).then(meaning == "absent"),
             )
 
-    def _rows(
-        self, intake: "Intake", name: str, path: Path, stated: pl.Expr
-    ) -> Iterator[pl.DataFrame]:
+    def _rows(self, intake: "Intake", name: str, path: Path) -> Iterator[pl.DataFrame]:
         """The rows with `occurred_at` and `meaning`, which both depend on the whole file."""
 
         def untimed() -> Iterator[pl.DataFrame]:
-            for batch in self.columns.batches(path, intake.name, *self._needs()):
-                rows = batch.remove(stated == "ignore")
-                intake.exclude("a kind that is ignored", batch.height - rows.height)
-                yield rows.with_columns(time=on_day(rows["time"], rows["date"]))
+            for batch in self.columns.batches(path, intake.name, self._required()):
+                if intake.has_older_rows:
+                    intake.use("kinds", [*batch["kind"].drop_nulls().unique(), *self.kinds])
+                rows = batch.with_columns(time=on_day(batch["time"], batch["date"]))
+                zone_use.of_times(intake, rows.select("time"), self.timezone)
+                yield rows
 
         times = Times(name, self.date_order, self.timezone, intake.settings.timezone)
         with times.of_batches(untimed(), "time") as (whole, batches):
-            marks = (
-                whole.select(cs.by_name("attended", require_all=False))
-                .unique()
-                .collect(engine="streaming")
-            )
+            marks = whole.select("attended").unique().collect(engine="streaming")
             for rows in batches:
                 yield self._marked(intake, rows.rename({"seconds": "occurred_at"}), marks)
 
     def _marked(self, intake: "Intake", rows: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
         """Add `meaning`, and leave out the rows of a register that say nothing."""
-        if "attended" not in rows.columns:
+        if rows["attended"].count():
+            intake.use("signal")
+        if not self._is_register:
             return rows.with_columns(attended=None, meaning=pl.lit("present"))
         meanings = with_meanings(marks, self.register_marks)
+        intake.use("register_marks", meanings.drop_nulls()["attended"])
         marked = rows.join(meanings, "attended", nulls_equal=True, maintain_order="left").remove(
             pl.col("meaning") == "ignore", pl.col("problem").is_null()
         )
         intake.exclude("not marked in the register", rows.height - marked.height)
         return marked
-
-    def _refuse_another_zone(self, intake: "Intake") -> None:
-        """Rows read in another zone would be stored beside those they were meant to replace."""
-        zones = [self.timezone, intake.settings.timezone]
-        if intake.state.setdefault("zones", zones) != zones and not intake.replaces_history:
-            raise SettingsError(
-                f"The stored rows of source {intake.name} were read with another timezone; put it "
-                "back, or load them afresh in a new project folder."
-            )
-        intake.state["zones"] = zones

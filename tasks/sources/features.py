@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, ClassVar
 import polars as pl
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
+from stillhere.tasks.settings.source import Bearing
+from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.amounts import amounts, decimal_marks
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import Times
@@ -44,13 +46,15 @@ class ValueColumns(ColumnMapping):
 class FeaturesSource(TableSource):
     has_activity: ClassVar[bool] = False
 
-    values: list[Annotated[str, StringConstraints(pattern=r"^\w.{0,59}$")]] = Field(
+    values: Annotated[
+        list[Annotated[str, StringConstraints(pattern=r"^\w.{0,59}$")]], Bearing.MENDED
+    ] = Field(
         min_length=1,
         max_length=50,
         description="The headers of the columns that become features. They hold numbers, or yes "
         "and no.",
     )
-    columns: ValueColumns = Field(
+    columns: Annotated[ValueColumns, Bearing.FIXED] = Field(
         default=ValueColumns(), description="Headers that are not among the usual ones."
     )
     date_order: DateOrder = None
@@ -70,6 +74,10 @@ class FeaturesSource(TableSource):
         if len(set(map(fold, headers))) < len(headers):
             raise ValueError("a column is listed twice; remove one")
         return headers
+
+    @property
+    def uses(self) -> dict[str, Bearing]:
+        return {"timezone": Bearing.WHERE_USED}
 
     @property
     def value_names(self) -> list[str]:
@@ -107,6 +115,7 @@ class FeaturesSource(TableSource):
                 whole.select(*headers).unpivot(variable_name="name", value_name="text")
             )
             for batch in batches:
+                zone_use.of_days(intake, batch.select("date"))
                 cells = (
                     batch.with_columns(date="seconds")
                     .sort("date", "row")

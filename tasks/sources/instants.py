@@ -11,11 +11,13 @@ import polars as pl
 from pydantic import Field
 
 from stillhere.tasks.settings.section import Zone
+from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.dates import Days, Order, cells_of, wall_clock
 from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
 
 SourceZone = Annotated[
     Zone | None,
+    Bearing.WHERE_USED,
     Field(description="The time zone of times that state none, if it is not the university's."),
 ]
 

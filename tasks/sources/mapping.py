@@ -10,12 +10,14 @@ import polars as pl
 from pydantic import Field
 
 from stillhere.tasks.settings.section import Section
+from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.dates import Order
 from stillhere.tasks.sources.header import Columns, fold
 from stillhere.tasks.sources.tabular import read_batches, read_columns
 
 DateOrder = Annotated[
     Order | None,
+    Bearing.ONCE_SET,
     Field(description="day-first, month-first or year-first, where the file leaves it in doubt."),
 ]
 ASK_FOR_ORDER = 'set date_order = "day-first" or "month-first" for the source'

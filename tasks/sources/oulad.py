@@ -5,7 +5,7 @@ It is both the activity source and the registrar of its own courses.
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import polars as pl
 from pydantic import Field
@@ -13,7 +13,7 @@ from pydantic import Field
 from stillhere import sql
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.settings.section import ConfigPath
-from stillhere.tasks.settings.source import Source
+from stillhere.tasks.settings.source import Bearing, Source
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.tabular import read_table, scan_table, table_name, tables_in
 
@@ -50,11 +50,17 @@ class OuladSource(Source):
     priority: ClassVar[int] = 30
     whole: ClassVar[bool] = True
 
-    path: ConfigPath = Field(description="A folder of the seven OULAD tables, CSV or Parquet.")
+    path: Annotated[ConfigPath, Bearing.NONE] = Field(
+        description="A folder of the seven OULAD tables, CSV or Parquet."
+    )
+
+    @property
+    def uses(self) -> dict[str, Bearing]:
+        return {"timezone": Bearing.MENDED, "audit.attributes": Bearing.MENDED}
 
     def read(self, intake: "Intake") -> None:
         files = {name: self._file(name) for name in COLUMNS}
-        if not sum(intake.changed(file) for file in files.values()):
+        if not intake.changed(*files.values()):
             return
         tables = {
             name: _read(files[name], COLUMNS[name]) for name in COLUMNS.keys() - {"studentVle"}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Self
 from pydantic import Field, model_validator
 
 from stillhere.tasks.settings.section import ConfigPath
-from stillhere.tasks.settings.source import Source
+from stillhere.tasks.settings.source import Bearing, Source
 from stillhere.tasks.sources.mapping import QUERY
 from stillhere.tasks.sources.queries import files
 from stillhere.tasks.sources.tabular import find_files, short_name
@@ -25,13 +25,13 @@ _READS = re.compile(r"(\s|\(|--.*|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGN
 
 
 class TableSource(Source):
-    path: ConfigPath | None = Field(
+    path: Annotated[ConfigPath | None, Bearing.NONE] = Field(
         default=None,
         description="A CSV, xlsx or Parquet file, a folder or a glob. With query, the folder of "
         "the files that it reads.",
     )
-    url_env: UrlEnv = None
-    query: str | None = Field(
+    url_env: Annotated[UrlEnv, Bearing.NONE] = None
+    query: Annotated[str | None, Bearing.FIXED] = Field(
         default=None, description="A SELECT statement, for the database or else over files."
     )
 

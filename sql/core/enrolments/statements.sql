@@ -9,7 +9,7 @@ WITH first_extracts AS (
 listed AS (
     FROM (
         SELECT rolls.* EXCLUDE (person_id, dropped_on), records.* EXCLUDE (course_id, student_id)
-        FROM history.records
+        FROM history.record_changes AS records
         JOIN rolls ON listed_course = records.course_id AND listed_id = records.student_id
         UNION ALL BY NAME
         SELECT * EXCLUDE (person_id, dropped_on), dropped_on AS extract_date, 'vanished' AS state

@@ -46,7 +46,7 @@ spells AS (
         student_id, course_id, start_date, end_date,
         min(extract_date) FILTER (state = 'enrolled') AS listed_from,
         if(arg_max(state, extract_date) = 'enrolled', DATE '9999-12-31', max(extract_date)) AS listed_until
-    FROM history.records
+    FROM history.record_changes
     JOIN courses USING (course_id)
     WHERE student_id IN (SELECT old_id FROM pairs UNION SELECT new_id FROM pairs)
     GROUP BY ALL

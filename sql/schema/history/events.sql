@@ -13,5 +13,6 @@ CREATE TABLE history.events (
     origin VARCHAR, -- web, ws, cli or restore.
     impersonated BOOLEAN, -- Staff had logged in as the user.
     staff_only BOOLEAN, -- No student could have done it.
-    read_after BIGINT -- The read that brought it: see history.reads. NULL if format 1 stored it.
+    read_after BIGINT, -- The read that brought it: see history.reads. NULL if format 1 stored it.
+    label VARCHAR -- A fingerprint of the source's own word for the kind, where a setting can overrule it.
 );

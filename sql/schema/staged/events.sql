@@ -11,6 +11,7 @@ CREATE TABLE staged.events (
     occurred_at BIGINT, -- Unix seconds.
     event_name VARCHAR, -- The short name, such as course_viewed. Never text that a user typed. voided cancels the event whose id is its object_id. course_reset_ended and course_deleted say that those happened to the course.
     kind VARCHAR, -- home, content, forum, quiz, assignment or other.
+    label VARCHAR, -- A fingerprint of the source's own word for the kind, where a setting can overrule it.
     object_id BIGINT, -- The page or activity.
     subject_id VARCHAR, -- Whom an enrolment, role or extension event is about. It is not kept.
     clicks INTEGER DEFAULT 1, -- 1, unless the source gives daily totals.

@@ -24,5 +24,6 @@ CREATE TABLE staged.records (
     programme VARCHAR, -- The programme of study, where the registrar says.
     faculty VARCHAR, -- The faculty, school or college, where the registrar says.
     prior_gpa DOUBLE, -- The grade point average from before the course, where the registrar says.
-    education_level INTEGER -- From 0 (none) to 4 (postgraduate).
+    education_level INTEGER, -- From 0 (none) to 4 (postgraduate).
+    as_read STRUCT(result VARCHAR, grade VARCHAR, mark VARCHAR, gpa VARCHAR, status VARCHAR, withdrawn_on DATE, result_on DATE, education VARCHAR, usual_level INTEGER) -- The cells behind the outcome and the level, with each word as a fingerprint.
 );

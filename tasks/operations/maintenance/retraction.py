@@ -2,10 +2,12 @@
 
 from datetime import date
 
+import polars as pl
+
 from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.ingest import memory
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, contents
-from stillhere.tasks.warehouse.state import recall, remember
 
 SHOWN_DATES = 7
 
@@ -18,16 +20,23 @@ def retract(db: Warehouse, settings: Settings, source: str, day: date, *, events
         what = "has no extract of" if is_registrar else "gave nothing to a run for"
         latest = ", ".join(map(str, days.head(SHOWN_DATES))) or "none"
         raise SettingsError(f"Source {source} {what} {day}. Its latest dates: {latest}.")
-    memory = recall(db, f"source:{source}")
+    known = memory.recall(db, settings, source)
     if is_registrar:
         db.execute("maintenance/retract/extract", source=source, day=day)
-        memory["retracted"] = [*memory.get("retracted", []), day.isoformat()]
+        known.retracted.add(day)
     else:
         _delete_reads(db, source, day, events=events)
         # The reads also brought true rows, which come back when everything is read again.
-        memory |= {"state": {}, "files": {}, "none_overwritten": False}
-    remember(db, f"source:{source}", memory)
+        known.start_reading_again()
+    memory.remember(db, source, known)
     db.execute("maintenance/retract/redo", day=day)
+
+
+def retract_all(db: Warehouse, source: str) -> None:
+    """Delete all that was read from a source, so that the next run meets it as a new one."""
+    db.execute("history/drop_source", source=source)
+    db.delete("last_good_tables", pl.DataFrame({"source": source}))
+    memory.erase(db, source)
 
 
 def _delete_reads(db: Warehouse, source: str, day: date, *, events: bool) -> None:

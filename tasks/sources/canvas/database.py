@@ -9,7 +9,6 @@ import sqlalchemy as sa
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.canvas.tables import LOG
 from stillhere.tasks.sources.header import Columns
-from stillhere.tasks.sources.queries.cursor import Cursor
 from stillhere.tasks.sources.queries.database import connect, save
 from stillhere.tasks.sources.queries.increments import latest_rows
 
@@ -32,11 +31,7 @@ def pull(intake: "Intake", url_env: str, wanted: dict[str, Columns]) -> dict[str
             columns.check(header)
             query = _select(table, [table.c[place] for [place] in header.places.values()])
             if name == LOG:
-                last = Cursor.take(intake.state, "pulled")
-                query, cursor = latest_rows(
-                    connection, query, table.c.timestamp, last, intake.today
-                )
-                intake.state["pulled"] = cursor and cursor.model_dump(mode="json")
+                query = latest_rows(intake, connection, query, table.c.timestamp)
             files[name] = {name: intake.scratch / f"{name}.parquet"}
             save(connection, query, files[name][name], intake.today)
         _refuse_stale_tables(connection, url_env, list(files))

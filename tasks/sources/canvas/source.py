@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
 import polars as pl
 from duckdb import ColumnExpression, ConstantExpression
@@ -11,12 +11,12 @@ from pydantic import Field, model_validator
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import ConfigPath
-from stillhere.tasks.settings.source import Source
+from stillhere.tasks.settings.source import Bearing, Source
 from stillhere.tasks.sources.canvas import files
 from stillhere.tasks.sources.canvas.copies import Copies
 from stillhere.tasks.sources.canvas.tables import ESSENTIAL, LOG, TABLES
 from stillhere.tasks.sources.header import Columns
-from stillhere.tasks.sources.snapshot import Snapshot
+from stillhere.tasks.sources.present_state import PresentState
 from stillhere.tasks.sources.table_source import UrlEnv
 
 if TYPE_CHECKING:
@@ -32,14 +32,16 @@ class CanvasSource(Source):
         "another column, set the source's user_field"
     )
 
-    path: ConfigPath | None = Field(
+    path: Annotated[ConfigPath | None, Bearing.NONE] = Field(
         default=None, description="A folder with a file, or a folder of files, for each table."
     )
-    url_env: UrlEnv = None
-    user_field: Literal["sis_user_id", "integration_id", "unique_id"] = Field(
+    url_env: Annotated[UrlEnv, Bearing.NONE] = None
+    user_field: Annotated[
+        Literal["sis_user_id", "integration_id", "unique_id"], Bearing.ACCOUNT_IDS
+    ] = Field(
         default="sis_user_id", description="The column of pseudonyms that has the registrar's id."
     )
-    course_field: Literal["sis_source_id", "course_code"] = Field(
+    course_field: Annotated[Literal["sis_source_id", "course_code"], Bearing.COURSE_CODES] = Field(
         default="sis_source_id", description="The column of courses that has the course's code."
     )
 
@@ -48,6 +50,10 @@ class CanvasSource(Source):
         if bool(self.path) == bool(self.url_env):
             raise ValueError("give either path, for files, or url_env, for the client's database")
         return self
+
+    @property
+    def uses(self) -> dict[str, Bearing]:
+        return {"has_registrar": Bearing.ACCOUNT_IDS}
 
     def read(self, intake: "Intake") -> None:
         tables = self._files(intake)
@@ -59,8 +65,7 @@ class CanvasSource(Source):
                         "events",
                         intake.db.relation("sources/canvas/events", log=log, origin=origin),
                     )
-        # A list, so that every file is recorded.
-        if any([intake.changed(path) for each in tables.values() for path in each.values()]):  # noqa: C419
+        if intake.changed(*(path for each in tables.values() for path in each.values())):
             with ExitStack() as stack:
                 self._translate(intake, Copies(intake, stack), tables)
 
@@ -118,7 +123,7 @@ class CanvasSource(Source):
 
         copies.keep("lms_courses", courses)
         copies.keep("pieces", copies.translated("pieces"))
-        read_at = copies.translated("newest", source=intake.name, today=intake.today).pl().item()
-        snapshot = Snapshot(intake, courses["lms_course_id"], read_at)
+        read_at = copies.translated("newest", source=intake.source, today=intake.today).pl().item()
+        state = PresentState(intake, courses["lms_course_id"], read_at)
         for name in ("lms_enrolments", "assessments", "submissions", "marks"):
-            snapshot.add(name, copies.translated(name))
+            state.add(name, copies.translated(name))

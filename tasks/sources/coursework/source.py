@@ -1,6 +1,5 @@
 """Reading the tables of coursework that are new or have changed."""
 
-import hashlib
 from datetime import date, datetime, time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar
@@ -12,15 +11,18 @@ from pydantic import Field
 from stillhere import sql
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.ingest import ids
+from stillhere.tasks.ingest.memory import Version
 from stillhere.tasks.settings.section import Day, Section
+from stillhere.tasks.settings.source import Bearing
+from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.activity import stage_courses
 from stillhere.tasks.sources.coursework import cells, findings, gradebook
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import SourceZone, Times
 from stillhere.tasks.sources.mapping import DateOrder
+from stillhere.tasks.sources.present_state import PresentState
 from stillhere.tasks.sources.registrar import dating
-from stillhere.tasks.sources.snapshot import Snapshot
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
 
@@ -45,35 +47,39 @@ class Piece(Section):
 class CourseworkSource(TableSource):
     has_activity: ClassVar[bool] = False
     continuous: ClassVar[bool] = False
+    replaced_on_upgrade: ClassVar[bool] = True
 
-    course_id: str | None = Field(
+    course_id: Annotated[str | None, Bearing.FIXED] = Field(
         default=None, description="The course, for a table with no column for it."
     )
-    columns: CourseworkColumns = Field(
+    columns: Annotated[CourseworkColumns, Bearing.FIXED] = Field(
         default=CourseworkColumns(), description="Headers that are not among the usual ones."
     )
-    out_of: FullMarks = Field(default=None, description="Full marks, where the table has none.")
-    pieces: dict[str, Piece] = Field(
+    out_of: Annotated[FullMarks, Bearing.FIXED] = Field(
+        default=None, description="Full marks, where the table has none."
+    )
+    pieces: Annotated[dict[str, Piece], Bearing.WHERE_USED] = Field(
         default={},
         description="What the table lacks of each piece, by its title: due, out_of and weight.",
     )
-    marking_days: int = Field(
+    marking_days: Annotated[int, Bearing.FIXED] = Field(
         default=14,
         ge=0,
         le=365,
         description="Days after the deadline or a later hand-in when an undated mark was known.",
     )
-    extract_date: Day | None = Field(
+    extract_date: Annotated[Day | None, Bearing.WHERE_USED] = Field(
         default=None, description="The date of a file that has none in a column or in its name."
     )
     date_order: DateOrder = None
     timezone: SourceZone = None
 
+    @property
+    def uses(self) -> dict[str, Bearing]:
+        return {"timezone": Bearing.FIXED}
+
     def read(self, intake: "Intake") -> None:
         files = {name: path for name, path in self.files(intake).items() if intake.changed(path)}
-        intake.start_afresh_if_possible()
-        if intake.replaces_history:
-            intake.state.pop("courses_read_at", None)
         tables = {name: self._typed(intake, name, path) for name, path in files.items()}
         times = {name: self._read_at(intake, name, files[name], tables[name]) for name in files}
         for name in sorted(files, key=times.__getitem__):
@@ -112,6 +118,7 @@ class CourseworkSource(TableSource):
         pieces = {
             t: settings.get(fold(t)) or settings.get(fold(t.partition(": ")[2])) for t in titles
         }
+        intake.use("pieces", [*titles, *(title.partition(": ")[2] for title in titles)])
 
         def of_piece(values: dict[str, object], dtype: type[pl.DataType]) -> pl.Expr:
             return pl.col("assessment_id").replace_strict(values, default=None, return_dtype=dtype)
@@ -121,6 +128,7 @@ class CourseworkSource(TableSource):
 
         due = pl.col("due_at").fill_null(setting("due", pl.Date).cast(pl.String))
         texts = rows.with_columns(due).select(map(cells.time_text, _TIMES))
+        zone_use.of_times(intake, texts, self.timezone)
         reading = Times(name, self.date_order, self.timezone, intake.settings.timezone)
         times = reading.seconds(texts, rows["row"])
         student = plain_id(pl.col("student_id"))
@@ -158,13 +166,11 @@ class CourseworkSource(TableSource):
         """When the export was made. It is dated as a registrar's extract is."""
         if stated := rows.select(pl.max("extract_date")).item():
             return stated
-        seen = intake.state.setdefault("versions", {})
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+        seen, content = intake.memory.versions, intake.files.content(path)
         day: date = dating.date_in_name(name, self.date_order) or dating.date_of_version(
-            name, digest, seen, self.extract_date, intake.today
+            intake, name, content, seen, self.extract_date
         )
-        setting = self.extract_date and self.extract_date.isoformat()
-        seen[name] = {"digest": digest, "dates": [day.isoformat()], "setting": setting}
+        seen[name] = Version(content=content, dates=[day], setting=self.extract_date)
         return int(datetime.combine(day, time(23), ZoneInfo(intake.settings.timezone)).timestamp())
 
     def _stage(self, intake: "Intake", name: str, rows: pl.DataFrame, read_at: int) -> None:
@@ -173,9 +179,9 @@ class CourseworkSource(TableSource):
         intake.add("marks", rows.select("file", "row", "problem").drop_nulls().unique("row"))
         intake.whole_table(dating.without_date(name), rows)
         stage_courses(intake, good)
-        snapshot = Snapshot(intake, good["lms_course_id"].unique(), read_at)
+        state = PresentState(intake, good["lms_course_id"].unique(), read_at)
         offered = {"work": good, "read_at": read_at, "marking_days": self.marking_days}
         for table in ("assessments", "submissions", "marks"):
             query = f"sources/coursework/{table}"
-            snapshot.add(table, intake.db.relation(query, **sql.pick(query, offered)))
+            state.add(table, intake.db.relation(query, **sql.pick(query, offered)))
         findings.report(intake, name, good)

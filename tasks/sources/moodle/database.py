@@ -10,10 +10,10 @@ import sqlalchemy as sa
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.ingest.memory import Cursor
 from stillhere.tasks.sources.moodle import needs
 from stillhere.tasks.sources.moodle.site import ESSENTIAL, EXTRACT_ONLY, LOG, Reader, Table
 from stillhere.tasks.sources.moodle.tables import NAMES
-from stillhere.tasks.sources.queries.cursor import Cursor
 from stillhere.tasks.sources.queries.database import Server
 from stillhere.tasks.sources.queries.increments import resume_after
 
@@ -68,8 +68,8 @@ class Database:
             reader([name], self._intake.db.connection.from_arrow(whole))
             after = page["id"][-1].as_py()
             if time:
-                cursor = Cursor(position=after, check=pc.max(whole[time]).as_py())
-                self._intake.state[table.name] = cursor.model_dump(mode="json")
+                newest = pc.max(whole[time]).as_py()
+                self._intake.memory.cursors[table.name] = Cursor(position=after, check=newest)
         return set(table.columns) - set(columns)
 
     def _columns(self, table: Table) -> list[str]:
@@ -89,7 +89,7 @@ class Database:
         )
 
     def _resume_after(self, name: str, table: sa.TableClause, time: str) -> int:
-        last, rows = Cursor.take(self._intake.state, name), self._overlap_rows
+        last, rows = self._intake.memory.cursors.get(name), self._overlap_rows
         return self._server.ask(lambda db: resume_after(db, table.c.id, table.c[time], last, rows))
 
 

@@ -1,7 +1,7 @@
 """A Moodle site as a folder, with a file or a folder of files for each table."""
 
 import re
-from dataclasses import astuple
+import shutil
 from itertools import groupby, islice, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,6 @@ import duckdb
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.header import Columns
-from stillhere.tasks.sources.moodle import growth
 from stillhere.tasks.sources.moodle.site import LOG, Reader, Table
 from stillhere.tasks.sources.tabular import (
     LARGE_BYTES,
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
 # The second is its name in the MDL_PROJ extracts.
 LOG_NAMES = (LOG.name, "logstore")
 _FILES_AT_ONCE = 100
+_LONGEST_HEADER = 1 << 20
 # Tools put the schema before a table's name and the time after it, and a browser adds " (1)".
 _FILE_NAME = re.compile(
     r"^(?:[a-z_]+\.)*(.*?)(?:[-_ ]+(20\d\d[-_]?\d\d[-_]?\d\d[-_ t.\d]*?))?(?: ?\(\d+\))?$",
@@ -52,8 +52,7 @@ class Export:
         return self.prefix + name in self._entries
 
     def changed(self, name: str) -> bool:
-        # A list, so that every file is recorded.
-        return any([self._intake.changed(path) for path in self._files(name)])  # noqa: C419
+        return self._intake.changed(*self._files(name))
 
     def read(self, table: Table, reader: Reader) -> set[str]:
         if table.name == LOG.name:
@@ -93,7 +92,7 @@ class Export:
 
     def _read_from(self, path: Path, offset: int, table: Table, reader: Reader) -> None:
         with reading(path):
-            tail = growth.new_rows(path, offset, self._intake.scratch) if offset else None
+            tail = new_rows(path, offset, self._intake.scratch) if offset else None
             self._read_file(tail or path, self._label(path), table, reader)
         if tail:
             tail.unlink()
@@ -134,15 +133,15 @@ class Export:
 
     def _first_unread(self, path: Path) -> int | None:
         """The byte at which a log file's new rows start, or None if it has none."""
-        files = self._intake.state.setdefault("log_files", {})
-        key = self._label(path)
+        intake = self._intake
         with reading(path):
-            seen, kept = growth.compare(path, growth.Seen(*files[key]) if key in files else None)
-        files[key] = astuple(seen)
-        if kept and self._intake.has_new_code:
-            self._intake.reread.add(path)
+            if not intake.changed(path, may_grow=True):
+                return None
+        if intake.replaces_history or intake.changes.has_new_code:
             return 0
-        return None if kept and kept == seen.size else kept
+        # No setting bears on the log's rows without replacing them.
+        kept = intake.files.kept_bytes.get(path, 0)
+        return None if kept and kept == path.stat().st_size else kept
 
     def _read_file(self, path: Path, label: str, table: Table, reader: Reader) -> set[str]:
         # MDL_PROJ_USER may have USER_ID in place of id.
@@ -156,6 +155,25 @@ class Export:
                 rows = rows.project("* REPLACE (coalesce(id::VARCHAR, userid::VARCHAR) AS id)")
             reader([label], rows)
         return lacking
+
+
+def new_rows(path: Path, offset: int, folder: Path) -> Path | None:
+    """A file of the header and the rows from an offset on, or None if that would not be safe.
+
+    It is safe for rows that bring their own ids, in a one-byte encoding or UTF-8, when the header
+    is the first line and the offset starts a line.
+    """
+    with path.open("rb") as file:
+        header = file.readline(_LONGEST_HEADER)
+        file.seek(offset - 1)
+        names = re.split(rb"\W+", header.lower())
+        if not {b"id", b"timecreated"} <= set(names) or file.read(1) != b"\n":
+            return None
+        tail = folder / f"the new rows of {path.name}"
+        with tail.open("wb") as copy:
+            copy.write(header)
+            shutil.copyfileobj(file, copy)
+    return tail
 
 
 def _table_and_time(entry: Path) -> tuple[str, str]:

@@ -10,6 +10,7 @@ from duckdb import ColumnExpression, ConstantExpression, StarExpression
 
 from stillhere.tasks.settings import moodle_events
 from stillhere.tasks.sources.moodle.site import LOG, Site
+from stillhere.tasks.sources.zone_use import SITE_ZONE
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -34,6 +35,11 @@ def stage_log(intake: "Intake", site: Site, course_id: str | None) -> None:
         table = replace(LOG, required=required, optional=[*LOG.optional, "courseid"])
         is_moodles_id = course_id.isdigit() and site.has("course")
         default_course = course_id if is_moodles_id else UNNAMED_COURSE
+    if intake.before.assumptions and intake.before.assumptions.log_course not in (
+        None,
+        default_course,
+    ):
+        intake.misread.add("course_id")
     site.read(table, partial(_stage_part, intake, default_course))
 
 
@@ -49,6 +55,15 @@ def _stage_part(
     part = db.query("sources/moodle/log/shape", head=head).with_columns(
         default_course=pl.lit(default_course, pl.String)
     )
+    if part["has_local_times"].any():
+        intake.use(SITE_ZONE)
+        # Read in another way, such rows would be stored beside themselves. So they are read again
+        # only to replace all that is stored.
+        intake.replaced_on_upgrade = True
+        if not intake.replaces_history and all(map(intake.files.is_reread, files)):
+            return
+    if not part["has_courses"].all():
+        intake.assumptions.log_course = default_course
     if not part["has_ids"].all():
         rows = db.relation("sources/moodle/log/with_ids", extract=rows, part=part, timezone=zone)
     events = db.relation(

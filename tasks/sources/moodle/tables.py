@@ -11,7 +11,9 @@ import polars as pl
 from duckdb import CaseExpression, ColumnExpression, ConstantExpression, FunctionExpression
 
 from stillhere import sql
+from stillhere.tasks.sources.moodle.log import HEAD_ROWS
 from stillhere.tasks.sources.moodle.site import Site, Table
+from stillhere.tasks.sources.zone_use import SITE_ZONE
 from stillhere.tasks.warehouse.database import OFFLINE, Rows, Warehouse
 
 if TYPE_CHECKING:
@@ -53,8 +55,7 @@ class Copies:
         self._intake, self._stack = intake, stack
         self._site = site
         matching = intake.settings.matching
-        user_field = matching.user_field if intake.has_registrar else "id"
-        matched = {("user", user_field), ("course", matching.course_field)}
+        matched = {("user", intake.settings.student_id_field), ("course", matching.course_field)}
         # With neither a registrar nor roles, only these tell Moodle's own accounts from students.
         self.tells_by_name = not intake.has_registrar and not site.has("role_assignments")
         if self.tells_by_name:
@@ -63,8 +64,7 @@ class Copies:
         self.tables: dict[str, Rows] = {f"moodle_{name}": _empty(name) for name in NAMES}
         self.filled: set[str] = set()
         self.bad_rows = Counter[str]()
-        # Kept between reads, since a file that has not changed is not opened.
-        self.lacking: dict[str, list[str]] = intake.state.setdefault("lacking_columns", {})
+        self.lacking = intake.memory.lacking_columns
 
     def fill(self, name: str, staged_table: str) -> None:
         """Copy a table's good rows, and stage its bad ones so that they go to quarantine."""
@@ -79,9 +79,12 @@ class Copies:
         )
         table = f"moodle_{name}"
         self.tables[table] = self._stack.enter_context(db.temporary(table, empty))
+        is_first_look = name not in self.lacking or self._intake.changes.has_new_code
 
         def copy(files: list[str], rows: duckdb.DuckDBPyRelation) -> None:
             [file] = files
+            if is_first_look:
+                _note_local_times(self._intake, rows, columns)
             self._intake.file_rows[file] += db.insert(table, _parsed(rows, columns, zone))
             bad = db.query("sources/moodle/copies/take_bad_rows", table=table)
             if not bad.is_empty():
@@ -91,6 +94,20 @@ class Copies:
         required = [column.name for column in columns if column.required]
         optional = [column.name for column in columns if not column.required]
         self.lacking[name] = sorted(self._site.read(Table(name, required, optional), copy))
+
+
+def _note_local_times(
+    intake: "Intake", rows: duckdb.DuckDBPyRelation, columns: list[Column]
+) -> None:
+    """A tool writes all of a table's times in one way, so its first rows tell."""
+    if times := [column.name for column in columns if _is_time(column.name)]:
+        head = rows.limit(HEAD_ROWS).select(*map(ColumnExpression, times))
+        if intake.db.query("sources/moodle/copies/has_local_times", head=head).item():
+            intake.use(SITE_ZONE)
+
+
+def _is_time(column: str) -> bool:
+    return column.startswith("time") or column.endswith("date")
 
 
 def _parsed(
@@ -119,6 +136,6 @@ def _typed(column: str, data_type: str, zone: str) -> duckdb.Expression:
         return FunctionExpression("cell_id" if column in IDS else "cell_text", cell)
     if data_type == "DOUBLE":
         return FunctionExpression("cell_number", cell)
-    if column.startswith("time") or column.endswith("date"):
+    if _is_time(column):
         return FunctionExpression("cell_seconds", cell, ConstantExpression(zone))
     return FunctionExpression("cell_integer", cell)

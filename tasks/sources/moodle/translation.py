@@ -8,6 +8,7 @@ import polars as pl
 from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.moodle import needs
 from stillhere.tasks.sources.moodle.log import UNNAMED_COURSE, stage_log
 from stillhere.tasks.sources.moodle.site import Site
@@ -24,19 +25,24 @@ ID_REMEDY = (
     "The registrar's id is looked for in Moodle's field {matching.user_field}; if it is in "
     "another, set user_field under [matching]"
 )
+USES = {
+    "timezone": Bearing.MENDED,
+    "has_registrar": Bearing.MENDED,
+    "student_id_field": Bearing.ACCOUNT_IDS,
+    "matching.course_field": Bearing.COURSE_CODES,
+}
 
 
 def translate(intake: "Intake", site: Site, course_id: str | None = None) -> None:
     db = intake.db
     # In this order, a change made during the read is in the tables now and in the log next time.
     stage_log(intake, site, course_id)
-    span = db.query("sources/moodle/log/span", source=intake.name, today=intake.today)
+    span = db.query("sources/moodle/log/span", source=intake.source, today=intake.today)
     log_grew = span["rows_added"].item() > 0
 
     given = [name for name in NAMES if site.has(name)]
     changed = {name for name in given if site.changed(name)}
-    if intake.state.get("course_id") != course_id:
-        intake.state["course_id"] = course_id
+    if intake.differs("course_id"):
         changed.add("course")
     with ExitStack() as stack:
         copies = Copies(intake, site, stack)
@@ -44,14 +50,14 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
         values = span.row(0, named=True) | {
             "timezone": intake.settings.timezone,
             "knew_suspensions": "user" in copies.lacking and site_gives.meets(needs.SUSPENSIONS),
-            "source": intake.name,
+            "source": intake.source,
             "read_with": intake.read_with,
             "given": given,
             "course_id": course_id,
             "unnamed_course": UNNAMED_COURSE,
             "tells_by_name": copies.tells_by_name,
             "has_registrar": intake.has_registrar,
-            "by_id": not intake.has_registrar or intake.settings.matching.user_field == "id",
+            "by_id": intake.settings.student_id_field == "id",
         }
         for step in STEPS:
             if changed.isdisjoint(step.tables) and not (step.uses_log and log_grew):

@@ -36,10 +36,12 @@ OF_PEOPLE = ("user_enrolments", "role_assignments")
 def hand_over(intake: "Intake", site: Site, copies: Copies, last_read: int | None) -> None:
     """Hand over the tables that this read has copied, and as empty those that are not there."""
     db = intake.db
-    deletions = db.query("sources/moodle/log/deletions", source=intake.name, last_read=last_read)
+    deletions = db.query("sources/moodle/log/deletions", source=intake.source, last_read=last_read)
     unsound = [name for name, rows in copies.bad_rows.items() if rows]
     query = "sources/moodle/copies/counts"
-    counts = db.query(query, source=intake.name, unsound=unsound, **sql.pick(query, copies.tables))
+    counts = db.query(
+        query, source=intake.source, unsound=unsound, **sql.pick(query, copies.tables)
+    )
     known = [name for name in NAMES if name in copies.filled or not site.has(name)]
     for name in known:
         if name in NOT_WHOLE or (site.has(name) and PARENTS.get(name, name) not in known):

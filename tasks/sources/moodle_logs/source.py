@@ -1,20 +1,21 @@
 """Reading the downloads that are new or have changed."""
 
-import re
 from datetime import timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import polars as pl
 from pydantic import Field, field_validator
 
-from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import ConfigPath
-from stillhere.tasks.settings.source import DOWNLOADED, Source
+from stillhere.tasks.settings.source import Bearing, Source
+from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.dates import LANGUAGES
 from stillhere.tasks.sources.instants import SourceZone
 from stillhere.tasks.sources.mapping import DateOrder
+from stillhere.tasks.sources.moodle_logs import assumptions
 from stillhere.tasks.sources.moodle_logs.columns import LogColumns
 from stillhere.tasks.sources.moodle_logs.events import interpret
 from stillhere.tasks.sources.moodle_logs.times import read_times
@@ -24,24 +25,25 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 _SITE = "1"
-# Moodle names a download like logs_MATH101-22S1_20220301-1030, and a browser may add (1).
-_DOWNLOAD = re.compile(r"(?i)(logs?[_ -])?(.*?)([_ -]?(\d{8}-\d{4}|\d{4}-\d\d-\d\d))?( ?\(\d+\))?")
 
 
 class MoodleLogsSource(Source):
     platform: ClassVar[str] = "Moodle"
     priority: ClassVar[int] = 90
     continuous: ClassVar[bool] = False
+    replaced_on_upgrade: ClassVar[bool] = True
 
-    path: ConfigPath = Field(description="A CSV or xlsx download, a folder or a glob.")
-    course_id: str | None = Field(
+    path: Annotated[ConfigPath, Bearing.NONE] = Field(
+        description="A CSV or xlsx download, a folder or a glob."
+    )
+    course_id: Annotated[str | None, Bearing.FIXED] = Field(
         default=None, description="The course of every download, if their names do not give it."
     )
-    columns: LogColumns = Field(
+    columns: Annotated[LogColumns, Bearing.FIXED] = Field(
         default=LogColumns(), description="Headers, for a file whose columns were renamed or moved."
     )
     date_order: DateOrder = None
-    language: str | None = Field(
+    language: Annotated[str | None, Bearing.ONCE_SET] = Field(
         default=None,
         description="The language of the months' names, such as pl, if they leave it in doubt.",
     )
@@ -61,12 +63,20 @@ class MoodleLogsSource(Source):
     def has_moodle_ids(self) -> bool:
         return not self.columns.student_id
 
+    @property
+    def uses(self) -> dict[str, Bearing]:
+        return {"timezone": Bearing.WHERE_USED}
+
     def read(self, intake: "Intake") -> None:
-        self._refuse_another_reading(intake)
-        changed = [path for path in find_files(self.path) if intake.changed(path)]
-        intake.start_afresh_if_possible()
-        for path in changed:
+        intake.misread |= assumptions.misread(intake, self.date_order)
+        intake.memory.zone = self.timezone or intake.settings.timezone
+        for path in filter(intake.changed, find_files(self.path)):
             self._read_file(intake, path, short_name(path, self.path))
+
+    def reinterpret(self, intake: "Intake") -> None:
+        old, new = intake.before.zone, intake.memory.zone
+        if old and old != new:
+            intake.db.execute("history/rezone", source=intake.source, old=old, new=new)
 
     def _read_file(self, intake: "Intake", path: Path, name: str) -> None:
         rows = self.columns.read(path, intake.name, ["time"]).with_columns(file=pl.lit(name))
@@ -75,7 +85,7 @@ class MoodleLogsSource(Source):
             return
         site_wide = rows["course_id"].count() > 0
         if not site_wide:
-            course_id = self.course_id or _course_in_name(intake, name)
+            course_id = self.course_id or assumptions.course_in_name(intake, name)
             rows = rows.with_columns(course_id=pl.lit(course_id))
         events = interpret(rows, by_pseudonym=not self.has_moodle_ids)
         if not events["lms_user_id"].count():
@@ -88,7 +98,7 @@ class MoodleLogsSource(Source):
             self._refuse_other_courses(intake, course_id, events["moodle_course"], name)
 
         zone = self.timezone or intake.settings.timezone
-        clock = read_times(
+        clock, lacked_years = read_times(
             rows,
             name,
             intake.settings,
@@ -97,6 +107,7 @@ class MoodleLogsSource(Source):
             language=self.language,
             timezone=zone,
         )
+        self._note_assumptions(intake, rows, clock, lacked_years=lacked_years)
         events = events.drop("moodle_course").with_columns(
             intake.hash_ids(events["lms_user_id"]),
             clock=clock,
@@ -111,10 +122,10 @@ class MoodleLogsSource(Source):
         unseen = intake.db.query(
             "sources/logs_report_events",
             report=events,
-            source=intake.name,
+            source=intake.source,
             timezone=zone,
-            reread=path in intake.reread,
-            afresh=intake.replaces_history,
+            stored_zone=intake.before.zone or zone,
+            reread=path in intake.files.reread,
         )
         intake.file_rows[name] = events.height
         intake.exclude("in another download", events.height - unseen.height)
@@ -124,23 +135,22 @@ class MoodleLogsSource(Source):
             "lms_courses", courses.unique().sort(pl.all()).with_columns(code="lms_course_id")
         )
 
-    def _refuse_another_reading(self, intake: "Intake") -> None:
-        """Rows read in a new way would be stored beside those that they were meant to replace."""
-        now = {
-            "timezone": self.timezone and [self.timezone, intake.settings.timezone],
-            "columns.student_id": bool(self.columns.student_id),
-        } | ({"date_order": self.date_order} if self.date_order else {})
-        for key, value in now.items():
-            if intake.state.setdefault(key, value) != value:
-                raise SettingsError(
-                    f"The stored rows of source {intake.name} were read with another {key}; put "
-                    "it back, or load them afresh in a new project folder."
-                )
+    def _note_assumptions(
+        self, intake: "Intake", rows: pl.DataFrame, clock: pl.Series, *, lacked_years: bool
+    ) -> None:
+        if lacked_years:
+            assumptions.note_years(intake, rows["course_id"])
+        if not self.date_order:
+            assumptions.note_order(intake, rows, clock)
+        # Moodle writes the time on the clock, which can be moved to any zone.
+        if rows["time"].str.contains(zone_use.INSTANT).any():
+            intake.use("timezone")
+            intake.use(zone_use.SITE_ZONE)
 
     def _refuse_other_courses(
         self, intake: "Intake", course_id: str, viewed: pl.Series, name: str
     ) -> None:
-        seen = intake.state.setdefault("moodle_courses", {})
+        seen = intake.memory.downloaded_courses
         # A file that names its own course may show another id, since courses are restored.
         earlier = seen.get(course_id, []) if self.course_id else []
         ids = sorted({*earlier, *viewed.drop_nulls().unique()} - {_SITE})
@@ -152,20 +162,3 @@ class MoodleLogsSource(Source):
                 f"[sources.{intake.name}]."
             )
         seen[course_id] = ids
-        intake.memory[DOWNLOADED] = sorted(seen)
-
-
-def _course_in_name(intake: "Intake", name: str) -> str:
-    """The course that a download's folder or name gives: one with dates, or else Moodle's."""
-    path = Path(name.removesuffix(".gz"))
-    parts = _DOWNLOAD.fullmatch(path.stem)
-    assert parts
-    for code in (*path.parts[:-1], parts[2]):
-        if intake.settings.declared_calendar(code).start:
-            return code
-    if parts[1] and re.search(r"[^\W\d_]", parts[2]):
-        return parts[2]
-    raise SettingsError(
-        f"{name} names no course; call it logs_CODE{path.suffix}, or set course_id under "
-        f"[sources.{intake.name}]."
-    )

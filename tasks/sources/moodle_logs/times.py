@@ -11,7 +11,7 @@ from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
 from stillhere.tasks.sources.spreadsheets import is_half_converted, swap_back
 
 # People look in for some weeks before a course starts and after it ends.
-_MARGIN = timedelta(days=45)
+MARGIN = timedelta(days=45)
 _YEAR = timedelta(days=365)
 
 
@@ -24,13 +24,13 @@ def read_times(
     order: Order | None,
     language: str | None,
     timezone: str,
-) -> pl.Series:
-    """Each row's time on the downloader's clock, or null if it is not a time."""
+) -> tuple[pl.Series, bool]:
+    """Each row's time on the downloader's clock, or null, and whether the dates had no year."""
     start, end = _course_dates(rows["course_id"], settings)
     # Where there is no year, the dates fall in the twelve months that end soon after the course.
     latest = pl.select(
         pl.when(pl.lit(end) - start < _YEAR).then(
-            pl.min_horizontal(pl.lit(end) + _MARGIN, pl.lit(start) + _YEAR - timedelta(days=1))
+            pl.min_horizontal(pl.lit(end) + MARGIN, pl.lit(start) + _YEAR - timedelta(days=1))
         )
     ).to_series()
 
@@ -38,7 +38,7 @@ def read_times(
         return int((times.dt.date() <= today + timedelta(days=1)).sum())
 
     def near_the_course(times: pl.Series) -> int:
-        return int(times.dt.date().is_between(start - _MARGIN, end + _MARGIN).sum())
+        return int(times.dt.date().is_between(start - MARGIN, end + MARGIN).sum())
 
     def newest_first(times: pl.Series) -> int:
         return times.drop_nulls().is_sorted(descending=True)
@@ -63,18 +63,19 @@ def read_times(
         mended = read(unswapped)
         fits = newest_first(mended.dt.date()) and 2 * near_the_course(mended) > mended.count()
         if fits and (is_half_converted(texts) or _is_scattered(read(texts))):
-            return mended
+            return mended, False
     times = read(texts)
     if 2 * times.count() >= len(times):
-        return times
+        return times, False
     if latest.count():
-        return _count_back_the_years(read(texts, latest.fill_null(strategy="max")), end - start)
+        times = read(texts, latest.fill_null(strategy="max"))
+        return _count_back_the_years(times, end - start), True
     if read(texts, pl.repeat(today, len(times), eager=True)).count() > times.count():
         raise SettingsError(
             f"The dates in {file} have no year; give the course a start and an end, under a year "
             "apart, in its [courses.ID] table."
         )
-    return times
+    return times, False
 
 
 def _is_scattered(times: pl.Series) -> bool:

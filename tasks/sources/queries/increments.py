@@ -2,12 +2,16 @@
 
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
-from stillhere.tasks.sources.queries.cursor import Cursor
+from stillhere.tasks.ingest.memory import Cursor
 
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+PULLED = "pulled"
 OVERLAP = timedelta(days=3)
 # Unix times from 1973 on are above the first in seconds, and above the second in milliseconds.
 _SECONDS, _MILLISECONDS = 10**8, 10**11
@@ -36,6 +40,20 @@ def resume_after(
 
 
 def latest_rows(
+    intake: "Intake", connection: sa.Connection, query: sa.Select, times: sa.ColumnElement
+) -> sa.Select:
+    """What to pull of a source's one table that goes by time. It moves the cursor on."""
+    before = intake.before.cursors.get(PULLED)
+    last = intake.memory.cursors.pop(PULLED, None)
+    query, cursor = rows_since(connection, query, times, last, intake.today)
+    intake.is_unpurged = bool(cursor and cursor.reaches_back_to(before))
+    intake.memory.is_only_copy |= bool(before) and not intake.is_unpurged
+    if cursor:
+        intake.memory.cursors[PULLED] = cursor
+    return query
+
+
+def rows_since(
     connection: sa.Connection,
     query: sa.Select,
     times: sa.ColumnElement,
@@ -46,7 +64,8 @@ def latest_rows(
 
     Those are counted each time. If there are more than before, some came late, and all are pulled.
     """
-    newest = connection.scalar(query.with_only_columns(sa.func.max(times)))
+    span = query.with_only_columns(sa.func.min(times), sa.func.max(times))
+    oldest, newest = connection.execute(span).one()
     newest_day = _day_of(newest)
     if newest_day is None:
         return query, None
@@ -56,7 +75,8 @@ def latest_rows(
         return connection.scalar(counted.where(times < _written_like(newest, day))) or 0
 
     next_day = min(newest_day, today) - OVERLAP
-    cursor = Cursor(position=next_day, check=rows_before(next_day), query=str(query))
+    first = (str(times), _day_of(oldest) or date.min)
+    cursor = Cursor(position=next_day, check=rows_before(next_day), query=str(query), oldest=first)
     match last:
         case Cursor(position=date() as day, check=int(rows), query=cursor.query):
             if rows_before(day) <= rows:

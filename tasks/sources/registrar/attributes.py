@@ -48,7 +48,18 @@ def stage(intake: "Intake", rows: pl.DataFrame, attributes: Sequence[str]) -> No
                 f'column, set columns = {{ {name} = "its header" }} for the source.'
             )
             intake.report(Finding("attribute_absent", "warning", message))
-    intake.add("attributes", _groups(rows, attributes))
+    groups = _groups(rows, attributes)
+    intake.use("attributes", groups["attribute"].unique())
+    intake.add("attributes", groups)
+
+
+def note_misread(intake: "Intake") -> None:
+    """Stored groups may have come from another column, or a new attribute have been an input."""
+    for name in intake.settings.audit.attributes:
+        if intake.differs(f"columns.{name}") and intake.has_used("attributes", name):
+            intake.misread.add(f"columns.{name}")
+        if intake.has_used("inputs", name):
+            intake.misread.add("audit.attributes")
 
 
 def _groups(rows: pl.DataFrame, attributes: Sequence[str]) -> pl.DataFrame:

@@ -27,10 +27,16 @@ def read(rows: pl.DataFrame, education: Mapping[str, int]) -> pl.DataFrame:
         pl.col("programme", "faculty").str.extract(_LABEL),
         prior_gpa=number(pl.col("prior_gpa")),
         education_level=pl.coalesce(
-            text.replace_strict(own, default=None, return_dtype=pl.Int32),
-            text.str.extract(r"^([0-4])(\.0+)?$").cast(pl.Int32),
-            *(pl.when(text.str.contains(words)).then(level) for words, level in _LEVELS.items()),
+            text.replace_strict(own, default=None, return_dtype=pl.Int32), usual_level()
         ),
+    )
+
+
+def usual_level() -> pl.Expr:
+    text = pl.col("prior_education").str.to_lowercase()
+    return pl.coalesce(
+        text.str.extract(r"^([0-4])(\.0+)?$").cast(pl.Int32),
+        *(pl.when(text.str.contains(words)).then(level) for words, level in _LEVELS.items()),
     )
 
 

@@ -7,7 +7,7 @@ from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
 from stillhere.tasks.sources.registrar.grades import number
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 
-_DATES = {
+DATES = {
     "enrolled_on": "enrolment",
     "withdrawn_on": "withdrawal",
     "result_on": "the result",
@@ -23,19 +23,19 @@ def clean(
     rows: pl.DataFrame, file: str, course_id: str | None, order: Order | None, timezone: str
 ) -> pl.DataFrame:
     """Type the columns that are not grades. A row that cannot be read gets a problem."""
-    texts = rows.select(pl.when(~pl.col(name).str.contains(_NO_DATE)).then(name) for name in _DATES)
+    texts = rows.select(pl.when(~pl.col(name).str.contains(_NO_DATE)).then(name) for name in DATES)
     times = parse_times(
         texts, file, rows=rows["row"], order=order, timezone=timezone, remedy=ASK_FOR_ORDER
     )
     dates = {
         name: times.slice(place * rows.height, rows.height).dt.date()
-        for place, name in enumerate(_DATES)
+        for place, name in enumerate(DATES)
     }
     unreadable = [
         pl.when(texts[name].is_not_null() & dates[name].is_null()).then(
             pl.lit(f"the date of {what} cannot be read")
         )
-        for name, what in _DATES.items()
+        for name, what in DATES.items()
     ]
     rounded = pl.when(is_rounded(pl.col("student_id"))).then(pl.lit(ROUNDED))
     return rows.with_columns(

@@ -3,14 +3,15 @@
 import re
 from contextlib import suppress
 from datetime import date, timedelta
-from typing import Any
+from typing import TYPE_CHECKING
 
 import polars as pl
 
+from stillhere.tasks.ingest.memory import Version
 from stillhere.tasks.sources.dates import Order, parse_times
 
-# In a source's memory: for each course, the last day on which its undated file was saved unchanged.
-CONFIRMED = "confirmed"
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
 
 _DATE = re.compile(
     r"""(?<!\d)(?:
@@ -39,47 +40,42 @@ def without_date(name: str) -> str:
 
 
 def date_of_version(
-    name: str, digest: str, seen: dict[str, Any], setting: date | None, today: date
+    intake: "Intake", name: str, content: str, seen: dict[str, Version], setting: date | None
 ) -> date:
     """The date of a file that gives none. `seen` is what earlier runs knew of each file.
 
     The setting dates the version that was there when it was made. Were it to date a file that
     has been overwritten since, later facts would seem to have been known all along.
     """
-    last, stated = seen.get(name), setting and setting.isoformat()
+    last = seen.get(name)
     # A file that was only renamed, or is read again with other settings, keeps its date.
     for version in filter(None, (last, *seen.values())):
-        if (
-            version["digest"] == digest
-            and version["dates"]
-            and stated in (None, version["setting"])
-        ):
-            return date.fromisoformat(max(version["dates"]))
-    if setting and (not last or last["setting"] != stated):
-        return setting
-    return today - timedelta(days=1)
+        if version.content == content and version.dates and setting in (None, version.setting):
+            return max(version.dates)
+    if not setting or (last and last.setting == setting):
+        return intake.today - timedelta(days=1)
+    if last and last.content == content and set(last.dates) - {setting} - intake.memory.retracted:
+        intake.misread.add("extract_date")
+    return setting
 
 
-def is_revision(name: str, digest: str, seen: dict[str, Any], setting: date | None) -> bool:
+def is_revision(name: str, content: str, seen: dict[str, Version], setting: date | None) -> bool:
     """Whether an undated file was overwritten with content that only the night's run can date."""
-    last = seen.get(name)
     return (
-        last is not None
-        and all(version["digest"] != digest for version in seen.values())
-        and (setting is None or last["setting"] == setting.isoformat())
+        name in seen
+        and all(version.content != content for version in seen.values())
+        and setting in (None, seen[name].setting)
     )
 
 
-def keep_up(
-    unchanged: dict[str, Any], changes: list[tuple[dict[str, Any] | None, dict[str, Any]]]
-) -> dict[str, Any]:
+def keep_up(unchanged: Version, changes: list[tuple[Version | None, Version]]) -> Version:
     """An undated file that holds part of a course moves on when the file with the rest changes.
 
     Otherwise its students would be missing from the new extract.
     """
-    courses = set(unchanged["undated_courses"])
+    courses = set(unchanged.undated_courses)
     for before, now in changes:
-        together = before and before["dates"] == unchanged["dates"]
-        if together and not courses.isdisjoint(now["undated_courses"]):
-            return unchanged | {"dates": now["dates"]}
+        together = before and before.dates == unchanged.dates
+        if together and not courses.isdisjoint(now.undated_courses):
+            return unchanged.model_copy(update={"dates": now.dates})
     return unchanged

@@ -62,10 +62,13 @@ def outcomes(
     grades: Mapping[str, str],
     pass_mark: float | None,
     pass_gpa: float | None,
+    *,
+    is_stored: bool = False,
 ) -> pl.DataFrame:
     """Add state and passed, and make numbers of gpa and mark.
 
-    `usual` is MEANINGS or WORDS, and `grades` is the site's own.
+    `usual` is MEANINGS or WORDS, and `grades` is the site's own. Stored rows are not refused,
+    since nobody can correct them.
     Of its other columns, `findings` uses unknown, unjudged, disputed, contradicted and overruled.
     """
     own = dict(
@@ -122,10 +125,11 @@ def outcomes(
         ),
         odd_status=pl.when(meanings["status"].is_null()).then("status"),
     )
-    marks.refuse_converted(rows, pass_mark)
-    rows = _conclude(rows, pass_mark, pass_gpa)
-    marks.refuse_another_scale(rows)
-    return rows
+    concluded = _conclude(rows, pass_mark, pass_gpa)
+    if not is_stored:
+        marks.refuse_converted(rows, pass_mark)
+        marks.refuse_another_scale(concluded)
+    return concluded
 
 
 def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float | None) -> pl.DataFrame:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar
 
 import polars as pl
 from pydantic import Field, field_validator
 
 from stillhere.tasks.settings.section import ConfigPath
-from stillhere.tasks.settings.source import Source
+from stillhere.tasks.settings.source import Bearing, Source
+from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
 from stillhere.tasks.sources.instants import SourceZone, Times
 from stillhere.tasks.sources.tabular import JSON_SUFFIXES, find_files, short_name
@@ -27,17 +28,20 @@ _SCHEMA |= {"object_id": pl.Int64, "staff_only": pl.Boolean}
 
 class XapiSource(Source):
     needs_timezone: ClassVar[bool] = True
+    replaced_on_upgrade: ClassVar[bool] = True
 
-    path: ConfigPath = Field(description="A JSON or JSON Lines file, a folder or a glob.")
-    course_id: str | None = Field(
+    path: Annotated[ConfigPath, Bearing.NONE] = Field(
+        description="A JSON or JSON Lines file, a folder or a glob."
+    )
+    course_id: Annotated[str | None, Bearing.FIXED] = Field(
         default=None, description="The course of statements that name none."
     )
-    course_pattern: re.Pattern[str] | None = Field(
+    course_pattern: Annotated[re.Pattern[str] | None, Bearing.FIXED] = Field(
         default=None,
         description="A regular expression whose one group finds the course's code in the id of a "
         "statement's context activities or object.",
     )
-    signal: Signal = "lms"
+    signal: Annotated[Signal, Bearing.NONE] = "lms"
     timezone: SourceZone = None
 
     @field_validator("course_pattern")
@@ -47,9 +51,13 @@ class XapiSource(Source):
             raise ValueError("it needs one group, as in '/units/([^/]+)'")
         return pattern
 
+    @property
+    def uses(self) -> dict[str, Bearing]:
+        return {"timezone": Bearing.WHERE_USED}
+
     def read(self, intake: "Intake") -> None:
-        files = [path for path in find_files(self.path, JSON_SUFFIXES) if intake.changed(path)]
-        intake.start_afresh_if_possible()
+        found = find_files(self.path, JSON_SUFFIXES)
+        files = [path for path in found if intake.changed(path, may_grow=True)]
         voids: list[pl.DataFrame] = []
 
         def events() -> Iterator[pl.DataFrame]:
@@ -60,12 +68,15 @@ class XapiSource(Source):
         stage_events(intake, events())
         if any(map(len, voids)):
             query = "sources/voided_events"
-            intake.add("events", intake.db.query(query, voids=pl.concat(voids), source=intake.name))
+            intake.add(
+                "events", intake.db.query(query, voids=pl.concat(voids), source=intake.source)
+            )
 
     def _batches(self, intake: "Intake", path: Path) -> Iterator[pl.DataFrame]:
         name, events = short_name(path, self.path), self._events(intake, path)
         while batch := list(islice(events, BATCH_ROWS)):
             rows = pl.DataFrame(batch, _SCHEMA, orient="row")
+            zone_use.of_times(intake, rows.select("time"), self.timezone)
             reading = Times(name, "year-first", self.timezone, intake.settings.timezone)
             times = reading.seconds(rows.select(occurred_at="time"), rows["row"])
             no_time = pl.lit("neither timestamp nor stored holds a time")

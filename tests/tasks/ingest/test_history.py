@@ -35,13 +35,6 @@ def test_days_are_local_across_a_change_of_daylight_saving(tmp_path):
         assert rows(ctx, DAILY) == [(date(2024, 4, d), n) for d, n in [(6, 1), (7, 2), (8, 1)]]
 
 
-def test_wall_clock_times_keep_their_day_when_the_time_zone_is_corrected(tmp_path):
-    with night(tmp_path, FEED + TERM, lms=site([click(1, 3)])):
-        pass
-    with night(tmp_path, FEED + TERM, "Pacific/Auckland") as ctx:
-        assert rows(ctx, DAILY) == [(day(3), 1)]
-
-
 def test_a_change_to_the_passive_events_applies_to_stored_events(tmp_path):
     events = [click(1, 0, event_name="course_viewed"), click(1, 0, event_name="user_graded")]
     with night(tmp_path, FEED + TERM, lms=site(events)) as ctx:

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.ingest import intake
+from stillhere.tasks.ingest import changes
 from stillhere.tasks.simulation import AS_OF, TINY, simulate
 from stillhere.tasks.sources.moodle_logs import source as logs_source
 from stillhere.tasks.warehouse import schema
@@ -26,8 +26,7 @@ LOGS = '[sources.logs]\nkind = "moodle-logs"\npath = "*.csv"\ncourse_id = "ALGO"
 
 @pytest.fixture
 def edit_a_reader(monkeypatch):
-    edited = intake.READERS + " tasks/context.py"
-    return lambda: monkeypatch.setattr(intake, "READERS", edited)
+    return lambda: monkeypatch.setattr(changes, "READERS", (*changes.READERS, "tasks/context.py"))
 
 
 def history(ctx):
@@ -103,7 +102,9 @@ def test_a_mended_parser_replaces_what_it_misread(tmp_path, edit_a_reader, monke
     right = logs_source.read_times
     with monkeypatch.context() as faulty:
         faulty.setattr(
-            logs_source, "read_times", lambda *a, **k: right(*a, **k).dt.offset_by("12h")
+            logs_source,
+            "read_times",
+            lambda *a, **k: (right(*a, **k)[0].dt.offset_by("12h"), False),
         )
         with ingested(tmp_path, LOGS):
             edit_a_reader()

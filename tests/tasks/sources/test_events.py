@@ -6,7 +6,7 @@ from datetime import date
 import polars as pl
 import pytest
 
-from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.core import freshness
 from support.project import counts, ingested, rows, staged
 
@@ -89,7 +89,7 @@ def test_kinds_are_told_from_their_words_or_the_settings_and_typed_ones_are_not_
         parts = "clicks, quiz_clicks, forum_clicks, content_clicks, assignment_clicks"
         assert rows(ctx, f"SELECT {parts} FROM daily_activity") == [(5, 1, 1, 2, 1)]
         names = {name for (name,) in rows(ctx, "SELECT event_name FROM history.events")}
-        assert names == {None, "quiz_attempt", "content.read", "lab"}
+        assert names == {None, "quiz_attempt", "content.read", "lab", "poll"}
 
 
 @pytest.mark.parametrize(
@@ -228,16 +228,3 @@ def test_a_feed_that_stops_holds_its_course(tmp_path):
     with ingested(tmp_path, settings()) as ctx:
         held = [freshness.held_courses(ctx, date(2024, 3, day), ["LAB"]) for day in (20, 22)]
         assert held == [set(), {"LAB"}]
-
-
-def test_another_time_zone_replaces_the_rows_or_is_refused(tmp_path):
-    write(tmp_path, "student,course,time\n1,LAB,2024-03-13T11:30:00Z\n")
-    for zone, day in [("Pacific/Auckland", "2024-03-14"), ("UTC", "2024-03-13")]:
-        with ingested(tmp_path, settings(zone=zone)) as ctx:
-            assert rows(ctx, DAYS) == [("1", day, 1)]
-    write(tmp_path, "student,course,time\n1,LAB,2024-03-20T11:30:00Z\n")
-    with (
-        pytest.raises(SettingsError, match="another timezone"),
-        ingested(tmp_path, settings(), date(2024, 4, 1)),
-    ):
-        pass

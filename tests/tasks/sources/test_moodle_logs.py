@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.core import freshness
+from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.staging import staging
-from stillhere.tasks.warehouse.state import recall, remember
 from support.logs_report import ENGLISH, FRENCH, Entry, write_report
 from support.project import TODAY, counts, ingested, opened, rows
 
@@ -229,8 +229,8 @@ def test_rows_stored_by_an_older_reader_get_their_new_meaning(tmp_path):
     write_report(tmp_path / "logs/a.csv", [Entry(NOON), Entry(NOON, 2, STAFF_DEEDS[0])])
     with ingested(tmp_path, SETTINGS) as ctx:
         ctx.db.connection.execute("UPDATE history.events SET staff_only = false")
-        memory = recall(ctx.db, "source:download")
-        remember(ctx.db, "source:download", memory | {"none_overwritten": False})
+        known = memory.recall(ctx.db, ctx.settings, "download")
+        memory.remember(ctx.db, "download", known.model_copy(update={"is_only_copy": True}))
     with ingested(tmp_path, SETTINGS + 'date_order = "day-first"') as ctx:
         stored = rows(ctx, "SELECT lms_user_id, staff_only FROM history.events ORDER BY 1")
         assert stored == [("12", False), ("2", True)]
@@ -357,14 +357,6 @@ def test_a_mistake_is_named(tmp_path, entries, toml, error, words):
     with pytest.raises(error, match=words) as caught, ingested(tmp_path, toml):
         pass
     assert "CANARY" not in str(caught.value)
-
-
-def test_stored_rows_are_not_read_again_in_another_way(tmp_path):
-    write_report(tmp_path / "logs/a.csv", [Entry("3/04/24, 09:05")])
-    with ingested(tmp_path, SETTINGS + 'date_order = "day-first"'):
-        pass
-    with pytest.raises(SettingsError, match="another date_order"):
-        staged(tmp_path, SETTINGS + 'date_order = "month-first"')
 
 
 def test_pseudonyms_are_ids_only_when_the_settings_say_so(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.sources.queries import database as queried
-from stillhere.tasks.sources.queries.increments import latest_rows
+from stillhere.tasks.sources.queries.increments import rows_since
 from support.project import counts, ingested, rows, staged
 
 CALENDAR = 'timezone = "Pacific/Auckland"\n[courses.LAB]\nstart = 2024-02-19\nend = 2024-06-01\n'
@@ -113,7 +113,7 @@ def test_times_of_any_type_are_pulled_whole_or_in_part(time, pulled):
         db.exec_driver_sql("CREATE TABLE log (day INT)")
         for days in (range(1, 21), [21]):
             db.exec_driver_sql("INSERT INTO log VALUES (?)", [(day,) for day in days])
-            latest, cursor = latest_rows(db, query, sa.column("time"), cursor, date(2026, 1, 1))
+            latest, cursor = rows_since(db, query, sa.column("time"), cursor, date(2026, 1, 1))
         assert len(db.execute(latest).all()) == pulled
 
 

@@ -14,9 +14,13 @@ import pytest
 import sqlalchemy as sa
 
 from stillhere.tasks.base.errors import DataError, SettingsError, StillhereError, TransientError
+from stillhere.tasks.ingest import memory
+from stillhere.tasks.ingest.memory import Cursor
+from stillhere.tasks.settings import Settings
 from stillhere.tasks.sources.queries import database
-from stillhere.tasks.sources.queries.cursor import Cursor
-from stillhere.tasks.sources.queries.increments import latest_rows, resume_after
+from stillhere.tasks.sources.queries.increments import resume_after, rows_since
+from stillhere.tasks.warehouse.state import remember
+from support import blank
 from support.servers import HOST
 
 PASSWORD = "a/b?c#d%zz+e"
@@ -153,15 +157,22 @@ def test_a_missing_driver_names_the_install_command(ask, monkeypatch):
 
 
 def test_the_cursors_in_older_warehouses_are_read_on_from():
+    def cursor_of(stored):
+        with blank.in_memory() as warehouse:
+            remember(warehouse, "source:old", {"state": {"log": stored}, "files": {}})
+            return memory.recall(warehouse, Settings.model_construct(sources={}), "old").cursors[
+                "log"
+            ]
+
     log = sa.table("log", sa.column("id"), sa.column("time"))
     with sa.create_engine("sqlite://").connect() as db:
         db.exec_driver_sql("CREATE TABLE log (id INT, time INT)")
         march = [(day, 1709251200 + 86400 * (day - 1)) for day in range(1, 21)]
         db.exec_driver_sql("INSERT INTO log VALUES (?, ?)", march)
         for newest in (march[14][1], None):
-            assert resume_after(db, *log.c, Cursor.model_validate([15, newest]), 5) == 10
+            assert resume_after(db, *log.c, cursor_of([15, newest]), 5) == 10
         stored = {"query": "SELECT log.id, log.time \nFROM log", "day": "2024-03-16", "rows": 15}
-        last = Cursor.model_validate(stored)
-        latest, cursor = latest_rows(db, log.select(), log.c.time, last, date(2026, 1, 1))
+        last = cursor_of(stored)
+        latest, cursor = rows_since(db, log.select(), log.c.time, last, date(2026, 1, 1))
         assert db.execute(latest).all() == march[15:]
     assert Cursor.model_validate_json(cursor.model_dump_json()) == cursor

@@ -9,9 +9,9 @@ import pytest
 import sqlalchemy as sa
 
 from stillhere.tasks.base.errors import DataError, TransientError
+from stillhere.tasks.ingest.memory import Cursor
 from stillhere.tasks.sources.moodle import database
 from stillhere.tasks.sources.queries import database as connections
-from stillhere.tasks.sources.queries.cursor import Cursor
 from stillhere.tasks.sources.queries.increments import resume_after
 from support.moodle import DATABASE, EXPORT, LOG, RELEASED_COLUMNS, load, stored
 from support.project import counts, ingested, rows, staged

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.sources.moodle import export, growth
+from stillhere.tasks.sources.moodle import export
 from support.moodle import COURSE, EXPORT, LOG, TEACHER, Site, at, stored
 from support.project import counts, ingested, rows, staged
 
@@ -195,7 +195,7 @@ def test_only_what_is_new_is_read(site, tmp_path, quick_gate):
 def test_a_grown_file_is_read_whole_where_its_new_rows_cannot_stand_alone(tmp_path, old):
     path = tmp_path / "log.csv"
     path.write_bytes(old + b"00\n2,18\n")
-    assert growth.new_rows(path, len(old), tmp_path) is None
+    assert export.new_rows(path, len(old), tmp_path) is None
 
 
 @pytest.mark.parametrize(

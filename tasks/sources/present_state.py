@@ -27,16 +27,15 @@ _SHAPES = {
 }
 
 
-class Snapshot:
+class PresentState:
     """How some courses stood at a moment, in Unix seconds."""
 
     def __init__(self, intake: "Intake", lms_course_ids: Iterable[str], read_at: int) -> None:
         self._intake, self._read_at = intake, read_at
-        # The times of each course's first export and of its latest.
-        spans: dict[str, list[int]] = intake.state.setdefault("courses_read_at", {})
+        spans = intake.memory.courses_read_at
         for course in lms_course_ids:
             times = [*spans.get(course, []), read_at]
-            spans[course] = [min(times), max(times)]
+            spans[course] = min(times), max(times)
         self._readings = pl.DataFrame(
             [
                 (course, read_at == first, read_at == last)
@@ -66,11 +65,9 @@ class Snapshot:
 
     def _stored(self, table: str, shape: _Shape) -> DuckDBPyRelation:
         tables = self._intake.db.connection.table
-        is_own = Column("source") == Constant(self._intake.name)
+        is_own = Column("source") == Constant(self._intake.source)
         staged = tables(f"staged.{table}").filter(is_own & Column("problem").isnull())
-        kept = tables(f"history.{table}").filter(
-            is_own & Constant(not self._intake.replaces_history)
-        )
+        kept = tables(f"history.{table}").filter(is_own)
         return staged.select(*_packed(shape)).union(kept.select(*_packed(shape)))
 
 

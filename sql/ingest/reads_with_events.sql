@@ -1,0 +1,2 @@
+-- Takes: $source.
+SELECT count(DISTINCT coalesce(read_after, 0)) FROM history.events WHERE source = $source
