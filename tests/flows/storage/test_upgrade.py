@@ -1,4 +1,4 @@
-"""A project that release 0.1.0 wrote goes through every migration. See release/make_project.py."""
+"""A project that each release wrote goes through the migrations. See release/make_project.py."""
 
 import shutil
 import tarfile
@@ -15,7 +15,8 @@ from support.nights import run_night
 from support.project import opened, rows
 from support.warehouse import layout, tables_with_repeated_keys
 
-ARCHIVE = Path(__file__).parent / "release" / "project.tar.xz"
+# Each release, and the format that it stores.
+FORMATS = {"0.1.0": 1, "0.2.0": 15}
 BACKED_UP, LAST_SCORED, NEXT = date(2024, 4, 22), date(2024, 4, 23), date(2024, 4, 24)
 # What no later version may lose or alter. Each may gain columns.
 KEPT = {
@@ -27,12 +28,20 @@ KEPT = {
 EVENTS = "SELECT event_id, occurred_at, lms_user_id, lms_course_id FROM history.events"
 
 
-@pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("released")
-    with tarfile.open(ARCHIVE) as archive:
+def unpacked(release, folder):
+    with tarfile.open(Path(__file__).parent / "release" / f"{release}.tar.xz") as archive:
         archive.extractall(folder, filter="tar")
     return folder
+
+
+@pytest.fixture(scope="module", params=FORMATS)
+def release(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def released(release, tmp_path_factory):
+    return unpacked(release, tmp_path_factory.mktemp("released"))
 
 
 @pytest.fixture(scope="module")
@@ -67,36 +76,42 @@ def late_data(record):
 
 def test_a_report_can_be_asked_for_before_the_first_run(released, tmp_path):
     folder = shutil.copytree(released, tmp_path / "university", symlinks=True)
+    (folder / "reports").mkdir()
+    (details := folder / "reports/.finished.parquet").touch()
     page = Path(stillhere(folder, "report").out.strip()).read_text()
+    assert not details.exists()
     listed = query(folder, "FROM outreach_list QUALIFY as_of = max(as_of) OVER ()")["student_id"]
     assert [student in page for student in listed] == [True] * len(listed) != []
 
 
-def test_it_upgrades_by_itself_with_nothing_lost_and_no_false_warning(released, upgraded):
+def test_it_upgrades_by_itself_with_nothing_lost_and_no_false_warning(release, released, upgraded):
     folder, record = upgraded
     assert (record.status, late_data(record)) == ("succeeded", [])
     assert record.students == query(released, "FROM latest_scores WHERE status = 'scored'").height
     assert_kept(released, folder, LAST_SCORED)
     old, new = (root / "warehouse/stillhere.duckdb" for root in (released, folder))
-    anonymous = set(ask(old, f"{EVENTS} WHERE anonymous"))
-    assert set(ask(old, EVENTS)) - set(ask(new, EVENTS)) == anonymous != set()
+    # Only 0.1.0 stored anonymous answers.
+    anonymous = set(ask(old, f"{EVENTS} WHERE anonymous")) if release == "0.1.0" else set()
+    assert set(ask(old, EVENTS)) - set(ask(new, EVENTS)) == anonymous
+    assert len(ask(new, EVENTS)) == len(set(ask(new, EVENTS))) > len(ask(old, EVENTS))
     assert set(query(released, "FROM runs")["run_id"]) < set(query(folder, "FROM runs")["run_id"])
 
     forgotten = (released / "forgotten_student.txt").read_text()
     assert query(folder, "FROM student_scores WHERE student_id = ?", forgotten).is_empty()
-    assert [file.name for file in (folder / "backups").glob("format-*")] == ["format-1.duckdb"]
+    copies = [file.name for file in (folder / "backups").glob("format-*")]
+    assert copies == [f"format-{FORMATS[release]}.duckdb"]
 
 
-def test_blind_marked_work_is_kept_where_anonymous_answers_go(released, tmp_path):
-    file = tmp_path / "warehouse" / "stillhere.duckdb"
-    shutil.copytree(released / "warehouse", file.parent)
+def test_blind_marked_work_is_kept_where_anonymous_answers_go(tmp_path):
+    file = unpacked("0.1.0", tmp_path) / "warehouse" / "stillhere.duckdb"
     hand_ins = f"{EVENTS} WHERE event_name = 'assessable_submitted' ORDER BY ALL"
     with duckdb.connect(file) as old:
         old.execute("UPDATE history.events SET anonymous = true WHERE kind = 'assignment'")
-    before = ask(file, hand_ins)
+    before, answers = ask(file, hand_ins), f"{EVENTS} WHERE event_name = 'response_submitted'"
+    assert ask(file, answers)
     Warehouse.open(file).connection.close()
     assert ask(file, hand_ins) == before != []
-    assert ask(file, f"{EVENTS} WHERE event_name = 'response_submitted'") == []
+    assert ask(file, answers) == []
 
 
 def test_the_migrated_schema_is_a_fresh_one_and_its_keys_hold(upgraded):
@@ -106,6 +121,7 @@ def test_the_migrated_schema_is_a_fresh_one_and_its_keys_hold(upgraded):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("release", ["0.2.0"], indirect=True)
 def test_data_that_really_come_late_with_an_upgrade_are_reported(folder):
     with opened(folder) as ctx:
         # As if an older version had hashed the same facts in another way.

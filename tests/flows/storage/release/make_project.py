@@ -1,13 +1,14 @@
-"""Writes project.tar.xz: a small simulated university as release 0.1.0 left it.
+"""Writes VERSION.tar.xz: a small simulated university as the installed release leaves it.
 
-Run it with that release (commit f8e71a9) installed. The project has an issued list, a backup, a
-log that has since been purged and a forgotten student, and the next night's exports are waiting.
+0.1.0 is commit f8e71a9, and 0.2.0 is ef72cbb. The project has an issued list, a backup, a log that
+has since been purged and a forgotten student, and the next night's exports are waiting.
 """
 
 import subprocess
 import sys
 import tarfile
 from datetime import timedelta
+from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -59,7 +60,9 @@ def make(folder):
 if __name__ == "__main__":
     with TemporaryDirectory() as name:
         make(Path(name))
-        with tarfile.open(Path(__file__).with_name("project.tar.xz"), "w:xz") as archive:
+        with tarfile.open(
+            Path(__file__).with_name(f"{version('stillhere')}.tar.xz"), "w:xz"
+        ) as archive:
             for path in sorted(Path(name).iterdir()):
-                if path.name != "reports":
+                if path.name not in ("reports", "prefect"):
                     archive.add(path, path.name)
