@@ -101,6 +101,8 @@ def test_a_flow_that_loses_prefects_server_keeps_its_outcome(
 @pytest.mark.slow
 def test_serve_lets_the_run_under_way_finish_and_then_ends_if_its_server_hangs(config, migrated):
     config.write_text(f"{config.read_text()}[schedule]\nport = {free_port()}\n")
+    secret = config.with_name("prefect") / "secret"
+    secret.write_bytes(b"stillhere:\xff\0")
     command = python(SERVE, "serve", "--config", config)
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with psutil.Popen(command, **pipes) as serving:
@@ -119,6 +121,8 @@ def test_serve_lets_the_run_under_way_finish_and_then_ends_if_its_server_hangs(c
     assert (serving.returncode, out) == (1, "")
     [sentence] = err.splitlines()
     assert "`stillhere serve` has ended" in sentence
+    # The damaged secret was replaced as it started.
+    assert len(secret.read_text()) > 40 and secret.stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.slow
