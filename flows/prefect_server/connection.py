@@ -1,6 +1,5 @@
 """Pointing Prefect's clients at a server, and letting go of one that stops answering."""
 
-import asyncio
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -47,7 +46,7 @@ class Server:
 def connected(settings: Settings, *, serving: bool = False) -> Iterator[Server]:
     """Give Prefect a server. For `serve`, the project's own has the scheduler and the UI too."""
     if url := get_current_settings().api.url:
-        process, options = None, {}
+        process, options = None, dict[Any, Any]()
         advice = "Check PREFECT_API_URL, and its key or login."
         silent = TransientError(
             f"The Prefect server on {httpx.URL(url).host} does not answer. Start it, or unset "
@@ -98,9 +97,8 @@ def _start_our_own(settings: Settings, serving: bool) -> tuple[SideProcess, dict
 
 def _send_the_rest(seconds: float) -> None:
     """Prefect queues its logs and events, and as Python exits it waits for them without limit."""
-    senders: list[asyncio.Task[None]] = [
-        service._task for service in list(QueueService._instances.values()) if service._task
-    ]
+    services = list(QueueService._instances.values())  # type: ignore[misc]
+    senders = [service._task for service in services if service._task]
     with suppress(TimeoutError):
         timeouts.within(seconds, QueueService.drain_all)
     # One that is cancelled goes on to close its connection, which is another wait.

@@ -1,11 +1,13 @@
 """How long a run waits for anything outside its own process. Each is many times the usual wait."""
 
+import os
+import socket
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import copy_context
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Result = TypeVar("Result")
 
@@ -45,3 +47,18 @@ def within(seconds: float, call: Callable[[], Result]) -> Result:
     # Python would wait for an executor's thread as it exits.
     threading.Thread(target=copy_context().run, args=[work], daemon=True).start()
     return outcome.result(seconds)
+
+
+def limit_postgres(connection: Any, seconds: float) -> None:
+    """Make psycopg hang up on a server that has hung, and so cannot keep a timeout of its own."""
+    wait = connection.wait
+
+    def hang_up() -> None:
+        with socket.socket(fileno=os.dup(connection.fileno())) as line:
+            line.shutdown(socket.SHUT_RDWR)
+
+    def limited(*arguments: Any, **keywords: Any) -> Any:
+        with after(seconds, hang_up):
+            return wait(*arguments, **keywords)
+
+    connection.wait = limited

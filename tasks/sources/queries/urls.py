@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, NoSuchModuleError
 
+from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import DataError, SettingsError
 
 CONNECT_SECONDS = 20
@@ -38,7 +39,12 @@ def engine_for(url_env: str, root: Path, query_seconds: int) -> sa.Engine:
             if not file.is_file():
                 raise DataError(f"There is no SQLite file at {file}; correct {url_env}.")
             url = url.set(database=str(file))
-        return sa.create_engine(url, connect_args=_options(url, stated or {}, query_seconds))
+        engine = sa.create_engine(url, connect_args=_options(url, stated or {}, query_seconds))
+        if url.get_driver_name() == "psycopg":
+            # A server that is only slow has time to cancel the query itself.
+            seconds = query_seconds + timeouts.ANSWER_SECONDS
+            sa.event.listen(engine, "connect", lambda new, _: timeouts.limit_postgres(new, seconds))
+        return engine
     except (ImportError, NoSuchModuleError) as error:
         driver = getattr(error, "name", None) or "that SQLAlchemy's manual names for it"
         remedy = "install it with pip"

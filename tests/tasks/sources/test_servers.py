@@ -1,9 +1,11 @@
 """The one client through which every source reads a database."""
 
+import os
 import re
+import signal
 import socket
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
 from datetime import date
 from urllib.parse import quote
@@ -13,6 +15,7 @@ import pymysql
 import pytest
 import sqlalchemy as sa
 
+from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import DataError, SettingsError, StillhereError, TransientError
 from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.memory import Cursor
@@ -101,6 +104,21 @@ def test_a_slow_query_is_cut_off(server, ask):
     sleep = "SELECT sleep(60)" if server.scheme == "mysql" else "SELECT pg_sleep(60)"
     with pytest.raises(TransientError, match="broke off"):
         ask(server.url(server.new_database()), sleep, query_seconds=1)
+
+
+def test_a_server_that_has_hung_is_given_up_on(postgres, tmp_path, monkeypatch):
+    monkeypatch.setenv("SITE_URL", postgres.url("postgres"))
+    monkeypatch.setattr(timeouts, "ANSWER_SECONDS", 1)
+    with (
+        ExitStack() as afterwards,
+        closing(database.Server("SITE_URL", tmp_path, query_seconds=2)) as site,
+        pytest.raises(TransientError, match="broke off"),
+        site.transaction() as connection,
+    ):
+        backend = connection.scalar(sa.text("SELECT pg_backend_pid()"))
+        os.kill(backend, signal.SIGSTOP)
+        afterwards.callback(os.kill, backend, signal.SIGCONT)
+        connection.scalar(sa.text("SELECT 1"))
 
 
 def test_a_sites_own_query_has_an_hour_and_no_second_try(postgres, ask):

@@ -2,9 +2,7 @@
 
 import json
 import os
-import socket
 from collections.abc import Iterable
-from typing import Any
 
 import psycopg
 
@@ -28,18 +26,6 @@ _REMEDIES: dict[type[psycopg.Error], str] = {
     psycopg.OperationalError: "It went away or stopped answering; check that it is up.",
     psycopg.errors.ReadOnlySqlTransaction: "The server is read-only; give the primary's address.",
 }
-
-
-class _Connection(psycopg.Connection):
-    """Hangs up on a server that takes too long. One that has hung cannot keep a timeout itself."""
-
-    def wait(self, *arguments: Any, **keywords: Any) -> Any:
-        with timeouts.after(timeouts.STATEMENT_SECONDS, self._hang_up):
-            return super().wait(*arguments, **keywords)
-
-    def _hang_up(self) -> None:
-        with socket.socket(fileno=os.dup(self.fileno())) as line:
-            line.shutdown(socket.SHUT_RDWR)
 
 
 def sync(
@@ -79,7 +65,7 @@ def _connect(settings: PublishSettings) -> psycopg.Connection:
     if not url.startswith(("postgresql://", "postgres://")):
         raise wrong_address
     try:
-        connection = _Connection.connect(
+        connection = psycopg.connect(
             url,
             autocommit=True,
             connect_timeout=_CONNECT_SECONDS,
@@ -94,6 +80,7 @@ def _connect(settings: PublishSettings) -> psycopg.Connection:
             "the address's host, database, user and password. It catches up at the first "
             "run that reaches it."
         ) from None
+    timeouts.limit_postgres(connection, timeouts.STATEMENT_SECONDS)
     if connection.info.server_version < _OLDEST_SERVER * 10_000:
         connection.close()
         raise SettingsError(

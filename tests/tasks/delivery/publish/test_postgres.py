@@ -320,10 +320,10 @@ def test_a_server_that_hangs_is_given_up_on_and_catches_up_later(site, monkeypat
     def stop_its_process(connection, _):
         stopped.append(connection.info.backend_pid)
         os.kill(stopped[0], signal.SIGSTOP)
-        patch.setattr(timeouts, "STATEMENT_SECONDS", 0.1)
 
     try:
         with monkeypatch.context() as patch, pytest.raises(TransientError, match="stopped answer"):
+            patch.setattr(timeouts, "STATEMENT_SECONDS", 5)
             patch.setattr(sent, "note_deletion", stop_its_process)
             site.publish()
     finally:
