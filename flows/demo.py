@@ -3,13 +3,9 @@
 from datetime import timedelta
 from pathlib import Path
 
-import duckdb
-
-from stillhere import sql
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.summary import print_summary
-from stillhere.tasks.delivery.publish.versions import DATABASE
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.simulation import AS_OF, DEMO, University
 from stillhere.tasks.simulation.demo_folder import write_demo
@@ -41,13 +37,13 @@ def demo(folder: Path, university: University = DEMO) -> None:
 
 
 def _print_list(settings: Settings) -> None:
-    with duckdb.connect(settings.published_dir / DATABASE, read_only=True) as published:
-        rows = published.execute(
-            sql.read("demo/outreach_list"), {"as_of": AS_OF, "students": STUDENTS_SHOWN}
-        ).fetchall()
-        [(listed, checks)] = published.execute(
-            sql.read("demo/list_sizes"), {"as_of": AS_OF}
-        ).fetchall()
+    from stillhere.tasks.delivery.report.published import reading
+
+    with reading(settings, AS_OF) as published:
+        chosen = published.table("outreach_list", "position", as_of=AS_OF)
+        checks = len(published.table("enrolment_checks", "student_id", as_of=AS_OF))
+    listed = len(chosen)
+    rows = chosen.head(STUDENTS_SHOWN).select("student_id", "course_id", "p_fail", "why_now").rows()
     console.print()
     print_table(
         ["Student", "Course", "P(fail)", "Why now"],

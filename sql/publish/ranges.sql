@@ -1,4 +1,5 @@
 -- One row per day among those chosen and column among $columns, with the range of its values.
+-- Takes: {table}, {day}, $columns, $days, $undated.
 WITH chosen AS (
     SELECT {day} AS day, COLUMNS($columns)::DOUBLE
     FROM published.{table}

@@ -1,4 +1,5 @@
 -- One row: how many of a table's rows repeat another's key, on some days or in the whole table.
+-- Takes: {table}, {day}, $key, $whole, $days, $undated.
 WITH keys AS NOT MATERIALIZED (
     SELECT COLUMNS($key)
     FROM published.{table}

@@ -1,6 +1,5 @@
 """A connection to the warehouse that runs the files under sql/ and speaks polars."""
 
-import itertools
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -29,7 +28,6 @@ _DAMAGE = re.compile(
 )
 # Parsing takes a tenth of a small query's time, so each text is parsed once.
 _parsed: dict[str, list[duckdb.Statement]] = {}
-_view_numbers = itertools.count()
 
 Rows = pl.DataFrame | duckdb.DuckDBPyRelation
 T = TypeVar("T")
@@ -116,11 +114,12 @@ class Warehouse:
         """
         return self.relation(name, **inputs).pl()
 
-    def execute(self, name: str, /, **inputs: Any) -> None:
-        """Run a file under sql/, with inputs as for :meth:`query`."""
+    def execute(self, name: str, /, **inputs: Any) -> duckdb.DuckDBPyConnection:
+        """Run a file under sql/, with inputs as for :meth:`query`. Its rows can be fetched."""
         statements, tables = self._prepared(name, inputs)
         for statement, parameters in statements:
             _among(tables, self.connection.execute, statement, parameters=parameters)
+        return self.connection
 
     def relation(self, name: str, /, **inputs: Any) -> duckdb.DuckDBPyRelation:
         """Like :meth:`query`, but lazy, for rows too many to hold in memory."""
@@ -179,12 +178,6 @@ class Warehouse:
         self.connection.execute(f"DELETE FROM {quote(table)}")
         if not rows.is_empty():
             self.insert(table, rows)
-
-    @contextmanager
-    def view_of(self, rows: Rows) -> Iterator[str]:
-        """The name under which SQL can see some rows, for the length of the block."""
-        with self.temporary(f"rows_{next(_view_numbers)}", rows) as table:
-            yield table.alias
 
     def _prepared(
         self, name: str, inputs: dict[str, Any]

@@ -17,16 +17,15 @@ QUERIES = [
     name
     for file in sorted(sql.FOLDER.rglob("*.sql"))
     if not (name := str(file.relative_to(sql.FOLDER).with_suffix(""))).startswith(NOT_QUERIES)
-    and (sql.takes(name) or not re.search(r"\{[a-z_]+\}", sql.read(name)))
 ]
-STORED = {table.name for table in schema.definitions()} | {"staged.all_rows"}
+STORED = {table.name for table in schema.definitions()} | {"staged.all_rows", "reject_errors"}
 # These open the published file, whose tables have no schema.
-READ_PUBLISHED = ("report/", "demo/")
-LEFT_BY_OTHERS = {"published_students", "reject_errors"}
+READ_PUBLISHED = "report/"
+VARIABLE = re.compile(r"getvariable\('(\w+)")
 BLANK = re.compile(r"\{[a-z_]+\}")
 # DuckDB gives the tree of a query only, so what comes before one is cut off.
 BEFORE_QUERY = re.compile(
-    r"CREATE (?:OR REPLACE )?TEMP (?:TABLE|VIEW) (\w+) AS\s|SET VARIABLE \w+ ="
+    r"CREATE (?:OR REPLACE )?TEMP (?:TABLE|VIEW) (\w+) AS\s|SET VARIABLE (\w+) ="
 )
 HAVE_TREES = {
     StatementType.SELECT,
@@ -52,11 +51,14 @@ def tables_in(node, ctes=frozenset()):
 
 
 def used_by(connection, name):
-    """The tables that a file reads and has not made itself, its parameters and its blanks."""
-    used, made = set(BLANK.findall(sql.read(name))), set()
+    """What a file reads and has not made itself: tables, parameters, blanks and variables."""
+    used, made, variables = set(BLANK.findall(sql.read(name))), set(), set()
     for statement in connection.extract_statements(BLANK.sub("blank", sql.read(name))):
         used |= {f"${parameter}" for parameter in statement.named_parameters}
         text = statement.query.rstrip("; \n")
+        used |= {f"variable {each}" for each in set(VARIABLE.findall(text)) - variables}
+        if statement.type == StatementType.DROP:
+            made.discard(text.split()[-1])
         if before := BEFORE_QUERY.search(text):
             text = ("" if before[1] else "SELECT") + text[before.end() :]
         elif statement.type == StatementType.MERGE_INTO:
@@ -66,7 +68,9 @@ def used_by(connection, name):
         query = f"WITH statement AS ({text}\n) SELECT 1"
         [(tree,)] = connection.execute("SELECT json_serialize_sql(?)", [query]).fetchall()
         used |= tables_in(json.loads(tree)["statements"]) - made
-        made.add(before and before[1])
+        if before:
+            (made if before[1] else variables).add(before[1] or before[2])
+    assert not made, f"{name} leaves temporary tables behind"
     return {each for each in used if "blank" not in each}
 
 
@@ -78,7 +82,6 @@ def test_each_query_declares_what_it_uses_and_nothing_else():
             if name.startswith(READ_PUBLISHED):
                 stored = {table.removeprefix("published.") for table in STORED}
             used, declared = used_by(connection, name), set(sql.takes(name).values())
-            used = used - LEFT_BY_OTHERS
             # A stored table would hide an input of the same name.
             if difference := (used - stored) ^ declared:
                 wrong[name] = difference

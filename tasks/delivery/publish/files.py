@@ -60,7 +60,7 @@ def _build(
     in_database: dict[str, Digests],
 ) -> None:
     """The last two say what the earlier version's Parquet holds, and what this one's file does."""
-    with _writing(version / DATABASE) as connection:
+    with _writing(version / DATABASE) as target:
         for table, digests in tables.items():
             folder = Path(PARQUET, table.name)
             (version / folder).mkdir(parents=True)
@@ -69,21 +69,19 @@ def _build(
                 kept = parquet.paths_of(table, in_parquet[table.name], earlier / folder)
             parquet.write(db, table, paths, kept)
             if not in_database:
-                _create(connection, table)
+                _create(target.connection, table)
             days = changed_days(in_database.get(table.name, {}), digests)
             if days and not table.definition:
-                _replace_days(connection, table, days, paths)
+                _replace_days(target, table, days, paths)
 
 
 @contextmanager
-def _writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    with duckdb.connect(path, config=_CONFIG) as connection:
-        connection.execute("SET enable_progress_bar = false")
-        connection.begin()
-        yield connection
-        connection.commit()
+def _writing(path: Path) -> Iterator[Warehouse]:
+    with Warehouse(duckdb.connect(path, config=_CONFIG)) as db:
+        with db.transaction():
+            yield db
         # Closing would checkpoint too, but in silence if the disk were full.
-        connection.execute("CHECKPOINT")
+        db.run("CHECKPOINT")
 
 
 def _create(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
@@ -98,13 +96,13 @@ def _create(connection: duckdb.DuckDBPyConnection, table: Table) -> None:
 
 
 def _replace_days(
-    connection: duckdb.DuckDBPyConnection,
+    db: Warehouse,
     table: Table,
     days: list[str],
     parquet_files: dict[Path, Digests],
 ) -> None:
-    connection.execute(table.statement("delete"), day_parameters(days))
+    table.run(db, "delete", **day_parameters(days))
     paths = [path for path, held in parquet_files.items() if not held.keys().isdisjoint(days)]
     # DuckDB reads a path as a pattern, and a folder's name may hold a bracket.
     if files := [glob.escape(str(path)) for path in paths]:
-        connection.execute(table.statement("load"), day_parameters(days) | {"files": files})
+        table.run(db, "load", files=files, **day_parameters(days))

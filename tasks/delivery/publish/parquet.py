@@ -61,5 +61,5 @@ def write(
 
 
 def write_days(db: Warehouse, table: Table, days: list[str], path: Path) -> None:
-    output = {"path": str(path), "keys": table.column_names[:_KEY_COLUMNS]}
-    db.connection.execute(table.statement("parquet"), day_parameters(days) | output)
+    keys = table.column_names[:_KEY_COLUMNS]
+    table.run(db, "parquet", path=str(path), keys=keys, **day_parameters(days))

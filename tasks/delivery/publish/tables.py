@@ -11,7 +11,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from stillhere import sql
+import duckdb
+
 from stillhere.tasks.warehouse.database import Warehouse, quote
 from stillhere.tasks.warehouse.results import PUBLISHED_FACTS
 
@@ -73,10 +74,10 @@ class Table:
             f"COLUMN {name}.{quote(column.name)}": column.comment for column in self.columns
         }
 
-    def statement(self, name: str) -> str:
-        """A file under sql/publish with this table's names in it, since names cannot be bound."""
-        day = quote(self.day_column) if self.day_column else "CAST(NULL AS DATE)"
-        return sql.read(f"publish/{name}").format(table=quote(self.name), day=day)
+    def run(self, db: Warehouse, name: str, /, **inputs: Any) -> duckdb.DuckDBPyConnection:
+        """Run a file under sql/publish on this table."""
+        day = self.day_column or duckdb.ConstantExpression(None).cast("DATE")
+        return db.execute(f"publish/{name}", table=self.name, day=day, **inputs)
 
 
 def digest(*values: object) -> str:
@@ -84,7 +85,7 @@ def digest(*values: object) -> str:
 
 
 def published_tables(db: Warehouse) -> list[Table]:
-    rows = db.connection.execute(sql.read("publish/tables")).fetchall()
+    rows = db.execute("publish/tables").fetchall()
     return [
         Table(name, comment, definition, tuple(Column(**column) for column in columns))
         for name, comment, definition, columns in rows
@@ -111,10 +112,10 @@ def rows_in(digests: Digests, day: str) -> int:
 def _digests_by_day(db: Warehouse, table: Table) -> Digests:
     if table.name in PUBLISHED_FACTS:
         name = PUBLISHED_FACTS[table.name].name
-        found = db.connection.execute(table.statement("known_digests"), {"result": name})
+        found = table.run(db, "known_digests", result=name)
     else:
         columns = _DIGESTED_COLUMNS.get(table.name, table.column_names)
-        found = db.connection.execute(table.statement("digests"), {"columns": columns})
+        found = table.run(db, "digests", columns=columns)
     rows = found.fetchall()
     return {day.isoformat() if day else UNDATED: digest for day, digest in rows}
 

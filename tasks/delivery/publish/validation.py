@@ -47,11 +47,11 @@ def _summaries(db: Warehouse, table: Table, days: list[str]) -> Iterator[dict[st
     key = next(d.key for d in schema.in_layer("published") if d.name == f"published.{table.name}")
     chosen = day_parameters(days)
     # Where the day is no part of the key, a new row can repeat one of any day.
-    scope = chosen | {"key": list(key), "whole": table.day_column not in key}
-    [(repeats,)] = db.connection.execute(table.statement("repeats"), scope).fetchall()
+    whole = table.day_column not in key
+    [(repeats,)] = table.run(db, "repeats", key=list(key), whole=whole, **chosen).fetchall()
     yield {"what": f"the key of {table.name} ({', '.join(key)})", "repeats": repeats}
 
     if columns := [name for name in table.column_names if re.fullmatch(_PROBABILITIES, name)]:
-        ranges = db.connection.execute(table.statement("ranges"), chosen | {"columns": columns})
+        ranges = table.run(db, "ranges", columns=columns, **chosen)
         for day, name, lowest, highest in ranges.fetchall():
             yield {"what": f"{table.name}.{name} on {day}", "lowest": lowest, "highest": highest}

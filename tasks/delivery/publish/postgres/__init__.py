@@ -126,8 +126,10 @@ def _write(db: Warehouse, tables: dict[Table, Digests], connection: psycopg.Conn
 def _replace_days(
     db: Warehouse, connection: psycopg.Connection, table: Table, days: list[str]
 ) -> None:
-    connection.execute(table.statement("postgres/delete"), day_parameters(days))
-    rows = db.connection.execute(table.statement("rows"), day_parameters(days))
+    day = quote(table.day_column) if table.day_column else "CAST(NULL AS DATE)"
+    delete = sql.read("publish/postgres/delete").format(table=quote(table.name), day=day)
+    connection.execute(delete, day_parameters(days))
+    rows = table.run(db, "rows", **day_parameters(days))
     names = ", ".join(map(quote, table.column_names))
     documents = [index for index, column in enumerate(table.columns) if column.type == "JSON"]
     with connection.cursor().copy(f"COPY {quote(table.name)} ({names}) FROM STDIN") as copy:

@@ -134,10 +134,10 @@ def test_intervals_hold_p_alive_and_the_fit_is_recorded_once(small, method):
 def test_accuracy_on_oulad(scored_oulad, duration, most):
     as_of = date(2014, 9, 30) + timedelta(duration)
     found = tonight(scored_oulad, as_of)
-    with scored_oulad.db.view_of(found) as view:
+    with scored_oulad.db.temporary("found", found):
         ((brier, base_rate, error, naive),) = rows(
             scored_oulad,
-            f"""
+            """
             SELECT avg((p_alive - back) ** 2), var_pop(back), avg(abs(expected - later)),
                 avg(abs(earlier - later))
             FROM (
@@ -146,7 +146,7 @@ def test_accuracy_on_oulad(scored_oulad, duration, most):
                     least(count(*) FILTER (date > as_of), 1) AS back,
                     count(*) FILTER (date - as_of BETWEEN 1 AND 14) AS later,
                     count(*) FILTER (date - as_of BETWEEN -13 AND 0) AS earlier
-                FROM {view} LEFT JOIN daily_activity USING (course_id, student_id)
+                FROM found LEFT JOIN daily_activity USING (course_id, student_id)
                 GROUP BY course_id, student_id
             )""",
         )
