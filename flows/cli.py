@@ -8,24 +8,10 @@ from typing import Annotated
 
 import typer
 
-from stillhere.flows.commands.accept import accept
-from stillhere.flows.commands.backfill import backfill
-from stillhere.flows.commands.backup import backup
-from stillhere.flows.commands.check import check
-from stillhere.flows.commands.dbt import dbt
-from stillhere.flows.commands.demo import demo
-from stillhere.flows.commands.evaluate import evaluate
-from stillhere.flows.commands.forget import forget
-from stillhere.flows.commands.grid import grid
-from stillhere.flows.commands.init import init
-from stillhere.flows.commands.prune import prune
-from stillhere.flows.commands.report import report
-from stillhere.flows.commands.restore import restore
-from stillhere.flows.commands.retract import retract
-from stillhere.flows.commands.run import run
-from stillhere.flows.commands.serve import serve
-from stillhere.flows.commands.status import status
-from stillhere.flows.commands.study import study
+from stillhere.flows.commands.nights import accept, backfill, run, serve, status
+from stillhere.flows.commands.results import dbt, evaluate, grid, report, study
+from stillhere.flows.commands.starting import check, demo, init
+from stillhere.flows.commands.storage import backup, forget, prune, restore, retract
 from stillhere.tasks.base.errors import StillhereError, sentence
 from stillhere.tasks.base.processes import collect_garbage_rarely
 

@@ -1,1 +1,1 @@
-"""One module per command. Each imports its flow only when it is called, so --help is instant."""
+"""The commands. Each imports its flow only when it is called, so --help is instant."""

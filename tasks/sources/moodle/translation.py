@@ -1,6 +1,8 @@
 """From a Moodle site to staged rows: the log first, then what its other tables say."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -10,9 +12,9 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.moodle import needs
+from stillhere.tasks.sources.moodle.access import access
 from stillhere.tasks.sources.moodle.log import UNNAMED_COURSE, stage_log
 from stillhere.tasks.sources.moodle.site import Site
-from stillhere.tasks.sources.moodle.steps import ROSTER, STEPS, Step
 from stillhere.tasks.sources.moodle.tables import NAMES, Copies
 from stillhere.tasks.sources.moodle.whole_tables import hand_over
 from stillhere.tasks.warehouse import results
@@ -31,6 +33,95 @@ USES = {
     "student_id_field": Bearing.ACCOUNT_IDS,
     "matching.course_field": Bearing.COURSE_CODES,
 }
+
+# A file's path, or a function of the results so far.
+Query = str | Callable[[dict[str, pl.DataFrame]], pl.DataFrame]
+
+
+@dataclass(frozen=True)
+class Step:
+    """How the rows for a staged table are made, by files of sql/sources/moodle."""
+
+    staged_table: str
+    # Moodle's tables. The first stands for them all where a row's origin is named.
+    tables: tuple[str, ...]
+    # Each result is a table, under its query's name, for the queries after it. The last is staged.
+    queries: tuple[Query, ...]
+    uses_log: bool = True
+    # A site that gives none of these tables has no such rows.
+    needs_one_of: tuple[str, ...] = ()
+
+
+ENROLMENTS = ("user_enrolments", "enrol")
+ROSTER = (*ENROLMENTS, "role_assignments", "context", "role")
+GROUPS = ("groups", "groups_members", "groupings_groups")
+EXCEPTIONS = ("assign_user_flags", "assign_overrides", "quiz_overrides")
+COURSE_PAGE = ("course", "course_modules", "course_sections", "modules")
+GRADEBOOK = ("grade_grades", "grade_grades_history", "grade_items", "grade_items_history")
+WORK = ("assign", "quiz", "grade_items")
+STEPS = (
+    Step("lms_users", ("user",), ("lms_users",), uses_log=False),
+    Step("lms_courses", ("course",), ("lms_courses",)),
+    Step(
+        "lms_enrolments",
+        (*ROSTER, "user"),
+        (
+            "roster/stored_states",
+            "roster/roster_events",
+            "roster/student_roles",
+            "roster/roles_held",
+            "roster/role_steps",
+            "roster/suspensions",
+            "roster/enrolments_held",
+            "roster/roster_time",
+            "roster/spells",
+            "roster/first_roles",
+            "roster/timeline",
+            "roster/changes",
+        ),
+    ),
+    Step("lms_links", ("enrol",), ("lms_links",), uses_log=False),
+    Step(
+        "submissions",
+        ("assign_submission", "quiz_attempts", "assign", "quiz", *GROUPS, *ENROLMENTS),
+        ("work/teams", "work/presses", "work/digests", "changed_pieces", "work/submissions"),
+        needs_one_of=WORK,
+    ),
+    Step(
+        "marks",
+        (*GRADEBOOK, "assign_grades", "quiz_grades", "assign", "quiz", "user"),
+        (
+            "marks/mark_items",
+            "marks/item_hiding",
+            "marks/activity_marks",
+            "marks/digests",
+            "changed_pieces",
+            "marks/given_marks",
+            "marks/stored_marks",
+            "marks/visible_marks",
+        ),
+        needs_one_of=WORK,
+    ),
+    # This reads the marks that the step before has staged.
+    Step(
+        "assessments",
+        ("assign", "quiz", *EXCEPTIONS, *GROUPS, *ENROLMENTS, *COURSE_PAGE, *GRADEBOOK),
+        (
+            "marks/mark_items",
+            "work/pieces",
+            "work/restrictions",
+            "work/group_lists",
+            access,
+            "work/teams",
+            "work/overrides",
+            "work/exceptions",
+            "work/stored_deadlines",
+            "work/deadlines",
+            "work/deadline_changes",
+        ),
+        needs_one_of=WORK,
+    ),
+)
 
 
 def translate(intake: "Intake", site: Site, course_id: str | None = None) -> None:

@@ -1,0 +1,103 @@
+"""The commands that start a project."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from stillhere.flows.commands.options import DEFAULT_CONFIG, AsOfOption, ConfigOption, JsonOption
+from stillhere.tasks.base.errors import DataError, SettingsError
+
+FolderArgument = Annotated[
+    Path | None,
+    typer.Argument(
+        metavar="DIR", help="A new or empty folder, or an earlier demo.", show_default="demo"
+    ),
+]
+WrittenConfigOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--config",
+        metavar="FILE",
+        help="The settings file to write, as another way to name DIR.",
+        show_default=f"DIR/{DEFAULT_CONFIG}",
+    ),
+]
+
+
+def demo(folder: FolderArgument = None, config: WrittenConfigOption = None) -> None:
+    """Simulate a university in DIR, and run the pipeline on it."""
+    folder = folder or (config.parent if config else Path("demo"))
+    if config and config.resolve() != (folder / DEFAULT_CONFIG).resolve():
+        raise typer.BadParameter(
+            f"the demo writes its settings to {folder / DEFAULT_CONFIG}; leave --config out.",
+            param_hint="--config",
+        )
+
+    from stillhere.flows.demo import demo
+
+    demo(folder)
+
+
+_PLATFORMS = (
+    "moodle (exported tables), moodle-db, moodle-logs, canvas, brightspace, blackboard, sakai, "
+    "xapi or other"
+)
+_USUAL = "moodle"
+
+
+def init(
+    config: ConfigOption = DEFAULT_CONFIG,
+    platform: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"The learning platform: {_PLATFORMS}. Without it, a terminal asks, and a script "
+            f"gets {_USUAL}.",
+        ),
+    ] = None,
+) -> None:
+    """Write a commented settings file for your learning platform."""
+    from stillhere.tasks.base.files import keep_files_private
+    from stillhere.tasks.settings.template import template
+
+    if platform is None and sys.stdin.isatty() and not config.exists():
+        platform = typer.prompt(f"Which learning platform? {_PLATFORMS}", _USUAL)
+    text = template(platform or _USUAL)
+    keep_files_private()
+    try:
+        config.parent.mkdir(parents=True, exist_ok=True)
+        with config.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except FileExistsError:
+        raise SettingsError(
+            f"{config} already exists; edit it, or name another with --config."
+        ) from None
+    except OSError as error:
+        raise SettingsError(
+            f"{config} cannot be written ({error.strerror}); check --config."
+        ) from None
+    typer.echo(
+        f"Wrote {config} for --platform {platform or _USUAL}. Set the time zone, sources and terms "
+        "in it, then do `stillhere check`."
+    )
+
+
+def check(
+    as_of: AsOfOption = None, as_json: JsonOption = False, config: ConfigOption = DEFAULT_CONFIG
+) -> None:
+    """Test the settings and sources, and show how many students match. Changes nothing."""
+    from stillhere.flows.check import rehearse, show
+    from stillhere.flows.config import load_settings
+    from stillhere.flows.dates import as_of_or_yesterday
+
+    settings = load_settings(config)
+    result = rehearse(settings, as_of_or_yesterday(settings, as_of))
+    if as_json:
+        typer.echo(json.dumps(result.as_json(), indent=2, default=str))
+    else:
+        show(result)
+    if result.fault:
+        raise DataError(result.fault)
