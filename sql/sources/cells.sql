@@ -5,15 +5,23 @@
 CREATE OR REPLACE TEMP MACRO cell_text(cell) AS
     CASE WHEN cell::VARCHAR NOT IN ('', 'NULL', 'null', '\N', 'NA', 'nan') THEN cell::VARCHAR END;
 
--- pandas writes 12 as 12.0 in a column that has a missing value.
+-- pandas writes 12 as 12.0 in a column that has a missing value, and R writes 100000 as 1e+05.
+-- A longer number in that form may have been rounded.
 CREATE OR REPLACE TEMP MACRO cell_id(cell) AS
     CASE
         WHEN typeof(cell) IN ('INTEGER', 'BIGINT') THEN cell::VARCHAR
         WHEN ends_with(cell::VARCHAR, '.0') THEN left(cell::VARCHAR, -2)
+        WHEN contains(cell::VARCHAR, 'e+0') OR contains(cell::VARCHAR, 'E+0')
+            THEN coalesce(TRY_CAST(cell AS BIGINT)::VARCHAR, cell::VARCHAR)
         ELSE cell_text(cell)
     END;
 
-CREATE OR REPLACE TEMP MACRO cell_integer(cell) AS TRY_CAST(cell AS BIGINT);
+-- A cast would round 1.300, whose point may mark thousands, to 1.
+CREATE OR REPLACE TEMP MACRO cell_integer(cell) AS
+    CASE
+        WHEN typeof(cell) <> 'VARCHAR' OR NOT contains(cell::VARCHAR, '.')
+            OR NOT regexp_full_match(cell::VARCHAR, '[1-9]\d{0,2}\.\d{3}') THEN TRY_CAST(cell AS BIGINT)
+    END;
 
 CREATE OR REPLACE TEMP MACRO cell_flag(cell) AS TRY_CAST(cell::VARCHAR AS BOOLEAN);
 
@@ -25,18 +33,23 @@ CREATE OR REPLACE TEMP MACRO cell_number(cell) AS
         ELSE TRY_CAST(regexp_replace(cell_text(cell), ',(\d\d?|\d{4,})$', '.\1') AS DOUBLE)
     END;
 
+-- Whether an ISO time lacks an offset, UTC, or a name such as Europe/Paris.
+CREATE OR REPLACE TEMP MACRO is_local(cell) AS
+    regexp_matches(cell::VARCHAR, '^\d{4}\D')
+    AND NOT regexp_matches(cell::VARCHAR, '(?i):.*([\d ](Z|UTC|GMT)|[+-][\d:]+| \w+/[\w/-]+)$');
+
 -- Moodle stores Unix seconds. An extract may have them as ISO dates, in `zone` unless they say.
-CREATE OR REPLACE TEMP MACRO cell_seconds(cell, zone) AS coalesce(
-    cell_integer(cell),
+-- DuckDB would drop any word after a local time, so only the zone's `abbreviations` may be there.
+CREATE OR REPLACE TEMP MACRO cell_seconds(cell, zone, abbreviations := []::VARCHAR[]) AS coalesce(
+    TRY_CAST(cell AS BIGINT),
     epoch(CASE
         WHEN NOT regexp_matches(cell::VARCHAR, '^\d{4}\D') THEN NULL
-        WHEN regexp_matches(cell::VARCHAR, ':.*(Z|UTC|[+-][\d:]+)$')
-            THEN TRY_CAST(cell::VARCHAR AS TIMESTAMPTZ)
-        ELSE timezone(zone, TRY_CAST(cell::VARCHAR AS TIMESTAMP))
+        WHEN NOT is_local(cell) THEN TRY_CAST(replace(replace(cell::VARCHAR, ' +', '+'), ' -', '-') AS TIMESTAMPTZ)
+        WHEN right(cell::VARCHAR, 1) BETWEEN '0' AND '9'
+            OR list_contains(abbreviations, upper(split_part(cell::VARCHAR, ' ', -1)))
+            THEN timezone(zone, TRY_CAST(cell::VARCHAR AS TIMESTAMP))
     END)::BIGINT
 );
-
-CREATE OR REPLACE TEMP MACRO is_local(cell) AS cell_seconds(cell, 'UTC') <> cell_seconds(cell, 'Asia/Tokyo');
 
 CREATE OR REPLACE TEMP MACRO cell_unreadable(cell, value) AS
     CASE WHEN value IS NULL THEN cell_text(cell) IS NOT NULL ELSE false END;

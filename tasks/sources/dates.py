@@ -68,10 +68,17 @@ def parse_times(
     days = Days(cells.lazy(), place, [timezone])
 
     def by_days(agreement: Evidence) -> Evidence:
-        return lambda dates: agreement(wall_clock(cells, days.table(dates), timezone))
+        return lambda dates: agreement(wall_clock(cells, days.table(dates), timezone)["time"])
 
     table = days.read(order, remedy, language, [*map(by_days, evidence)])
-    return wall_clock(cells, table, timezone).alias(frame.columns[0])
+    return wall_clock(cells, table, timezone)["time"].alias(frame.columns[0])
+
+
+def has_instants(texts: pl.DataFrame) -> bool:
+    """Whether any is a Unix time or states its zone, so that its day depends on the reader's."""
+    cells = clocks.split(pl.concat(texts.cast(pl.String).get_columns()).unique())
+    ends = (text.partition(clocks.MARK)[2] for text in cells["day_text"].drop_nulls().unique())
+    return cells["unix"].count() > 0 or any(zones.take_zone(end)[0] for end in ends)
 
 
 def cells_of(
@@ -137,12 +144,19 @@ class Days:
             for zone, day, place in zip(self._zones, dates, places, strict=True)
         ]
         columns = dict.fromkeys(["offset", "changes_at", "later_offset"], pl.Int32)
-        days = self._days.select(*_KEY, midnight=dates.cast(pl.Datetime("us")))
+        days = self._days.select(
+            *_KEY,
+            midnight=dates.cast(pl.Datetime("us")),
+            is_absolute=pl.Series(map(zones.is_absolute, self._zones), dtype=pl.Boolean),
+        )
         return days.hstack(pl.DataFrame(offsets, columns, orient="row"))
 
 
-def wall_clock(cells: pl.DataFrame, days: pl.DataFrame, timezone: str) -> pl.Series:
-    """Each cell's time in a zone, given the table of its file's days."""
+def wall_clock(cells: pl.DataFrame, days: pl.DataFrame, timezone: str) -> pl.DataFrame:
+    """Each cell's `time` in a zone, given the table of its file's days.
+
+    An instant is a Unix time or has a zone. It is absolute unless that is an abbreviation.
+    """
     seconds = pl.col("seconds")
     written = pl.col("midnight") + pl.duration(seconds=seconds)
     offset = pl.when(seconds < pl.col("changes_at")).then("offset").otherwise("later_offset")
@@ -151,8 +165,11 @@ def wall_clock(cells: pl.DataFrame, days: pl.DataFrame, timezone: str) -> pl.Ser
     return (
         cells.select(*_KEY, "seconds", "unix")
         .join(days, on=_KEY, how="left", nulls_equal=True, maintain_order="left")
-        .select(pl.coalesce(local.dt.replace_time_zone(None), written))
-        .to_series()
+        .select(
+            time=pl.coalesce(local.dt.replace_time_zone(None), written),
+            is_instant=instant.is_not_null(),
+            is_absolute=pl.coalesce("is_absolute", pl.col("unix").is_not_null()),
+        )
     )
 
 

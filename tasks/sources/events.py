@@ -9,7 +9,6 @@ from pydantic import Field
 
 from stillhere.tasks.ingest import fingerprints
 from stillhere.tasks.settings.source import Bearing
-from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
 from stillhere.tasks.sources.clocks import on_day
 from stillhere.tasks.sources.instants import SourceZone, Times
@@ -180,11 +179,9 @@ class EventsSource(TableSource):
             for batch in self.columns.batches(path, intake.name, self._required()):
                 if intake.has_older_rows:
                     intake.use("kinds", [*batch["kind"].drop_nulls().unique(), *self.kinds])
-                rows = batch.with_columns(time=on_day(batch["time"], batch["date"]))
-                zone_use.of_times(intake, rows.select("time"), self.timezone)
-                yield rows
+                yield batch.with_columns(time=on_day(batch["time"], batch["date"]))
 
-        times = Times(name, self.date_order, self.timezone, intake.settings.timezone)
+        times = Times(intake, name, self.date_order, self.timezone)
         with times.of_batches(untimed(), "time") as (whole, batches):
             marks = whole.select("attended").unique().collect(engine="streaming")
             for rows in batches:

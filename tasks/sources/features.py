@@ -10,7 +10,6 @@ import polars as pl
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
 from stillhere.tasks.settings.source import Bearing
-from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.amounts import amounts, decimal_marks
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import Times
@@ -107,15 +106,12 @@ class FeaturesSource(TableSource):
             "a value is not a plain number, yes or no": value.is_null(),
         }
         untimed = self.columns.batches(path, intake.name, ["student_id", "date"], more=headers)
-        with Times(file, self.date_order, None, zone).of_batches(untimed, "date") as (
-            whole,
-            batches,
-        ):
+        times = Times(intake, file, self.date_order, as_days=True)
+        with times.of_batches(untimed, "date") as (whole, batches):
             marks = decimal_marks(
                 whole.select(*headers).unpivot(variable_name="name", value_name="text")
             )
             for batch in batches:
-                zone_use.of_days(intake, batch.select("date"))
                 cells = (
                     batch.with_columns(date="seconds")
                     .sort("date", "row")

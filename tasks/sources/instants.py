@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import polars as pl
 from pydantic import Field
@@ -14,6 +14,10 @@ from stillhere.tasks.settings.section import Zone
 from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.dates import Days, Order, cells_of, wall_clock
 from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
+from stillhere.tasks.sources.zones import SITE_ZONE
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
 
 SourceZone = Annotated[
     Zone | None,
@@ -26,10 +30,12 @@ SourceZone = Annotated[
 class Times:
     """How one file's times are read. A date with no time is that day at the university."""
 
+    intake: "Intake"
     file: str
     order: Order | None
-    zone: str | None
-    university_zone: str
+    zone: str | None = None
+    # Whether only the day is kept, which for a local time is the same in any zone.
+    as_days: bool = False
 
     def seconds(self, texts: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
         """Each column as Unix seconds, or null. `rows` are the rows' numbers, for messages."""
@@ -65,20 +71,30 @@ class Times:
             yield whole, map(timed, paths)
 
     def _days(self, cells: pl.LazyFrame) -> pl.DataFrame:
-        zones = list(dict.fromkeys(filter(None, [self.zone, self.university_zone])))
+        zones = list(dict.fromkeys(filter(None, [self.zone, self.intake.settings.timezone])))
         return Days(cells, self.file, zones).read(self.order, ASK_FOR_ORDER)
 
     def _seconds(self, cells: pl.DataFrame, days: pl.DataFrame) -> pl.Series:
-        zone, time = self.zone or self.university_zone, pl.col("time")
-        return (
-            cells.with_columns(time=wall_clock(cells, days, zone))
-            .select(
-                pl.when("has_clock")
-                .then(_in_zone(time, zone))
-                .otherwise(_in_zone(time, self.university_zone))
-            )
-            .to_series()
+        university = self.intake.settings.timezone
+        zone, time = self.zone or university, pl.col("time")
+        times = wall_clock(cells, days, zone).with_columns(cells["has_clock"])
+        self._note_zones(times.drop_nulls("time").drop("time").unique())
+        seconds = (
+            pl.when("has_clock").then(_in_zone(time, zone)).otherwise(_in_zone(time, university))
         )
+        return times.select(seconds).to_series()
+
+    def _note_zones(self, times: pl.DataFrame) -> None:
+        """Only rows that needed a time zone mind a change to it."""
+        local = times.remove("is_absolute")
+        if self.as_days:
+            needs_site = times["is_instant"].any()
+        else:
+            needs_site = local.height > 0 and not (self.zone and local["has_clock"].all())
+            if local.height:
+                self.intake.use("timezone")
+        if needs_site:
+            self.intake.use(SITE_ZONE)
 
 
 def _in_zone(clock: pl.Expr, zone: str) -> pl.Expr:

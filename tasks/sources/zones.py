@@ -14,6 +14,8 @@ from zoneinfo import ZoneInfo
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.settings.section import zone_names
 
+# The name under which a source notes that its rows needed the university's time zone.
+SITE_ZONE = "settings.timezone"
 # Programs write a name on either side of an offset too, as in GMT+1300 (New Zealand Daylight Time).
 _OFFSET = re.compile(
     r"[ ,(]*(?:(?i:utc|gmt) ?(?=[+-])|[A-Z]{2,5} ?\(?(?=[+-]\d\d:?\d\d)|(?=\+|-\d\d))"
@@ -51,6 +53,11 @@ def take_zone(text: str) -> tuple[str | tzinfo | None, str]:
     return (word, rest) if is_zone else (None, text)
 
 
+def is_absolute(zone: str | tzinfo | None) -> bool:
+    """Whether what `take_zone` found means the same under any settings."""
+    return isinstance(zone, tzinfo) or "/" in (zone or "") or (zone or "").upper() in _UNIVERSAL
+
+
 def offsets(
     zone: str | tzinfo, day: date, local_zones: Sequence[str], place: str
 ) -> tuple[int, int, int]:
@@ -75,7 +82,7 @@ def _named(name: str, year: int, local_zones: Sequence[str], place: str) -> tzin
     if short in _UNIVERSAL:
         return UTC
     for zone in local_zones:
-        its = _abbreviations(zone, year)
+        its = abbreviations(zone, year)
         if short in its:
             return timezone(its[short])
         # North Americans write ET for whichever of EST and EDT applies.
@@ -100,7 +107,8 @@ def _named(name: str, year: int, local_zones: Sequence[str], place: str) -> tzin
 
 
 @cache
-def _abbreviations(zone: str, year: int) -> dict[str, timedelta]:
+def abbreviations(zone: str, year: int) -> dict[str, timedelta]:
+    """Those that a zone uses in a year, each with its offset."""
     times = [datetime(year, month, 15, tzinfo=ZoneInfo(zone)) for month in range(1, 13)]
     return {(each.tzname() or "").upper(): each.utcoffset() or timedelta() for each in times}
 
@@ -108,7 +116,7 @@ def _abbreviations(zone: str, year: int) -> dict[str, timedelta]:
 @cache
 def _all_abbreviations() -> set[str]:
     # Any recent year will do.
-    return {short for zone in zone_names().values() for short in _abbreviations(zone, 2024)}
+    return {short for zone in zone_names().values() for short in abbreviations(zone, 2024)}
 
 
 @cache

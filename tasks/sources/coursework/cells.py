@@ -46,7 +46,7 @@ def kind() -> pl.Expr:
 
 
 def marks(usual_out_of: pl.Expr) -> dict[str, pl.Expr]:
-    """The columns score, has_scale, excused and is_word."""
+    """The columns score, has_scale, excused, is_word and is_ambiguous."""
     mark = pl.col("mark")
     out_of = pl.coalesce(
         pl.when(mark.str.ends_with("%")).then(100.0),
@@ -58,7 +58,10 @@ def marks(usual_out_of: pl.Expr) -> dict[str, pl.Expr]:
     scale = out_of.fill_null(ASSUMED_OUT_OF)
     excused = is_yes("excused") | mark.str.contains(_EXCUSED).fill_null(False)
     points = number(mark.str.replace(r"/[^/]+$", ""))
+    # A mark of 1,200 is 1.2 out of 20, but may well be 1200 out of 1500.
+    is_grouped = mark.str.contains(r"^[1-9]\d{0,2}[.,]\d{3}($| ?/)")
     return {
+        "is_ambiguous": is_grouped & (1000 * points <= 2 * scale),
         "score": pl.when((scale > 0) & ~excused).then(points / scale),
         "has_scale": out_of.is_not_null(),
         "excused": excused,

@@ -14,7 +14,6 @@ from stillhere.tasks.ingest import ids
 from stillhere.tasks.ingest.memory import Version
 from stillhere.tasks.settings.section import Day, Section
 from stillhere.tasks.settings.source import Bearing
-from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.activity import stage_courses
 from stillhere.tasks.sources.coursework import cells, findings, gradebook
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
@@ -128,9 +127,7 @@ class CourseworkSource(TableSource):
 
         due = pl.col("due_at").fill_null(setting("due", pl.Date).cast(pl.String))
         texts = rows.with_columns(due).select(map(cells.time_text, _TIMES))
-        zone_use.of_times(intake, texts, self.timezone)
-        reading = Times(name, self.date_order, self.timezone, intake.settings.timezone)
-        times = reading.seconds(texts, rows["row"])
+        times = Times(intake, name, self.date_order, self.timezone).seconds(texts, rows["row"])
         student = plain_id(pl.col("student_id"))
         course = plain_id(pl.col("course_id")).fill_null(pl.lit(self.course_id, pl.String))
         typed = rows.select(
@@ -152,6 +149,9 @@ class CourseworkSource(TableSource):
             "the student id is missing": pl.col("lms_user_id").is_null(),
             "the course is missing": pl.col("lms_course_id").is_null(),
             "the piece of work is missing": pl.col("assessment_id").is_null(),
+            "the mark's comma or point may mark thousands; write it with none": pl.col(
+                "is_ambiguous"
+            ),
             "the mark is over twice full marks; give out_of": pl.col("score") > 2,
         } | {
             f"{what} cannot be read": texts[key].is_not_null() & times[key].is_null()

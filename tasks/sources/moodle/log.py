@@ -10,7 +10,7 @@ from duckdb import ColumnExpression, ConstantExpression, StarExpression
 
 from stillhere.tasks.settings import moodle_events
 from stillhere.tasks.sources.moodle.site import LOG, Site
-from stillhere.tasks.sources.zone_use import SITE_ZONE
+from stillhere.tasks.sources.zones import SITE_ZONE, abbreviations
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -47,6 +47,7 @@ def _stage_part(
     intake: "Intake", default_course: str | None, files: list[str], rows: duckdb.DuckDBPyRelation
 ) -> None:
     db, zone = intake.db, intake.settings.timezone
+    short = list(abbreviations(zone, intake.today.year))
     if len(files) == 1:
         rows = rows.select(StarExpression(), ConstantExpression(files[0]).alias("file"))
         head = rows.limit(HEAD_ROWS)
@@ -65,8 +66,19 @@ def _stage_part(
     if not part["has_courses"].all():
         intake.assumptions.log_course = default_course
     if not part["has_ids"].all():
-        rows = db.relation("sources/moodle/log/with_ids", extract=rows, part=part, timezone=zone)
+        rows = db.relation(
+            "sources/moodle/log/with_ids",
+            extract=rows,
+            part=part,
+            timezone=zone,
+            abbreviations=short,
+        )
     events = db.relation(
-        "sources/moodle/log/events", log=rows, part=part, event_lists=_EVENT_LISTS, timezone=zone
+        "sources/moodle/log/events",
+        log=rows,
+        part=part,
+        event_lists=_EVENT_LISTS,
+        timezone=zone,
+        abbreviations=short,
     )
     intake.add("events", events)

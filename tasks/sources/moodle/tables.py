@@ -13,7 +13,7 @@ from duckdb import CaseExpression, ColumnExpression, ConstantExpression, Functio
 from stillhere import sql
 from stillhere.tasks.sources.moodle.log import HEAD_ROWS
 from stillhere.tasks.sources.moodle.site import Site, Table
-from stillhere.tasks.sources.zone_use import SITE_ZONE
+from stillhere.tasks.sources.zones import SITE_ZONE, abbreviations
 from stillhere.tasks.warehouse.database import OFFLINE, Rows, Warehouse
 
 if TYPE_CHECKING:
@@ -71,7 +71,8 @@ class Copies:
         if name in self.filled or not self._site.has(name):
             return
         self.filled.add(name)
-        db, zone = self._intake.db, self._intake.settings.timezone
+        db, timezone = self._intake.db, self._intake.settings.timezone
+        zone = (timezone, list(abbreviations(timezone, self._intake.today.year)))
         columns = [each for each in _columns()[name] if (name, each.name) not in self._unread]
         # Bad rows go in along with the good, so that a file is read only once.
         empty = _empty(name).with_columns(
@@ -111,7 +112,7 @@ def _is_time(column: str) -> bool:
 
 
 def _parsed(
-    rows: duckdb.DuckDBPyRelation, columns: list[Column], zone: str
+    rows: duckdb.DuckDBPyRelation, columns: list[Column], zone: tuple[str, list[str]]
 ) -> duckdb.DuckDBPyRelation:
     """The rows with each cell typed by a macro of cells.sql, and the first fault of each."""
     values, problems = [], [ColumnExpression("problem").cast("VARCHAR")]
@@ -119,7 +120,8 @@ def _parsed(
         cell = ColumnExpression(name)
         value = _typed(name, data_type, zone)
         values.append(value.alias(name))
-        faults = {"is not a number": FunctionExpression("cell_unreadable", cell, value)}
+        unreadable = "is not a time in a known zone" if _is_time(name) else "is not a number"
+        faults = {unreadable: FunctionExpression("cell_unreadable", cell, value)}
         if required:
             faults["is missing"] = value.isnull()
         problems += [
@@ -130,12 +132,12 @@ def _parsed(
     return rows.select(*values, ColumnExpression("row").alias("read_at_row"), fault.alias("fault"))
 
 
-def _typed(column: str, data_type: str, zone: str) -> duckdb.Expression:
+def _typed(column: str, data_type: str, zone: tuple[str, list[str]]) -> duckdb.Expression:
     cell = ColumnExpression(column)
     if data_type == "VARCHAR":
         return FunctionExpression("cell_id" if column in IDS else "cell_text", cell)
     if data_type == "DOUBLE":
         return FunctionExpression("cell_number", cell)
     if _is_time(column):
-        return FunctionExpression("cell_seconds", cell, ConstantExpression(zone))
+        return FunctionExpression("cell_seconds", cell, *map(ConstantExpression, zone))
     return FunctionExpression("cell_integer", cell)

@@ -11,8 +11,7 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Bearing, Source
-from stillhere.tasks.sources import zone_use
-from stillhere.tasks.sources.dates import LANGUAGES
+from stillhere.tasks.sources.dates import LANGUAGES, has_instants
 from stillhere.tasks.sources.instants import SourceZone
 from stillhere.tasks.sources.mapping import DateOrder
 from stillhere.tasks.sources.moodle_logs import assumptions
@@ -20,6 +19,7 @@ from stillhere.tasks.sources.moodle_logs.columns import LogColumns
 from stillhere.tasks.sources.moodle_logs.events import interpret
 from stillhere.tasks.sources.moodle_logs.times import read_times
 from stillhere.tasks.sources.tabular import find_files, short_name
+from stillhere.tasks.sources.zones import SITE_ZONE
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -143,9 +143,9 @@ class MoodleLogsSource(Source):
         if not self.date_order:
             assumptions.note_order(intake, rows, clock)
         # Moodle writes the time on the clock, which can be moved to any zone.
-        if rows["time"].str.contains(zone_use.INSTANT).any():
+        if has_instants(rows.select("time")):
             intake.use("timezone")
-            intake.use(zone_use.SITE_ZONE)
+            intake.use(SITE_ZONE)
 
     def _refuse_other_courses(
         self, intake: "Intake", course_id: str, viewed: pl.Series, name: str

@@ -15,12 +15,13 @@ from stillhere.tasks.ingest.memory import Version
 from stillhere.tasks.settings.ingest import PROTECTED
 from stillhere.tasks.settings.section import Day
 from stillhere.tasks.settings.source import Bearing
-from stillhere.tasks.sources import zone_use
+from stillhere.tasks.sources.dates import has_instants
 from stillhere.tasks.sources.mapping import DateOrder
 from stillhere.tasks.sources.registrar import as_read, attributes, background, dating, grades
 from stillhere.tasks.sources.registrar.cleaning import DATES, clean
 from stillhere.tasks.sources.registrar.columns import INPUTS, RegistrarColumns
 from stillhere.tasks.sources.table_source import TableSource
+from stillhere.tasks.sources.zones import SITE_ZONE
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -195,7 +196,8 @@ class RegistrarSource(TableSource):
         return grades.outcomes(rows, *scale, is_stored=is_stored)
 
     def _note_use(self, intake: "Intake", rows: pl.DataFrame) -> None:
-        zone_use.of_days(intake, rows.select(*DATES))
+        if has_instants(rows.select(*DATES)):
+            intake.use(SITE_ZONE)
         intake.use("inputs", [name for name in INPUTS if rows[name].count()])
         if intake.has_older_rows:
             for setting in _JUDGED_BY:

@@ -11,7 +11,6 @@ from pydantic import Field, field_validator
 
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Bearing, Source
-from stillhere.tasks.sources import zone_use
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
 from stillhere.tasks.sources.instants import SourceZone, Times
 from stillhere.tasks.sources.tabular import JSON_SUFFIXES, find_files, short_name
@@ -76,8 +75,7 @@ class XapiSource(Source):
         name, events = short_name(path, self.path), self._events(intake, path)
         while batch := list(islice(events, BATCH_ROWS)):
             rows = pl.DataFrame(batch, _SCHEMA, orient="row")
-            zone_use.of_times(intake, rows.select("time"), self.timezone)
-            reading = Times(name, "year-first", self.timezone, intake.settings.timezone)
+            reading = Times(intake, name, "year-first", self.timezone)
             times = reading.seconds(rows.select(occurred_at="time"), rows["row"])
             no_time = pl.lit("neither timestamp nor stored holds a time")
             yield rows.hstack(times).select(

@@ -95,6 +95,13 @@ def test_a_gradebooks_columns_are_pieces_and_its_totals_are_not(tmp_path, work, 
         assert rows(ctx, "SELECT DISTINCT required FROM staged.assessments") == [(None,)]
 
 
+def test_a_mark_that_may_be_in_thousands_is_not_taken_for_a_small_one(tmp_path):
+    work = 'Student,Assessment,Mark,Out of\n1,A1,"1,200",1200\n2,A1,600,1200\n3,A2,"1,200",2\n'
+    with staged(tmp_path, project(tmp_path, work)) as ctx:
+        found = rows(ctx, "SELECT score, problem FROM staged.marks ORDER BY score")
+    assert [score for score, _ in found] == [0.5, 0.6, None] and "thousands" in found[2][1]
+
+
 def test_the_settings_date_a_piece_and_an_unknown_scale_is_never_quoted(tmp_path):
     more = 'marking_days = 7\npieces = { "Quiz 1" = { due = 2024-03-01 } }'
     # Files of one date are all part of the course's first export.

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.clocks import on_day
 from stillhere.tasks.sources.dates import parse_times
-from stillhere.tasks.sources.instants import Times
 from stillhere.tasks.sources.registrar.dating import date_in_name
+from support.project import rows, staged
 
 FORMATS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y"),
@@ -117,8 +117,10 @@ def test_a_name_with_years_or_codes_has_no_date():
 
 
 def in_auckland(*texts):
-    rows = pl.Series(range(2, len(texts) + 2))
-    return parse_times(pl.Series(texts), "a.csv", rows=rows, timezone="Pacific/Auckland").to_list()
+    numbers = pl.Series(range(2, len(texts) + 2))
+    return parse_times(
+        pl.Series(texts), "a.csv", rows=numbers, timezone="Pacific/Auckland"
+    ).to_list()
 
 
 def test_a_zone_after_the_time_is_honoured():
@@ -150,10 +152,30 @@ def test_a_named_zone_changes_its_offset_within_the_day():
     ("timezone", "short", "hour"),
     [("America/Chicago", "CST", 18), ("Asia/Shanghai", "CST", 4), ("America/Chicago", "CT", 17)],
 )
-def test_an_abbreviation_is_that_of_the_sources_zone(timezone, short, hour):
-    texts = pl.DataFrame({"at": [f"2024-07-01 12:00 {short}"]})
-    seconds = Times("a.csv", None, timezone, "UTC").seconds(texts, pl.Series([2]))
-    assert seconds.item() == datetime(2024, 7, 1, hour, tzinfo=UTC).timestamp()
+def test_an_abbreviation_is_that_of_the_sources_zone(tmp_path, timezone, short, hour):
+    (tmp_path / "a.csv").write_text(f"student,course,time\n1,LAB,2024-07-01 12:00 {short}")
+    settings = f'[sources.a]\nkind = "events"\npath = "a.csv"\ntimezone = "{timezone.lower()}"'
+    with staged(tmp_path, settings) as ctx:
+        [(seconds,)] = rows(ctx, "SELECT occurred_at FROM staged.events")
+    assert seconds == datetime(2024, 7, 1, hour, tzinfo=UTC).timestamp()
+
+
+def test_moodles_tables_honour_a_zone_or_refuse_the_row(tmp_path):
+    times = ["16:30:00", "16:30:00 NZDT", "03:30:00 GMT", "04:30:00 +0100", "03:30:00Z"]
+    times += ["04:30:00 Europe/Paris", "16:30:00 PST", "04:30:00 PM", "16:30:00 Mars/Olympus"]
+    cells = [f"2024-03-15 {time}" for time in times]
+    log = "".join(f"{n},1e+05,5,{cell}\n" for n, cell in enumerate(cells))
+    log += f"99,1.300,5,{cells[0]}"
+    (tmp_path / "mdl_logstore_standard_log.csv").write_text(
+        f"id,userid,courseid,timecreated\n{log}"
+    )
+    (tmp_path / "mdl_user.csv").write_text(f"id,timecreated\n100000,{cells[1]}")
+    settings = 'timezone = "Pacific/Auckland"\n[sources.a]\nkind = "moodle-tables"\npath = "."'
+    with staged(tmp_path, settings) as ctx:
+        good = "SELECT lms_user_id, occurred_at FROM staged.events WHERE problem IS NULL"
+        expected = ("100000", datetime(2024, 3, 15, 3, 30, tzinfo=UTC).timestamp())
+        assert rows(ctx, good) == [expected] * 6
+        assert rows(ctx, "SELECT lms_user_id, created_at FROM staged.lms_users") == [expected]
 
 
 @pytest.mark.parametrize(

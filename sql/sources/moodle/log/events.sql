@@ -2,7 +2,7 @@
 -- of its files, and `event_lists` one row with the lists of tasks/settings/moodle_events.py.
 -- A name is read once, and not for each of its rows: \mod_quiz\event\attempt_viewed. A tool that
 -- escapes backslashes leaves the parts alone.
--- Takes: log, event_lists, part, $timezone.
+-- Takes: log, event_lists, part, $timezone, $abbreviations.
 WITH names AS (
     SELECT
         full_name,
@@ -37,7 +37,7 @@ parsed AS (
     SELECT
         * RENAME (problem AS ragged),
         cell_integer(id) AS event_id,
-        cell_seconds(timecreated, $timezone) AS occurred_at,
+        cell_seconds(timecreated, $timezone, $abbreviations) AS occurred_at,
         cell_id(userid) AS actor,
         coalesce(cell_id(courseid), if(has_courses, NULL, default_course)) AS course,
         cell_integer(realuserid) AS real_user,
@@ -54,7 +54,7 @@ judged AS (
         CASE
             WHEN ragged IS NOT NULL THEN ragged::VARCHAR
             WHEN event_id IS NULL THEN 'the id is not a whole number'
-            WHEN occurred_at IS NULL THEN 'timecreated is neither Unix seconds nor an ISO date'
+            WHEN occurred_at IS NULL THEN 'timecreated is neither Unix seconds nor an ISO date in a known time zone'
             WHEN is_user IS NOT TRUE THEN 'userid is not an id'
             WHEN numbered_courses AND cell_unreadable(courseid, cell_integer(courseid))
                 THEN 'courseid is not a whole number'

@@ -1,10 +1,10 @@
 -- The rows of `extract`, a log. Those of a file without ids get one that is the same in every export.
 -- Identical rows all count, so the id includes the row's place among its equals.
--- Takes: extract, part, $timezone.
+-- Takes: extract, part, $timezone, $abbreviations.
 WITH keyed AS (
     SELECT
         *,
-        concat_ws('|', cell_id(userid), cell_id(courseid), cell_seconds(timecreated, $timezone), eventname)
+        concat_ws('|', cell_id(userid), cell_id(courseid), cell_seconds(timecreated, $timezone, $abbreviations), eventname)
             AS key
     FROM extract
 )

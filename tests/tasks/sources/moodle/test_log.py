@@ -126,7 +126,7 @@ def test_bad_rows_go_to_quarantine_without_their_values(site, night):
     for _ in range(200):
         site.log(11, "03-04 10:00")
     faults = {
-        "timecreated": "timecreated is neither Unix seconds nor an ISO date",
+        "timecreated": "timecreated is neither Unix seconds nor an ISO date in a known time zone",
         "userid": "userid is not an id",
         "courseid": "courseid is not a whole number",
         "realuserid": "realuserid is not a whole number",
