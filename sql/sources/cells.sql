@@ -11,17 +11,13 @@ CREATE OR REPLACE TEMP MACRO cell_id(cell) AS
     CASE
         WHEN typeof(cell) IN ('INTEGER', 'BIGINT') THEN cell::VARCHAR
         WHEN ends_with(cell::VARCHAR, '.0') THEN left(cell::VARCHAR, -2)
-        WHEN contains(cell::VARCHAR, 'e+0') OR contains(cell::VARCHAR, 'E+0')
-            THEN coalesce(TRY_CAST(cell AS BIGINT)::VARCHAR, cell::VARCHAR)
+        WHEN contains(cell::VARCHAR, '+') THEN if(
+            regexp_full_match(cell::VARCHAR, '[\d.]+[eE]\+0\d'), TRY_CAST(cell AS BIGINT)::VARCHAR, cell::VARCHAR
+        )
         ELSE cell_text(cell)
     END;
 
--- A cast would round 1.300, whose point may mark thousands, to 1.
-CREATE OR REPLACE TEMP MACRO cell_integer(cell) AS
-    CASE
-        WHEN typeof(cell) <> 'VARCHAR' OR NOT contains(cell::VARCHAR, '.')
-            OR NOT regexp_full_match(cell::VARCHAR, '[1-9]\d{0,2}\.\d{3}') THEN TRY_CAST(cell AS BIGINT)
-    END;
+CREATE OR REPLACE TEMP MACRO cell_integer(cell) AS TRY_CAST(cell AS BIGINT);
 
 CREATE OR REPLACE TEMP MACRO cell_flag(cell) AS TRY_CAST(cell::VARCHAR AS BOOLEAN);
 
@@ -41,7 +37,7 @@ CREATE OR REPLACE TEMP MACRO is_local(cell) AS
 -- Moodle stores Unix seconds. An extract may have them as ISO dates, in `zone` unless they say.
 -- DuckDB would drop any word after a local time, so only the zone's `abbreviations` may be there.
 CREATE OR REPLACE TEMP MACRO cell_seconds(cell, zone, abbreviations := []::VARCHAR[]) AS coalesce(
-    TRY_CAST(cell AS BIGINT),
+    cell_integer(cell),
     epoch(CASE
         WHEN NOT regexp_matches(cell::VARCHAR, '^\d{4}\D') THEN NULL
         WHEN NOT is_local(cell) THEN TRY_CAST(replace(replace(cell::VARCHAR, ' +', '+'), ' -', '-') AS TIMESTAMPTZ)

@@ -12,7 +12,14 @@ from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
 from stillhere.tasks.sources.clocks import on_day
 from stillhere.tasks.sources.instants import SourceZone, Times
-from stillhere.tasks.sources.mapping import COURSE, QUERY, STUDENT, ColumnMapping, DateOrder
+from stillhere.tasks.sources.mapping import (
+    COURSE,
+    QUERY,
+    STUDENT,
+    ColumnMapping,
+    DateOrder,
+    first_problem,
+)
 from stillhere.tasks.sources.register import UNKNOWN, Meaning, with_meanings
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
@@ -158,9 +165,7 @@ class EventsSource(TableSource):
             yield rows.select(
                 *("row", "occurred_at"),
                 file=pl.lit(name),
-                problem=pl.coalesce(
-                    "problem", *(pl.when(test).then(pl.lit(say)) for say, test in faults.items())
-                ),
+                problem=first_problem(faults),
                 lms_course_id=course.str.to_uppercase(),
                 code=course,
                 lms_user_id=plain_id(student),

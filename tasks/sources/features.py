@@ -13,7 +13,7 @@ from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.amounts import amounts, decimal_marks
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import Times
-from stillhere.tasks.sources.mapping import COURSE, STUDENT, ColumnMapping, DateOrder
+from stillhere.tasks.sources.mapping import COURSE, STUDENT, ColumnMapping, DateOrder, first_problem
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
 
@@ -129,10 +129,7 @@ class FeaturesSource(TableSource):
                 yield amounts(cells, marks).select(
                     "row",
                     file=pl.lit(file),
-                    problem=pl.coalesce(
-                        "problem",
-                        *(pl.when(test).then(pl.lit(say)) for say, test in faults.items()),
-                    ),
+                    problem=first_problem(faults),
                     course_id=plain_id(pl.col("course_id")),
                     student_id=plain_id(student),
                     name=pl.col("name").str.strip_prefix("#"),

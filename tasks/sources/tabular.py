@@ -102,9 +102,13 @@ def read_table(
     table = read_columns(path, Columns(path.name, required, optional, spellings or {}))
     if keep_ragged:
         return table
-    for row, problem in table.select("row", "problem").drop_nulls().head(1).rows():
-        raise DataError(f"{path.name}, row {row}: {problem}; mend it, or export the file again.")
+    refuse_ragged(path, table.select("row", "problem").drop_nulls().head(1).rows())
     return table.drop("problem")
+
+
+def refuse_ragged(path: Path, problems: Iterable[tuple[int, str]]) -> None:
+    for row, problem in problems:
+        raise DataError(f"{path.name}, row {row}: {problem}; mend it, or export the file again.")
 
 
 def read_columns(path: Path, columns: Columns) -> pl.DataFrame:

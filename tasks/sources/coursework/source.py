@@ -19,7 +19,7 @@ from stillhere.tasks.sources.coursework import cells, findings, gradebook
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import SourceZone, Times
-from stillhere.tasks.sources.mapping import DateOrder
+from stillhere.tasks.sources.mapping import DateOrder, first_problem
 from stillhere.tasks.sources.present_state import PresentState
 from stillhere.tasks.sources.registrar import dating
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
@@ -157,10 +157,7 @@ class CourseworkSource(TableSource):
             f"{what} cannot be read": texts[key].is_not_null() & times[key].is_null()
             for key, what in _TIMES.items()
         }
-        problems = (pl.when(test).then(pl.lit(say)) for say, test in faults.items())
-        return ids.refuse_personal(
-            typed.with_columns(problem=pl.coalesce("problem", *problems)), "lms_user_id"
-        )
+        return ids.refuse_personal(typed.with_columns(problem=first_problem(faults)), "lms_user_id")
 
     def _read_at(self, intake: "Intake", name: str, path: Path, rows: pl.DataFrame) -> int:
         """When the export was made. It is dated as a registrar's extract is."""

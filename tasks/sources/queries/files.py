@@ -12,7 +12,14 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.sources.header import Columns, fold, other_title
 from stillhere.tasks.sources.queries.faults import culprit
-from stillhere.tasks.sources.tabular import SUFFIXES, find_files, scan_table, table_name, tables_in
+from stillhere.tasks.sources.tabular import (
+    SUFFIXES,
+    find_files,
+    refuse_ragged,
+    scan_table,
+    table_name,
+    tables_in,
+)
 from stillhere.tasks.warehouse.database import OFFLINE
 
 _SUFFIXES = (*SUFFIXES, ".zip")
@@ -64,8 +71,7 @@ def _whole_file(
     """A file's columns under their own names, and its name as `filename`."""
     rows = opened.enter_context(scan_table(db, file, Columns(file.name, [], [], with_others=True)))
     ragged = rows.filter("problem IS NOT NULL").select("row, problem")
-    for row, problem in ragged.limit(1).fetchall():
-        raise DataError(f"{file.name}, row {row}: {problem}; mend it, or export the file again.")
+    refuse_ragged(file, ragged.limit(1).fetchall())
     cells = [
         SQLExpression(f"#{place}").alias(title)
         for place, name in enumerate(rows.columns, 1)

@@ -43,7 +43,9 @@ parsed AS (
         cell_integer(realuserid) AS real_user,
         coalesce(cell_integer(anonymous), TRY_CAST(anonymous AS BOOLEAN)::BIGINT) AS is_anonymous,
         cell_integer(dailyfrequency) AS total,
-        if(hashed_users, NOT regexp_matches(actor, '[\s@]'), cell_integer(userid) IS NOT NULL) AS is_user
+        -- A cast would round 1.300, whose point may mark thousands.
+        if(hashed_users, NOT regexp_matches(actor, '[\s@]'), cell_integer(userid) IS NOT NULL AND NOT contains(actor, '.'))
+            AS is_user
     FROM log
     JOIN part USING (file)
     JOIN meanings ON full_name IS NOT DISTINCT FROM eventname::VARCHAR
