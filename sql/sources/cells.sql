@@ -29,10 +29,11 @@ CREATE OR REPLACE TEMP MACRO cell_number(cell) AS
         ELSE TRY_CAST(regexp_replace(cell_text(cell), ',(\d\d?|\d{4,})$', '.\1') AS DOUBLE)
     END;
 
--- Whether an ISO time lacks an offset, UTC, or a name such as Europe/Paris.
-CREATE OR REPLACE TEMP MACRO is_local(cell) AS
-    regexp_matches(cell::VARCHAR, '^\d{4}\D')
-    AND NOT regexp_matches(cell::VARCHAR, '(?i):.*([\d ](Z|UTC|GMT)|[+-][\d:]+| \w+/[\w/-]+)$');
+-- Whether an ISO time ends in an offset, UTC, or a name such as Europe/Paris.
+CREATE OR REPLACE TEMP MACRO states_zone(cell) AS
+    regexp_matches(cell::VARCHAR, '(?i):.*([\d ](Z|UTC|GMT)|[+-][\d:]+| \w+/[\w/-]+)$');
+
+CREATE OR REPLACE TEMP MACRO is_local(cell) AS regexp_matches(cell::VARCHAR, '^\d{4}\D') AND NOT states_zone(cell);
 
 -- Moodle stores Unix seconds. An extract may have them as ISO dates, in `zone` unless they say.
 -- DuckDB would drop any word after a local time, so only the zone's `abbreviations` may be there.
@@ -40,7 +41,7 @@ CREATE OR REPLACE TEMP MACRO cell_seconds(cell, zone, abbreviations := []::VARCH
     cell_integer(cell),
     epoch(CASE
         WHEN NOT regexp_matches(cell::VARCHAR, '^\d{4}\D') THEN NULL
-        WHEN NOT is_local(cell) THEN TRY_CAST(replace(replace(cell::VARCHAR, ' +', '+'), ' -', '-') AS TIMESTAMPTZ)
+        WHEN states_zone(cell) THEN TRY_CAST(replace(replace(cell::VARCHAR, ' +', '+'), ' -', '-') AS TIMESTAMPTZ)
         WHEN right(cell::VARCHAR, 1) BETWEEN '0' AND '9'
             OR list_contains(abbreviations, upper(split_part(cell::VARCHAR, ' ', -1)))
             THEN timezone(zone, TRY_CAST(cell::VARCHAR AS TIMESTAMP))
