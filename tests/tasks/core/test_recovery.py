@@ -25,7 +25,7 @@ path = "export"
 kind = "jade"
 path = "roll_*.csv"
 """
-RELEASED = Path(__file__).parents[2] / "flows/storage/release/project.tar.xz"
+RELEASED = Path(__file__).parents[2] / "flows/storage/release/0.1.0.tar.xz"
 ACTIVITY = """SELECT course_id, student_id, date FROM daily_activity JOIN courses USING (course_id)
     WHERE date >= start_date AND list_contains($1, course_id) ORDER BY ALL"""
 
