@@ -75,7 +75,7 @@ def read_delimited(
             f"or the row has over {MAX_CELL_CHARACTERS:,} characters; mend it, or export the file "
             "again."
         )
-    padded = _PADDED | {"parallel": False} if best.needs_padding else {}
+    padded: dict[str, Any] = _PADDED | {"parallel": False} if best.needs_padding else {}
     rows = connection.read_csv(**best.options, **padded)
     return Cells(header, rows, [header.row + line for line in best.ragged])
 
@@ -84,7 +84,8 @@ def _as_written(connection: duckdb.DuckDBPyConnection, path: Path, header: Heade
     """Read in one pass, which nearly halves the time. The format has no quoting."""
     width = len(header.cells)
     # No cell is read as null, so a null is a cell that the row lacks.
-    options = _options(path, width + 1, "\t", "") | _PADDED | {"header": True, "na_values": "\0"}
+    options = _options(path, width + 1, "\t", "") | _PADDED
+    options.update(header=True, na_values="\0")
     is_ragged = SQLExpression(f"#{width} IS NULL OR #{width + 1} IS NOT NULL")
     return Cells(header, connection.read_csv(**options), is_ragged=is_ragged)
 

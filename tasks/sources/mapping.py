@@ -93,7 +93,7 @@ class ColumnMapping(Section):
         return next((each for each in self.usual.values() if fold(header) in map(fold, each)), [])
 
 
-def first_problem(faults: Mapping[str, pl.Expr]) -> pl.Expr:
+def first_problem(faults: Mapping[str, pl.Expr | pl.Series]) -> pl.Expr:
     """A row's `problem`, or else the first of these sentences whose test holds."""
     return pl.coalesce(
         "problem", *(pl.when(test).then(pl.lit(say)) for say, test in faults.items())

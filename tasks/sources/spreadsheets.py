@@ -54,7 +54,7 @@ def is_half_converted(texts: pl.Series, rows: pl.Series | int = 1) -> bool:
         (past_the_12th.cast(int) * rows).sum(),
         (past_the_12th.is_not_null().cast(int) * rows).sum(),
     )
-    return past > 0.9 * all_as_text and swap_back(texts) is not None
+    return 10 * past > 9 * all_as_text and swap_back(texts) is not None
 
 
 def refuse_half_converted_dates(texts: pl.Series, rows: pl.Series, place: str) -> None:

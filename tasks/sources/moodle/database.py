@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -93,15 +93,21 @@ class Database:
         return self._server.ask(lambda db: resume_after(db, table.c.id, table.c[time], last, rows))
 
 
-def _page(table: sa.TableClause, after: int, connection: sa.Connection) -> Sequence[sa.Row]:
+def _page(table: sa.TableClause, after: int, connection: sa.Connection) -> Sequence[Sequence[Any]]:
     ids = table.c.id
     query = sa.select(table).where(ids > sa.literal(after, sa.BigInteger)).order_by(ids)
-    return connection.execute(query.limit(PAGE_ROWS)).all()
+    with connection.execute(query.limit(PAGE_ROWS)) as result:
+        # SQLAlchemy's own rows would add a third to the time.
+        return result.cursor.fetchall()
 
 
 def _granted_columns(tables: list[str], connection: sa.Connection) -> list[tuple[str, str]]:
     """Each column that the account may use, with its table."""
-    names = map(sa.column, ["table_schema", "table_name", "column_name"])
+    names: list[sa.ColumnClause] = [
+        sa.column("table_schema"),
+        sa.column("table_name"),
+        sa.column("column_name"),
+    ]
     schema, table, column = sa.table("columns", *names, schema="information_schema").c
     match connection.dialect.name:
         case "postgresql":

@@ -28,6 +28,8 @@ def engine_for(url_env: str, root: Path, query_seconds: int) -> sa.Engine:
         raise SettingsError(f"{url_env} is not set; export it with the URL of the database.")
     try:
         stated = _as_libpq_reads(text)
+        # A script's unset $PORT leaves its colon behind, which SQLAlchemy would refuse.
+        text = re.sub(r"(@[\w.-]+):/", r"\1/", text)
         url = sa.make_url(text if stated is None else "postgresql://")
         # The end of a password with an @ in it would be looked up as a host.
         if url.host and re.search("@.*/", f"{url.host}/{url.database}"):

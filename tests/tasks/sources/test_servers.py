@@ -80,7 +80,7 @@ def test_mysql_takes_any_password_and_its_drivers_options(mariadb, ask):
     by_socket = f"?unix_socket={mariadb.run(None, 'SELECT @@socket')[0][0]}"
     for url in [
         plain,
-        encoded + by_socket,
+        encoded.replace(f":{mariadb.port}/", ":/") + by_socket,
         encoded + "?charset=utf8mb4&connect_timeout=5",
         encoded.replace("mysql", "mariadb"),
         encoded.replace("mysql", "mariadb+pymysql"),
