@@ -27,6 +27,9 @@ def migrated(db: Warehouse, settings: Settings, name: str, old: dict[str, Any]) 
     known = _known_settings(db, state)
     if source and state.get("columns.student_id") == source.has_moodle_ids:
         known["columns"] = "other columns"
+    # The order was still remembered after it had left the settings.
+    if not getattr(source, "date_order", None):
+        known.pop("date_order", None)
     return {key: old[key] for key in _AS_THEY_WERE if key in old} | {
         "settings": {key: of_value(value) for key, value in known.items()},
         "assumptions": None,
@@ -44,7 +47,7 @@ def migrated(db: Warehouse, settings: Settings, name: str, old: dict[str, Any]) 
 def _known_settings(db: Warehouse, state: dict[str, Any]) -> dict[str, Any]:
     """The few whose values were kept. The rest are taken to be as they are now."""
     site = recall(db, "read_with", {})
-    known = {key: state[key] for key in ("date_order", "course_id") if key in state}
+    known: dict[str, Any] = {key: state[key] for key in ("date_order", "course_id") if key in state}
     for key, name in [("timezone", "timezone"), ("student_id", "student_id_field")]:
         if key in site:
             known[f"settings.{name}"] = site[key]

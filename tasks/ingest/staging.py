@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import duckdb
 
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest import renames
+from stillhere.tasks.ingest import planning, renames
 from stillhere.tasks.ingest.changes import Changes, Plan
 from stillhere.tasks.ingest.intake import Intake
 from stillhere.tasks.warehouse import Warehouse, schema
@@ -29,10 +29,10 @@ class Staging:
 
     def read(self, name: str) -> None:
         """Read one source, in addition to its stored rows or in place of them."""
-        changes = Changes(self.ctx, name, self.as_of)
-        likely, findings = changes.plan(), len(self.ctx.findings)
+        changes = Changes(self.ctx, name)
+        likely, findings = planning.plan(changes, self.as_of), len(self.ctx.findings)
         intake = self._attempt(name, changes, likely)
-        if (plan := changes.plan(intake)) != likely:
+        if (plan := planning.plan(changes, self.as_of, intake)) != likely:
             del self.ctx.findings[findings:]
             intake = self._attempt(name, changes, plan)
         if intake.source != name:

@@ -21,7 +21,8 @@ class Bearing(Enum):
 
     # It says where the rows are, or only the core tables use it. The default for a path.
     NONE = auto()
-    # No row was misread: the next read, or `Source.reinterpret`, puts the stored ones right.
+    # The next read, or `Source.reinterpret`, puts the stored rows right. For those that an older
+    # release stored with too little for that, it is as WHERE_USED.
     MENDED = auto()
     # The same, for the field that gives accounts their student's id, or courses their code.
     ACCOUNT_IDS = auto()

@@ -1,7 +1,8 @@
 """For each kind of source, a few rows on two nights, and a wrong value for each of its settings.
 
 Settings are dotted keys with values in TOML. `S.` stands for the source under test. The second
-night's export takes the place of the first, and lacks its rows.
+night's export takes the place of the first, and lacks its rows. A case is None where another
+goes through the same code.
 """
 
 import json
@@ -162,10 +163,10 @@ def _features(folder, night):
 
 FEATURES = Kind(
     _features,
-    REGISTRAR | DAY_FIRST | {"S.values": '["fees"]'},
+    DAY_FIRST | {"S.values": '["fees"]'},
     of_a_table(SWAPPED)
     | {
-        "values": mended({"S.values": '["fees", "loans"]'}),
+        "values": mended(REGISTRAR | {"S.values": '["fees", "loans"]'}, REGISTRAR),
         "date_order": MONTH_FIRST,
         "settings.timezone": stops(UTC),
     },
@@ -184,7 +185,7 @@ def _coursework(folder, night):
 DATED = {"S.extract_date": "2024-04-30"}
 COURSEWORK = Kind(
     _coursework,
-    DAY_FIRST | IN_COURSE | REGISTRAR | {"S.out_of": "10", 'S.pieces."essay 1".due': "2024-03-08"},
+    DAY_FIRST | IN_COURSE | {"S.out_of": "10", 'S.pieces."essay 1".due': "2024-03-08"},
     of_a_table(SWAPPED)
     | {
         "course_id": ANOTHER_COURSE,
@@ -200,18 +201,16 @@ COURSEWORK = Kind(
 )
 
 GROUPS = ["age", "gender", "ethnicity", "disability", "deprivation", "region"]
+AGES = {"audit.attributes": '["age"]'}
 
 
 def _registrar(folder, night):
-    head = "student,other,enrolled_on,grade,mark,grade_points,prior_education," + ",".join(GROUPS)
+    head = "student,other,enrolled_on,grade,mark,grade_points,prior_education,age,gender"
     rows = ["Q,,,UE", ",45,,UE", ",,2,", "D,,,", "ZW,,,"]
     table(
         folder,
         f"{head},band",
-        *(
-            f"S1{n},S2{n},0{3 + night}/03/2024 20:00Z,{row},{'19,' * len(GROUPS)}40"
-            for n, row in enumerate(rows)
-        ),
+        *(f"S1{n},S2{n},0{3 + night}/03/2024 20:00Z,{row},19,F,40" for n, row in enumerate(rows)),
     )
 
 
@@ -221,13 +220,10 @@ def _of_a_registrar(other_kind):
         _registrar,
         DAY_FIRST | IN_COURSE | meanings | {"S.pass_mark": "50", "S.pass_gpa": "2"},
         of_a_table(SWAPPED)
-        | {
-            f"columns.{name}": stops(audit | {f"S.columns.{name}": '"band"'}, audit)
-            for name in GROUPS
-            for audit in [{"audit.attributes": f'["{name}"]'}]
-        }
+        | dict.fromkeys(f"columns.{name}" for name in GROUPS)
         | {
             "kind": mended({"S.kind": f'"{other_kind}"'}),
+            "columns.age": stops(AGES | {"S.columns.age": '"band"'}, AGES),
             "course_id": ANOTHER_COURSE,
             "grades": mended({"S.grades": '{Q = "withdrawn"}'}),
             "pass_mark": mended({"S.pass_mark": "40"}),
@@ -327,8 +323,9 @@ MOODLE_TABLES = Kind(
 MOODLE_DB = Kind(
     _moodle,
     REGISTRAR | {"S.url_env": '"DATA_URL"'},
-    OF_MOODLE
+    dict.fromkeys(OF_MOODLE)
     | {
+        "settings.student_id_field": OF_MOODLE["settings.student_id_field"],
         "url_env": harmless({"S.url_env": '"SAME_URL"'}),
         "prefix": harmless({"S.prefix": '"old_"'}),
         "overlap_rows": harmless({"S.overlap_rows": "0"}),

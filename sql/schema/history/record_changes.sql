@@ -2,5 +2,11 @@
 -- Key: source, course_id, student_id, extract_date.
 CREATE VIEW history.record_changes AS
 SELECT * EXCLUDE (facts)
-FROM (SELECT * EXCLUDE (as_read), row(*COLUMNS(* EXCLUDE (extract_date, as_read))) AS facts FROM history.records)
+FROM (
+    SELECT * EXCLUDE (as_read), row(
+        state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
+        previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty
+    ) AS facts
+    FROM history.records
+)
 QUALIFY facts IS DISTINCT FROM lag(facts) OVER (PARTITION BY source, course_id, student_id ORDER BY extract_date);

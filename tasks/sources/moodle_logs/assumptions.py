@@ -56,7 +56,7 @@ def note_order(intake: "Intake", rows: pl.DataFrame, clock: pl.Series) -> None:
 
 def misread(intake: "Intake", date_order: str | None) -> set[str]:
     """The settings that now contradict what was decided about the stored rows."""
-    settings, found = intake.settings, set()
+    settings, found = intake.settings, set[str]()
     if not (assumed := intake.before.assumptions):
         return found
     for course, (day, order) in assumed.doubtful_days.items():

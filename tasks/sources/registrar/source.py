@@ -47,7 +47,6 @@ PassGpa = Annotated[
 class RegistrarSource(TableSource):
     registrar: ClassVar[bool] = True
     continuous: ClassVar[bool] = False
-    replaced_on_upgrade: ClassVar[bool] = True
     meanings: ClassVar[dict[str, str]] = grades.WORDS
 
     course_id: Annotated[str | None, Bearing.FIXED] = Field(
@@ -199,7 +198,8 @@ class RegistrarSource(TableSource):
         if has_instants(rows.select(*DATES)):
             intake.use(SITE_ZONE)
         intake.use("inputs", [name for name in INPUTS if rows[name].count()])
-        if intake.has_older_rows:
+        # An extract that is read again is stored as it was read.
+        if intake.has_older_rows and (intake.before.is_only_copy or not intake.has_all_it_had()):
             for setting in _JUDGED_BY:
                 intake.use(setting)
             intake.use("grades", [*as_read.codes(rows).drop_nulls().unique(), *self.grades])

@@ -44,7 +44,7 @@ def test_a_cut_export_that_was_accepted_is_retracted_and_its_dates_are_redone(tm
     assert len(list((tmp_path / "backups").glob("*.duckdb"))) == 1
 
 
-@pytest.mark.slow
+@pytest.mark.scenario
 @pytest.mark.parametrize(
     ("remedy", "days"), [("retract", ["04-05"]), ("accept", ["03-04", "03-05", "04-06"])]
 )

@@ -12,6 +12,8 @@ from support import blank
 from support.one_source import Project
 from support.settings_cases import EXTRACT, UTC
 
+pytestmark = pytest.mark.scenario
+
 
 @pytest.fixture
 def db():
