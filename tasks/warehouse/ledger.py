@@ -115,6 +115,12 @@ def outdate(db: Warehouse, result: Result) -> None:
     db.execute("ledger/outdate", results=names)
 
 
+def let_stand(db: Warehouse, of: list[Result], old: list[str], new: list[str]) -> None:
+    """Have the parts that were made from `old` inputs count as made from the `new` ones."""
+    changes = pl.DataFrame({"old": old, "new": new})
+    db.execute("ledger/let_stand", changes=changes, results=[each.name for each in of])
+
+
 def drop_spent(db: Warehouse, as_of: date) -> None:
     """Delete the kept snapshots that no later night will ask for."""
     tables = {result.name: result.table for result in results.ALL if result.table}

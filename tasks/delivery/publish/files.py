@@ -26,11 +26,13 @@ _CONFIG = OFFLINE | {"storage_compatibility_version": "v1.0.0", "memory_limit": 
 
 def sync(db: Warehouse, tables: dict[Table, Digests], folder: Path, erasures: int) -> None:
     versions = Versions(folder)
-    layout = digest(erasures, parquet.FULL_FILE_ROWS, [table.layout for table in tables])
+    shape = digest(parquet.FULL_FILE_ROWS, [table.layout for table in tables])
+    # Erased rows linger in a patched DuckDB file, but not in a Parquet file that never had them.
+    layout = f"{shape}/{erasures}"
     digests = {table.name: days for table, days in tables.items()}
     manifest = versions.manifest()
-    held = manifest.digests if manifest.layout == layout else {}
-    if held == digests:
+    held = manifest.digests if manifest.layout.startswith(shape) else {}
+    if manifest.layout == layout and held == digests:
         return
     try:
         version, in_database = versions.begin(layout)

@@ -11,6 +11,8 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import activity
 from stillhere.tasks.core.build import build_without_news
+from stillhere.tasks.scoring import grid
+from stillhere.tasks.scoring.risk.past import Past
 from stillhere.tasks.warehouse import Warehouse, contents, digests, ledger, results
 from stillhere.tasks.warehouse.state import recall, remember
 
@@ -54,9 +56,21 @@ def apply(ctx: Context, as_of: date) -> None:
     remember(ctx.db, _NOTICES, notices)
     if due:
         expired = ended_before(ctx.db, as_of - keep).filter(pl.col("course_id").is_in(due))
-        prune(ctx.db, expired, as_of - keep)
-        activity.note_events(ctx, activity.reassignments_of(ctx))
-        build_without_news(ctx)
+        _delete_tonight(ctx, expired, as_of, as_of - keep)
+
+
+def _delete_tonight(ctx: Context, expired: pl.DataFrame, as_of: date, cutoff: date) -> None:
+    """The pass-or-fail models and the grid's choices stand until they are next learnt anyway."""
+
+    def learnt_from() -> list[str]:
+        return [Past.known_by(ctx, as_of).digest, grid.digest_on(ctx, as_of)]
+
+    before = learnt_from()
+    prune(ctx.db, expired, cutoff)
+    activity.note_events(ctx, activity.reassignments_of(ctx))
+    build_without_news(ctx)
+    learnt = [results.RISK_MODELS, results.GRID_CHOICES, results.PUBLISHED_GRID]
+    ledger.let_stand(ctx.db, learnt, before, learnt_from())
 
 
 def ended_before(db: Warehouse, cutoff: date) -> pl.DataFrame:

@@ -34,6 +34,11 @@ def digest_of(versions: pl.DataFrame) -> str:
     return digests.of_frame(versions.select("course_id", "module", "as_of", "digest"))
 
 
+def digest_on(ctx: Context, day: date) -> str:
+    """Of the versions that a day's choices are made from."""
+    return digest_of(searches.in_force(searches.versions(ctx.db), day))
+
+
 def choices(ctx: Context, versions: pl.DataFrame, days: Iterable[date]) -> pl.DataFrame:
     """For each `day`, a row for each module with a searched course, and one with none for all."""
     wanted = pl.DataFrame({"day": sorted(set(days))}, {"day": pl.Date})

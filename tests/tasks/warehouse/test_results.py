@@ -90,17 +90,27 @@ def test_a_deletion_leaves_what_was_worked_out_for_the_other_courses(folder):
     add_settings(folder, RETENTION)
     with opened(folder) as ctx:
         retention.apply(ctx, AS_OF - timedelta(7))
+    learnt = {t: query(folder, f"FROM {t} ORDER BY ALL") for t in ("model_cards", "grid_choice")}
     with remade(folder) as made:
         record = run_night(folder, AS_OF)
     assert set(query(folder, "FROM courses")["term"]) == {"2014B", "2014J"}
     untouched = "lms_days enrolments daily_activity work priors grid_cells student_features"
     assert made.keys().isdisjoint(untouched.split())
+    for table, kept in learnt.items():
+        assert query(folder, f"FROM {table} ORDER BY ALL").equals(kept), table
     assert [each for each in record.problems if each.check_name == "late_data"] == []
     with opened(folder) as ctx:
         assert_as_if_rebuilt(ctx, AS_OF)
         for table, columns in contents.tables(ctx.db, cached=True).items():
             if {"course_id", "student_id"} <= columns:
                 assert not rows(ctx, f"FROM {table} WHERE course_id LIKE '%2013J'"), table
+
+    # The model of the next phase is the first to do without them.
+    run_night(folder, AS_OF + timedelta(4))
+    [(courses,)] = query(
+        folder, "SELECT arg_max(training_courses, progress) FROM model_cards"
+    ).rows()
+    assert courses == ["AAA-2014B", "BBB-2014B"]
 
 
 def test_rows_deleted_from_the_history_leave_the_core_tables_without_being_told(small):
