@@ -9,6 +9,8 @@ import pytest
 
 from stillhere.tasks.base import version
 from stillhere.tasks.core.build import build
+from stillhere.tasks.delivery import facts
+from stillhere.tasks.delivery.publish import publish
 from stillhere.tasks.ingest.history import Arrivals
 from stillhere.tasks.operations.maintenance import retention
 from stillhere.tasks.warehouse import contents, ledger, results
@@ -20,7 +22,7 @@ from support.project import ingested, opened, rows
 from support.rebuilt import assert_as_if_rebuilt
 
 NEXT_TERM = "[terms.2015B]\nstart = 2015-02-01\nend = 2015-05-23\n"
-A_BREAK = '[courses."AAA-2014J"]\nbreaks = [[2014-11-03, 2014-11-07]]\n'
+A_BREAK = '[courses."AAA-2014J"]\nbreaks = [[2014-11-03, 2014-11-04]]\n'
 RETENTION = "[retention]\nkeep_days = 250\nnotice_days = 7\n"
 
 
@@ -53,6 +55,7 @@ def test_adding_a_term_makes_nothing_again(folder):
     assert set(made) == {"core"}
 
 
+@pytest.mark.scenario
 def test_next_terms_early_enrolments_are_no_news_of_any_date_before_it(tmp_path):
     presentations = ("2014J", "2015B")
     tables = write_oulad(tmp_path / "data", students=20, presentations=presentations)
@@ -70,6 +73,7 @@ def test_next_terms_early_enrolments_are_no_news_of_any_date_before_it(tmp_path)
     assert known[0] == known[1]
 
 
+@pytest.mark.scenario
 def test_a_courses_calendar_touches_that_course_and_gives_what_a_fresh_night_would(folder):
     add_settings(folder, A_BREAK)
     with remade(folder) as made:
@@ -86,6 +90,7 @@ def test_a_courses_calendar_touches_that_course_and_gives_what_a_fresh_night_wou
     assert differing(found, published(folder)) == []
 
 
+@pytest.mark.scenario
 def test_a_deletion_leaves_what_was_worked_out_for_the_other_courses(folder):
     add_settings(folder, RETENTION)
     with opened(folder) as ctx:
@@ -106,19 +111,34 @@ def test_a_deletion_leaves_what_was_worked_out_for_the_other_courses(folder):
                 assert not rows(ctx, f"FROM {table} WHERE course_id LIKE '%2013J'"), table
 
     # The model of the next phase is the first to do without them.
-    run_night(folder, AS_OF + timedelta(4))
+    run_night(folder, AS_OF + timedelta(6))
     [(courses,)] = query(
         folder, "SELECT arg_max(training_courses, progress) FROM model_cards"
     ).rows()
     assert courses == ["AAA-2014B", "BBB-2014B"]
 
 
-def test_rows_deleted_from_the_history_leave_the_core_tables_without_being_told(small):
-    rows(small, "DELETE FROM history.events WHERE event_id % 7 = 0 AND lms_course_id LIKE '%14J'")
-    rows(small, "DELETE FROM history.marks WHERE lms_course_id LIKE 'AAA%'")
-    build(small, Arrivals(False, {}))
-    assert rows(small, "FROM marks WHERE course_id LIKE 'AAA%'") == []
-    assert_as_if_rebuilt(small, AS_OF)
+def test_rows_deleted_from_the_history_leave_the_readers_files_without_being_told(folder):
+    clicks = "SELECT count(*), sum(clicks) FROM daily_activity"
+    [(days, before)] = query(folder, clicks).rows()
+    with opened(folder) as ctx:
+        # Each of these students keeps another event that day, so no published row goes.
+        rows(
+            ctx,
+            """DELETE FROM history.events WHERE event_id IN (
+                SELECT max(event_id) FROM history.events WHERE lms_course_id = 'AAA-2014J'
+                GROUP BY lms_user_id, occurred_at HAVING count(*) > 1
+            )""",
+        )
+        rows(ctx, "DELETE FROM history.marks WHERE lms_course_id LIKE 'AAA%'")
+        build(ctx, Arrivals(False, {}))
+        assert_as_if_rebuilt(ctx, AS_OF)
+        facts.refresh(ctx, AS_OF)
+        publish(ctx.db, ctx.settings)
+    [(days_after, after)] = query(folder, clicks).rows()
+    assert (days_after, after < before) == (days, True)
+    marked = query(folder, "SELECT DISTINCT course_id[:3] FROM student_work WHERE event = 'marked'")
+    assert marked.item() == "BBB"
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,7 @@ def test_an_empty_warehouse_gives_every_table_with_its_columns(tmp_path):
 
 def test_readers_follow_added_altered_and_deleted_rows(ctx):
     for change in [
-        "UPDATE published.daily_activity SET clicks = 8 WHERE date = '2022-03-30'",
+        "UPDATE published.courses SET module = 'M' WHERE course_id = 'MATH101'",
         "UPDATE published.runs SET as_of = NULL WHERE run_id = 'run-1'",
         "DELETE FROM published.student_scores WHERE as_of >= '2022-04-01' OR student_id = 's2'",
         "DELETE FROM published.daily_activity; DELETE FROM published.runs WHERE as_of IS NULL",
@@ -55,7 +55,7 @@ def test_readers_follow_added_altered_and_deleted_rows(ctx):
 
 
 def test_values_swapped_between_rows_are_noticed(ctx):
-    update = "UPDATE published.daily_activity SET clicks = if(course_id = 'MATH101', ?, ?)"
+    update = "UPDATE published.courses SET closed_on = end_date - if(module = 'MATH101', ?, ?)::INT"
     ctx.db.connection.execute(update, [1, 2])
     publish(ctx.db, ctx.settings)
     ctx.db.connection.execute(update, [2, 1])
