@@ -10,62 +10,74 @@ WITH students AS (
     SELECT course_id, student_id, min(known_from) AS first_known FROM enrolments SEMI JOIN redone USING (course_id) GROUP BY ALL
 ),
 -- `is_felt` marks what can bear on a student's other courses before this one has begun.
-personal AS (
-    SELECT course_id, student_id, date AS dated, 1 AS published_in, true AS is_felt, hash(hash(
-        course_id, student_id, date, clicks, objects,
-        home_clicks, content_clicks, forum_clicks, quiz_clicks, assignment_clicks
-    )) AS digest
+-- How sure a source is of a fact is left out of `digest`: see history/restate.sql.
+facts AS (
+    SELECT
+        course_id, student_id, date AS dated, true AS is_felt,
+        hash(hash(
+            course_id, student_id, date, clicks, objects,
+            home_clicks, content_clicks, forum_clicks, quiz_clicks, assignment_clicks
+        )) AS digest,
+        digest AS daily_activity
     FROM daily_activity
     WHERE date >= $first_day::DATE - 28
-    UNION ALL
-    SELECT course_id, student_id, known_from, NULL, gpa IS NOT NULL, hash(hash(
-        course_id, student_id, coalesce(person_id, student_id), known_from, state, has_account, enrolled_on, withdrawn_on,
-        is_suspended, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
-    ))
-    FROM enrolments
-    LEFT JOIN people USING (student_id)
-    UNION ALL
-    -- Whether a version is published depends on those before it.
-    SELECT course_id, student_id, known_from, 2, false, hash(sum(hash(hash(
-        course_id, student_id, known_from, state, enrolled_on, withdrawn_on, passed, programme, faculty
-    ))) OVER (PARTITION BY course_id, student_id ORDER BY known_from))
+    UNION ALL BY NAME
+    SELECT
+        course_id, student_id, known_from AS dated, gpa IS NOT NULL AS is_felt,
+        hash(hash(
+            course_id, student_id, coalesce(person_id, student_id), known_from, state, has_account, enrolled_on, withdrawn_on,
+            is_suspended, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
+        )) AS digest,
+        -- Whether a version is published depends on those before it.
+        hash(sum(hash(hash(course_id, student_id, known_from, state, enrolled_on, withdrawn_on, passed, programme, faculty)))
+            OVER (PARTITION BY course_id, student_id ORDER BY known_from)) AS enrolment_history
     FROM enrolments
     SEMI JOIN redone USING (course_id)
-    UNION ALL
-    SELECT course_id, student_id, known_from, 3, false,
-        hash(hash(course_id, assessment_id, student_id, known_from, kind, due_on, required, weight))
+    LEFT JOIN people USING (student_id)
+    UNION ALL BY NAME
+    SELECT
+        course_id, student_id, known_from AS dated,
+        hash(hash(course_id, assessment_id, student_id, known_from, kind, due_on, required IS FALSE, weight)) AS digest,
+        hash(hash(digest, required)) AS deadlines
     FROM assessments
-    UNION ALL
-    SELECT course_id, student_id, submitted_on, 4, false, hash(hash(course_id, assessment_id, student_id, submitted_on, carried_over))
+    UNION ALL BY NAME
+    SELECT
+        course_id, student_id, submitted_on AS dated,
+        hash(hash(course_id, assessment_id, student_id, submitted_on, carried_over)) AS digest,
+        digest AS student_work
     FROM submissions
-    UNION ALL
-    SELECT course_id, student_id, known_from, 4, true, hash(hash(course_id, assessment_id, student_id, known_from, score, release_known))
+    UNION ALL BY NAME
+    SELECT
+        course_id, student_id, known_from AS dated, true AS is_felt,
+        hash(hash(course_id, assessment_id, student_id, known_from, score)) AS digest,
+        hash(hash(digest, release_known)) AS student_work
     FROM marks
-    UNION ALL
-    SELECT course_id, student_id, date, NULL, false, hash(hash(course_id, student_id, signal, date, events)) FROM signal_days
-    UNION ALL
-    SELECT course_id, student_id, known_from, NULL, false, hash(hash(course_id, student_id, name, known_from, value)) FROM student_values
-),
-of_course AS (
-    SELECT course_id, start_date AS dated, hash(hash(course_id, module, term, start_date, end_date, on_lms, logs_complete)) AS digest
-    FROM courses
-    UNION ALL
-    SELECT course_id, start_date, hash(hash(course_id, date, 'break')) FROM course_days JOIN courses USING (course_id) WHERE is_break
-    UNION ALL
-    SELECT course_id, date, hash(hash(course_id, date, 'gap')) FROM course_days WHERE is_gap
-    UNION ALL
-    SELECT course_id, since, hash(hash(course_id, check_name, since)) FROM holds
-    UNION ALL
-    SELECT course_id, closed_on, hash(hash(course_id, closed_on)) FROM courses WHERE closed_on IS NOT NULL
+    UNION ALL BY NAME
+    (
+        SELECT course_id, student_id, date AS dated, hash(hash(course_id, student_id, signal, date, events)) AS digest FROM signal_days
+        UNION ALL
+        SELECT course_id, student_id, known_from, hash(hash(course_id, student_id, name, known_from, value)) FROM student_values
+        UNION ALL
+        SELECT course_id, NULL, start_date, hash(hash(course_id, module, term, start_date, end_date, on_lms, logs_complete)) FROM courses
+        UNION ALL
+        SELECT course_id, NULL, start_date, hash(hash(course_id, date, 'break')) FROM course_days JOIN courses USING (course_id) WHERE is_break
+        UNION ALL
+        SELECT course_id, NULL, date, hash(hash(course_id, date, 'gap')) FROM course_days WHERE is_gap
+        UNION ALL
+        SELECT course_id, NULL, since, hash(hash(course_id, check_name, since)) FROM holds
+        UNION ALL
+        SELECT course_id, NULL, closed_on, hash(hash(course_id, closed_on)) FROM courses WHERE closed_on IS NOT NULL
+    )
 ),
 summed AS (
-    SELECT course_id, dated, greatest(dated, first_known) AS known_on, published_in, is_felt, sum(digest) AS digest
-    FROM personal
+    SELECT
+        course_id, dated, greatest(dated, first_known) AS known_on, bool_or(is_felt) AS is_felt,
+        sum(digest) AS digest, sum(daily_activity) AS daily_activity, sum(enrolment_history) AS enrolment_history,
+        sum(deadlines) AS deadlines, sum(student_work) AS student_work
+    FROM facts
     SEMI JOIN redone USING (course_id)
     LEFT JOIN students USING (course_id, student_id)
-    GROUP BY ALL
-    UNION ALL
-    SELECT course_id, dated, dated, NULL, false, digest FROM of_course SEMI JOIN redone USING (course_id)
+    GROUP BY course_id, dated, known_on
 ),
 -- So next term's enrolments, however early they were known, change no date before that term.
 felt AS (
@@ -75,14 +87,8 @@ felt AS (
     GROUP BY course_id, start_date, opened_on
 )
 SELECT
-    course_id,
-    dated,
-    greatest(known_on, felt_from),
-    coalesce(sum(digest) FILTER (published_in IS DISTINCT FROM 2), 0),
-    sum(digest) FILTER (published_in = 1),
-    sum(digest) FILTER (published_in = 2),
-    sum(digest) FILTER (published_in = 3),
-    sum(digest) FILTER (published_in = 4)
+    course_id, dated, greatest(known_on, felt_from),
+    sum(digest), sum(daily_activity), sum(enrolment_history), sum(deadlines), sum(student_work)
 FROM summed
 JOIN felt USING (course_id)
 GROUP BY ALL

@@ -1,5 +1,8 @@
 -- Once a source can tell whether work is required, or when a mark was released, it restates the
 -- versions of which it could not. They change in place, so that each keeps the read that brought it.
+-- That is not late data, but it changes what the reasons may quote, so the result says if it happened.
+SET VARIABLE uncertain_work = (SELECT count(*) FROM history.assessments WHERE required IS NULL);
+SET VARIABLE uncertain_marks = (SELECT count(*) FROM history.marks WHERE NOT release_known);
 
 UPDATE history.assessments AS old SET required = new.required
 FROM staged.assessments AS new
@@ -17,3 +20,6 @@ DELETE FROM history.marks
 WHERE NOT release_known AND (source, lms_course_id, assessment_id, lms_user_id) IN (
     SELECT source, lms_course_id, assessment_id, lms_user_id FROM staged.marks WHERE release_known AND problem IS NULL
 );
+
+SELECT getvariable('uncertain_work') > (SELECT count(*) FROM history.assessments WHERE required IS NULL)
+    OR getvariable('uncertain_marks') > (SELECT count(*) FROM history.marks WHERE NOT release_known);

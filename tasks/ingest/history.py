@@ -17,7 +17,7 @@ from stillhere.tasks.ingest import ids
 from stillhere.tasks.ingest.intake import Intake
 from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.settings.source import Bearing
-from stillhere.tasks.warehouse import Warehouse, forgotten, results
+from stillhere.tasks.warehouse import Warehouse, forgotten, ledger, results
 from stillhere.tasks.warehouse.state import recall, remember
 
 MAX_SERIAL_SPAN = 2**29
@@ -146,8 +146,9 @@ def _store_rows(staged: Staging, read: pl.DataFrame, as_of: date) -> list[tuple[
         forgotten.store(db, db.query("ingest/reused_accounts", tonight=tonight))
     tables = set(read["table_name"])
     new_events = _store_events(db, tonight).rows() if "events" in tables else []
-    if tables & {"assessments", "marks"}:
-        db.execute("history/restate")
+    if tables & {"assessments", "marks"} and db.query("history/restate").item():
+        ledger.outdate(db, results.SCORING)
+        ledger.outdate(db, results.REPORT_DETAILS)
     for table in sorted(tables - {"events"}):
         db.execute(f"history/{table}", **sql.pick(f"history/{table}", {"tonight": tonight}))
     db.execute("ingest/quarantine", run_id=ctx.run_id)
