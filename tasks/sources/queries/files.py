@@ -34,6 +34,8 @@ def save(query: str, path: Path | None, settings: Settings, result: Path) -> Non
     # A file that the query names itself is then looked for beside the settings.
     with duckdb.connect(config=config) as db, ExitStack() as opened, chdir(settings.root):
         db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
+        # A table that no file has would otherwise be looked for among this function's variables.
+        db.execute("SET python_enable_replacements = false")
         names = {name.lower() for name in re.findall(r"\w+", query) + re.findall(r'"(.+?)"', query)}
         for table, files in _tables(path).items():
             for name in [name for name in names if fold(name) == table]:

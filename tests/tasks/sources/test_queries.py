@@ -213,6 +213,8 @@ def test_a_query_joins_files(exports, origin, tables):
     ("query", "sentence"),
     [
         ("SELECT * FROM swipe", "catalog error at swipe;"),
+        # The reader has a variable of this name.
+        ("SELECT * FROM files", "catalog error at files;"),
         ("SELECT name::INTEGER FROM card_holders", "conversion error"),
         ("SELECT 1; COPY swipes TO 'copy.csv' ", "one SELECT"),
     ],
