@@ -37,6 +37,7 @@ def split(texts: pl.Series) -> pl.DataFrame:
     """Take the clock out of each text. The `day_text` that is left is the same for many rows.
 
     `seconds` are from midnight, and null if the clock is impossible. A Unix time has only `unix`.
+    In a text that `may_be_session`, such as 2024-04-01 09:00-10:00, the end looks like an offset.
     """
     text, before = pl.col("text"), pl.col("before")
     plain = _without_noon(text.str.normalize("NFKC").str.strip_chars())
@@ -49,6 +50,9 @@ def split(texts: pl.Series) -> pl.DataFrame:
     )
     half = pl.col("half").str.to_lowercase()
     hour_of_day = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "p"))
+    end_hour = pl.col("after").str.extract(r"^-(\d\d)(?::?\d\d)?$").cast(pl.Int32, strict=False)
+    # Programs write seconds, or ISO's T.
+    may_be_typed = pl.col("second").is_null() & pl.col("lead").is_in(["t", "T"]).not_()
     fraction = pl.col("day_number").str.slice(5).str.replace(",", ".").cast(float, strict=False)
     return (
         pl.LazyFrame({"text": texts.cast(pl.String)})
@@ -61,7 +65,7 @@ def split(texts: pl.Series) -> pl.DataFrame:
         )
         .with_columns(
             text.str.strip_prefix(before)
-            .str.extract_groups(rf"(?is)^[{MARK} t]?{_CLOCK}(?P<after>\D.*|)$")
+            .str.extract_groups(rf"(?is)^(?P<lead>[{MARK} t]?){_CLOCK}(?P<after>\D.*|)$")
             .struct.unnest()
         )
         .select(
@@ -76,6 +80,7 @@ def split(texts: pl.Series) -> pl.DataFrame:
             has_clock=pl.any_horizontal(
                 pl.col("hour", "unix").is_not_null(), fraction > 0
             ).fill_null(False),
+            may_be_session=(may_be_typed & (hour <= end_hour)).fill_null(False),
         )
         .collect()
     )

@@ -8,9 +8,10 @@ name their month. It is not given those in figures, where it swaps day and month
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, tzinfo
 from functools import cache
 from typing import Literal, get_args
+from zoneinfo import ZoneInfo
 
 import polars as pl
 from dateparser.data import language_order
@@ -104,7 +105,7 @@ class Days:
         self._days = (
             cells.drop_nulls(["day_text", "seconds"])
             .group_by(_KEY, maintain_order=True)
-            .agg(pl.min("row"), rows=pl.len())
+            .agg(pl.min("row"), pl.any("may_be_session"), rows=pl.len())
             .collect(engine="streaming")
         )
         self._texts, self._zones = [], []
@@ -138,10 +139,11 @@ class Days:
 
     def table(self, dates: pl.Series) -> pl.DataFrame:
         """Each day with its date, and the offsets of any zone that it states."""
-        places = (f"{self._place}, row {row}" if row else self._place for row in self._days["row"])
         offsets = [
-            zones.offsets(zone, day, self._local_zones, place) if zone and day else (None,) * 3
-            for zone, day, place in zip(self._zones, dates, places, strict=True)
+            self._offsets(zone, day, row, may_be_session) if zone and day else (None,) * 3
+            for zone, day, row, may_be_session in zip(
+                self._zones, dates, self._days["row"], self._days["may_be_session"], strict=True
+            )
         ]
         columns = dict.fromkeys(["offset", "changes_at", "later_offset"], pl.Int32)
         days = self._days.select(
@@ -150,6 +152,21 @@ class Days:
             is_absolute=pl.Series(map(zones.is_absolute, self._zones), dtype=pl.Boolean),
         )
         return days.hstack(pl.DataFrame(offsets, columns, orient="row"))
+
+    def _offsets(
+        self, zone: str | tzinfo, day: date, row: int | None, may_be_session: bool
+    ) -> tuple[int, int, int]:
+        place = f"{self._place}, row {row}" if row else self._place
+        stated = zones.offsets(zone, day, self._local_zones, place)
+        if may_be_session:
+            first, _, last = zones.offsets(ZoneInfo(self._local_zones[0]), day, [], place)
+            # At the local offset, both readings are the same time.
+            if stated[0] not in (first, last):
+                raise DataError(
+                    f"{place}: a time like 09:00-10:00 may be a session or have an offset from "
+                    "UTC; write only a session's start, or write seconds before an offset."
+                )
+        return stated
 
 
 def wall_clock(cells: pl.DataFrame, days: pl.DataFrame, timezone: str) -> pl.DataFrame:

@@ -142,6 +142,27 @@ def test_a_zone_after_the_time_is_honoured():
     )
 
 
+@pytest.mark.parametrize("text", ["2024-04-01 09:00-10:00", "1 April 2024 0900-0930"])
+def test_the_end_of_a_session_is_not_taken_for_an_offset(text):
+    texts, numbers = pl.Series(["2024-04-01 08:00", text]), pl.Series([2, 3])
+    with pytest.raises(DataError, match=r"a\.csv, row 3: .* may be a session"):
+        parse_times(texts, "a.csv", rows=numbers)
+
+
+@pytest.mark.parametrize(
+    ("text", "timezone", "hour"),
+    [
+        ("2024-04-01T09:00-10:00", "UTC", 19),
+        ("2024-04-01 09:00:00-10:00", "UTC", 19),
+        ("2024-04-01 11:00-10:00", "UTC", 21),
+        ("2024-04-01 09:00-10:00", "Pacific/Honolulu", 9),
+    ],
+)
+def test_an_offset_west_of_greenwich_is_read_where_there_is_no_doubt(text, timezone, hour):
+    time = parse_times(pl.Series([text]), "a.csv", timezone=timezone).item()
+    assert time == datetime(2024, 4, 1, hour)
+
+
 def test_a_named_zone_changes_its_offset_within_the_day():
     clocks = ["00:59", "01:30", "02:00"]
     times = parse_times(pl.Series([f"2024-10-27 {each} Europe/London" for each in clocks]), "a.csv")
