@@ -1,7 +1,11 @@
 from datetime import datetime
+from hashlib import sha256
 
+import polars as pl
 import pytest
 
+from stillhere.tasks.operations.maintenance import erasure
+from stillhere.tasks.warehouse import Warehouse, forgotten
 from support.classroom import settings, source
 from support.logs_report import Entry, write_report
 from support.project import counts, forget, ingested, opened, rows
@@ -175,6 +179,25 @@ def test_with_hashing_either_form_of_the_id_will_do(tmp_path, monkeypatch, as_pu
     with night(tmp_path, settings, **data) as ctx:
         assert stored(ctx) == [{hashes["2"]}, {"2"}]
         assert rows(ctx, "FROM forgotten WHERE digest IN (sha256('A'), sha256('a'))") == []
+
+
+def test_a_click_is_whose_the_account_was_when_it_was_made_and_not_when_it_was_read(tmp_path):
+    path = tmp_path / "stillhere.duckdb"
+    # The account was the student's from 100 to 199. Each click was read 100 seconds late.
+    clicks = pl.DataFrame({"occurred_at": [50, 150, 250]}).with_columns(
+        source=pl.lit("lms"),
+        event_id="occurred_at",
+        lms_user_id=pl.lit("4"),
+        clicks=1,
+        read_after=pl.col("occurred_at") + 100,
+    )
+    with Warehouse.open(path) as db:
+        db.insert("history.events", clicks)
+    account = [("lms", sha256(b"4").hexdigest(), 100, 199)]
+    erasure.erase(path, pl.DataFrame(account, forgotten.SCHEMA, orient="row"))
+    with Warehouse.open(path) as db:
+        left = db.run("SELECT occurred_at FROM history.events ORDER BY ALL").fetchall()
+    assert left == [(50,), (250,)]
 
 
 def test_a_preview_changes_nothing_and_erasing_keeps_every_description(small):
