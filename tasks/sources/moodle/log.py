@@ -41,6 +41,12 @@ def stage_log(intake: "Intake", site: Site, course_id: str | None) -> None:
     ):
         intake.misread.add("course_id")
     site.read(table, partial(_stage_part, intake, default_course))
+    # Older releases let the zone change under a log of local times, which new code reads whole.
+    if intake.replaced_on_upgrade and intake.changes.has_new_code:
+        moved = intake.db.query("sources/moodle/log/drop_moved", source=intake.source).item()
+        intake.exclude("stored in another time zone", moved)
+        if moved:
+            intake.misread.add("timezone")
 
 
 def _stage_part(
@@ -58,10 +64,11 @@ def _stage_part(
     )
     if part["has_local_times"].any():
         intake.use(SITE_ZONE)
-        # Read in another way, such rows would be stored beside themselves. So they are read again
-        # only to replace all that is stored.
         intake.replaced_on_upgrade = True
-        if not intake.replaces_history and all(map(intake.files.is_reread, files)):
+        # Read in another way, such rows with no ids would be stored beside themselves. So they are
+        # read again only to replace all that is stored.
+        is_safe = intake.replaces_history or part["has_ids"].all()
+        if not is_safe and all(map(intake.files.is_reread, files)):
             return
     if not part["has_courses"].all():
         intake.assumptions.log_course = default_course

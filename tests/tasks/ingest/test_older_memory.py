@@ -6,11 +6,12 @@ from datetime import date
 import pytest
 
 from stillhere.tasks.base.errors import SettingsError
-from stillhere.tasks.ingest import memory
+from stillhere.tasks.ingest import memory, planning
+from stillhere.tasks.operations.maintenance.retraction import retract_all
 from stillhere.tasks.warehouse.state import remember
 from support import blank
 from support.one_source import Project
-from support.settings_cases import EXTRACT, UTC
+from support.settings_cases import EXTRACT, UTC, save
 
 pytestmark = pytest.mark.scenario
 
@@ -63,3 +64,26 @@ def test_a_log_with_local_times_follows_a_zone_corrected_with_the_upgrade_or_bef
     project.ingest(EXTRACT)
     # 23:30 on 4 March in Auckland.
     assert db.connection.sql("SELECT occurred_at FROM history.events").fetchall() == [(1709548200,)]
+
+
+@pytest.mark.parametrize("remedy", ["retract", "accept"])
+def test_a_grown_log_whose_zone_was_corrected_before_the_upgrade_is_not_stored_twice(
+    tmp_path, db, monkeypatch, remedy
+):
+    project, log = Project(tmp_path, "moodle-tables", db).export(1), "mdl_logstore_standard_log.csv"
+    lines = ["id,userid,timecreated", "1,11,2024-03-04 23:30:00", "2,11,2024-03-05 23:30:00"]
+    save(tmp_path / "extract", log, *lines[:2])
+    project.ingest(EXTRACT | UTC)
+    state = {"log_files": {log: [(tmp_path / "extract" / log).stat().st_size, 1, 0]}}
+    as_released(project, state, "extract/mdl_user.csv", none_overwritten=True)
+    save(tmp_path / "extract", log, *lines)
+    with pytest.raises(SettingsError, match="another timezone"):
+        project.ingest(EXTRACT)
+    if remedy == "retract":
+        retract_all(db, "it")
+    else:
+        monkeypatch.setattr(planning, "is_accepted", lambda *_: True)
+    project.ingest(EXTRACT)
+    times = db.connection.sql("SELECT occurred_at FROM history.events ORDER BY ALL").fetchall()
+    # 23:30 on 4 March in Auckland or as it was stored, in UTC, and then on 5 March in Auckland.
+    assert times == [(1709548200 if remedy == "retract" else 1709595000,), (1709634600,)]
