@@ -46,4 +46,7 @@ def _of_json(value: Any) -> str:
 def _stated(value: Any) -> Any:
     if isinstance(value, BaseModel):
         return value.model_dump(exclude_defaults=True, exclude_none=True)
+    # A set's order differs from one run to the next.
+    if isinstance(value, set | frozenset):
+        return sorted(map(_of_json, value))
     return list(map(_stated, value)) if isinstance(value, list) else value

@@ -118,7 +118,8 @@ class Intake:
 
     def has_all_it_had(self) -> bool:
         """Whether this read has met all that the stored rows came from."""
-        return self.files.are_all_there() and (bool(self.before.files) or self.is_unpurged)
+        is_traced = self.is_unpurged if self.before.cursors else bool(self.before.files)
+        return is_traced and self.files.are_all_there()
 
     def remember(self) -> None:
         source, now = self.settings.sources[self.name], self.memory

@@ -26,12 +26,15 @@ class Cursor(BaseModel, frozen=True):
     query: str = ""
     # The column of times, and its first day. A purge moves that on.
     oldest: tuple[str, date] | None = None
+    # Fewer rows were left than the pull before had counted, as when one course's are deleted.
+    has_shrunk: bool = False
 
-    def reaches_back_to(self, earlier: "Cursor | None") -> bool:
-        """Whether the same query still gives the oldest rows that it gave."""
+    def keeps_rows_of(self, earlier: "Cursor | None") -> bool:
+        """Whether the same query still gives the rows that it gave, as far as can be told."""
         if not (earlier and earlier.oldest and self.oldest and earlier.query == self.query):
             return False
-        return self.oldest[0] == earlier.oldest[0] and self.oldest[1] <= earlier.oldest[1]
+        (column, first), (old_column, old_first) = self.oldest, earlier.oldest
+        return column == old_column and first <= old_first and not self.has_shrunk
 
 
 class File(BaseModel):

@@ -16,6 +16,8 @@ def plan(changes: Changes, as_of: date, intake: Intake | None = None) -> Plan:
     """The likely plan or, once an `intake` has shown what the files hold, the right one."""
     name, misread = changes.name, sorted(_misread(changes, intake))
     is_upgrade = changes.has_new_code and (intake or changes.source).replaced_on_upgrade
+    # Counts cannot prove that a database has all that it gave, so new code alone never risks it.
+    is_upgrade = is_upgrade and not changes.before.cursors
     if not (misread or is_upgrade) or changes.source.whole or not changes.has_stored_rows():
         return Plan.ADD
     if misread and is_accepted(changes.db, CHECK, name, as_of):

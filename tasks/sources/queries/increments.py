@@ -44,13 +44,13 @@ def latest_rows(
 ) -> sa.Select:
     """What to pull of a source's one table that goes by time. It moves the cursor on."""
     before = intake.before.cursors.get(PULLED)
-    last = intake.memory.cursors.pop(PULLED, None)
-    query, cursor = rows_since(connection, query, times, last, intake.today)
-    intake.is_unpurged = bool(cursor and cursor.reaches_back_to(before))
+    intake.memory.cursors.pop(PULLED, None)
+    latest, cursor = rows_since(connection, query, times, before, intake.today)
+    intake.is_unpurged = bool(cursor and cursor.keeps_rows_of(before))
     intake.memory.is_only_copy |= bool(before) and not intake.is_unpurged
     if cursor:
         intake.memory.cursors[PULLED] = cursor
-    return query
+    return query if intake.replaces_history else latest
 
 
 def rows_since(
@@ -79,7 +79,9 @@ def rows_since(
     cursor = Cursor(position=next_day, check=rows_before(next_day), query=str(query), oldest=first)
     match last:
         case Cursor(position=date() as day, check=int(rows), query=cursor.query):
-            if rows_before(day) <= rows:
+            left = rows_before(day)
+            cursor = cursor.model_copy(update={"has_shrunk": left < rows})
+            if left <= rows:
                 query = query.where(times >= _written_like(newest, day))
     return query, cursor
 

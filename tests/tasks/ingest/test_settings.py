@@ -8,6 +8,7 @@ import pytest
 
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.ingest import changes
+from stillhere.tasks.ingest.fingerprints import of_value
 from stillhere.tasks.operations.maintenance.retraction import retract_all
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.matching import MatchingSettings
@@ -220,6 +221,33 @@ def test_a_database_is_pulled_whole_again_unless_it_has_been_purged(new, is_purg
     assert [row[2].day for row in project.results()["daily_activity"]] == days
 
 
+@pytest.mark.parametrize("fate", ["thinned", "changed of late", "given up for files"])
+@pytest.mark.scenario
+def test_rows_that_a_database_no_longer_gives_are_never_replaced(new, upgrade, fate):
+    project = new("events")
+
+    def hold(*days):
+        rows = pl.DataFrame({"student": "S11", "time": [f"2024-03-{d:02} 10:00" for d in days]})
+        to_sqlite(project.folder / "data.db", a=rows)
+        return rows
+
+    hold(1, 10, 20)
+    project.ingest(PULLED)
+    settings = PULLED
+    if fate == "given up for files":
+        save(project.folder, "data/a.csv", hold(21).write_csv())
+        settings = PULLED | {"S.path": '"data"', "S.url_env": None}
+    else:
+        hold(*((1, 20, 21) if fate == "thinned" else (1, 10, 21)))
+    project.ingest(settings)
+    upgrade()
+    project.ingest(settings)
+    assert clicks(project) == 4
+    if fate != "changed of late":
+        with pytest.raises(SettingsError, match="another timezone"):
+            project.ingest(settings | UTC)
+
+
 @pytest.mark.scenario
 def test_a_moodle_log_with_local_times_is_stored_once_after_a_correction_and_an_upgrade(
     new, fresh, upgrade
@@ -285,6 +313,13 @@ def test_a_cell_that_changes_no_outcome_adds_no_version_of_an_enrolment(new):
         project.ingest()
         found.append(project.results()["enrolments"])
     assert found[0] == found[1] != []
+
+
+def test_the_order_within_a_set_is_no_change_of_a_setting():
+    # These collide in a small table, so each set keeps the order in which it was filled.
+    one, other = map(set, [(0, 8), (8, 0)])
+    assert list(one) != list(other)
+    assert of_value(one) == of_value(other) != of_value({0})
 
 
 class Plugin(Source):
