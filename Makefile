@@ -12,18 +12,19 @@ demo: $(VENV)/installed
 	$(BIN)/stillhere demo
 
 test:
-	@$(MAKE) --no-print-directory --jobs 3 lint pytest MARKS="not slow"
-	@echo 'The tests marked slow were left out. `make test-all` runs them too.'
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest MARKS="not world and not thorough" WORKERS=2
+	@echo 'The tests marked world or thorough were left out. `make test-all` runs them too.'
 
-test-all:
-	@$(MAKE) --no-print-directory --jobs 3 lint pytest MARKS=
+# A third worker keeps two cores busy while another waits for a server.
+test-all: test-tools
+	@$(MAKE) --no-print-directory --jobs 2 lint pytest MARKS= WORKERS=3
 
 test-tools: $(VENV)/installed-dev $(VENV)/duckdb-1.1 $(VENV)/dbt/bin/dbt
 
-# A third worker keeps two cores busy while another waits for a server or a shared fixture.
-pytest: test-tools
+# tests/conftest.py makes the groups, and puts them in order.
+pytest: $(VENV)/installed-dev
 	OMP_NUM_THREADS=1 POLARS_MAX_THREADS=1 $(BIN)/pytest -m "$(MARKS)" --durations 25 \
-		--numprocesses 3 --dist loadfile --no-loadscope-reorder
+		--numprocesses $(WORKERS) --dist loadgroup --no-loadscope-reorder
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

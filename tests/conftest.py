@@ -28,9 +28,12 @@ from support.university import (  # noqa: F401
     undisturbed,
 )
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+EXAMPLES = 50 if os.environ.get("CI") else 15
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=EXAMPLES, database=None
+)
 settings.load_profile("seeded")
-# As the command line does. It saves about a tenth of the time.
+# The libraries load millions of lasting objects, which the collector would keep walking.
 gc.set_threshold(50_000, 20, 100)
 
 # Prefect reads this on import. The user's own profile and server are kept out of the tests.
@@ -47,23 +50,33 @@ GROUPS = {
     "hindsight": "university",
     "oulad_project": "oulad",
     "demo_project": "demo",
+    "twin": "year",
 }
 
 
 def pytest_itemcollected(item):
     parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
     needs = {*item.fixturenames, *(each for each in parameters if isinstance(each, str))}
-    if needs & WORLD or item.get_closest_marker("slow"):
+    if needs & WORLD:
         item.add_marker("world")
     groups = [GROUPS[name] for name in GROUPS if name in needs]
-    item.add_marker(pytest.mark.xdist_group(groups[0] if groups else item.path.stem))
+    item.add_marker(
+        pytest.mark.xdist_group(
+            groups[0] if groups else f"{item.path.parent.name}/{item.path.stem}"
+        )
+    )
 
 
 def pytest_collection_modifyitems(items):
-    """The long groups go first, so that no worker is left alone with one at the end."""
-    groups = {item: item.get_closest_marker("xdist_group").args[0] for item in items}
-    long = {groups[item] for item in items if {"world", "scenario"} & set(item.keywords)}
-    items.sort(key=lambda item: (groups[item] not in GROUPS.values(), groups[item] not in long))
+    """Long groups go first, so that no worker is left alone with one at the end. The readers lead
+    the rest: they need no kernel, so only the worker with the shared project compiles them."""
+    group = {item: item.get_closest_marker("xdist_group").args[0] for item in items}
+    long = {group[item] for item in items if {"world", "thorough"} & set(item.keywords)}
+    place = {}
+    for item in items:
+        name, is_reader = group[item], "sources" in item.path.parts
+        place.setdefault(name, (name not in GROUPS.values(), name not in long, not is_reader, name))
+    items.sort(key=lambda item: place[group[item]])
 
 
 @pytest.hookimpl(wrapper=True)
@@ -80,11 +93,6 @@ def prefect_dir(tmp_path_factory):
     """The flows of this process share one server, whose folder must outlast any one project."""
     with patch.object(Settings, "prefect_dir", tmp_path_factory.mktemp("prefect")) as folder:
         yield folder
-
-
-@pytest.fixture
-def quick_gate():
-    pass
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,10 @@ import sys
 import zipfile
 from pathlib import Path
 
+import pytest
+
+pytestmark = pytest.mark.world
+
 ROOT = Path(__file__).parents[1]
 FOLDERS = ["expectations", "flows", "sql", "tasks"]
 

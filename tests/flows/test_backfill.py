@@ -24,7 +24,7 @@ def fresh(day_old, tmp_path):
     return tmp_path
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_neither_the_order_of_dates_nor_a_stop_changes_a_row_and_it_resumes(undisturbed, fresh):
     dates = iter([FRIDAY, MONDAY])
 
@@ -41,7 +41,7 @@ def test_neither_the_order_of_dates_nor_a_stop_changes_a_row_and_it_resumes(undi
     assert differing(results(fresh), results(undisturbed)) == []
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_only_force_redoes_a_date_and_only_for_the_named_course(undisturbed, after_the_run):
     folder, course = after_the_run, "COSC121-24S1"
     before = set(query(folder, RUN_IDS).rows())

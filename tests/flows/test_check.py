@@ -45,6 +45,7 @@ def write(folder, matching="", roll=tuple(f"S{user}" for user in USERS), paired=
 
 
 # In the second roll, one student's number is by chance somebody's id in Moodle.
+@pytest.mark.thorough
 @pytest.mark.parametrize(("day", "roll"), [(AFTER, range(701, 713)), (DURING, range(32, 44))])
 def test_it_says_why_nobody_matches(tmp_path, day, roll):
     fault = rehearse(write(tmp_path, roll=roll), day).fault
@@ -64,6 +65,7 @@ def test_the_funnel_comes_first_and_a_finished_courses_source_stops_warning(tmp_
     assert "pass every check" in capsys.readouterr().out
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("hashing", ["", 'hash_key_env = "KEY"'])
 def test_a_student_who_never_came_is_silent_only_if_the_crosswalk_has_them(
     tmp_path, monkeypatch, hashing

@@ -68,6 +68,7 @@ def test_init_writes_settings_that_check_can_read(tmp_path):
     assert "exports/moodle" in stillhere(tmp_path, "check", status=1).err
 
 
+@pytest.mark.thorough
 def test_check_shows_the_funnel_and_changes_nothing(tmp_path, small_data):
     (tmp_path / "stillhere.toml").write_text(SETTINGS.format(path=small_data))
     assert re.search(r"All 6 +720 +720 +720 +720 +71\d", stillhere(tmp_path, "check").out)

@@ -2,9 +2,12 @@ import shutil
 from datetime import date
 
 import duckdb
+import pytest
 
 from stillhere.flows.grid import search
 from support.oulad import AS_OF
+
+pytestmark = pytest.mark.thorough
 
 
 def test_the_command_shows_and_publishes_one_course_or_all(small_project, tmp_path, capsys):

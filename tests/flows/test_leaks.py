@@ -38,7 +38,7 @@ def test_nothing_personal_is_written_or_printed(undisturbed):
     assert list(filter(holds, beside)) == []
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_the_same_holds_of_a_logs_report(tmp_path):
     start, random = datetime.combine(TINY.terms[-1].start, time(10)), np.random.default_rng(0)
     # Some students first come after the as-of date, and some have left by then.

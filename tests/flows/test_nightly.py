@@ -111,7 +111,7 @@ def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, scored_ou
     assert {int(student) for _, student in unchecked} <= set(handed_in["id_student"])
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
     tables = load(small_data)
     clicks = tables["studentVle"]
@@ -135,7 +135,7 @@ def test_a_failed_gate_says_why_and_leaves_all_as_it_was(small_data, project):
     ]
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_stopped_feed_holds_its_courses_and_the_date_is_redone(
     small_data, scored_project, tmp_path
 ):
@@ -168,7 +168,7 @@ def test_a_stopped_feed_holds_its_courses_and_the_date_is_redone(
     assert redone.select(columns).equals(query(scored_project, SCORES, AS_OF).select(columns))
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_late_data_call_for_a_backfill(small_data, project):
     tables = load(small_data)
     late = tables["studentVle"].filter(code_presentation="2014J", date=40).head(1)
@@ -180,14 +180,14 @@ def test_late_data_call_for_a_backfill(small_data, project):
     assert "backfill --from" not in stillhere(project, "status", status=1).out
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_scheduled_run_makes_up_missed_nights_and_a_plain_one_does_not(after_the_run):
     nightly(after_the_run / "stillhere.toml", TONIGHT + timedelta(2), scheduled=True)
     dates = query(after_the_run, "SELECT DISTINCT as_of FROM student_scores ORDER BY 1")["as_of"]
     assert dates.to_list() == [*NIGHTS, TONIGHT + timedelta(1), TONIGHT + timedelta(2)]
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_with_no_course_running_it_says_so_and_status_is_content(project):
     assert "Last night has no good run" in stillhere(project, "status", status=1).err
     assert "No course is running" in stillhere(project, "run").out

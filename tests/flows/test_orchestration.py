@@ -138,6 +138,7 @@ def test_only_a_transient_fault_is_retried(config, monkeypatch, fault, attempts)
     assert len(tried) == attempts
 
 
+@pytest.mark.world
 def test_a_start_deletes_old_runs_and_sigterm_leaves_no_process(config, prefect_dir):
     flow("trial")(lambda config: None)(config)
     flow("trial")(lambda config: None)(config)

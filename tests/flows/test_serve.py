@@ -27,7 +27,7 @@ def schedule(folder, text):
         file.write(f"[schedule]\n{text}\n")
 
 
-@pytest.mark.slow
+@pytest.mark.world
 def test_the_schedule_fires_is_logged_and_leaves_nothing_when_killed(project):
     stillhere(project, "run")
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -88,6 +88,7 @@ def test_a_bad_cron_line_is_a_mistake_in_the_settings(project):
     assert "schedule.cron" in stillhere(project, "serve", status=2).err
 
 
+@pytest.mark.thorough
 def test_a_failure_is_told_through_a_block(project):
     from prefect.blocks.notifications import CustomWebhookNotificationBlock
 

@@ -8,6 +8,7 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.models.survival import study
 
 
+@pytest.mark.world
 def test_the_command_writes_every_cell_as_one_process_would(tmp_path):
     output = tmp_path / "study.csv"
     arguments = ["--repetitions", "2", "--bayes-repetitions", "0", "--processes", "2"]

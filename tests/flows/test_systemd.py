@@ -1,8 +1,12 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from support.command import STILLHERE
 from support.servers import program
+
+pytestmark = pytest.mark.world
 
 UNITS = Path(__file__).parents[2] / "docs" / "systemd"
 

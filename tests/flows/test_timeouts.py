@@ -84,7 +84,7 @@ def finished(command):
     return subprocess.run(command, capture_output=True, text=True, timeout=240)
 
 
-@pytest.mark.slow
+@pytest.mark.world
 @pytest.mark.parametrize(
     ("fault", "outcome", "told"),
     [("SIGSTOP", "succeeds", "Done."), ("SIGKILL", "fails", "Its own fault.")],
@@ -98,7 +98,7 @@ def test_a_flow_that_loses_prefects_server_keeps_its_outcome(
     assert sentence.startswith("Prefect's server stopped answering")
 
 
-@pytest.mark.slow
+@pytest.mark.world
 def test_serve_lets_the_run_under_way_finish_and_then_ends_if_its_server_hangs(config, migrated):
     config.write_text(f"{config.read_text()}[schedule]\nport = {free_port()}\n")
     secret = config.with_name("prefect") / "secret"
@@ -125,7 +125,7 @@ def test_serve_lets_the_run_under_way_finish_and_then_ends_if_its_server_hangs(c
     assert len(secret.read_text()) > 40 and secret.stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.slow
+@pytest.mark.world
 @pytest.mark.skipif(cpu_count() == 1, reason="one core needs no workers")
 def test_a_lost_worker_gives_a_sentence_and_a_stopped_one_does_not_hold_up_the_exit():
     done = finished(python(LOSING_A_WORKER))
@@ -133,7 +133,7 @@ def test_a_lost_worker_gives_a_sentence_and_a_stopped_one_does_not_hold_up_the_e
     assert done.stdout.count("A process that fits models has ended or stopped answering") == 2
 
 
-@pytest.mark.slow
+@pytest.mark.world
 def test_a_dask_worker_that_hangs_gives_a_sentence(config, monkeypatch):
     config.write_text(f'{config.read_text()}[dask]\ncluster = "local"\n')
     monkeypatch.setattr(timeouts, "WORK_SECONDS", 2)

@@ -12,7 +12,7 @@ from support.year.play import Play, Twin
 from support.year.plots import NIGHTS, SCRIPTS, SINGLES, last_night, random_year
 from support.year.remedies import MAY_PASS, REMEDIES
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.thorough
 
 YEARS = int(os.environ.get("STILLHERE_YEARS", "1"))
 IS_THOROUGH = YEARS > 1

@@ -6,11 +6,26 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
+import polars as pl
 
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.database import OFFLINE
 
 _folder = TemporaryDirectory(prefix="blank-")
+
+
+class FewRows(Warehouse):
+    """A fifth quicker on a test's few rows. A command's night keeps the ways made for millions."""
+
+    def __init__(self, connection):
+        super().__init__(connection)
+        # More threads would only wake each other.
+        connection.execute("SET threads = 1")
+
+    def query(self, name, /, **inputs):
+        """A relation is parsed and bound twice, which costs more than a copy of the rows."""
+        self.execute(name, **inputs)
+        return pl.from_arrow(self.connection.to_arrow_table())
 
 
 @cache
@@ -25,7 +40,7 @@ def on_disk(path):
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(_original(), path)
-    return _on_one_thread(Warehouse.open(path))
+    return FewRows.open(path)
 
 
 def in_memory():
@@ -34,10 +49,4 @@ def in_memory():
         f"ATTACH {duckdb.ConstantExpression(str(_original()))} AS blank (READ_ONLY);"
         "COPY FROM DATABASE blank TO memory; DETACH blank"
     )
-    return _on_one_thread(Warehouse(connection))
-
-
-def _on_one_thread(db):
-    """On a few rows, more threads only wake each other. The tests of whole nights keep theirs."""
-    db.connection.execute("SET threads = 1")
-    return db
+    return FewRows(connection)

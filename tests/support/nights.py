@@ -5,10 +5,11 @@ from datetime import date, timedelta
 from pathlib import Path
 from unittest.mock import patch
 
-from stillhere.flows import backfill, nightly
+from stillhere.flows import backfill, nightly, session
 from stillhere.flows.session import directly
 from stillhere.tasks.core import load
 from stillhere.tasks.simulation import AS_OF
+from support.blank import FewRows
 from support.faults import die
 
 # In mid-week, when a run has little to train.
@@ -19,15 +20,19 @@ CHEAP_MODELS = '\n[grid]\nrecipes = ["active_days"]\n[risk]\ntrees = 5\n'
 
 
 def run_night(folder, as_of, runner=directly):
-    with patch.multiple(nightly, as_task=runner, conclude=lambda record: record):
-        bare = inspect.unwrap(nightly.nightly.fn)
-        return bare(Path(folder, "stillhere.toml"), date.fromisoformat(str(as_of)))
+    return _run(nightly, nightly.nightly, runner, folder, date.fromisoformat(str(as_of)))
 
 
 def run_backfill(folder, first, last, every, runner=directly):
-    with patch.multiple(backfill, as_task=runner, conclude=lambda record: record):
-        bare = inspect.unwrap(backfill.backfill.fn)
-        return bare(Path(folder, "stillhere.toml"), first, last, every)
+    return _run(backfill, backfill.backfill, runner, folder, first, last, every)
+
+
+def _run(module, flow, runner, folder, *arguments):
+    with (
+        patch.multiple(module, as_task=runner, conclude=lambda record: record),
+        patch.object(session, "Warehouse", FewRows),
+    ):
+        return inspect.unwrap(flow.fn)(Path(folder, "stillhere.toml"), *arguments)
 
 
 def without_report(step, work, after=()):

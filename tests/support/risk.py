@@ -8,10 +8,11 @@ from stillhere.tasks.features import snapshots
 from stillhere.tasks.scoring import risk
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.settings.risk import RiskSettings
+from support.nights import CHEAP_MODELS
 from support.oulad import AS_OF, SETTINGS, save
 from support.project import ingested
 
-FEW_TREES = "[risk]\ntrees = 5\n[audit]\nattributes = ['age', 'gender']\n"
+AUDIT = "[audit]\nattributes = ['age', 'gender']\n"
 
 
 def with_risk(ctx, **settings):
@@ -28,7 +29,7 @@ def in_few_weeks():
 def project_of(folder, tables):
     """A Context on some tables in OULAD's layout."""
     save(folder / "data", tables)
-    return ingested(folder, SETTINGS.format(path="data") + FEW_TREES)
+    return ingested(folder, SETTINGS.format(path="data") + CHEAP_MODELS + AUDIT)
 
 
 def tonight(ctx, as_of=AS_OF):

@@ -47,7 +47,7 @@ def listed_student(folder):
     return ask(folder / "published/stillhere.duckdb", query)[0][0]
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_backup_restores_a_lost_project_and_the_next_run_goes_on(before_the_run, undisturbed):
     folder = before_the_run
     old = results(folder)
@@ -114,7 +114,7 @@ def test_a_second_writer_is_refused(after_the_run, command):
         stillhere(after_the_run, *command)
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(after_the_run):
     folder, student = after_the_run, listed_student(after_the_run)
     elsewhere = shutil.copy(stillhere(folder, "backup").output.strip(), folder / "off-site.duckdb")
@@ -164,13 +164,14 @@ def test_a_killed_forget_is_finished_by_running_it_again(after_the_run):
     assert traces(folder, student) == set()
 
 
+@pytest.mark.thorough
 def test_forgetting_an_unknown_id_is_an_error(after_the_run):
     with pytest.raises(SettingsError, match="No student has that id"):
         stillhere(after_the_run, "forget", "' OR true --", "--yes")
     assert not (after_the_run / "backups").exists()
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_prune_shows_the_courses_and_then_deletes_them(after_the_run, monkeypatch):
     folder, published = after_the_run, after_the_run / "published/stillhere.duckdb"
     with pytest.raises(SettingsError, match="Retention is off"):

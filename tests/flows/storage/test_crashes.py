@@ -24,7 +24,7 @@ def test_sigkill_in_and_after_each_transaction(before_the_run, undisturbed):
     assert sum("'interrupted'" in run for run in runs) == len(early + late)
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_no_step_before_publishing_touches_what_readers_see(before_the_run):
     def files():
         paths = (before_the_run / "published").rglob("*")

@@ -10,6 +10,7 @@ from stillhere.tasks.warehouse import Warehouse
 from support.command import query, stillhere
 from support.nights import TONIGHT, run_night
 from support.published import results
+from support.tiers import thorough
 
 
 def lose(file, _):
@@ -52,8 +53,10 @@ def contents(folder):
         (lose, "is missing"),
         (cut, "damaged"),
         (rot, "damaged"),
-        (put_back_an_older, "an older or a different warehouse"),
-        (make_a_new, "an older or a different warehouse"),
+        *thorough(
+            (put_back_an_older, "an older or a different warehouse"),
+            (make_a_new, "an older or a different warehouse"),
+        ),
         (put_another_database, "not a stillhere warehouse"),
     ],
 )
@@ -71,7 +74,7 @@ def test_nothing_is_written_and_restore_is_named(after_the_run, day_old, mishap,
     assert (folder / "warehouse").exists() == (mishap is not lose)
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_after_a_restore_forget_deletes_the_damaged_copy(after_the_run):
     folder, before = after_the_run, results(after_the_run)
     backup = stillhere(folder, "backup").out.strip().rpartition("/")[2]

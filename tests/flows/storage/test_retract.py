@@ -13,7 +13,7 @@ from support.scripted import day
 STUDENTS = range(11, 23)
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_cut_export_that_was_accepted_is_retracted_and_its_dates_are_redone(tmp_path):
     (tmp_path / "stillhere.toml").write_text(EXPORT)
     site = Site(STUDENTS)
@@ -44,7 +44,7 @@ def test_a_cut_export_that_was_accepted_is_retracted_and_its_dates_are_redone(tm
     assert len(list((tmp_path / "backups").glob("*.duckdb"))) == 1
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("remedy", "days"), [("retract", ["04-05"]), ("accept", ["03-04", "03-05", "04-06"])]
 )

@@ -15,7 +15,7 @@ SUNDAY = TONIGHT + timedelta(3)
 LATEST = "SELECT DISTINCT as_of, days_stale, stale_data FROM latest_scores WHERE status = 'scored'"
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_stale_registrar_is_never_shown_as_fresh(after_the_run, monkeypatch):
     folder = after_the_run
     monkeypatch.setattr("stillhere.tasks.operations.runs.health.has_last_night", lambda *_: True)
@@ -43,7 +43,7 @@ def test_a_stale_registrar_is_never_shown_as_fresh(after_the_run, monkeypatch):
     assert "rest on old data from: jade" in stillhere(folder, "status").out
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_when_nobody_can_be_scored_the_last_good_scores_stand(after_the_run):
     folder = after_the_run
     before = query(folder, "FROM student_scores ORDER BY ALL")

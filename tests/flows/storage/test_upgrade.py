@@ -120,7 +120,7 @@ def test_the_migrated_schema_is_a_fresh_one_and_its_keys_hold(upgraded):
         assert tables_with_repeated_keys(ctx.db.connection) == []
 
 
-@pytest.mark.slow
+@pytest.mark.world
 @pytest.mark.parametrize("release", ["0.2.0"], indirect=True)
 def test_data_that_really_come_late_with_an_upgrade_are_reported(folder):
     with opened(folder) as ctx:
@@ -144,7 +144,7 @@ def test_data_that_really_come_late_with_an_upgrade_are_reported(folder):
     assert message.endswith(f"--from {NEXT} --to {NEXT}")
 
 
-@pytest.mark.slow
+@pytest.mark.world
 def test_old_backups_are_reached_by_forget_and_still_restore(released, folder):
     [backup] = (folder / "backups").glob("*Z.duckdb")
     stillhere(folder, "restore", backup, "--yes")

@@ -6,15 +6,17 @@ from unittest.mock import patch
 import polars as pl
 import pytest
 
-from stillhere.tasks.core import activity, enrolments, inputs, work
+from stillhere.tasks.core import activity, inputs
 from stillhere.tasks.delivery import facts
 from stillhere.tasks.operations.maintenance import retention
 from stillhere.tasks.operations.maintenance.retraction import retract
-from support import campus
+from support import blank, campus
 from support.campus import CLASS, S2, accounts, course, enrol, hand_in, piece, roll, visits
 from support.project import TODAY, forget, rows
 from support.rebuilt import assert_as_if_rebuilt
 from support.scripted import FEED, REGISTRAR, click, day, noon
+
+pytestmark = pytest.mark.thorough
 
 # Each finished course has one kind of late change, so that none can cover for another.
 PLACES = SUBMITTED, MARKED, EXTENDED, LEFT, RESTATED, JOINED, RESET, UNTOUCHED, RUNNING = (
@@ -109,17 +111,15 @@ def test_late_changes_reach_finished_courses(night):
         pass
 
 
-def test_an_ordinary_night_leaves_other_courses_alone(night):
+def test_an_ordinary_night_leaves_other_courses_alone(night, tmp_path):
+    """Rows that are spoiled by hand are mended only in a table and course that is built again."""
+    with blank.on_disk(tmp_path / "warehouse" / "stillhere.duckdb") as db:
+        db.run("UPDATE marks SET score = 0; UPDATE enrolments SET programme = 'spoiled'")
     lms = {"events": visits(RUNNING, 157), "marks": [mark(RUNNING, 2, 157, 1.0)]}
     unchanged = [row for code in CODES.values() for row in roll(code, 157, programme="Arts")]
-    with (
-        patch.object(work, "fill", wraps=work.fill) as of_work,
-        patch.object(enrolments, "fill", wraps=enrolments.fill) as of_enrolments,
-        night(157, lms, unchanged),
-    ):
-        # The last call of each is the whole build's.
-        assert [call.args[-1] for call in of_work.call_args_list[:-1]] == [{CODES[RUNNING]}]
-        assert of_enrolments.call_args_list[:-1] == []
+    with campus.night(tmp_path, FEED + REGISTRAR, lms=lms, records={"records": unchanged}) as ctx:
+        assert rows(ctx, "SELECT course_id FROM marks WHERE score > 0") == [(CODES[RUNNING],)] * 2
+        assert rows(ctx, "SELECT DISTINCT programme FROM enrolments") == [("spoiled",)]
 
 
 def test_deletions_and_settings_reach_the_published_facts(night):

@@ -160,6 +160,7 @@ def test_a_reset_parts_two_terms_of_a_student_who_repeats(registered):
     assert rows(registered, "SELECT course_id, score FROM marks") == [("RESET-24S1", 0.8)]
 
 
+@pytest.mark.thorough
 def test_with_no_registrar_an_offering_keeps_the_code_that_it_began_with(alone):
     expected = {f"{name}-24S1": S1 for name in NAMES if name != "TYPO"} | {
         "Tpyo": S1,
@@ -171,6 +172,7 @@ def test_with_no_registrar_an_offering_keeps_the_code_that_it_began_with(alone):
     assert calendars(alone) == expected
 
 
+@pytest.mark.thorough
 def test_with_no_registrar_the_roll_follows_a_reset_and_a_restore(alone):
     assert enrolled(alone, "RESET-24S1", 200) == CLASS
     assert enrolled(alone, "RESET-24S2", 160) == ["a", "e"]
@@ -180,6 +182,7 @@ def test_with_no_registrar_the_roll_follows_a_reset_and_a_restore(alone):
     assert work(alone, "RESTORE-24S1") == [(10, ["a", "b"]), (35, ["c"])]
 
 
+@pytest.mark.thorough
 def test_what_happened_before_the_first_read_is_found_from_who_worked_where(tmp_path):
     codes = {"1": "OLD-24S1_old", "2": "KEPT-24S1", "3": "MOVED-24S1 (broken)", "4": "Common room"}
     lms = {
@@ -214,6 +217,7 @@ def test_what_happened_before_the_first_read_is_found_from_who_worked_where(tmp_
         assert calendars(ctx)["RESET-24S1"] == S1
 
 
+@pytest.mark.thorough
 def test_running_courses_are_recoded_dropped_and_deleted(tmp_path):
     names = ["RECODED", "RENAMED", "DROPPED", "EARLY", "DONE", "X", "Y", "Z", "W"]
     terms = {"EARLY": S2, "DONE": (0, 25)}
@@ -267,6 +271,7 @@ def test_running_courses_are_recoded_dropped_and_deleted(tmp_path):
         assert enrolled(ctx, "DROPPED-24S1", 30) == []
 
 
+@pytest.mark.thorough
 def test_a_course_that_leaves_the_extract_once_its_results_are_out_is_not_held(tmp_path):
     lms = {
         "lms_courses": [course("2", "MATH-24S1"), course("3", "PHYS-24S1")],

@@ -35,6 +35,7 @@ def test_a_stopped_feed_holds_its_courses_until_the_data_arrive(tmp_path):
         assert held_on(ctx, range(18, 23)) == []
 
 
+@pytest.mark.thorough
 def test_a_gap_that_never_fills_stops_the_clock(tmp_path):
     with night(tmp_path, FEED + TERM, lms=site(busy([*range(20), *range(25, 30)]))) as ctx:
         assert held_on(ctx, range(30)) == list(range(20, 27))
@@ -42,6 +43,7 @@ def test_a_gap_that_never_fills_stops_the_clock(tmp_path):
         assert students.select("frequency", "recency", "duration").unique().rows() == [(25, 25, 25)]
 
 
+@pytest.mark.thorough
 def test_an_accepted_date_is_scored_and_on_the_record(tmp_path):
     with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))) as ctx:
         accepted = {"check_name": "freshness", "as_of": day(21), "run_id": "x"}
@@ -54,6 +56,7 @@ def test_an_accepted_date_is_scored_and_on_the_record(tmp_path):
         assert cohort(ctx.db, running(ctx.db, day(21)))["days_since_active"].max() == 0
 
 
+@pytest.mark.thorough
 def test_one_quiet_course_and_a_silent_break_are_no_outage(tmp_path):
     events = busy(range(10)) + busy([*range(10, 20), *range(27, 30)], course="8")
     settings = f"{FEED}{TERM}breaks = [[{day(20)}, {day(26)}]]\n"
@@ -61,12 +64,14 @@ def test_one_quiet_course_and_a_silent_break_are_no_outage(tmp_path):
         assert held_on(ctx, range(30)) == []
 
 
+@pytest.mark.thorough
 def test_a_purge_before_the_first_read_is_not_silence_and_trains_nothing(tmp_path):
     with night(tmp_path, FEED + TERM, lms=site(busy(range(30, 40)))) as ctx:
         assert cohort(ctx.db, running(ctx.db, day(39)))["duration"].unique().to_list() == [10]
         assert finished(ctx.db, END)["has_activity"].to_list() == [False]
 
 
+@pytest.mark.thorough
 def test_a_log_that_may_have_been_purged_trains_nothing_but_keeps_its_clock(tmp_path):
     events = [click(1, number, event_id=1000 + number) for number in range(9, 21)]
     with night(tmp_path, FEED + TERM, lms=site(events)) as ctx:
@@ -74,6 +79,7 @@ def test_a_log_that_may_have_been_purged_trains_nothing_but_keeps_its_clock(tmp_
         assert finished(ctx.db, END)["has_activity"].to_list() == [False]
 
 
+@pytest.mark.thorough
 def test_an_empty_log_is_held(tmp_path):
     with night(tmp_path, FEED + TERM, lms=site([])) as ctx:
         assert held_on(ctx, [30]) == [30]
@@ -101,18 +107,15 @@ def test_an_export_made_by_hand_covers_its_own_span_and_no_more():
     assert gaps(dict.fromkeys(range(0, 60, 5), 4), [(0, 55)]) == []
 
 
-@pytest.mark.parametrize(
-    "sign",
-    [
+def test_only_what_people_do_themselves_shows_that_a_feed_is_alive(tmp_path):
+    signs = [
         {"lms_user_id": None},
         {"lms_course_id": None},
         {"origin": "cli"},
         {"event_name": "user_graded"},
         {"impersonated": True},
-    ],
-)
-def test_only_what_people_do_themselves_shows_that_a_feed_is_alive(tmp_path, sign):
-    machines = [click(user, number) | sign for number in range(20, 24) for user in range(5)]
+    ]
+    machines = [click(user, n) | sign for sign in signs for n in range(20, 24) for user in range(5)]
     with night(tmp_path, FEED + TERM, lms=site(machines + busy(range(20)))) as ctx:
         assert held_on(ctx, range(18, 24)) == [20, 21, 22, 23]
 
@@ -123,6 +126,7 @@ def test_one_account_alone_does_not_keep_a_busy_site_alive():
     assert gaps(dict.fromkeys(range(10), 3) | alone)[0][0] > day(49)
 
 
+@pytest.mark.thorough
 def test_a_renamed_source_keeps_its_history_and_its_next_outage_ends(tmp_path):
     renamed = FEED.replace("lms", "moodle") + TERM
     with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))):
@@ -134,6 +138,7 @@ def test_a_renamed_source_keeps_its_history_and_its_next_outage_ends(tmp_path):
         assert held_on(ctx, range(18, 30)) == [22, 23, 24, 25]
 
 
+@pytest.mark.thorough
 def test_a_source_that_is_replaced_holds_nothing_once_the_new_one_takes_over(tmp_path):
     replaced = f'[sources.new]\nkind = "export"\n{TERM}'
     with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))):
@@ -145,6 +150,7 @@ def test_a_source_that_is_replaced_holds_nothing_once_the_new_one_takes_over(tmp
         assert rows(ctx, "FROM course_days WHERE is_gap AND date <= ?", day(29)) == []
 
 
+@pytest.mark.thorough
 def test_a_course_whose_only_source_has_left_the_settings_says_so(tmp_path):
     other = FEED.replace("lms", "other").replace("feed", "export") + TERM
     with night(tmp_path, FEED + TERM, lms=site(busy(range(20)))):
@@ -154,6 +160,7 @@ def test_a_course_whose_only_source_has_left_the_settings_says_so(tmp_path):
         assert "lms is no longer in the settings" in ctx.findings[-1].message
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("extracts", "settings", "late_from", "held_from"),
     [

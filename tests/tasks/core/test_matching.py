@@ -1,3 +1,5 @@
+import pytest
+
 from stillhere.tasks.core import funnel
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.snapshots import running
@@ -54,6 +56,7 @@ def test_the_funnel_and_a_student_with_no_account(tmp_path):
         assert counts(ctx, "events.")["events.excluded.not_an_enrolled_student"] == 1
 
 
+@pytest.mark.thorough
 def test_ids_that_differ_only_in_leading_zeros_stay_two_students(tmp_path):
     records = {"records": [record("012", 0), record("12", 0)]}
     with night(
@@ -62,12 +65,14 @@ def test_ids_that_differ_only_in_leading_zeros_stay_two_students(tmp_path):
         assert statuses(ctx) == [("012", "scored", 1), ("12", "scored", 0)]
 
 
+@pytest.mark.thorough
 def test_a_class_is_not_called_silent_because_its_ids_are_of_another_kind(tmp_path):
     records = {"records": [record("s1", 0), record("s2", 0)]}
     with night(tmp_path, BOTH, lms=site([click(1, 1), click(2, 1)]), records=records) as ctx:
         assert {status for _, status, _ in statuses(ctx)} == {"no_lms_account"}
 
 
+@pytest.mark.thorough
 def test_a_student_who_enrols_later_gets_their_earlier_clicks(tmp_path):
     lms = site([click(1, 1), click(2, 1)])
     with night(tmp_path, BOTH, lms=lms, records={"records": [record(1, 0)]}):
@@ -87,6 +92,7 @@ def test_the_feed_wins_a_day_that_an_export_covers_too(tmp_path):
         assert counts(ctx, "events.")["events.excluded.another_source_covers_the_day"] == 2
 
 
+@pytest.mark.thorough
 def test_of_two_exports_the_fuller_wins_the_day(tmp_path):
     settings = "".join(f'[sources.{name}]\nkind = "export"\n' for name in "ab") + TERM
     with night(
@@ -95,6 +101,7 @@ def test_of_two_exports_the_fuller_wins_the_day(tmp_path):
         assert rows(ctx, "SELECT clicks FROM daily_activity") == [(2,)]
 
 
+@pytest.mark.thorough
 def test_codes_that_only_begin_alike_are_different_courses(tmp_path):
     codes = ["2024-S1-MATH101", "2024-S1-PHYS101"]
     lms = {"lms_courses": [{"lms_course_id": code, "code": code} for code in codes]}
@@ -104,6 +111,7 @@ def test_codes_that_only_begin_alike_are_different_courses(tmp_path):
         assert "unknown_term" in counts(ctx)
 
 
+@pytest.mark.thorough
 def test_without_its_registrar_a_course_goes_back_to_moodles_roll(tmp_path):
     with night(tmp_path, BOTH, lms=site([click(1, 1)]), records={"records": [record("s", 0)]}):
         pass

@@ -1,5 +1,7 @@
 """Accounts that change hands, and students whose ids change."""
 
+import pytest
+
 from support.campus import (
     CLASS,
     S2,
@@ -23,6 +25,7 @@ BOTH = FEED + REGISTRAR
 MATH, PHYS, DONE = "MATH-24S1", "PHYS-24S1", "DONE-24S1"
 
 
+@pytest.mark.thorough
 def test_a_rebuilt_site_leaves_every_click_and_hand_in_with_its_owner(tmp_path):
     old = {
         "lms_courses": [course("2", MATH), course("3", PHYS), course("4", DONE, (0, 15))],
@@ -63,6 +66,7 @@ def test_a_rebuilt_site_leaves_every_click_and_hand_in_with_its_owner(tmp_path):
         assert scored_and_held(ctx, 22) == ([MATH], {})
 
 
+@pytest.mark.thorough
 def test_a_new_id_is_told_from_a_corrected_one(tmp_path):
     def site(ids, *days):
         events = [
@@ -140,6 +144,7 @@ def test_where_the_data_cannot_tell_the_course_is_held_until_a_setting_does(tmp_
             assert scored_and_held(ctx, 6) == ([MATH], {})
 
 
+@pytest.mark.thorough
 def test_ids_that_a_rebuilt_site_reuses_later_are_no_second_rebuild(tmp_path):
     def site(users, event_id, number, code=MATH):
         events = [click(1, number, "2", event_id=event_id)]
@@ -159,6 +164,7 @@ def test_ids_that_a_rebuilt_site_reuses_later_are_no_second_rebuild(tmp_path):
         assert scored_and_held(ctx, 20) == ([MATH], {})
 
 
+@pytest.mark.thorough
 def test_one_account_with_a_new_time_of_creation_is_no_rebuild(tmp_path):
     lms = {"lms_courses": [course("2", MATH)], "lms_users": accounts(CLASS)}
     first = lms | {"events": visits("2", 3)}
@@ -170,6 +176,7 @@ def test_one_account_with_a_new_time_of_creation_is_no_rebuild(tmp_path):
         assert active_days(ctx, MATH) == {student: [3, 4] for student in CLASS}
 
 
+@pytest.mark.thorough
 def test_a_placeholder_on_many_accounts_does_not_make_them_one_person(tmp_path):
     lms = {
         "lms_courses": [course("2", MATH)],
@@ -183,6 +190,7 @@ def test_a_placeholder_on_many_accounts_does_not_make_them_one_person(tmp_path):
         assert rows(ctx, "FROM people") == []
 
 
+@pytest.mark.thorough
 def test_a_new_id_stays_its_students_when_a_rebuilt_site_puts_it_on_another_account(tmp_path):
     lms = {
         "lms_courses": [course("2", MATH)],

@@ -13,8 +13,6 @@ from support.campus import S2, accounts, active_days, course, night, roll, visit
 from support.project import counts, ingested, rows
 from support.scripted import FEED, REGISTRAR
 
-pytestmark = pytest.mark.usefixtures("quick_gate")
-
 NIGHTS = (date(2024, 3, 24), date(2024, 5, 12), date(2024, 8, 18))
 COURSES = ["RESET101-24S1", "RESET101-24S2", "TEAM101-24S1"]
 SETTINGS = """timezone = "UTC"
@@ -30,8 +28,8 @@ ACTIVITY = """SELECT course_id, student_id, date FROM daily_activity JOIN course
     WHERE date >= start_date AND list_contains($1, course_id) ORDER BY ALL"""
 
 
+@pytest.mark.world
 @pytest.mark.parametrize("nights", [NIGHTS, NIGHTS[-1:]], ids=["as they happen", "afterwards"])
-@pytest.mark.slow
 def test_the_reset_and_the_rename_match_the_key(shared, tmp_path, nights):
     data = shared / "data" / "moodle-two-terms"
 
@@ -74,6 +72,7 @@ def test_the_reset_and_the_rename_match_the_key(shared, tmp_path, nights):
             )
 
 
+@pytest.mark.world
 def test_an_upgrade_gets_back_the_courses_whose_new_names_had_hidden_them(tmp_path):
     with tarfile.open(RELEASED) as archive:
         archive.extractall(tmp_path, filter="tar")
@@ -99,6 +98,7 @@ def test_an_upgrade_gets_back_the_courses_whose_new_names_had_hidden_them(tmp_pa
         ) == sorted(courses)
 
 
+@pytest.mark.thorough
 def test_after_a_rebuild_that_the_release_overwrote_old_clicks_go_to_nobody(tmp_path):
     places = [course("2", "OLD-24S1"), course("3", "NEW-24S2", S2)]
     lms = {"lms_courses": places, "events": visits("2", 3) + visits("3", 150, users=[1, 2])}

@@ -61,6 +61,7 @@ def test_signals_add_up_and_each_gives_its_own_reason(tmp_path):
         assert scored(ctx, day(24))["fader"]["signal:attendance"]["missed"] == 0
 
 
+@pytest.mark.thorough
 def test_in_a_register_a_student_misses_only_their_own_groups_sessions(tmp_path):
     groups = [(who, week + n % 2) for n, who in enumerate(CLASS) for week in (0, 7, 14, 21)]
     absent = {("s0", 14), ("s0", 21), ("s2", 0), ("s4", 7), ("s1", 1), ("s3", 8), ("s5", 15)}
@@ -75,6 +76,7 @@ def test_in_a_register_a_student_misses_only_their_own_groups_sessions(tmp_path)
     assert {name: found[name] for name in expected} == expected
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("log_days", "door_days", "calendar", "gaps", "holders"),
     [
@@ -100,6 +102,7 @@ def test_each_signal_has_its_own_outages(tmp_path, log_days, door_days, calendar
         assert freshness.stale_data(ctx, day(41), ["LAB"]).height == len(holders)
 
 
+@pytest.mark.thorough
 def test_a_signal_that_nobody_depends_on_warns_when_it_stops_or_matches_nobody(tmp_path):
     roll = "".join(f"{who},LAB\n" for who in CLASS)
     (tmp_path / f"roll_{day(40)}.csv").write_text(f"student,course\n{roll}")
@@ -121,6 +124,7 @@ def test_a_signal_that_nobody_depends_on_warns_when_it_stops_or_matches_nobody(t
         assert [f.source for f in ctx.findings if f.status == "warning"] == ["loans"]
 
 
+@pytest.mark.thorough
 def test_simulated_lecture_goers_are_called_gone_only_without_attendance(tmp_path):
     truth = simulate(tmp_path, replace(TINY, finished_terms=0, usual_class=60, lecture_goers=0.2))
     goers = truth.enrolments.filter("prefers_lectures", pl.col("left_on").is_null())

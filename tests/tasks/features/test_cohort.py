@@ -10,6 +10,7 @@ from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.features.snapshots import running
 from support.scripted import COURSE, FEED, REGISTRAR, TERM, click, day, night, record, site
+from support.tiers import thorough
 
 
 def by_definition(clicks, breaks, today, threshold):
@@ -22,7 +23,7 @@ def by_definition(clicks, breaks, today, threshold):
     return len(active), max(active, default=0), teaching
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *thorough(1, 2, 3)])
 def test_every_cell_of_a_random_calendar_follows_the_definition(tmp_path, seed):
     chance = random.Random(seed)
     firsts = [0 if seed == 0 else chance.randrange(10), chance.randrange(5, 30)]

@@ -8,7 +8,8 @@ from stillhere import sql
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.measures import marks_elsewhere
 from stillhere.tasks.scoring.students import student_features
-from stillhere.tasks.warehouse import Warehouse, ledger, results
+from stillhere.tasks.warehouse import ledger, results
+from support import blank
 from support.oulad import AS_OF
 
 START = date(2024, 2, 1)
@@ -21,7 +22,7 @@ def day(number):
 
 @pytest.fixture
 def db():
-    with Warehouse.in_memory() as warehouse:
+    with blank.in_memory() as warehouse:
         yield warehouse
 
 
@@ -217,6 +218,7 @@ def test_marks_elsewhere_are_quoted_by_term_and_only_if_surely_released(db):
     assert [row["gap_in_earlier_courses"] for row in later] == [-0.2, 0.2, 0.2]
 
 
+@pytest.mark.thorough
 def test_a_snapshot_is_the_same_alone_among_others_and_from_the_cache(small, monkeypatch):
     tonight = snapshots.running(small.db, AS_OF)
     alone = student_features(small, tonight)

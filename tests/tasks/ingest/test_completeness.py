@@ -4,20 +4,15 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.ingest import gate
-from stillhere.tasks.warehouse import Warehouse
+from support import blank
 from support.moodle import COURSE, EXPORT, TEACHER, Site, at, stored
 from support.oulad import SETTINGS
 from support.project import TODAY, ingested, opened, rows
 from support.scripted import REGISTRAR, TERM, day, night, record
+from support.tiers import thorough
 
 STUDENTS = range(11, 51)
 MID_TERM = day(21)
-
-
-@pytest.fixture(autouse=True)
-def no_expectations(monkeypatch):
-    monkeypatch.setattr(gate, "judge", lambda staged: None)
 
 
 def accept(folder, check, as_of):
@@ -37,35 +32,28 @@ def extract(folder, number, students, courses=1, **more):
 
 
 @pytest.mark.parametrize(
-    ("number", "left", "courses", "is_cut"),
-    [
-        (30, 40, 1, True),
-        (30, 41, 1, False),
-        (6, 5, 1, True),
-        (6, 38, 1, False),
-        # As when a file that is sorted by student loses its end.
-        (30, 46, 10, True),
-        (30, 48, 10, False),
-    ],
+    ("number", "too_few", "enough", "courses"),
+    # The last is as when a file that is sorted by student loses its end.
+    [(30, 40, 41, 1), *thorough((6, 5, 38, 1), (30, 46, 48, 10))],
 )
 def test_an_extract_that_lacks_too_many_students_changes_nothing(
-    tmp_path, number, left, courses, is_cut
+    tmp_path, number, too_few, enough, courses
 ):
     extract(tmp_path, 0, 50, courses)
-    if is_cut:
-        with pytest.raises(DataError, match=rf"students_vanished.*lacks {50 - left} of the 50"):
-            extract(tmp_path, number, left, courses)
-        with Warehouse.open(tmp_path / "warehouse" / "stillhere.duckdb") as db:
-            assert set(db.connection.table("enrolments").pl()["state"]) == {"enrolled"}
-    else:
-        assert extract(tmp_path, number, left, courses) == (50 - left) * courses
+    with pytest.raises(DataError, match=rf"students_vanished.*lacks {50 - too_few} of the 50"):
+        extract(tmp_path, number, too_few, courses)
+    with blank.on_disk(tmp_path / "warehouse" / "stillhere.duckdb") as db:
+        assert set(db.connection.table("enrolments").pl()["state"]) == {"enrolled"}
+    assert extract(tmp_path, number, enough, courses) == (50 - enough) * courses
 
 
+@pytest.mark.thorough
 def test_students_who_have_their_results_may_be_dropped(tmp_path):
     extract(tmp_path, 115, 50, passed=True)
     assert extract(tmp_path, 140, 5, passed=True) == 0
 
 
+@pytest.mark.thorough
 def test_an_extract_with_only_its_header_lacks_everyone(tmp_path):
     settings = f'[sources.records]\nkind = "jade"\npath = "*.csv"\n{TERM}'
     lines = "".join(f"{student},MATH101-24S1\n" for student in STUDENTS)
@@ -103,6 +91,7 @@ def read(folder, site, today=MID_TERM):
         return stored(ctx)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("table", "left", "named"),
     [
@@ -122,6 +111,7 @@ def test_a_moodle_table_that_is_cut_off_changes_nothing(loaded, folder, table, l
         assert stored(ctx) == loaded[1]
 
 
+@pytest.mark.thorough
 def test_a_table_that_is_left_out_passes_once_accepted_and_stays_so(folder):
     site = busy_site()
     del site.tables["assign_submission"]
@@ -134,6 +124,7 @@ def test_a_table_that_is_left_out_passes_once_accepted_and_stays_so(folder):
         assert [f for f in ctx.findings if f.check_name == "rows_vanished"] == []
 
 
+@pytest.mark.thorough
 def test_rows_that_the_log_accounts_for_are_not_lost(folder):
     site = busy_site()
     for student in STUDENTS[:25]:
@@ -147,6 +138,7 @@ def test_rows_that_the_log_accounts_for_are_not_lost(folder):
         read(folder, site)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("when", "event"), [("03-11", "course_reset_ended"), ("07-01", "viewed")])
 def test_a_course_that_is_reset_or_has_ended_may_lose_its_rows(folder, when, event):
     site = busy_site()
@@ -156,6 +148,7 @@ def test_a_course_that_is_reset_or_has_ended_may_lose_its_rows(folder, when, eve
     assert read(folder, site, TODAY if when == "07-01" else MID_TERM)["history.submissions"]
 
 
+@pytest.mark.thorough
 def test_a_course_that_had_ended_and_is_extended_is_guarded_again_with_no_false_alarm(tmp_path):
     site = busy_site()
     site.find("course", id=COURSE)["enddate"] = at("03-09")
@@ -170,6 +163,7 @@ def test_a_course_that_had_ended_and_is_extended_is_guarded_again_with_no_false_
         read(tmp_path, site)
 
 
+@pytest.mark.thorough
 def test_bad_rows_that_were_accepted_do_not_stop_later_exports(folder):
     site = busy_site()
     for row in site.tables["assign_submission"][:10]:
@@ -186,6 +180,7 @@ def test_bad_rows_that_were_accepted_do_not_stop_later_exports(folder):
         read(folder, site, day(23))
 
 
+@pytest.mark.thorough
 def test_an_archive_that_is_cut_off_does_not_replace_the_history(small_data, tmp_path):
     data = shutil.copytree(small_data, tmp_path / "data")
     clicks = data / "studentVle.parquet"

@@ -33,6 +33,7 @@ def test_a_few_bad_rows_go_to_quarantine_and_the_numbers_add_up(tmp_path, monkey
         assert counts(ctx, "events.counted") == {"events.counted": 97}
 
 
+@pytest.mark.thorough
 def test_a_corrected_row_leaves_the_quarantine(tmp_path):
     events = clicks(50, 1)
     with night(tmp_path, FEED + TERM, lms=site(events)):

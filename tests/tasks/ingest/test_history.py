@@ -17,6 +17,7 @@ def test_rereading_a_late_row_and_a_purge_neither_lose_nor_double_a_click(tmp_pa
     assert found == [(day(0), 1), (day(2), 1), (day(5), 1)]
 
 
+@pytest.mark.thorough
 def test_a_rebuilt_site_that_uses_an_id_again_loses_nothing(tmp_path):
     for number in (0, 1):
         with night(tmp_path, FEED + TERM, lms=site([click(1, number, event_id=1)])) as ctx:
@@ -35,6 +36,7 @@ def test_days_are_local_across_a_change_of_daylight_saving(tmp_path):
         assert rows(ctx, DAILY) == [(date(2024, 4, d), n) for d, n in [(6, 1), (7, 2), (8, 1)]]
 
 
+@pytest.mark.thorough
 def test_a_change_to_the_passive_events_applies_to_stored_events(tmp_path):
     events = [click(1, 0, event_name="course_viewed"), click(1, 0, event_name="user_graded")]
     with night(tmp_path, FEED + TERM, lms=site(events)) as ctx:
@@ -43,6 +45,7 @@ def test_a_change_to_the_passive_events_applies_to_stored_events(tmp_path):
         assert rows(ctx, DAILY) == [(day(0), 2)]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("seed", range(2))
 def test_extracts_give_the_same_history_in_any_order(tmp_path, seed):
     chance = random.Random(seed)
@@ -70,6 +73,7 @@ def test_a_student_whose_row_is_in_quarantine_has_not_vanished(tmp_path):
         assert rows(ctx, "SELECT DISTINCT state FROM enrolments") == [("enrolled",)]
 
 
+@pytest.mark.thorough
 def test_a_first_extract_revised_the_same_day_still_speaks_for_the_past(tmp_path):
     withdrawn = record(1, 50, state="withdrawn", withdrawn_on=day(10), is_revision=True)
     for row in (record(1, 50), withdrawn, withdrawn):

@@ -13,7 +13,7 @@ from support import blank
 from support.one_source import Project
 from support.settings_cases import EXTRACT, UTC, save
 
-pytestmark = pytest.mark.scenario
+pytestmark = pytest.mark.thorough
 
 
 @pytest.fixture

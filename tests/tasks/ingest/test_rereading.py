@@ -12,6 +12,8 @@ from stillhere.tasks.sources.moodle_logs import source as logs_source
 from stillhere.tasks.warehouse import schema
 from support.project import TODAY, counts, ingested, opened, rows
 
+pytestmark = pytest.mark.thorough
+
 LATER = TODAY + timedelta(30)
 JADE = """
 [sources.records]
@@ -46,7 +48,6 @@ def write_download(path, day):
     path.write_text("Time,Event name,Description\n" + "".join(line.format(day, n) for n in (3, 4)))
 
 
-@pytest.mark.slow
 def test_a_moodle_export_and_its_extracts_are_read_again_into_the_same_history(
     tmp_path, edit_a_reader
 ):

@@ -36,7 +36,7 @@ from support.settings_cases import (
 
 QUICK = [("events", "kinds"), ("events", "date_order"), ("registrar", "grades")]
 CASES = [
-    pytest.param(kind, key, marks=() if (kind, key) in QUICK else pytest.mark.scenario)
+    pytest.param(kind, key, marks=() if (kind, key) in QUICK else pytest.mark.thorough)
     for kind, its in KINDS.items()
     for key, case in its.cases.items()
     if case
@@ -124,7 +124,7 @@ def clicks(project):
 
 
 @pytest.mark.parametrize("kind", ALL_KINDS)
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_the_settings_that_a_source_does_not_use_neither_read_it_again_nor_change_its_rows(
     new, fresh, kind
 ):
@@ -139,7 +139,7 @@ def test_the_settings_that_a_source_does_not_use_neither_read_it_again_nor_chang
     assert project.ingest() == 0 or kind == "moodle-db"
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_no_harmless_change_stops_a_source_whose_files_have_gone(new, fresh, upgrade):
     project = overwritten(new("events"), REGISTER)
     shutil.move(project.folder / "data", project.folder / "moved")
@@ -160,7 +160,7 @@ def test_a_date_order_may_be_given_where_the_rows_needed_none(new):
     assert clicks(project) == 3
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_the_time_zone_may_be_corrected_where_the_times_are_instants(new):
     project = new("events").export(1)
     for day, zone in [(20, UTC), (21, UTC), (21, {})]:
@@ -185,7 +185,7 @@ def test_a_stop_changes_nothing_and_the_setting_can_be_put_back(new, fresh):
 
 
 @pytest.mark.parametrize("fate", ["grown", "renamed", "deleted"])
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_rows_are_replaced_only_if_their_file_is_still_there_in_some_form(new, fresh, fate):
     project, every_file = new("events").export(1), {"S.path": '"data"'}
     project.ingest(every_file | MONTH_FIRST.wrong)
@@ -206,7 +206,7 @@ def test_rows_are_replaced_only_if_their_file_is_still_there_in_some_form(new, f
 
 
 @pytest.mark.parametrize("is_purged", [False, True])
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_database_is_pulled_whole_again_unless_it_has_been_purged(new, is_purged):
     project = new("events")
     days = [1, 10, 20]
@@ -222,7 +222,7 @@ def test_a_database_is_pulled_whole_again_unless_it_has_been_purged(new, is_purg
 
 
 @pytest.mark.parametrize("fate", ["thinned", "changed of late", "given up for files"])
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_rows_that_a_database_no_longer_gives_are_never_replaced(new, upgrade, fate):
     project = new("events")
 
@@ -248,7 +248,7 @@ def test_rows_that_a_database_no_longer_gives_are_never_replaced(new, upgrade, f
             project.ingest(settings | UTC)
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_moodle_log_with_local_times_is_stored_once_after_a_correction_and_an_upgrade(
     new, fresh, upgrade
 ):
@@ -274,7 +274,7 @@ def test_a_moodle_log_with_local_times_is_stored_once_after_a_correction_and_an_
         ("13/03/24, 10:00", f"{COURSE}/logs_M101", {"terms.24S1": None}, {}),
     ],
 )
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_download_is_read_again_where_the_calendar_decided_something(
     new, time, name, wrong, right
 ):
@@ -292,7 +292,7 @@ def test_a_download_is_read_again_where_the_calendar_decided_something(
     assert found[0] != found[1] == [(COURSE, "2024-03")]
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_corrected_kinds_sum_the_stored_days_again_and_bring_back_a_course(new, fresh):
     everything_ignored = {"S.kinds": '{lab = "ignore", poll = "ignore", "room 4" = "ignore"}'}
     project = overwritten(new("events"), everything_ignored)
@@ -304,7 +304,7 @@ def test_corrected_kinds_sum_the_stored_days_again_and_bring_back_a_course(new, 
     assert project.results()["courses"] == []
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_cell_that_changes_no_outcome_adds_no_version_of_an_enrolment(new):
     project, found = new("registrar").export(1), []
     for night, status in enumerate(["active", "current"]):

@@ -24,6 +24,7 @@ def trials(outcome, students, lift, repetitions=1500):
         yield estimate_effect(values, treated, chance, noisy_risk[:, None])
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("students", [60, 600])
 @pytest.mark.parametrize("outcome", OUTCOMES)
 def test_the_interval_covers_zero_when_there_is_no_effect(outcome, students):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import polars as pl
+import pytest
 
 from stillhere.tasks import outreach
 from stillhere.tasks.features.snapshots import running
@@ -11,6 +12,8 @@ from support.campus import accounts, course, night, roll, visits
 from support.outreach import SUNDAY, after, listed, score
 from support.project import rows
 from support.scripted import FEED, REGISTRAR, day
+
+pytestmark = pytest.mark.thorough
 
 SETTINGS = FEED + REGISTRAR + '[outreach]\ncapacity = 1\ncontacts = "contacts.csv"\n'
 RISKS = [0.9, 0.8, 0.7, 0.6, 0.5]

@@ -14,7 +14,7 @@ from support.oulad import SETTINGS, write_oulad
 FIRST, LAST = date(2014, 10, 7), date(2015, 1, 13)
 
 
-@pytest.mark.slow
+@pytest.mark.thorough
 def test_evaluate_gives_what_a_backfill_of_the_term_lists(tmp_path, capsys):
     tables = write_oulad(tmp_path / "data", students=60, presentations=["2014J"])
     config = tmp_path / "stillhere.toml"

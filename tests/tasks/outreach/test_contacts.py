@@ -57,6 +57,7 @@ def test_an_undated_no_answer_in_a_list_handed_back_is_on_the_next_list(tmp_path
     assert lists(ctx, 14) == [[("s4", None), ("s5", None)]]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("day", ["2024-03-01", ""])
 def test_do_not_contact_outlasts_its_file_until_it_is_lifted(tmp_path, day):
     ctx = university(tmp_path, RISKS, TOML.replace("2", "9"))
@@ -70,6 +71,7 @@ def test_do_not_contact_outlasts_its_file_until_it_is_lifted(tmp_path, day):
     assert ctx.findings == []
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("list_date", ["", str(SUNDAY)])
 @pytest.mark.parametrize("first_is_kept", [False, True])
 def test_a_second_undated_request_counts_after_the_first_was_lifted(

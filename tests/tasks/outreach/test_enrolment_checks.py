@@ -32,6 +32,7 @@ def score_day(ctx, risks, number, last_active):
     return as_of
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("first_list", [0, 2, 6])
 @pytest.mark.parametrize("replayed", [False, True])
 def test_each_goes_once_and_in_time_whatever_day_the_lists_fall_on(tmp_path, first_list, replayed):

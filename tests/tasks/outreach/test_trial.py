@@ -52,6 +52,7 @@ def test_a_student_keeps_their_arm_until_the_trial_is_renamed(tmp_path):
     assert trial.held_out(ctx, entered).to_list() != arms
 
 
+@pytest.mark.thorough
 def test_calls_to_the_listed_do_not_change_how_either_arm_enters(tmp_path):
     (tmp_path / "made.csv").write_text("student_id,contacted_on\n")
     ctx = university(tmp_path, RISKS, TRIAL.format(100, 0.3) + 'contacts = "made.csv"')
@@ -135,6 +136,7 @@ def test_a_planted_effect_is_recovered_once_it_can_be_known(tmp_path):
     ]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("capacity", [5, 80])
 def test_a_small_sample_is_called_too_small(tmp_path, capacity):
     ctx = university(tmp_path, RISKS, TRIAL.format(capacity, 0.3))

@@ -24,6 +24,7 @@ def every_other_day(who, first, last=TODAY):
     return [(who, when) for when in range(first, last + 1, 2)]
 
 
+@pytest.mark.thorough
 def test_a_night_scores_each_student_from_their_own_start(tmp_path):
     starts = {f"s{n}": 30 * n for n in range(30)}
     starts |= {"new": TODAY - 4, "quiet": TODAY - 40, "absent": TODAY - 9, "done": 100}
@@ -68,6 +69,7 @@ def test_a_night_scores_each_student_from_their_own_start(tmp_path):
     assert seen["done"] == [31, 61, 61]
 
 
+@pytest.mark.thorough
 def test_without_a_roll_the_clock_begins_with_the_first_visit_whatever_comes_later(tmp_path):
     starts, found = {"a": 0, "b": 51, "c": 70}, []
     for last in (60, 600):

@@ -2,12 +2,13 @@ import shutil
 from datetime import date
 
 import polars as pl
+import pytest
 
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.scoring import scores
 from support.command import query
-from support.nights import run_night
+from support.nights import run_night, without_report
 from support.oulad import AS_OF
 
 
@@ -24,9 +25,10 @@ def test_equal_scores_are_ranked_by_a_draw_that_ignores_the_order_of_rows(small)
         assert abs(one.select(pl.corr("risk_rank", pl.col("student_id").rank())).item()) < 0.3
 
 
+@pytest.mark.thorough
 def test_nobody_with_a_final_result_is_ranked_or_listed(shared, tmp_path):
     folder = shutil.copytree(shared / "cases" / "already-passed", tmp_path / "case")
-    run_night(folder, date(2024, 9, 29))
+    run_night(folder, date(2024, 9, 29), without_report)
     graded = pl.read_csv(folder / "registrar.csv").drop_nulls("Grade")
     graded = set(graded.select("Course", "Student ID").rows())
     rows = query(

@@ -3,6 +3,7 @@ from datetime import date
 
 import pytest
 
+from stillhere.flows import config
 from stillhere.flows.config import load_settings
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.settings.template import PLATFORMS, template
@@ -96,6 +97,7 @@ def test_another_package_can_register_a_kind(tmp_path, monkeypatch):
         "[stillhere.sources]\nDoors = doors:Doors\nlifts = doors:Lifts\njade = doors:Doors"
     )
     monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(config, "_installed_kinds", config._installed_kinds.__wrapped__)
 
     def source(kind):
         return load(tmp_path, f'[sources.a]\nkind = "{kind}"\npath = "a"').sources["a"]

@@ -27,6 +27,7 @@ def clicks(truth):
     return truth.clicks.with_columns(day=(pl.col("date") - START).dt.total_days())
 
 
+@pytest.mark.thorough
 def test_the_largest_course_has_the_papers_shape(truth, clicks):
     per_day = clicks.filter(course_id="MATH101-23S1")["clicks"]
     assert truth.enrolments.filter(course_id="MATH101-23S1").height == 570
@@ -35,6 +36,7 @@ def test_the_largest_course_has_the_papers_shape(truth, clicks):
     assert per_day.max() > 1000
 
 
+@pytest.mark.thorough
 def test_weekends_and_the_break_are_quiet_and_deadlines_are_busy(clicks):
     def active(*days):
         return clicks.filter(pl.col("day").is_in(days)).height / len(days)
@@ -44,12 +46,14 @@ def test_weekends_and_the_break_are_quiet_and_deadlines_are_busy(clicks):
     assert active(32) > 2 * active(25)
 
 
+@pytest.mark.thorough
 def test_some_students_come_back_after_weeks_of_silence(clicks):
     after_the_break = clicks.filter(pl.col("day") >= 56).sort("day")
     returned = after_the_break.filter(pl.col("day").diff().over(KEY) > 21)
     assert returned.height > 20
 
 
+@pytest.mark.thorough
 def test_behaviour_predicts_failure_well_but_not_perfectly(truth, clicks):
     activity = (
         clicks.filter(pl.col("day").is_between(0, 69))

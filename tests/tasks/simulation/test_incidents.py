@@ -10,6 +10,8 @@ from stillhere.tasks.simulation.incidents.moodle_rows import LOG
 from stillhere.tasks.simulation.incidents.timeline import Timeline
 from support.year.plots import ONE, RESULTS, ROLLOVER, TWO, UNIVERSITY, WEEK_1, WEEK_5, WEEK_10
 
+pytestmark = pytest.mark.thorough
+
 RESET = courses.CourseReset(ROLLOVER, "COSC121-23S2", "COSC121-24S1")
 RESTORED = courses.CourseRestored(WEEK_5, "MATH101-24S1")
 RECREATED = accounts.AccountRecreated(WEEK_5 + timedelta(1), ONE)

@@ -14,7 +14,7 @@ from support.nights import run_night, without_report
 from support.personal import assert_nothing_personal
 from support.university import LATER
 
-pytestmark = pytest.mark.scenario
+pytestmark = pytest.mark.thorough
 
 UNIVERSITY = replace(TINY, finished_terms=0)
 SHARED_SCORES = {

@@ -184,6 +184,7 @@ def facts(ctx):
     return {query: rows(ctx, f"{query} ORDER BY ALL") for query in FACTS}
 
 
+@pytest.mark.thorough
 def test_each_format_is_read_alike(tmp_path):
     read = []
     for form in ("tsv", "tsv.gz", "csv", "json", "parquet"):
@@ -242,6 +243,7 @@ def test_a_snapshot_gives_the_sites_facts_and_an_increment_changes_only_later_da
         pass
 
 
+@pytest.mark.thorough
 def test_a_registrar_is_matched_by_sis_ids_and_cross_listed_courses_share_the_work(tmp_path):
     write(tmp_path, SITE)
     (tmp_path / "roll.csv").write_text("student,course\nS1,LAB-24S1\nS3,LAB-24S1\nS4,ART-24S1\n")
@@ -255,6 +257,7 @@ def test_a_registrar_is_matched_by_sis_ids_and_cross_listed_courses_share_the_wo
         assert "no account on Canvas" in messages and "Moodle" not in messages
 
 
+@pytest.mark.thorough
 def test_a_finished_course_keeps_its_history_through_the_year(tmp_path):
     """Its SIS id is taken by next year's course, a student's id changes, and rows are cleared."""
     write(tmp_path, SITE)

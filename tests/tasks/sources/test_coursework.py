@@ -116,6 +116,7 @@ def test_the_settings_date_a_piece_and_an_unknown_scale_is_never_quoted(tmp_path
         assert counts(ctx, "marks_without_scale") == {"marks_without_scale": 1}
 
 
+@pytest.mark.thorough
 def test_an_export_that_was_cut_off_stops_the_run(tmp_path):
     with ingested(tmp_path, project(tmp_path, LONG), date(2024, 4, 2)):
         pass
@@ -124,6 +125,7 @@ def test_an_export_that_was_cut_off_stops_the_run(tmp_path):
         pass
 
 
+@pytest.mark.thorough
 def test_marks_alone_do_not_make_a_course_or_a_student_look_silent(tmp_path):
     (tmp_path / "roll.csv").write_text("student,course\n1,LAB\n1,ART\n")
     work = "student,course,piece,mark\n1,ART,1,50\n"

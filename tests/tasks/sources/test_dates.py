@@ -13,6 +13,7 @@ from stillhere.tasks.sources.clocks import on_day
 from stillhere.tasks.sources.dates import parse_times
 from stillhere.tasks.sources.registrar.dating import date_in_name
 from support.project import rows, staged
+from support.tiers import thorough
 
 FORMATS = [
     *("%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m-%d-%y"),
@@ -44,7 +45,8 @@ def test_any_text_gives_dates_or_a_plain_error(texts):
 
 
 @pytest.mark.parametrize(
-    "language", ["fr", "de", "es", "pt", "pl", "cs", "fi", "ru", "el", "tr", "ar", "hi", "ja", "vi"]
+    "language",
+    ["fr", *thorough("de", "es", "pt", "pl", "cs", "fi", "ru", "el", "tr", "ar", "hi", "ja", "vi")],
 )
 def test_months_in_other_languages(language):
     year = [date(2024, month, 13 + month) for month in range(1, 13)]

@@ -55,6 +55,7 @@ def test_a_time_that_daylight_saving_skips_still_counts(tmp_path):
         assert rows(ctx, READ) == [("1", "2024-09-29", 1)]
 
 
+@pytest.mark.thorough
 def test_identical_rows_all_count_and_overlapping_files_add_only_what_is_new(tmp_path):
     header, row = "student,course,time\n", "1,LAB,2024-03-14 10:00\n"
     write(tmp_path, header + 2 * row)
@@ -71,6 +72,7 @@ def test_identical_rows_all_count_and_overlapping_files_add_only_what_is_new(tmp
         }
 
 
+@pytest.mark.thorough
 def test_a_days_total_that_grows_is_not_counted_twice(tmp_path):
     for total in (3, 7, 7):
         write(
@@ -126,6 +128,7 @@ def test_a_word_that_a_register_does_not_explain_is_a_bad_row(tmp_path):
     assert "add it to register" in read[2][2]
 
 
+@pytest.mark.thorough
 def test_the_latest_correction_to_a_register_stands(tmp_path):
     seen = "SELECT events FROM signal_days ORDER BY date"
     header = "student,course,date,status\n"
@@ -145,6 +148,7 @@ def test_the_latest_correction_to_a_register_stands(tmp_path):
             assert len(rows(ctx, DAYS)) == 1 + events
 
 
+@pytest.mark.thorough
 def test_an_old_mark_that_is_corrected_in_a_database_is_followed(tmp_path, monkeypatch):
     monkeypatch.setenv("REGISTER", "sqlite:///register.db")
     pulled = 'signal = "attendance"\nurl_env = "REGISTER"\nquery = "SELECT * FROM marks"'
@@ -222,6 +226,7 @@ def test_bad_rows_go_to_quarantine_and_too_many_stop_the_run(tmp_path):
         assert len(rows(ctx, DAYS)) == 100
 
 
+@pytest.mark.thorough
 def test_a_feed_that_stops_holds_its_course(tmp_path):
     days = [f"{student},LAB,2024-03-{day:02}" for student in range(15) for day in range(1, 21)]
     write(tmp_path, "\n".join(["student,course,time", *days]))

@@ -22,6 +22,7 @@ def fees_on(ctx, number):
     return dict(found.select("student_id", "value").drop_nulls().rows())
 
 
+@pytest.mark.thorough
 def test_a_value_counts_from_its_date_and_a_correction_from_when_it_was_read(tmp_path):
     table = (
         "Student,Course,Date,Name,unpaid_fees\n"
@@ -88,6 +89,7 @@ def test_a_protected_or_identifying_column_is_refused(tmp_path, header):
         load_settings(config)
 
 
+@pytest.mark.thorough
 def test_the_model_learns_a_value_from_a_finished_course(tmp_path):
     random, log, roll, fees = np.random.default_rng(0), [], [], []
     for course, first, students in (("OLD", -200, range(400)), ("LAB", 0, range(400, 440))):

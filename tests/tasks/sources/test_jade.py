@@ -11,7 +11,7 @@ from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.core import funnel
 from stillhere.tasks.features.cohort import outcomes
 from stillhere.tasks.ingest.staging import staging
-from support.project import TODAY, counts, ingested, opened, rows
+from support.project import TODAY, counts, ingested, opened, rows, staged
 
 COURSE = "MATH101-22S1"
 HEADER = "USER_ID,COURSE_CODE,GRADE,GPAVALUE,GRADERESULT,ENROLMENT_DATE,WITHDRAWAL_DATE"
@@ -53,80 +53,78 @@ def known(ctx, day, columns="state"):
     return {student: facts[0] if len(facts) == 1 else tuple(facts) for student, *facts in found}
 
 
+def read(folder, columns):
+    with staged(folder, SETTINGS) as ctx:
+        return rows(ctx, f"SELECT student_id, {columns} FROM staged.records ORDER BY row")
+
+
 def message(ctx, check):
     return " ".join(finding.message for finding in ctx.findings if finding.check_name == check)
 
 
-def test_each_of_jades_grades_has_its_meaning(tmp_path):
-    scale = ["A+", "A", "A-", "B+", "B", "B-", "C+", "C", "C-"]
-    expected = {grade: ("enrolled", True, 9 - place) for place, grade in enumerate(scale)} | {
-        "D": ("enrolled", False, 0),
-        "E": ("enrolled", False, -1),
-        "X": ("enrolled", False, -3),
-        "P": ("enrolled", True, None),
-        "S": ("enrolled", True, None),
-        "R": ("enrolled", True, None),
-        "F": ("enrolled", False, None),
-        "I": ("enrolled", None, None),
-        "WD": ("withdrawn", False, None),
-        "WDFR": ("refunded", None, None),
-        "b−": ("enrolled", True, 4),
-    }
-    write(tmp_path, "2022-08-01.csv", *(line(grade, grade) for grade in expected))
-    with ingested(tmp_path, SETTINGS) as ctx:
-        assert known(ctx, LATER, "state, passed, gpa") == expected
-        assert not message(ctx, "unknown_grades")
+SCALE = ["A+", "A", "A-", "B+", "B", "B-", "C+", "C", "C-"]
+GRADES = {grade: ("enrolled", True, 9 - place) for place, grade in enumerate(SCALE)} | {
+    "D": ("enrolled", False, 0),
+    "E": ("enrolled", False, -1),
+    "X": ("enrolled", False, -3),
+    "P": ("enrolled", True, None),
+    "S": ("enrolled", True, None),
+    "R": ("enrolled", True, None),
+    "F": ("enrolled", False, None),
+    "I": ("enrolled", None, None),
+    "WD": ("withdrawn", False, None),
+    "WDFR": ("refunded", None, None),
+    "b−": ("enrolled", True, 4),
+}
+# Words outrank numbers, and a withdrawing grade outranks both.
+CLASHES = {
+    line("points", gpa="1"): ("enrolled", True),
+    line("no_points", gpa="0"): ("enrolled", False),
+    line("result", result="Fail"): ("enrolled", False),
+    line("incomplete", "I", "0", "Fail"): ("enrolled", None),
+    line("unknown", "ZZ", "0"): ("enrolled", None),
+    line("left", "WD", "0", "Fail", withdrawn="2022-04-01"): ("withdrawn", False),
+    line("dated", withdrawn="2022-04-01"): ("withdrawn", False),
+    line("passed_too", "B", withdrawn="2022-04-01"): ("enrolled", True),
+    line("conceded", "D", "0", "Pass"): ("enrolled", True),
+}
+CAMPUS_AND_DISTANCE = [
+    line("moved", "WDFR"),
+    line("moved", "B", course=f"{COURSE} (D)"),
+    line("stayed", "E", course="math101-22s1(c)"),
+    line("stayed", "WD", withdrawn="2022-03-01", course=f"{COURSE} (D)"),
+]
 
 
-def test_words_outrank_numbers_and_a_withdrawing_grade_outranks_both(tmp_path):
-    write(
-        tmp_path,
-        "2022-08-01.csv",
-        line("points", gpa="1"),
-        line("no_points", gpa="0"),
-        line("result", result="Fail"),
-        line("incomplete", "I", "0", "Fail"),
-        line("unknown", "ZZ", "0"),
-        line("left", "WD", "0", "Fail", withdrawn="2022-04-01"),
-        line("dated", withdrawn="2022-04-01"),
-        line("passed_too", "B", withdrawn="2022-04-01"),
-        line("conceded", "D", "0", "Pass"),
-    )
-    with ingested(tmp_path, SETTINGS) as ctx:
-        assert known(ctx, LATER, "state, passed") == {
-            "points": ("enrolled", True),
-            "no_points": ("enrolled", False),
-            "result": ("enrolled", False),
-            "incomplete": ("enrolled", None),
-            "unknown": ("enrolled", None),
-            "left": ("withdrawn", False),
-            "dated": ("withdrawn", False),
-            "passed_too": ("enrolled", True),
-            "conceded": ("enrolled", True),
-        }
-        assert counts(ctx, "grade_against") == {"grade_against_result": 1}
+@pytest.fixture(scope="module")
+def graded(tmp_path_factory):
+    folder, grades = tmp_path_factory.mktemp("graded"), (line(each, each) for each in GRADES)
+    write(folder, "2022-08-01.csv", *grades, *CLASHES, *CAMPUS_AND_DISTANCE)
+    with ingested(folder, SETTINGS) as ctx:
+        yield ctx
+
+
+def test_each_of_jades_grades_has_its_meaning(graded):
+    found = known(graded, LATER, "state, passed, gpa")
+    assert {grade: found[grade] for grade in GRADES} == GRADES
+    assert "(ZZ) in 1 of its rows" in message(graded, "unknown_grades")
+
+
+def test_words_outrank_numbers_and_a_withdrawing_grade_outranks_both(graded):
+    found = known(graded, LATER, "state, passed")
+    assert {row: found[row.partition(",")[0]] for row in CLASHES} == CLASHES
+    assert counts(graded, "grade_against") == {"grade_against_result": 1}
+
+
+def test_of_campus_and_distance_records_the_enrolled_one_stands(graded):
+    found = known(graded, LATER, "course_id, state, passed")
+    assert found["moved"] == (COURSE, "enrolled", True)
+    assert found["stayed"] == (COURSE, "enrolled", False)
 
 
 def test_zeros_for_a_whole_class_are_no_results(tmp_path):
     write(tmp_path, "2022-03-20.csv", line("a", gpa="0"), line("b", gpa="0.0"))
-    with ingested(tmp_path, SETTINGS) as ctx:
-        assert known(ctx, LATER, "passed") == {"a": None, "b": None}
-
-
-def test_of_campus_and_distance_records_the_enrolled_one_stands(tmp_path):
-    write(
-        tmp_path,
-        "2022-08-01.csv",
-        line("a", "WDFR"),
-        line("a", "B", course=f"{COURSE} (D)"),
-        line("b", "E", course="math101-22s1(c)"),
-        line("b", "WD", withdrawn="2022-03-01", course=f"{COURSE} (D)"),
-    )
-    with ingested(tmp_path, SETTINGS) as ctx:
-        assert known(ctx, LATER, "course_id, state, passed") == {
-            "a": (COURSE, "enrolled", True),
-            "b": (COURSE, "enrolled", False),
-        }
+    assert read(tmp_path, "passed") == [("a", None), ("b", None)]
 
 
 def test_in_a_first_extract_each_fact_is_known_on_its_own_date(tmp_path):
@@ -156,6 +154,7 @@ def test_in_a_first_extract_each_fact_is_known_on_its_own_date(tmp_path):
         assert "refunded" not in ended["student_id"]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("nights", [["12"], ["1", "2"], ["2", "1"]])
 def test_a_later_extract_corrects_without_changing_what_was_known(tmp_path, nights):
     extracts = {
@@ -201,6 +200,7 @@ def extract_dates(ctx):
     ]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("setting", ["", "extract_date = 2022-03-10\n"])
 def test_a_file_overwritten_in_place_keeps_each_versions_facts(tmp_path, setting):
     write(tmp_path, "grades.csv", line("a"), line("b", "ABS"))
@@ -228,10 +228,12 @@ def test_a_column_dates_the_extract_before_the_name_and_that_before_the_setting(
     )
     write(tmp_path, "jade_20220303.csv", line("a"))
     write(tmp_path, "plain.csv", line("a"))
-    with ingested(tmp_path, SETTINGS + "extract_date = 2022-03-04") as ctx:
-        assert extract_dates(ctx) == [f"2022-03-0{day}" for day in (1, 2, 3, 4)]
+    with staged(tmp_path, SETTINGS + "extract_date = 2022-03-04") as ctx:
+        dates = rows(ctx, "SELECT extract_date FROM staged.records ORDER BY 1")
+    assert dates == [(date(2022, 3, day),) for day in (1, 2, 3, 4)]
 
 
+@pytest.mark.thorough
 def test_an_extract_speaks_only_for_its_courses_and_may_come_in_parts(tmp_path):
     write(tmp_path, "2022-03-10.csv", line("a"), line("other", course="STAT101-22S1"))
     write(tmp_path, "campus_2022-04-10.csv", line("a"))
@@ -242,6 +244,7 @@ def test_an_extract_speaks_only_for_its_courses_and_may_come_in_parts(tmp_path):
         assert known(ctx, LATER) == dict.fromkeys(["a", "b", "other"], "enrolled")
 
 
+@pytest.mark.thorough
 def test_an_undated_part_still_stands_when_only_the_other_is_overwritten(tmp_path):
     write(tmp_path, "campus.csv", line("a"), *classmates())
     write(tmp_path, "distance.csv", line("b", course=f"{COURSE} (D)"))
@@ -262,6 +265,7 @@ def test_two_versions_with_one_date_are_refused(tmp_path):
         pass
 
 
+@pytest.mark.thorough
 def test_a_fifth_of_a_course_vanishing_is_a_broken_file_and_nothing_is_lost(tmp_path):
     write(tmp_path, "2022-03-10.csv", line("a"), *classmates(29))
     with ingested(tmp_path, SETTINGS):
@@ -295,13 +299,14 @@ def test_bad_rows_are_quarantined_and_their_students_have_not_vanished(tmp_path)
 
 def test_only_an_unknown_grade_that_looks_like_a_code_is_quoted(tmp_path):
     write(tmp_path, "2022-08-01.csv", line("a", "ABS"), line("b", "see CANARY"), line("d", "Ann"))
-    with ingested(tmp_path, SETTINGS) as ctx:
+    with staged(tmp_path, SETTINGS) as ctx:
         assert "an unknown grade or status (ABS) in 3 of its rows, first at row 2" in message(
             ctx, "unknown_grades"
         )
-        assert set(known(ctx, LATER, "passed").values()) == {None}
+        assert rows(ctx, "SELECT passed FROM staged.records") == [(None,)] * 3
 
 
+@pytest.mark.thorough
 def test_a_mapping_serves_another_registrar(tmp_path):
     lines = [
         "007;MATH101;22S1;12,5;F",
@@ -353,11 +358,10 @@ def test_typed_files_give_the_same_records(tmp_path, suffix):
     (tmp_path / "jade").mkdir()
     save = frame.write_excel if suffix == "xlsx" else frame.write_parquet
     save(tmp_path / "jade" / f"2022-08-01.{suffix}")
-    with ingested(tmp_path, SETTINGS) as ctx:
-        assert known(ctx, LATER, "passed, gpa, withdrawn_on") == {
-            "101": (True, 4, None),
-            "102": (False, None, date(2022, 4, 3)),
-        }
+    assert read(tmp_path, "state, passed, gpa, withdrawn_on") == [
+        ("101", "enrolled", True, 4, None),
+        ("102", "withdrawn", None, None, date(2022, 4, 3)),
+    ]
 
 
 def test_only_listed_attributes_are_loaded_and_ages_come_in_bands(tmp_path):
@@ -398,6 +402,7 @@ def write_moodle(folder, students, *events):
     return '[sources.lms]\nkind = "moodle-tables"\npath = "."'
 
 
+@pytest.mark.thorough
 def test_an_undated_withdrawal_takes_the_date_of_moodles_unenrolment(tmp_path):
     events = (
         ("user_enrolment_created", 1, "2022-02-01"),
@@ -411,6 +416,7 @@ def test_an_undated_withdrawal_takes_the_date_of_moodles_unenrolment(tmp_path):
         assert counts(ctx)["undated_withdrawals"] == 1
 
 
+@pytest.mark.thorough
 def test_the_funnel_of_a_course_like_the_papers(tmp_path):
     clicks = [("course_viewed", student, "2022-02-17") for student in range(1, 544)]
     moodle = write_moodle(tmp_path, range(1, 567), *clicks)
@@ -424,6 +430,7 @@ def test_the_funnel_of_a_course_like_the_papers(tmp_path):
         assert funnel.report(ctx, LATER).select(*funnel.STEPS).rows() == [(572, 570, 569, 566, 543)]
 
 
+@pytest.mark.thorough
 @settings(max_examples=15)
 @given(
     students=st.lists(
@@ -450,12 +457,13 @@ def test_however_an_extract_is_typed_its_records_are_the_same(
     folder = tmp_path_factory.getbasetemp() / "typed"
     write(folder, "a.csv", *lines, header=header)
     (folder / "stillhere.toml").write_text(SETTINGS)
-    with opened(folder) as ctx, staging(ctx, TODAY, folder / "scratch") as staged:
-        staged.read("records")
+    with opened(folder) as ctx, staging(ctx, TODAY, folder / "scratch") as stage:
+        stage.read("records")
         columns = "course_id, student_id, passed, withdrawn_on, problem"
         assert rows(ctx, f"SELECT {columns} FROM staged.records ORDER BY row") == expected
 
 
+@pytest.mark.thorough
 def test_a_later_pass_does_not_show_through_a_withdrawal_date(tmp_path):
     lines = [f"{grade or 'blank'},{COURSE},{grade},2022-03-01," for grade in ("", "B", "E")]
     lines.append(f"graduate,{COURSE},B,2022-08-01,2022-07-01")
@@ -467,6 +475,7 @@ def test_a_later_pass_does_not_show_through_a_withdrawal_date(tmp_path):
         assert known(ctx, LATER, "passed") == outcomes
 
 
+@pytest.mark.thorough
 def test_a_status_shows_that_a_student_came_back_if_it_also_shows_who_left(tmp_path):
     header = "USER_ID,COURSE_CODE,Status,GRADE,WITHDRAWAL_DATE"
     statuses = {"back": "Enrolled,", "gone": "Withdrawn,", "odd": "Withdrawn,B"}
@@ -482,6 +491,7 @@ def test_a_status_shows_that_a_student_came_back_if_it_also_shows_who_left(tmp_p
         assert "in 1 of its rows" in message(ctx, "pass_after_withdrawal")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("name", "grade", "setting", "expected"),
     [
@@ -506,6 +516,7 @@ def test_only_new_content_in_an_undated_file_is_a_revision(
         assert rows(ctx, "SELECT is_revision FROM staged.records") == [(expected,)] * 2
 
 
+@pytest.mark.thorough
 def test_a_file_overwritten_on_the_day_of_its_first_read_leaves_the_past_alone(tmp_path):
     today = date(2022, 4, 11)
     write(tmp_path, "a.csv", line("a"))

@@ -225,6 +225,7 @@ def test_half_swapped_dates_in_no_order_are_refused(tmp_path):
         days(tmp_path)
 
 
+@pytest.mark.thorough
 def test_rows_stored_by_an_older_reader_get_their_new_meaning(tmp_path):
     write_report(tmp_path / "logs/a.csv", [Entry(NOON), Entry(NOON, 2, STAFF_DEEDS[0])])
     with ingested(tmp_path, SETTINGS) as ctx:
@@ -236,6 +237,7 @@ def test_rows_stored_by_an_older_reader_get_their_new_meaning(tmp_path):
         assert stored == [("12", False), ("2", True)]
 
 
+@pytest.mark.thorough
 def test_with_a_registrar_only_its_students_are_enrolled(tmp_path):
     write_report(tmp_path / "logs/a.csv", [Entry(NOON, 12), Entry(NOON, 13)])
     (tmp_path / "roll.csv").write_text("USER_ID\n12\n14\n")
@@ -248,6 +250,7 @@ def test_with_a_registrar_only_its_students_are_enrolled(tmp_path):
         ]
 
 
+@pytest.mark.thorough
 def test_downloads_in_other_languages_and_formats_never_double_a_click(tmp_path):
     entries = [Entry(NOON + timedelta(seconds=20 * (step // 2))) for step in range(40)]
     write_report(tmp_path / "logs/a.csv", entries[:15], "%d/%m/%y, %H:%M")
@@ -268,6 +271,7 @@ def test_downloads_in_other_languages_and_formats_never_double_a_click(tmp_path)
         assert "rows.events.read" not in counts(ctx)
 
 
+@pytest.mark.thorough
 @settings(max_examples=15)
 @given(
     clicks=st.lists(
@@ -377,6 +381,7 @@ def test_pseudonyms_are_ids_only_when_the_settings_say_so(tmp_path, monkeypatch)
     assert len(user) == 32
 
 
+@pytest.mark.thorough
 def test_a_site_wide_download_in_another_language(tmp_path):
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs/site.csv").write_text(
@@ -399,6 +404,7 @@ def report_rows(path):
         return list(csv.reader(file))[1:]
 
 
+@pytest.mark.world
 def test_the_french_report_and_its_marks(tmp_path, shared):
     data = shared / "data/moodle-logs-fr"
     toml = f"""
@@ -436,6 +442,7 @@ def test_the_french_report_and_its_marks(tmp_path, shared):
         }
 
 
+@pytest.mark.world
 def test_the_english_report_alone(tmp_path, shared):
     path = shared / "data/moodle-logs-en/logs.csv"
     toml = SETTINGS.replace("logs/*", str(path)).replace("2024-06-20", "2018-07-12")
@@ -460,6 +467,7 @@ def test_only_ids_from_the_description_are_moodles(tmp_path, columns, expected):
         assert ctx.settings.sources["download"].has_moodle_ids is expected
 
 
+@pytest.mark.world
 @pytest.mark.parametrize(
     ("case", "students", "clicks"),
     [
@@ -479,6 +487,7 @@ def test_the_small_cases(tmp_path, shared, case, students, clicks):
         ]
 
 
+@pytest.mark.world
 @pytest.mark.parametrize("course", ["CAT101-24S1", "BLIND101-24S1"])
 def test_a_real_moodles_downloads_give_its_students_and_their_days(tmp_path, shared, course):
     data = shared / "data/moodle-two-terms"
@@ -500,6 +509,7 @@ def test_a_real_moodles_downloads_give_its_students_and_their_days(tmp_path, sha
     assert course.startswith("BLIND") or found == expected
 
 
+@pytest.mark.thorough
 def test_one_source_holds_many_courses_and_an_old_download_holds_only_its_own(tmp_path):
     names = ["logs_A-24S1_20240401-0900 (1).csv", "B-24S1/march.csv", "logs_C-24S1.csv"]
     for number, (name, last) in enumerate(zip(names, (20, 17, 5), strict=True)):

@@ -20,19 +20,19 @@ def core(folder, data):
         return [rows(ctx, f"FROM {table} ORDER BY ALL") for table in CORE]
 
 
-def test_the_official_quoted_csv_gives_the_same_as_parquet(tmp_path, tables):
-    (tmp_path / "csv").mkdir()
-    for name, table in tables.items():
-        table.write_csv(tmp_path / "csv" / f"{name}.csv", quote_style="always", null_value="?")
-    assert core(tmp_path / "a", tmp_path / "csv") == core(tmp_path / "b", tmp_path / "data")
-
-
-def test_unchanged_files_are_not_read_and_changed_ones_replace_the_last(tmp_path, tables):
+@pytest.mark.thorough
+def test_changed_files_replace_the_last_and_the_official_quoted_csv_gives_the_same(
+    tmp_path, tables
+):
     core(tmp_path, "data")
     with ingested(tmp_path) as ctx:
         assert counts(ctx, "rows.") == {}
-    save(tmp_path / "data", {"studentVle": tables["studentVle"].filter(pl.col("date") != 30)})
-    assert core(tmp_path, "data") == core(tmp_path / "fresh", tmp_path / "data")
+    tables["studentVle"] = tables["studentVle"].filter(pl.col("date") != 30)
+    save(tmp_path / "data", {"studentVle": tables["studentVle"]})
+    (tmp_path / "csv").mkdir()
+    for name, table in tables.items():
+        table.write_csv(tmp_path / "csv" / f"{name}.csv", quote_style="always", null_value="?")
+    assert core(tmp_path, "data") == core(tmp_path / "fresh", tmp_path / "csv")
 
 
 def test_a_missing_file_and_a_missing_column_each_get_a_sentence(tmp_path, tables):

@@ -85,6 +85,7 @@ def test_a_bit_that_is_off_is_an_absence(tmp_path, run):
     assert found == [("1", 1), ("2", 0)]
 
 
+@pytest.mark.thorough
 def test_only_recent_events_are_pulled_unless_old_ones_came_late(tmp_path, run):
     def night(*days):
         run(*(f"INSERT INTO log VALUES (1, 'LAB', '2024-03-{day:02} 10:00:00')" for day in days))
@@ -117,6 +118,7 @@ def test_times_of_any_type_are_pulled_whole_or_in_part(time, pulled):
         assert len(db.execute(latest).all()) == pulled
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("run", ["sqlite"], indirect=True)
 def test_each_nights_pull_of_the_registrar_is_an_extract_of_the_day_before(tmp_path, run):
     run("CREATE TABLE roll AS SELECT 1 AS student, 'LAB' AS course, 'enrolled' AS status")
@@ -194,6 +196,7 @@ def exports(tmp_path):
     return tmp_path
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("origin", "tables"),
     [

@@ -6,8 +6,10 @@ from contextlib import closing
 from datetime import date
 from importlib.resources import files
 
+import pytest
+
 from support.command import query
-from support.nights import run_night
+from support.nights import run_night, without_report
 from support.project import ingested, rows
 
 TERM = "[terms.24S1]\nstart = 2024-02-19\nend = 2024-06-01\n"
@@ -71,11 +73,12 @@ def test_blackboard(tmp_path, monkeypatch):
         assert rows(ctx, "SELECT home_clicks, content_clicks FROM daily_activity") == [(1, 1)]
 
 
+@pytest.mark.world
 def test_the_sakai_sample_runs_from_settings_alone(tmp_path, shared):
     text = recipe("Sakai").replace("exports/sakai", str(shared / "data" / "sakai-sample"))
     calendar = "[courses.MNG_333N_222_08F]\nstart = 2010-08-30\nend = 2010-12-17\n"
     (tmp_path / "stillhere.toml").write_text(text + calendar)
-    run_night(tmp_path, date(2010, 10, 17))
+    run_night(tmp_path, date(2010, 10, 17), without_report)
     scores = query(tmp_path, "FROM student_scores WHERE status = 'scored' AND clicks > 0")
     assert scores.height == scores["p_fail"].count() == 29
     with ingested(tmp_path) as ctx:

@@ -96,6 +96,7 @@ def test_an_attribute_that_singles_students_out_is_refused(folder):
         pass
 
 
+@pytest.mark.thorough
 def test_a_roll_that_is_delivered_again_unchanged_is_not_stale(folder):
     log = '[sources.log]\nkind = "events"\npath = "log.csv"\n'
 

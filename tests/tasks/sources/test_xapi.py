@@ -106,6 +106,7 @@ def test_times_ids_and_voiding(tmp_path):
         assert rows(ctx, DAYS) == days[1:]
 
 
+@pytest.mark.thorough
 def test_a_mailbox_is_refused_unless_ids_are_hashed(tmp_path, monkeypatch):
     (tmp_path / "a.jsonl").write_text(
         lines(*[statement(actor={"mbox": "mailto:Jo@example.org"})] * 2)
@@ -118,6 +119,7 @@ def test_a_mailbox_is_refused_unless_ids_are_hashed(tmp_path, monkeypatch):
         assert (len(student), clicks) == (32, 2)
 
 
+@pytest.mark.world
 def test_every_statement_of_moodles_plugin_is_counted_or_excluded_for_a_reason(tmp_path, shared):
     texts = (shared / "data/xapi-moodle/statements.jsonl").read_text().splitlines()
     (tmp_path / "a.jsonl").write_text(

@@ -52,6 +52,7 @@ def test_renewing_gives_the_parts_that_came_went_or_changed(small):
 
 
 def test_a_result_that_gains_a_column_with_its_method_starts_afresh(small):
+    ledger.outdate(small.db, results.SCORING)
     both = parts(a="1", b="1").with_columns(as_of=date(2014, 1, 1))
     small.ledger(results.GRID_CELLS).cached(both, lambda missing: missing)
     settings = small.settings.model_copy(update={"grid": GridSettings(rule="paper")})

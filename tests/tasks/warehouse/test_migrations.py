@@ -5,13 +5,14 @@ import pytest
 
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.warehouse import Warehouse, migrations, schema
+from support import blank
 from support.warehouse import layout
 
 
 @pytest.fixture
 def stored(tmp_path):
     path = tmp_path / "warehouse" / "stillhere.duckdb"
-    with Warehouse.open(path) as db:
+    with blank.on_disk(path) as db:
         db.connection.execute("INSERT INTO state VALUES ('kept', '1')")
     return path
 
@@ -52,6 +53,7 @@ def test_no_two_migrations_share_a_number():
     assert len(migrations.steps()) == len(list(migrations.FOLDER.glob("*.sql")))
 
 
+@pytest.mark.thorough
 def test_several_migrations_take_one_backup(stored, tmp_path, monkeypatch):
     add_step(tmp_path, monkeypatch, "UPDATE state SET value = '7'")
     (migrations.FOLDER / f"{migrations.latest_version() + 1:04d}_more.sql").write_text("SELECT 1")
@@ -59,6 +61,7 @@ def test_several_migrations_take_one_backup(stored, tmp_path, monkeypatch):
     assert len(list((tmp_path / "backups").iterdir())) == 1
 
 
+@pytest.mark.thorough
 def test_order_types_views_and_descriptions_come_from_the_schema(stored, tmp_path, monkeypatch):
     step = """DROP VIEW checkpoints; DROP TABLE state;
         CREATE TABLE state AS SELECT '1' AS value, 'kept' AS key"""

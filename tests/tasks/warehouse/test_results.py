@@ -55,7 +55,7 @@ def test_adding_a_term_makes_nothing_again(folder):
     assert set(made) == {"core"}
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_next_terms_early_enrolments_are_no_news_of_any_date_before_it(tmp_path):
     presentations = ("2014J", "2015B")
     tables = write_oulad(tmp_path / "data", students=20, presentations=presentations)
@@ -73,7 +73,7 @@ def test_next_terms_early_enrolments_are_no_news_of_any_date_before_it(tmp_path)
     assert known[0] == known[1]
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_courses_calendar_touches_that_course_and_gives_what_a_fresh_night_would(folder):
     add_settings(folder, A_BREAK)
     with remade(folder) as made:
@@ -90,7 +90,7 @@ def test_a_courses_calendar_touches_that_course_and_gives_what_a_fresh_night_wou
     assert differing(found, published(folder)) == []
 
 
-@pytest.mark.scenario
+@pytest.mark.thorough
 def test_a_deletion_leaves_what_was_worked_out_for_the_other_courses(folder):
     add_settings(folder, RETENTION)
     with opened(folder) as ctx:

@@ -29,8 +29,8 @@ def test_the_schema_is_the_one_that_the_settings_publish_to(tmp_path):
     assert "\n  schema: early\n" in stillhere(tmp_path, "dbt").out
 
 
-@pytest.mark.skipif(not DBT.exists(), reason="needs dbt, which `make test` installs")
-@pytest.mark.slow
+@pytest.mark.skipif(not DBT.exists(), reason="needs dbt, which `make test-all` installs")
+@pytest.mark.world
 def test_dbt_finds_a_repeated_key_and_a_missed_night(tmp_path):
     ctx = project(tmp_path)
     add_night(ctx.db, 0)

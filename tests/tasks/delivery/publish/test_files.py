@@ -54,6 +54,7 @@ def test_readers_follow_added_altered_and_deleted_rows(ctx):
     assert_publishes(ctx)
 
 
+@pytest.mark.thorough
 def test_values_swapped_between_rows_are_noticed(ctx):
     update = "UPDATE published.courses SET closed_on = end_date - if(module = 'MATH101', ?, ?)::INT"
     ctx.db.connection.execute(update, [1, 2])
@@ -75,6 +76,7 @@ def test_only_the_months_that_changed_are_written(ctx):
     assert folder.resolve() == version
 
 
+@pytest.mark.thorough
 def test_a_month_with_many_rows_has_several_files_and_only_the_last_grows(ctx, monkeypatch):
     def files():
         folder = ctx.settings.published_dir / "parquet/student_scores"
@@ -96,6 +98,7 @@ def test_a_month_with_many_rows_has_several_files_and_only_the_last_grows(ctx, m
     assert set(files()) == {"2022-03", "2022-04", "2022-04-02", "2022-04-04"}
 
 
+@pytest.mark.thorough
 def test_a_summary_follows_its_scores_and_its_last_activity(ctx):
     execute = ctx.db.connection.execute
     execute("""INSERT INTO published.student_summary (as_of, student_id, courses, highest_p_fail)
@@ -107,6 +110,7 @@ def test_a_summary_follows_its_scores_and_its_last_activity(ctx):
         assert_publishes(ctx)
 
 
+@pytest.mark.thorough
 def test_the_file_before_last_is_patched_with_all_that_it_missed(ctx, monkeypatch):
     if not is_unshared(ctx.settings.published_dir / "stillhere.duckdb"):
         pytest.skip("needs Linux, and a temporary folder on a disk")
@@ -119,6 +123,7 @@ def test_the_file_before_last_is_patched_with_all_that_it_missed(ctx, monkeypatc
     assert_publishes(ctx)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("is_linked", [False, True], ids=["being copied", "linked"])
 def test_a_file_that_is_shared_without_a_lock_is_never_patched(ctx, tmp_path, is_linked):
     path, link = (ctx.settings.published_dir / "stillhere.duckdb").resolve(), tmp_path / "link"
@@ -134,6 +139,7 @@ def test_a_file_that_is_shared_without_a_lock_is_never_patched(ctx, tmp_path, is
     assert_publishes(ctx)
 
 
+@pytest.mark.thorough
 def test_an_earlier_file_that_was_written_to_is_not_used_again(ctx):
     earlier = (ctx.settings.published_dir / ".current").resolve()
     add_night(ctx.db, 3)
@@ -143,6 +149,7 @@ def test_an_earlier_file_that_was_written_to_is_not_used_again(ctx):
     assert_publishes(ctx)
 
 
+@pytest.mark.thorough
 def test_one_earlier_version_is_kept_for_a_reader_in_mid_scan(ctx):
     for night in (3, 4):
         files = list((ctx.settings.published_dir / "parquet/student_scores").resolve().iterdir())
@@ -152,6 +159,7 @@ def test_one_earlier_version_is_kept_for_a_reader_in_mid_scan(ctx):
     assert len(list(ctx.settings.published_dir.glob(".version-*"))) == 2
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("nights", [[0, 2], [3], [40]], ids=["two months", "one", "a new month"])
 def test_a_reader_that_spans_a_publish_cannot_mix_two_runs(ctx, nights):
     def listed(table):
@@ -165,6 +173,7 @@ def test_a_reader_that_spans_a_publish_cannot_mix_two_runs(ctx, nights):
     assert listed("courses") == courses
 
 
+@pytest.mark.thorough
 def test_a_new_column_reaches_readers(ctx):
     ctx.db.connection.execute("ALTER TABLE published.daily_activity ADD COLUMN extra INT DEFAULT 1")
     assert_publishes(ctx)
@@ -180,20 +189,18 @@ def copy_following_links(published):
     shutil.copytree(moved, published)
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [
-        shutil.rmtree,
+@pytest.mark.thorough
+def test_damaged_output_is_made_again(ctx):
+    for damage in [
         lambda published: (published / "stillhere.duckdb").unlink(),
         lambda published: min(published.glob("parquet/student_scores/*")).write_text("x"),
         delete_rows_as_a_careless_reader,
         copy_following_links,
-    ],
-)
-def test_damaged_output_is_made_again(ctx, damage):
-    damage(ctx.settings.published_dir)
-    assert_publishes(ctx)
-    assert (ctx.settings.published_dir / "parquet").is_symlink()
+        shutil.rmtree,
+    ]:
+        damage(ctx.settings.published_dir)
+        assert_publishes(ctx)
+        assert (ctx.settings.published_dir / "parquet").is_symlink()
 
 
 READER = """
@@ -238,6 +245,7 @@ print(json.dumps({
 """
 
 
+@pytest.mark.world
 @pytest.mark.skipif(
     not OLD_CLIENT.is_dir() and not os.environ.get("CI"),
     reason=f"needs an old client: pip install --target {OLD_CLIENT} duckdb==1.1.3",

@@ -2,13 +2,13 @@ from datetime import timedelta
 
 import pytest
 
-from stillhere.tasks.warehouse import Warehouse
+from support import blank
 from support.published import DAY, add_night, add_run
 
 
 @pytest.fixture
 def db():
-    with Warehouse.in_memory() as db:
+    with blank.in_memory() as db:
         yield db
 
 

@@ -5,7 +5,7 @@ from polars.testing import assert_frame_equal
 
 from stillhere.tasks.delivery.report.published import Published
 from stillhere.tasks.delivery.report.students import details, load
-from stillhere.tasks.warehouse import Warehouse
+from support import blank
 from support.outreach import SUNDAY, after
 
 TWO_COURSES = f"""
@@ -43,7 +43,7 @@ CHANGES = [
 
 @pytest.fixture
 def db():
-    with Warehouse.in_memory() as db:
+    with blank.in_memory() as db:
         db.connection.execute(TWO_COURSES)
         yield db
 
@@ -60,6 +60,7 @@ def test_only_running_courses_are_made_again(db):
     assert set(first.filter(differs)["course_id"]) == {"NOW"}
 
 
+@pytest.mark.thorough
 def test_every_change_to_a_finished_course_shows(db):
     before = enrolments(db, db)
     # The last change is only that b's deadline has come.

@@ -79,6 +79,7 @@ def test_names_are_in_the_report_alone(site):
     assert not any(b"gamma@" in data for data in contents(site).values()), "no student of ours"
 
 
+@pytest.mark.thorough
 def test_a_student_who_is_moved_leaves_the_folder_with_their_place_on_the_list(tmp_path):
     ctx = university(tmp_path, TWO, '[outreach]\ncaseload = "caseloads.csv"')
     score(ctx, SUNDAY, TWO)
@@ -91,6 +92,7 @@ def test_a_student_who_is_moved_leaves_the_folder_with_their_place_on_the_list(t
     assert not (report.write(ctx.settings, SUNDAY).parent / "advisers/Y").exists()
 
 
+@pytest.mark.thorough
 def test_names_find_hashed_ids_and_a_doubtful_or_faulty_file_gives_none(tmp_path, monkeypatch):
     monkeypatch.setenv("KEY", "secret")
 

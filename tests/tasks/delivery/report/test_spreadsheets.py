@@ -54,6 +54,7 @@ def test_the_workbook_has_both_lists_plain_headings_and_a_drop_down(site):
     assert re.search(r'sqref="I2:I301"><formula1>"reached,no answer,referred,do not', sheet)
 
 
+@pytest.mark.world
 def test_the_workbook_is_filled_in_saved_by_libreoffice_and_read_back(site, convert, tmp_path):
     # The first seven rows get an outcome, and the first a date too, typed into their blank cells.
     filled = tmp_path / "outreach.xlsx"
@@ -71,6 +72,7 @@ def test_the_workbook_is_filled_in_saved_by_libreoffice_and_read_back(site, conv
     assert fastexcel.read_excel(saved).load_sheet(0).to_polars()["Name"][4] == "=2+2"
 
 
+@pytest.mark.world
 def test_the_csv_is_plain_and_comes_back_from_libreoffice(site, convert, tmp_path):
     data = (site / "outreach.csv").read_bytes()
     assert data.count(b"\r\n") == data.count(b"\n") == 301
@@ -89,6 +91,7 @@ def test_the_csv_is_plain_and_comes_back_from_libreoffice(site, convert, tmp_pat
     assert again[4]["name"] == "'=2+2"
 
 
+@pytest.mark.thorough
 def test_the_csv_marks_a_request_made_since_the_list_was_issued(tmp_path):
     risks = {("asked", "A"): 0.9, ("other", "A"): 0.8}
     ctx = university(tmp_path, risks, '[outreach]\ncontacts = "calls.csv"')

@@ -138,6 +138,7 @@ def test_a_student_with_a_new_id_keeps_their_past_and_a_closed_course_is_gone(tm
     assert "cancelled or given a new code on 23 Mar" in page.inner_text("#student")
 
 
+@pytest.mark.thorough
 def test_a_reader_of_an_older_published_file_does_not_make_the_report_stale(tmp_path):
     ctx = university(tmp_path, SMALL)
     score(ctx, SUNDAY, SMALL)
@@ -148,6 +149,7 @@ def test_a_reader_of_an_older_published_file_does_not_make_the_report_stale(tmp_
         assert report.write(ctx.settings).parent.name == str(after(7))
 
 
+@pytest.mark.thorough
 def test_a_report_that_cannot_be_made_says_why(tmp_path):
     with pytest.raises(StillhereError, match="run `stillhere run` first"):
         report.write(settings_in(tmp_path))

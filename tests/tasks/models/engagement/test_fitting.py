@@ -44,6 +44,7 @@ def test_neither_the_unit_of_time_nor_the_order_of_students_matters():
     assert ParetoNBD.fit(x[::-1], t_x[::-1], T).model == days.model
 
 
+@pytest.mark.thorough
 def test_intervals_cover_the_true_p_alive_nine_times_in_ten():
     covered = []
     for seed in range(100):
@@ -54,6 +55,7 @@ def test_intervals_cover_the_true_p_alive_nine_times_in_ten():
     assert 0.85 <= np.mean(covered) <= 0.95
 
 
+@pytest.mark.thorough
 def test_every_route_to_the_posterior_agrees_with_plain_nested_sampling():
     history = simulated(300)
     fast = ParetoNBD.fit(*history)

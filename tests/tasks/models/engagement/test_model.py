@@ -61,6 +61,7 @@ def test_degenerate_classes_get_finite_repeatable_scores(model, history):
         assert fit.converged == (method == "map")
 
 
+@pytest.mark.thorough
 @each_model
 @pytest.mark.parametrize("copies", [1, 300])
 def test_a_class_of_one_history_never_has_a_maximum(model, copies):

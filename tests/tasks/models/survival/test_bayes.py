@@ -34,6 +34,7 @@ def test_metropolis_matches_quadrature(family):
     assert_allclose(list(fit.means.values()), by_quadrature(family)[0], rtol=0.025)
 
 
+@pytest.mark.thorough
 def test_nested_sampling_matches_quadrature():
     means, evidence = by_quadrature(Weibull)
     fit = Weibull.fit_nested(*DATA, bounds=BOUNDS)
@@ -41,6 +42,7 @@ def test_nested_sampling_matches_quadrature():
     assert abs(fit.posterior.log_evidence - evidence) < 3 * fit.posterior.log_evidence_error
 
 
+@pytest.mark.thorough
 def test_the_papers_fit_matches_importance_sampling_from_the_prior():
     fit = EWW.fit_bayes(*DATA, bounds=(0.3, 2.0))
     assert fit.posterior.draws.shape == (4 * 1800, 5)

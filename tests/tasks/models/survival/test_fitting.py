@@ -203,6 +203,7 @@ def test_impossible_data_name_the_first_bad_row(data, message):
         EWW.fit(*data)
 
 
+@pytest.mark.world
 def test_oulad_courses_reach_the_best_known_likelihoods_and_follow_kaplan_meier(oulad_courses):
     fits = {course_id: EWW.fit(*data) for course_id, data in oulad_courses.items()}
     for course_id, best in ("BBB-2013J", -1484.5), ("DDD-2013J", -1946.4), ("CCC-2014J", -3081.7):

@@ -12,6 +12,7 @@ def test_each_scheme_censors_its_share(scheme, censoring):
     assert sample.censored.sum() / sample.size == pytest.approx(censoring, abs=0.01)
 
 
+@pytest.mark.thorough
 def test_the_papers_censoring_biases_the_median_and_true_censoring_does_not():
     truth = study.SCENARIOS["increasing"]
     paper, true = (
@@ -33,6 +34,7 @@ def test_bias_and_rmse():
     assert result.overall_rmse == pytest.approx(np.sqrt(10) / 5)
 
 
+@pytest.mark.thorough
 def test_a_tight_prior_makes_bayes_look_accurate():
     tight, wide = (
         study.run(study.Cell("bathtub", "true", 0.3, "bayes", prior, 1, 0))

@@ -54,6 +54,7 @@ def test_a_student_goes_with_all_their_accounts_and_stays_out(tmp_path):
         assert counts(ctx)["rows.events.excluded.forgotten_student"] == 6
 
 
+@pytest.mark.thorough
 def test_the_student_stays_out_of_a_warehouse_built_anew_and_under_a_new_account(tmp_path):
     with night(tmp_path, SETTINGS, **university(["A", "B"], {"1": "A", "2": "B"})) as ctx:
         forget(ctx, "A")
@@ -63,6 +64,7 @@ def test_the_student_stays_out_of_a_warehouse_built_anew_and_under_a_new_account
         assert stored(ctx) == [{"B"}, {"2"}]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("typed", ["0012", "12"])
 def test_other_spellings_of_the_id_go_too(tmp_path, typed):
     with night(tmp_path, SETTINGS, **university(["0012", "B"], {"1": "012", "2": "B"})) as ctx:
@@ -71,6 +73,7 @@ def test_other_spellings_of_the_id_go_too(tmp_path, typed):
         assert stored(ctx) == [{"B"}, {"2"}]
 
 
+@pytest.mark.thorough
 def test_two_registered_students_whose_ids_look_alike_are_told_apart(tmp_path):
     data = university(["012", "12"], {"1": "012", "2": "12"})
     with night(tmp_path, SETTINGS, **data) as ctx:
@@ -79,6 +82,7 @@ def test_two_registered_students_whose_ids_look_alike_are_told_apart(tmp_path):
         assert stored(ctx) == [{"12"}, {"2"}]
 
 
+@pytest.mark.thorough
 def test_a_later_source_brings_back_no_other_spelling_and_loses_no_other_student(tmp_path):
     students = ["s1", "12", "012"]
     (tmp_path / "roll.csv").write_text("student,course\n" + "".join(f"{s},LAB\n" for s in students))
@@ -123,6 +127,7 @@ def pair(folder, cards):
     (folder / "cards.csv").write_text(f"lms_user_id,student_id\n{lines}")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("paired_at_first", [False, True])
 def test_a_later_source_of_cards_brings_back_nobody_and_loses_nobody(tmp_path, paired_at_first):
     others = {card: student for card, student in CARDS.items() if student != "1"}
@@ -136,6 +141,7 @@ def test_a_later_source_of_cards_brings_back_nobody_and_loses_nobody(tmp_path, p
         assert dict(rows(ctx, WHO)) == {"log": ["2", "3", "4"], "swipes": ["1", "c3", "c4"]}
 
 
+@pytest.mark.thorough
 def test_a_card_that_is_paired_only_later_is_reported_until_it_is_erased(tmp_path):
     toml = settings(roll_and_log(tmp_path), swipes(tmp_path, ["c3", "c4"]), CROSSWALK)
     pair(tmp_path, {"c4": "4"})
@@ -149,6 +155,7 @@ def test_a_card_that_is_paired_only_later_is_reported_until_it_is_erased(tmp_pat
         assert (counts(ctx, "forgotten"), dict(rows(ctx, WHO))["swipes"]) == ({}, ["c4"])
 
 
+@pytest.mark.thorough
 def test_a_later_logs_report_does_not_bring_back_a_moodle_account(tmp_path):
     data = university(["A", "B"], {"101": "A", "102": "B"})
     with night(tmp_path, SETTINGS, **data) as ctx:
@@ -159,6 +166,7 @@ def test_a_later_logs_report_does_not_bring_back_a_moodle_account(tmp_path):
         assert dict(rows(ctx, WHO)) == {"lms": ["102"], "download": ["102"]}
 
 
+@pytest.mark.thorough
 def test_a_source_with_no_table_of_users_and_no_registrar(tmp_path):
     clicks = site([click(user, day) for user in ("5", "6") for day in range(3)])
     with night(tmp_path, FEED + TERM, lms=clicks) as ctx:
@@ -168,6 +176,7 @@ def test_a_source_with_no_table_of_users_and_no_registrar(tmp_path):
         assert rows(ctx, "SELECT DISTINCT student_id FROM enrolments") == [("6",)]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("as_published", [False, True])
 def test_with_hashing_either_form_of_the_id_will_do(tmp_path, monkeypatch, as_published):
     monkeypatch.setenv("KEY", "a secret key of a good length")
@@ -200,9 +209,11 @@ def test_a_click_is_whose_the_account_was_when_it_was_made_and_not_when_it_was_r
     assert left == [(50,), (250,)]
 
 
+@pytest.mark.thorough
 def test_a_preview_changes_nothing_and_erasing_keeps_every_description(small):
     descriptions = """SELECT schema_name, table_name, column_name, comment FROM duckdb_columns()
-        WHERE NOT internal AND database_name = current_database() ORDER BY ALL"""
+        WHERE NOT internal AND database_name = current_database() AND schema_name <> 'cache'
+        ORDER BY ALL"""
     described = rows(small, descriptions)
     clicks = "SELECT count(*), count_if(lms_user_id = '10003') FROM history.events"
     [(everyone, theirs)] = rows(small, clicks)

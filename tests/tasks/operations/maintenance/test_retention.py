@@ -68,6 +68,7 @@ def test_changing_the_setting_back_withdraws_the_notice(small, second_thoughts):
     assert courses(small) > OLD
 
 
+@pytest.mark.thorough
 def test_pruned_courses_neither_return_nor_train_and_the_others_are_untouched(
     small, small_data, tmp_path
 ):
@@ -99,6 +100,7 @@ def test_pruned_courses_neither_return_nor_train_and_the_others_are_untouched(
         assert counts(ctx)["rows.events.excluded.past_retention"] == events - left > 0
 
 
+@pytest.mark.thorough
 def test_a_moodle_course_that_is_reset_and_used_again_is_not_silenced(tmp_path):
     def calendar(shift):
         return FEED + f"[terms.24S1]\nstart = {START + shift}\nend = {END + shift}\n"
@@ -114,6 +116,7 @@ def test_a_moodle_course_that_is_reset_and_used_again_is_not_silenced(tmp_path):
         assert rows(ctx, "SELECT count(*) FROM history.events") == [(2,)]
 
 
+@pytest.mark.thorough
 def test_pruning_a_reset_course_leaves_the_next_term_as_it_was(tmp_path):
     def term(code, dates, students, **more):
         return {

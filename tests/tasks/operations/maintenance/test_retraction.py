@@ -1,7 +1,6 @@
 import pytest
 
 from stillhere.tasks.base.errors import SettingsError
-from stillhere.tasks.ingest import gate
 from stillhere.tasks.operations.maintenance.retraction import retract
 from support.moodle import EXPORT, Site
 from support.project import ingested, rows
@@ -9,11 +8,6 @@ from support.scripted import TERM, day
 
 JADE = f'[sources.records]\nkind = "jade"\npath = "*.csv"\n{TERM}'
 RECORDS = "FROM history.records ORDER BY ALL"
-
-
-@pytest.fixture(autouse=True)
-def no_expectations(monkeypatch):
-    monkeypatch.setattr(gate, "judge", lambda staged: None)
 
 
 def write_extract(folder, number, **grades):
@@ -44,6 +38,7 @@ def test_a_retracted_extract_is_as_if_it_had_never_come_until_it_is_corrected(tm
         assert rows(ctx, withdrawn) == [("c", day(27))]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("events", "left"), [(False, 2), (True, 1)])
 def test_events_are_kept_unless_they_were_wrong_too(tmp_path, events, left):
     site = Site()

@@ -1,3 +1,4 @@
+import shutil
 from datetime import date, timedelta
 
 import pytest
@@ -6,10 +7,16 @@ from sklearn.metrics import brier_score_loss
 
 from stillhere.tasks.scoring import deadlines
 from support.oulad import AS_OF, write_oulad
-from support.project import rows
+from support.project import opened, rows
 from support.risk import project_of, tonight
 
 START = date(2014, 10, 1)
+
+
+@pytest.fixture
+def trained(scored_project, tmp_path):
+    with opened(shutil.copytree(scored_project, tmp_path / "project", symlinks=True)) as ctx:
+        yield ctx
 
 
 def scores(ctx, as_of=AS_OF):
@@ -23,6 +30,7 @@ def handed_in(ctx, day):
     return dict(rows(ctx, sql, START + timedelta(day)))
 
 
+@pytest.mark.thorough
 def test_the_next_piece_is_the_first_not_handed_in_and_own_deadlines_win(small):
     as_of, handed = START + timedelta(43), handed_in(small, 45)
     extended = next(student for student, day in handed.items() if day > as_of)
@@ -39,11 +47,13 @@ def test_the_next_piece_is_the_first_not_handed_in_and_own_deadlines_win(small):
     assert set(days.values()) == {45, 70}
 
 
+@pytest.mark.thorough
 def test_work_that_is_not_required_is_passed_over(small):
     rows(small, "UPDATE assessments SET required = false WHERE due_on = ?", START + timedelta(70))
     assert set(scores(small)["next_due_on"]) == {START + timedelta(95)}
 
 
+@pytest.mark.thorough
 def test_exams_and_practice_are_not_pieces_and_after_the_last_there_is_none(small):
     rows(small, "UPDATE assessments SET weight = 0 WHERE due_on = ?", START + timedelta(45))
     rows(small, "UPDATE assessments SET kind = 'exam' WHERE due_on = ?", START + timedelta(70))
@@ -51,18 +61,19 @@ def test_exams_and_practice_are_not_pieces_and_after_the_last_there_is_none(smal
     assert scores(small, START + timedelta(96)).is_empty()
 
 
-def test_it_foresees_who_will_miss_and_trains_once_a_week(small, monkeypatch):
-    found = scores(small)
-    missed = ~found["student_id"].is_in(list(handed_in(small, 70)))
+def test_it_foresees_who_will_miss_and_trains_once_a_week(trained, monkeypatch):
+    found = scores(trained)
+    missed = ~found["student_id"].is_in(list(handed_in(trained, 70)))
     # In this simulation, those who have gone hand in nothing, and the rest miss work by chance.
-    gone = tonight(small)["days_since_active"] >= 21
+    gone = tonight(trained)["days_since_active"] >= 21
     assert found["p_miss_next"].filter(gone).mean() > 3 * found["p_miss_next"].filter(~gone).mean()
     assert found["p_miss_next"].mean() == pytest.approx(missed.mean(), abs=0.06)
     monkeypatch.setattr("stillhere.tasks.scoring.deadlines.scores.lessons", None)
-    assert_frame_equal(scores(small), found, check_exact=True)
-    assert len(scores(small, AS_OF + timedelta(1)))
+    assert_frame_equal(scores(trained), found, check_exact=True)
+    assert len(scores(trained, AS_OF + timedelta(1)))
 
 
+@pytest.mark.thorough
 def test_with_no_history_it_learns_from_the_running_term(tmp_path, monkeypatch):
     """Here far more work is missed than the starter expects."""
     tables = write_oulad(tmp_path / "data", students=300, presentations=["2014J"])

@@ -17,8 +17,9 @@ from stillhere.tasks.scoring.students import engagement_scores
 from stillhere.tasks.settings.engagement import EngagementSettings
 from stillhere.tasks.warehouse import ledger, results
 from stillhere.tasks.warehouse.digests import SNAPSHOT
-from support.oulad import AS_OF, SETTINGS, save, write_oulad
-from support.project import ingested, rows
+from support.oulad import AS_OF
+from support.project import rows
+from support.tiers import thorough
 
 FIRST_TERM = date(2013, 11, 18)
 
@@ -59,6 +60,7 @@ def test_with_no_course_running_there_are_no_rows(small):
     assert intervals(small, nothing).is_empty()
 
 
+@pytest.mark.thorough
 def test_a_snapshot_does_not_depend_on_its_company_or_on_threads(small):
     days = [FIRST_TERM, date(2014, 3, 1), date(2014, 10, 7), AS_OF]
     together = engagement_scores(small, pl.concat(running(small.db, day) for day in days))
@@ -68,23 +70,6 @@ def test_a_snapshot_does_not_depend_on_its_company_or_on_threads(small):
         alone = engagement_scores(serial, running(small.db, day).tail(1))
         expected = together.join(alone, SNAPSHOT, how="semi", maintain_order="left")
         assert_frame_equal(alone, expected, check_exact=True)
-
-
-def test_nothing_after_the_date_changes_a_score(small, tmp_path):
-    tables = write_oulad(tmp_path / "data")
-    past = pl.col("code_presentation") != "2014J"
-    tables["studentVle"] = tables["studentVle"].filter(past | (pl.col("date") <= 48))
-    tables["studentRegistration"] = tables["studentRegistration"].with_columns(
-        pl.when(past | (pl.col("date_unregistration") <= 48)).then("date_unregistration")
-    )
-    tables["studentInfo"] = tables["studentInfo"].with_columns(
-        pl.when(past).then("final_result").otherwise(pl.lit("Withdrawn"))
-    )
-    save(tmp_path / "data", tables)
-    with ingested(tmp_path / "then", SETTINGS.format(path=tmp_path / "data")) as then:
-        for step in (engagement_scores, intervals):
-            found, expected = (step(ctx, running(ctx.db, AS_OF)) for ctx in (then, small))
-            assert_frame_equal(found, expected, check_exact=True)
 
 
 def test_a_course_that_cannot_be_fitted_is_reported_and_the_others_are_scored(small, monkeypatch):
@@ -103,7 +88,7 @@ def test_a_course_that_cannot_be_fitted_is_reported_and_the_others_are_scored(sm
     assert {finding.course_id} == {"AAA-2014J", "BBB-2014J"} - scored
 
 
-@pytest.mark.parametrize("method", ["map", "nested"])
+@pytest.mark.parametrize("method", ["map", *thorough("nested")])
 def test_intervals_hold_p_alive_and_the_fit_is_recorded_once(small, method):
     small.settings = small.settings.model_copy(
         update={"engagement": EngagementSettings(method=method)}

@@ -11,10 +11,12 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.delivery import report
 from stillhere.tasks.scoring.evaluation import results
 from stillhere.tasks.scoring.evaluation.replay import replay
-from support.nights import run_night
+from support.nights import run_night, without_report
 from support.oulad import SETTINGS, write_oulad
 from support.project import opened, rows
 from support.risk import in_few_weeks, project_of, scores, tonight
+
+pytestmark = pytest.mark.thorough
 
 LATER = date(2015, 6, 1)
 TWO_TERMS = ("2013J", "2014B")
@@ -30,7 +32,6 @@ def auroc(metrics, scorer, week):
     return metrics.filter(scorer=scorer, metric="auroc", week=week)["value"].item()
 
 
-@pytest.mark.slow
 def test_a_replay_gives_the_nightly_scores_and_the_command_publishes_them(tmp_path, capsys):
     with project_of(tmp_path, write_oulad(tmp_path / "data", presentations=TWO_TERMS)):
         pass
@@ -55,7 +56,6 @@ def test_a_replay_gives_the_nightly_scores_and_the_command_publishes_them(tmp_pa
             )
 
 
-@pytest.mark.slow
 def test_shuffled_outcomes_cannot_be_foreseen(tmp_path):
     tables = write_oulad(tmp_path / "data", students=500, presentations=TWO_TERMS)
     info = tables["studentInfo"]
@@ -84,17 +84,16 @@ def test_one_course_is_replayed_with_the_starter_and_everyone_counts(tmp_path, c
     assert auroc(evaluation.metrics, "p_fail", 12) > 0.65
 
 
-@pytest.mark.slow
 def test_with_no_finished_course_the_trial_is_still_evaluated_and_reported(tmp_path, capsys):
     write_oulad(tmp_path / "data", students=60, modules=["AAA"], presentations=["2014J"])
     config, settings = tmp_path / "stillhere.toml", SETTINGS.format(path="data")
     config.write_text(settings)
-    run_night(tmp_path, "2014-10-20")
+    run_night(tmp_path, "2014-10-20", without_report)
     with pytest.raises(StillhereError, match="nothing to replay"):
         evaluate_past(config, date(2014, 12, 1), date.min)
 
     config.write_text(f"{settings}\n[outreach]\nholdout_share = 0.3")
-    run_night(tmp_path, "2014-11-18")
+    run_night(tmp_path, "2014-11-18", without_report)
     print_evaluation(evaluate_past(config, date(2014, 12, 1), date.min))
     assert "only the trial was evaluated" in capsys.readouterr().out
     report.write(load_settings(config), date(2014, 11, 18))

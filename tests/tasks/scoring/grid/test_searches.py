@@ -23,7 +23,9 @@ def published(ctx, table):
     return ctx.db.connection.sql(f"FROM published.{table} ORDER BY ALL").pl()
 
 
-def test_only_courses_that_have_finished_are_searched(small):
+def test_only_courses_that_have_finished_are_searched_and_on_those_still_enrolled(
+    small, small_data
+):
     grid.update(small, date(2014, 1, 19))
     assert all(published(small, table).is_empty() for table in TABLES)
     grid.update(small, date(2014, 1, 20))
@@ -33,21 +35,18 @@ def test_only_courses_that_have_finished_are_searched(small):
     assert set(cells["duration"]) == set(range(7, 113, 7))
     assert cells["converged"].all()
     assert set(published(small, "grid_choice")["module"]) == {"AAA", "BBB", None}
-
-
-def test_a_cell_judges_those_still_enrolled_by_their_later_results(small, small_data):
-    grid.update(small, SECOND_TERM)
     students = (
         pl.read_parquet(small_data / "studentRegistration.parquet")
         .join(pl.read_parquet(small_data / "studentInfo.parquet"), "id_student")
         .filter(code_module="AAA", code_presentation="2013J")
         .filter(pl.col("date_unregistration").fill_null(999) > 48)
     )
-    cells = published(small, "grid_results").filter(course_id="AAA-2013J", week=7)
-    assert set(cells["students"]) == {len(students)}
-    assert set(cells["failures"]) == {(students["final_result"] != "Pass").sum()}
+    week_7 = cells.filter(course_id="AAA-2013J", week=7)
+    assert set(week_7["students"]) == {len(students)}
+    assert set(week_7["failures"]) == {(students["final_result"] != "Pass").sum()}
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("rule", "merit"), [("early_recall", "early_recall"), ("paper", "recall")])
 def test_a_module_with_one_course_takes_that_courses_best_cell(small, rule, merit):
     small.settings = small.settings.model_copy(update={"grid": GridSettings(rule=rule)})
@@ -60,6 +59,7 @@ def test_a_module_with_one_course_takes_that_courses_best_cell(small, rule, meri
     assert choice["rule"].item() == rule
 
 
+@pytest.mark.thorough
 def test_the_order_of_dates_does_not_matter_and_nothing_is_done_twice(small, monkeypatch):
     grid.update(small, AS_OF)
     expected = [published(small, table) for table in TABLES]
@@ -78,6 +78,7 @@ def test_the_order_of_dates_does_not_matter_and_nothing_is_done_twice(small, mon
         assert_frame_equal(published(small, table), first, check_exact=True)
 
 
+@pytest.mark.thorough
 def test_changed_results_redo_the_search_and_a_new_module_takes_the_pooled_choice(tmp_path):
     data, project = tmp_path / "data", tmp_path / "project"
     tables = write_oulad(data, students=60, presentations=("2013J", "2014B"))
@@ -111,6 +112,7 @@ def test_changed_results_redo_the_search_and_a_new_module_takes_the_pooled_choic
     assert after.filter(course_id="BBB-2013J").equals(before.filter(course_id="BBB-2013J"))
 
 
+@pytest.mark.thorough
 def test_one_course_gets_a_posterior_for_each_student_at_its_best_cell(small):
     found = examine(small, "AAA-2013J", AS_OF)
     students, week = published(small, "student_posteriors"), found.choices["early_recall"].week

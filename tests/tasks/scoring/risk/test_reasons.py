@@ -29,9 +29,11 @@ NEVER_CAME = {"frequency": 0, "days_since_active": 49, "active_days_14d": 0, "fo
 
 
 @pytest.fixture(scope="module")
-def classmates(small_project, tmp_path_factory):
+def classmates(scored_project, tmp_path_factory):
     """Nine identical students, at T = 49."""
-    folder = shutil.copytree(small_project, tmp_path_factory.mktemp("reasons") / "project")
+    folder = shutil.copytree(
+        scored_project, tmp_path_factory.mktemp("reasons") / "project", symlinks=True
+    )
     with opened(folder) as ctx:
         one = tonight(ctx).head(1).with_columns(**USUAL)
     return pl.concat([one] * 9)

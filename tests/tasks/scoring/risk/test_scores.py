@@ -31,21 +31,16 @@ EVIDENCE = (
 
 
 @pytest.fixture(scope="module")
-def first_night(small_project, tmp_path_factory):
-    folder = shutil.copytree(small_project, tmp_path_factory.mktemp("trained") / "project")
-    with opened(folder) as ctx:
-        return folder, scores(with_risk(ctx, trees=5))
+def before(scored_project, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("trained") / "project"
+    with opened(shutil.copytree(scored_project, folder, symlinks=True)) as ctx:
+        return scores(ctx)
 
 
 @pytest.fixture
-def before(first_night):
-    return first_night[1]
-
-
-@pytest.fixture
-def trained(first_night, tmp_path):
-    with opened(shutil.copytree(first_night[0], tmp_path / "project")) as ctx:
-        yield with_risk(ctx, trees=5)
+def trained(scored_project, tmp_path):
+    with opened(shutil.copytree(scored_project, tmp_path / "project", symlinks=True)) as ctx:
+        yield ctx
 
 
 def with_outcomes(ctx, scored):
@@ -72,6 +67,7 @@ def test_the_model_foresees_failure(trained, before):
     assert beats_silence(trained, before)
 
 
+@pytest.mark.thorough
 def test_a_setting_lets_the_forest_rank(trained, before):
     scored = scores(with_risk(trained, trees=5, rank_by="forest"))
     assert set(scored["method"]) == {"forest"}
@@ -82,6 +78,7 @@ def test_a_setting_lets_the_forest_rank(trained, before):
     assert importance["importance"].min() > 0
 
 
+@pytest.mark.thorough
 def test_where_a_count_is_clearly_better_the_score_leans_on_it_and_says_so(small):
     rows(
         small,
@@ -100,23 +97,24 @@ def test_where_a_count_is_clearly_better_the_score_leans_on_it_and_says_so(small
     assert "ranked students clearly better" in table(small, "model_cards")["card"].item()
 
 
-@pytest.mark.slow
-def test_rounding_errors_in_the_features_move_no_score(small_project, tmp_path, monkeypatch):
-    def night(name):
-        with opened(shutil.copytree(small_project, tmp_path / name)) as ctx:
-            students = tonight(with_risk(ctx, trees=5))
-            steps = risk.score, deadlines.score, withdrawal.forecast
-            return [step(ctx, AS_OF, students).drop("reasons", strict=False) for step in steps]
+@pytest.mark.thorough
+def test_rounding_errors_in_the_features_move_no_score(
+    trained, tmp_path, small_project, monkeypatch
+):
+    def night(ctx):
+        students, steps = tonight(ctx), (risk.score, deadlines.score, withdrawal.forecast)
+        return [step(ctx, AS_OF, students).drop("reasons", strict=False) for step in steps]
 
     def disturbed(*given):
         rows, random = _cached(*given), np.random.default_rng(0)
         floats = rows.select(col(pl.Float64)).drop("progress")
         return rows.with_columns(c + random.uniform(-1e-13, 1e-13, len(c)) for c in floats)
 
-    exact = night("exact")
+    exact = night(trained)
     monkeypatch.setattr("stillhere.tasks.scoring.students._cached", disturbed)
-    for before, after in zip(exact, night("disturbed"), strict=True):
-        assert_frame_equal(before, after, rel_tol=0, abs_tol=1e-9)
+    with opened(shutil.copytree(small_project, tmp_path / "disturbed")) as untrained:
+        for before, after in zip(exact, night(untrained), strict=True):
+            assert_frame_equal(before, after, rel_tol=0, abs_tol=1e-9)
 
 
 def test_a_version_is_published_with_its_evidence(trained, before):
@@ -137,6 +135,7 @@ def test_the_next_night_trains_nothing(trained, before, monkeypatch):
     assert set(later["model_version"]) == set(before["model_version"])
 
 
+@pytest.mark.thorough
 def test_a_model_that_cannot_be_loaded_is_trained_again(trained, before):
     evidence = [table(trained, name) for name in EVIDENCE]
     rows(trained, "UPDATE cache.risk_models SET arrays = 'damaged'")
@@ -146,12 +145,14 @@ def test_a_model_that_cannot_be_loaded_is_trained_again(trained, before):
         assert_frame_equal(table(trained, name), first, check_exact=True)
 
 
+@pytest.mark.thorough
 def test_a_protected_attribute_changes_the_audit_and_no_score(trained, before):
     rows(trained, "UPDATE protected_attributes SET value = 'X' WHERE attribute = 'gender'")
     assert_frame_equal(scores(trained), before, check_exact=True)
     assert set(table(trained, "fairness_audit").filter(attribute="gender")["group_name"]) == {"X"}
 
 
+@pytest.mark.thorough
 def test_an_earlier_date_gets_the_model_that_it_would_have_had(trained):
     (version,) = scores(trained, date(2014, 3, 21))["model_version"].unique()
     card = table(trained, "model_cards").filter(model_version=version).row(0, named=True)
@@ -160,6 +161,7 @@ def test_an_earlier_date_gets_the_model_that_it_would_have_had(trained):
     assert "flatters" in card["card"]
 
 
+@pytest.mark.thorough
 def test_a_class_whose_work_all_vanishes_is_named_and_one_with_odd_credits_is_not(trained):
     students = tonight(with_risk(trained, trees=5, rank_by="regression"))
     risk.score(trained, AS_OF, students.with_columns(credits=15))
@@ -184,6 +186,7 @@ def test_with_no_history_the_starter_scores_at_a_level_said_to_be_assumed(small,
     assert beats_silence(small, scored, FIRST_TERM)
 
 
+@pytest.mark.thorough
 def test_past_results_with_no_logs_set_each_modules_level(small):
     rows(small, "UPDATE courses SET logs_complete = false WHERE start_date < '2014-10-01'")
     rows(
@@ -202,6 +205,7 @@ def test_past_results_with_no_logs_set_each_modules_level(small):
         assert course["p_fail"].mean() == pytest.approx(share, abs=0.06)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "kept", ["student_id::INT % 10000 < 1", "student_id::INT % 10000 < 9", "passed"]
 )
@@ -221,6 +225,7 @@ def test_a_tiny_or_one_sided_history_keeps_the_starters_order(small, kept):
     assert both.agg(pl.corr("p_fail", "p_fail_right", method="spearman"))["p_fail"].min() > 0.99
 
 
+@pytest.mark.thorough
 def test_logs_alone_are_enough(small):
     rows(small, "DELETE FROM assessments; DELETE FROM submissions; DELETE FROM marks")
     rows(small, "UPDATE enrolments SET credits = NULL, education_level = NULL")
@@ -229,6 +234,7 @@ def test_logs_alone_are_enough(small):
     assert not scored["reasons"].list.join(" ").str.contains("mark|of work").any()
 
 
+@pytest.mark.thorough
 def test_outstanding_results_are_not_failures(small):
     def failing():
         known = Past.known_by(small, AS_OF).students_at(small, 4).drop_nulls("failed")

@@ -15,25 +15,17 @@ from stillhere.tasks.models import EWW
 from stillhere.tasks.scoring import withdrawal
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.scoring.withdrawal import nightly
-from support.oulad import AS_OF, SETTINGS, save, write_oulad
-from support.project import ingested, opened
+from support.oulad import AS_OF
+from support.project import opened
 
 START = date(2014, 10, 1)
 TABLES = "dropout_curves", "withdrawal_forecast", "withdrawal_summary", "withdrawal_models"
 
 
-@pytest.fixture(scope="module")
-def after_a_night(small_project, tmp_path_factory):
-    folder = shutil.copytree(small_project, tmp_path_factory.mktemp("withdrawal") / "project")
-    with opened(folder) as ctx:
-        night(ctx)
-    return folder
-
-
 @pytest.fixture
-def ctx(after_a_night, tmp_path):
+def ctx(scored_project, tmp_path):
     """The small project after the night of AS_OF, so that its features are at hand."""
-    with opened(shutil.copytree(after_a_night, tmp_path / "project")) as context:
+    with opened(shutil.copytree(scored_project, tmp_path / "project", symlinks=True)) as context:
         yield context
 
 
@@ -149,6 +141,7 @@ def test_a_small_course_takes_the_narrowest_pool_with_30_withdrawals_and_says_so
     assert models["median_day"].is_null().all()
 
 
+@pytest.mark.thorough
 def test_a_pool_of_different_lengths_is_read_on_each_courses_own_calendar(ctx):
     change(ctx, "UPDATE courses SET end_date = end_date + 100 WHERE course_id = 'AAA-2013J'")
     night(ctx)
@@ -157,6 +150,7 @@ def test_a_pool_of_different_lengths_is_read_on_each_courses_own_calendar(ctx):
     assert_allclose(EWW(**json.loads(fit["parameters"])).sf(days["day"]), days["survival"])
 
 
+@pytest.mark.thorough
 def test_a_course_with_no_withdrawal_or_one_still_gets_a_lower_forecast(ctx):
     usual = night(ctx)["p_withdraw_28d"].mean()
     change(
@@ -182,6 +176,7 @@ def test_a_registrar_with_no_dates_gets_null_forecasts_and_is_told_why(ctx):
     assert "2 course(s): the registrar's withdrawals mostly have no date" in messages(ctx)[0]
 
 
+@pytest.mark.thorough
 def test_a_few_undated_withdrawals_are_left_out_and_counted(ctx):
     night(ctx)
     before = summary(ctx, "AAA-2013J")
@@ -191,6 +186,7 @@ def test_a_few_undated_withdrawals_are_left_out_and_counted(ctx):
     assert after["undated"] == before["students"] - after["students"] > 0
 
 
+@pytest.mark.thorough
 def test_with_no_finished_course_the_curve_stops_at_today(ctx):
     assert night(ctx, date(2014, 1, 7))["p_withdraw_28d"].is_null().all()
     days = table(ctx, "dropout_curves", course_id="AAA-2013J", as_of=date(2014, 1, 6))
@@ -198,12 +194,14 @@ def test_with_no_finished_course_the_curve_stops_at_today(ctx):
     assert "known from finished courses" in messages(ctx)[0]
 
 
+@pytest.mark.thorough
 def test_with_no_activity_to_learn_from_classmates_share_the_risk_equally(ctx):
     change(ctx, "UPDATE courses SET logs_complete = term = '2014J'")
     assert night(ctx)["p_withdraw_28d"].n_unique() == 2
     assert messages(ctx, "withdrawal.students")
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(("day", "fitted_on"), [(5, 0), (6, 6), (110, 104)])
 def test_every_day_of_a_course_has_a_weekly_fit_behind_it(ctx, day, fitted_on):
     scores = night(ctx, START + timedelta(day))["p_withdraw_28d"]
@@ -213,6 +211,7 @@ def test_every_day_of_a_course_has_a_weekly_fit_behind_it(ctx, day, fitted_on):
     assert scores.is_between(0, 1, "none").all()
 
 
+@pytest.mark.thorough
 def test_with_no_course_running_the_finished_ones_are_still_fitted(small):
     assert night(small, date(2014, 9, 1)).is_empty()
     assert table(small, "withdrawal_summary")["finished"].to_list() == [True] * 4
@@ -225,6 +224,7 @@ def test_an_ordinary_night_fits_nothing(ctx, monkeypatch):
     assert night(ctx, AS_OF + timedelta(1))["p_withdraw_28d"].is_not_null().all()
 
 
+@pytest.mark.thorough
 def test_a_withdrawal_reported_after_the_end_makes_a_new_fit_and_leaves_the_old(ctx):
     night(ctx)
     old = table(ctx, "dropout_curves", course_id="AAA-2013J")
@@ -243,22 +243,15 @@ def test_a_withdrawal_reported_after_the_end_makes_a_new_fit_and_leaves_the_old(
     assert_frame_equal(table(ctx, "dropout_curves", course_id="AAA-2013J").head(112), old)
 
 
-def test_neither_the_future_nor_other_nights_change_a_row(ctx, tmp_path):
-    tables = write_oulad(tmp_path / "data")
-    running, day = pl.col("code_presentation") == "2014J", (AS_OF - START).days
-    tables["studentRegistration"] = tables["studentRegistration"].with_columns(
-        pl.when(~running | (pl.col("date_unregistration") <= day)).then("date_unregistration")
-    )
-    tables["studentVle"] = tables["studentVle"].filter(~running | (pl.col("date") <= day))
-    save(tmp_path / "data", tables)
+@pytest.mark.thorough
+def test_other_nights_change_no_row(ctx):
+    expected, tables = night(ctx), {name: table(ctx, name) for name in TABLES}
     for other in AS_OF + timedelta(70), AS_OF - timedelta(9):
         night(ctx, other)
-    with ingested(tmp_path / "past", SETTINGS.format(path=tmp_path / "data")) as past:
-        assert_frame_equal(night(past), night(ctx), check_exact=True)
-        for name in TABLES:
-            rows = table(past, name)
-            theirs = table(ctx, name).join(rows, on=["as_of", "course_id"], how="semi")
-            assert_frame_equal(rows, theirs, check_exact=True)
+    assert_frame_equal(night(ctx), expected, check_exact=True)
+    for name, rows in tables.items():
+        now = table(ctx, name).join(rows, on=["as_of", "course_id"], how="semi")
+        assert_frame_equal(now, rows, check_exact=True)
 
 
 @pytest.mark.parametrize(("days", "auroc"), [(28, 0.68), (49, 0.72), (112, 0.765)])

@@ -16,13 +16,13 @@ def site():
 def university(tmp_path_factory):
     """A simulated university's truth, and what its export leaves in the warehouse."""
     folder = tmp_path_factory.mktemp("university")
-    truth = simulate(folder, replace(TINY, late_share=0))
+    truth = simulate(folder, replace(TINY, finished_terms=0, late_share=0))
     with ingested(folder) as ctx:
         return truth, stored(ctx)
 
 
 @pytest.fixture
-def night(site, tmp_path, quick_gate):
+def night(site, tmp_path):
     """Export the site, ingest it, and give the rows of each query."""
 
     def run(*queries, settings=""):

@@ -8,7 +8,7 @@ from stillhere.tasks.ingest.staging import staging
 from support.moodle import COURSE, EXPORT, TEACHER, Site, at
 from support.project import TODAY, ingested, opened, rows
 
-pytestmark = pytest.mark.usefixtures("quick_gate")
+pytestmark = pytest.mark.thorough
 
 SUBMITTED = r"\mod_assign\event\assessable_submitted"
 

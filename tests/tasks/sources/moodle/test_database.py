@@ -16,8 +16,6 @@ from stillhere.tasks.sources.queries.increments import resume_after
 from support.moodle import DATABASE, EXPORT, LOG, RELEASED_COLUMNS, load, stored
 from support.project import counts, ingested, rows, staged
 
-pytestmark = pytest.mark.usefixtures("quick_gate")
-
 CLICKS = "SELECT sum(clicks) FROM daily_activity"
 MANUAL = Path(__file__).parents[4] / "docs" / "reference" / "moodle.md"
 
@@ -88,7 +86,6 @@ def test_the_simulated_university_gives_the_same_rows_as_its_export(
     assert exported["daily_activity"] and exported["marks"] and exported["submissions"]
 
 
-@pytest.mark.slow
 def test_the_manuals_grant_is_enough_for_a_real_site_and_none_of_it_is_spare(
     server, name, shared, tmp_path, monkeypatch, sent
 ):

@@ -8,8 +8,9 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.ingest.staging import TABLES
 from stillhere.tasks.sources.moodle import export
-from support.moodle import COURSE, EXPORT, LOG, TEACHER, Site, at, stored
+from support.moodle import COURSE, EXPORT, LOG, TEACHER, Site, at
 from support.project import counts, ingested, rows, staged
 
 LOG_FILE = f"mdl_{LOG}.csv"
@@ -26,12 +27,22 @@ def busy_site():
     return site
 
 
+def staged_rows(folder):
+    """Each row that the reader stages, once, and without the place that it was read at."""
+    with staged(folder, EXPORT) as ctx:
+        return {
+            table: rows(
+                ctx, f"SELECT DISTINCT * EXCLUDE (file, row) FROM staged.{table} ORDER BY ALL"
+            )
+            for table in TABLES
+        }
+
+
 @pytest.fixture(scope="module")
 def clean(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("clean")
-    busy_site().write(folder / "export")
-    with ingested(folder, EXPORT) as ctx:
-        return stored(ctx)
+    found = staged_rows(busy_site().write(tmp_path_factory.mktemp("clean") / "export").parent)
+    assert found["events"] and found["lms_enrolments"] and found["marks"]
+    return found
 
 
 def as_a_spreadsheet(table, path):
@@ -84,6 +95,7 @@ def as_phpmyadmins_second_download(table, path):
     )
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     "save",
     [
@@ -96,28 +108,28 @@ def as_phpmyadmins_second_download(table, path):
         as_phpmyadmins_second_download,
     ],
 )
-def test_any_way_of_saving_gives_the_same_rows(clean, tmp_path, quick_gate, save):
+def test_any_way_of_saving_gives_the_same_rows(clean, tmp_path, save):
     for path in list(busy_site().write(tmp_path / "export").iterdir()):
         table = pl.read_csv(path)
         path.unlink()
         save(table, path)
-    with ingested(tmp_path, EXPORT) as ctx:
-        assert stored(ctx) == clean
+    assert staged_rows(tmp_path) == clean
 
 
-def test_large_files_are_streamed_to_the_same_rows(clean, tmp_path, quick_gate, monkeypatch):
+@pytest.mark.thorough
+def test_large_files_are_streamed_to_the_same_rows(clean, tmp_path, monkeypatch):
     monkeypatch.setattr(export, "LARGE_BYTES", 0)
     busy_site().write(tmp_path / "export")
-    with ingested(tmp_path, EXPORT) as ctx:
-        assert stored(ctx) == clean
+    assert staged_rows(tmp_path) == clean
 
 
-def test_a_ragged_row_of_a_large_file_is_quarantined(tmp_path, monkeypatch):
+def test_a_ragged_row_of_a_large_file_is_marked(tmp_path, monkeypatch):
     monkeypatch.setattr(export, "LARGE_BYTES", 0)
     with (Site(students=range(11, 70)).write(tmp_path / "export") / LOG_FILE).open("a") as log:
         log.write("121,CANARY")
-    with ingested(tmp_path, EXPORT) as ctx:
-        assert rows(ctx, "SELECT file, row FROM quarantine") == [(LOG_FILE, 121)]
+    with staged(tmp_path, EXPORT) as ctx:
+        bad = rows(ctx, "SELECT file, row FROM staged.events WHERE problem IS NOT NULL")
+    assert bad == [(LOG_FILE, 121)]
 
 
 def test_log_files_that_are_read_together_are_each_judged_alone(site, tmp_path):
@@ -144,6 +156,7 @@ def test_log_files_that_are_read_together_are_each_judged_alone(site, tmp_path):
         pass
 
 
+@pytest.mark.thorough
 def test_a_few_broken_rows_do_not_stop_the_run(tmp_path):
     site = Site(students=range(11, 70))
     for user in (11, 12):
@@ -160,7 +173,8 @@ def test_a_few_broken_rows_do_not_stop_the_run(tmp_path):
         ]
 
 
-def test_only_what_is_new_is_read(site, tmp_path, quick_gate):
+@pytest.mark.thorough
+def test_only_what_is_new_is_read(site, tmp_path):
     def read():
         site.write(tmp_path / "export")
         with ingested(tmp_path, EXPORT) as ctx:
@@ -226,6 +240,7 @@ def test_a_faulty_export_gets_one_sentence(site, tmp_path, spoil, message):
     assert "CANARY" not in str(raised.value)
 
 
+@pytest.mark.world
 def test_a_real_site_adds_up_and_leaves_nothing_personal(shared, tmp_path):
     folder = shared / "data" / "moodle-site"
     (tmp_path / "export").symlink_to(folder)

@@ -3,6 +3,7 @@
 from datetime import date
 
 import polars as pl
+import pytest
 
 from support.moodle import EXPORT, LOG, TEACHER, at
 from support.project import counts, ingested, rows
@@ -56,6 +57,7 @@ def test_only_a_students_own_doings_in_their_course_count(site, tmp_path):
     assert sum(fates.values()) == len(site.tables[LOG]) - 1
 
 
+@pytest.mark.thorough
 def test_the_passive_events_are_a_setting_that_reaches_back(site, night):
     site.log(11, "03-04 10:00")
     site.log(12, "03-04 10:00", r"\core\event\user_graded")
@@ -64,15 +66,7 @@ def test_the_passive_events_are_a_setting_that_reaches_back(site, night):
     assert night(CLICKS, settings=settings) == [("12", "03-04", 1)]
 
 
-def test_days_are_local_across_a_change_of_clocks(site, night):
-    # Auckland's 7 April 2024 lasted 25 hours.
-    midnight = at("04-07")
-    for seconds in (-1, 0, 24 * 3600, 25 * 3600 - 1, 25 * 3600):
-        site.log(11, "04-07")["timecreated"] = midnight + seconds
-    assert night(CLICKS) == [("11", "04-06", 1), ("11", "04-07", 3), ("11", "04-08", 1)]
-
-
-def test_clicks_are_sorted_into_kinds(site, night):
+def test_clicks_are_sorted_into_kinds_and_into_local_days(site, night):
     for page, event in enumerate(
         [
             r"\core\event\course_viewed",
@@ -86,11 +80,18 @@ def test_clicks_are_sorted_into_kinds(site, night):
         ]
     ):
         site.log(11, "03-04 10:00", event, contextlevel=70, contextinstanceid=page // 2)
-    assert night("SELECT * EXCLUDE (course_id, student_id, date) FROM daily_activity") == [
-        (8, 4, 2, 2, 1, 1, 1)
-    ]
+    # Auckland's 7 April 2024 lasted 25 hours.
+    for seconds in (-1, 0, 24 * 3600, 25 * 3600 - 1, 25 * 3600):
+        site.log(12, "04-07")["timecreated"] = at("04-07") + seconds
+    kinds, days = night(
+        "SELECT * EXCLUDE (course_id, student_id, date) FROM daily_activity WHERE clicks > 3",
+        CLICKS,
+    )
+    assert kinds == [(8, 4, 2, 2, 1, 1, 1)]
+    assert days[1:] == [("12", "04-06", 1), ("12", "04-07", 3), ("12", "04-08", 1)]
 
 
+@pytest.mark.thorough
 def test_a_late_row_a_second_read_and_a_purge_neither_lose_nor_double(site, night):
     site.log(11, "03-04 10:00")
     late = site.log(11, "03-04 10:01")
@@ -109,6 +110,7 @@ def test_a_late_row_a_second_read_and_a_purge_neither_lose_nor_double(site, nigh
     assert complete == [(True,)]
 
 
+@pytest.mark.thorough
 def test_a_course_purged_before_the_first_read_is_marked(site, night):
     site.add_course(3, "MATH101-24S2", startdate=at("07-15"), enddate=at("11-17"))
     site.enrol(11, "07-01", course=3)
@@ -122,6 +124,7 @@ def test_a_course_purged_before_the_first_read_is_marked(site, night):
     ]
 
 
+@pytest.mark.thorough
 def test_bad_rows_go_to_quarantine_without_their_values(site, night):
     for _ in range(200):
         site.log(11, "03-04 10:00")
@@ -149,6 +152,7 @@ def test_bad_rows_go_to_quarantine_without_their_values(site, night):
     assert "CANARY" not in str(events)
 
 
+@pytest.mark.thorough
 def test_the_papers_extracts_work_as_they_are(tmp_path):
     export = tmp_path / "export"
     export.mkdir()

@@ -122,6 +122,7 @@ def test_a_teams_work_is_each_members(site, night):
     assert barred == [("assign:2", "14"), ("assign:2", "15")]
 
 
+@pytest.mark.thorough
 def test_work_is_required_only_of_those_for_whom_it_was_set(site, night):
     group = add_group(site, 11)
     site.add("groups_members", groupid=group, userid=12, timeadded=at("03-20"))
@@ -162,6 +163,7 @@ def test_work_is_required_only_of_those_for_whom_it_was_set(site, night):
     ]
 
 
+@pytest.mark.thorough
 def test_each_student_has_the_deadline_that_moodle_shows_them(site, night):
     site.find("course", id=COURSE)["relativedatesmode"] = 1
     for late in (11, 14):
@@ -195,6 +197,7 @@ def test_each_student_has_the_deadline_that_moodle_shows_them(site, night):
     }
 
 
+@pytest.mark.thorough
 def test_with_no_history_a_mark_is_known_from_the_read_that_shows_it_released(site, night):
     hidden, dated, shown = (add_assignment(site) for _ in range(3))
     blind = add_assignment(site, blindmarking=1)
@@ -223,6 +226,7 @@ def test_with_no_history_a_mark_is_known_from_the_read_that_shows_it_released(si
     ]
 
 
+@pytest.mark.thorough
 def test_a_first_read_finds_a_past_release_in_the_items_history(site, night):
     item = add_assignment(site)
     for when, hidden in [("02-12", 0), ("03-01", 1), ("03-26", 0)]:

@@ -13,7 +13,7 @@ from stillhere.tasks.features.measures import measure
 from support.moodle import RELEASED_COLUMNS, load
 from support.project import ingested, rows
 
-pytestmark = pytest.mark.usefixtures("quick_gate")
+pytestmark = pytest.mark.world
 
 NIGHTS = (date(2024, 3, 24), date(2024, 5, 12), date(2024, 8, 18))
 FILES = 'timezone = "UTC"\n[sources.lms]\nkind = "moodle-tables"\npath = "export"\n'
@@ -62,7 +62,6 @@ def export(data, night, folder, columns=None):
 
 
 @pytest.mark.parametrize("way", ["files", "postgres", "mariadb"])
-@pytest.mark.slow
 def test_each_night_matches_the_key_and_changes_no_earlier_one(
     data, way, request, tmp_path, monkeypatch
 ):

@@ -1,13 +1,8 @@
 """Deadlines, submissions and marks, each from the day that it became known."""
 
-from dataclasses import replace
-from datetime import date
-
 import pytest
 
-from stillhere.tasks.simulation import TINY, simulate
-from support.moodle import COURSE, TEACHER, at, stored
-from support.project import ingested
+from support.moodle import COURSE, TEACHER, at
 
 DEADLINES = (
     "SELECT assessment_id, student_id, strftime(known_from, '%m-%d'), strftime(due_on, '%m-%d') "
@@ -42,6 +37,7 @@ def mark(site, item, user, when, grade, action=2, out_of=50):
         site.add("grade_grades", **cells)
 
 
+@pytest.mark.thorough
 def test_a_moved_deadline_is_a_new_version_and_an_edit_is_not(site, night):
     site.add("quiz", course=COURSE, timeclose=0, grade=10, timemodified=at("02-14"))
     night()
@@ -97,6 +93,7 @@ def test_an_extension_beats_a_users_override_which_beats_a_groups(site, night):
     ]
 
 
+@pytest.mark.thorough
 def test_an_extension_with_no_event_is_known_from_the_read_that_shows_it(site, night):
     night()
     flag = site.add("assign_user_flags", assignment=1, userid=11, extensionduedate=at("03-19"))
@@ -110,6 +107,7 @@ def test_an_extension_with_no_event_is_known_from_the_read_that_shows_it(site, n
     ]
 
 
+@pytest.mark.thorough
 def test_work_is_handed_in_when_first_submitted(site, night):
     for user, status in [(11, "submitted"), (12, "draft"), (0, "submitted")]:
         site.add(
@@ -129,6 +127,7 @@ def test_work_is_handed_in_when_first_submitted(site, night):
     assert night(SUBMISSIONS) == [("assign:1", "11", "03-14"), ("quiz:1", "11", "03-19")]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("nightly", [False, True])
 def test_each_version_of_a_mark_has_its_day_and_totals_are_never_marks(site, night, nightly):
     item = add_item(site)
@@ -157,6 +156,7 @@ def test_each_version_of_a_mark_has_its_day_and_totals_are_never_marks(site, nig
     ]
 
 
+@pytest.mark.thorough
 def test_without_its_history_the_gradebook_gives_the_time_of_marking(site, night):
     item = add_item(site)
     grade = site.add(
@@ -169,6 +169,7 @@ def test_without_its_history_the_gradebook_gives_the_time_of_marking(site, night
     assert night(MARKS) == [("assign:1", "11", "03-20", 0.4), ("assign:1", "11", "03-28", 0.6)]
 
 
+@pytest.mark.thorough
 def test_without_the_gradebook_the_activities_give_the_marks(site, night):
     site.add("assign_grades", assignment=1, userid=11, grade=25, timemodified=at("03-20"))
     site.add("assign_grades", assignment=1, userid=12, grade=-1, timemodified=at("03-20"))
@@ -176,23 +177,7 @@ def test_without_the_gradebook_the_activities_give_the_marks(site, night):
     assert night(MARKS) == [("assign:1", "11", "03-20", 0.5), ("quiz:1", "12", "03-21", 0.7)]
 
 
-def test_a_later_export_says_the_same_of_an_earlier_date(university, tmp_path, quick_gate):
-    day = date(2024, 3, 24)
-    simulate(tmp_path, replace(TINY, late_share=0), as_of=day)
-    with ingested(tmp_path) as ctx:
-        then = stored(ctx)
-
-    def known(tables):
-        return [
-            {row[:4] + row[5:] for row in tables["assessments"] if row[3] <= day},
-            {row[:4] + row[5:] for row in tables["marks"] if row[3] <= day},
-            {row for row in tables["submissions"] if row[3] <= day},
-        ]
-
-    assert all(known(then))
-    assert known(university[1]) == known(then)
-
-
+@pytest.mark.thorough
 def test_other_graded_work_is_an_assessment_from_its_first_mark(site, night):
     manual = add_item(site, itemtype="manual", itemmodule=None, iteminstance=None)
     workshop = add_item(site, itemmodule="workshop")
