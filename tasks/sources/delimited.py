@@ -12,7 +12,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -30,8 +30,6 @@ SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 # Characters that are copied at a time. The first block holds the header.
 _BLOCK = 1 << 20
-# The bytes from which the encoding is told.
-_SAMPLE = 1 << 24
 # The rule under the header in psql's and mysql's tables, and psql's last line.
 _DECORATION = r"[-+]{3,}|\(\d+ \w+\)"
 _PADDED: dict[str, Any] = {"null_padding": True, "strict_mode": False}
@@ -94,7 +92,9 @@ def decode(path: Path) -> Iterator[str]:
     """A file's text in blocks of whole lines, each line ending in a line feed."""
     opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
     with opened(path, "rb") as file:
-        found = chardet.detect(file.read(_SAMPLE), max_bytes=_SAMPLE, include_encodings=ENCODINGS)
+        # Plain ASCII says nothing about the encoding.
+        sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")), b"")
+    found = chardet.detect(sample, max_bytes=_BLOCK, include_encodings=ENCODINGS)
     # It names none for text that is padded with NULs, as SQL Server's bcp writes it.
     with opened(path, "rt", encoding=found["encoding"] or "utf-8", errors="replace") as text:
         # Files that were pasted together bring their byte-order marks along.

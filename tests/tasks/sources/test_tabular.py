@@ -89,8 +89,8 @@ def test_a_title_with_another_line_ending_loses_no_row(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_an_accent_far_down_the_file(tmp_path, encoding):
-    text = "id,note\n" + f"1,{'a' * 999}\n" * 3_000 + "2,Élève\n"
-    assert read(save(tmp_path / "a.csv", text.encode(encoding)))[-1] == ("2", "Élève", 3_002)
+    text = "id,note\n" + f"1,{'a' * 999}\n" * 20_000 + "2,Élève\n"
+    assert read(save(tmp_path / "a.csv", text.encode(encoding)))[-1] == ("2", "Élève", 20_002)
 
 
 @pytest.mark.parametrize(
