@@ -115,6 +115,10 @@ class Days:
             self._texts.append(f"{before} {rest}".strip().lower())
             self._zones.append(zone)
 
+    def named_zones(self) -> set[str]:
+        """Such as europe/paris."""
+        return {zone.lower() for zone in self._zones if isinstance(zone, str) and "/" in zone}
+
     def read(
         self,
         order: Order | None,

@@ -72,7 +72,12 @@ class Times:
 
     def _days(self, cells: pl.LazyFrame) -> pl.DataFrame:
         zones = list(dict.fromkeys(filter(None, [self.zone, self.intake.settings.timezone])))
-        return Days(cells, self.file, zones).read(self.order, ASK_FOR_ORDER)
+        days = Days(cells, self.file, zones)
+        # Older releases ignored a zone's name, so its rows would be stored beside themselves.
+        is_upgrade = self.intake.before.assumptions is None and not self.as_days
+        if is_upgrade and days.named_zones() - {zones[0].lower()}:
+            self.intake.misread.add("timezone")
+        return days.read(self.order, ASK_FOR_ORDER)
 
     def _seconds(self, cells: pl.DataFrame, days: pl.DataFrame) -> pl.Series:
         university = self.intake.settings.timezone

@@ -87,3 +87,18 @@ def test_a_grown_log_whose_zone_was_corrected_before_the_upgrade_is_not_stored_t
     times = db.connection.sql("SELECT occurred_at FROM history.events ORDER BY ALL").fetchall()
     # 23:30 on 4 March in Auckland or as it was stored, in UTC, and then on 5 March in Auckland.
     assert times == [(1709548200 if remedy == "retract" else 1709595000,), (1709634600,)]
+
+
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Pacific/Auckland"])
+def test_times_whose_zone_was_ignored_are_not_stored_again_beside_themselves(tmp_path, db, zone):
+    project = Project(tmp_path, "events", db)
+    save(tmp_path, "data/a.csv", "student,time", "S11,2024-03-04 20:30")
+    project.ingest()
+    save(tmp_path, "data/a.csv", "student,time", f"S11,2024-03-04 20:30 {zone}")
+    as_released(project, {}, "data/a.csv", none_overwritten=False)
+    if zone == "Pacific/Auckland":
+        project.ingest()
+    else:
+        with pytest.raises(SettingsError, match="retract it --all"):
+            project.ingest()
+    assert len(project.stored()["history.events"]) == 1
