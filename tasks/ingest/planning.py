@@ -32,7 +32,7 @@ def plan(changes: Changes, as_of: date, intake: Intake | None = None) -> Plan:
         "they came from is still there to be read again, so nothing was loaded. Put the setting "
         f"back; or, if those rows are wrong, do `stillhere retract {name} --all` to start that "
         "source afresh; or, if they are right and only new exports differ, do "
-        f"`stillhere accept {CHECK} --source {name} --as-of {as_of}`."
+        f"`stillhere accept {CHECK} --source {name} --as-of {as_of}` and run that date."
     )
 
 
