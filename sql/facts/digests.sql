@@ -1,11 +1,11 @@
 -- One row per day with facts known by $horizon, and a digest of its rows in each published table.
--- A course's start and its `staff` decide which of its facts are left out.
--- Takes: staff, $horizon.
+-- A course's start and its staff decide which of its facts are left out, and with no student all are.
+-- Takes: enrolled, $horizon.
 WITH cuts AS (
-    SELECT course_id, hash(start_date, bit_xor(hash(student_id))) AS cut
-    FROM published.courses
-    LEFT JOIN staff USING (course_id)
+    SELECT course_id, hash(start_date, bit_xor(hash(student_id)) FILTER (is_staff)) AS cut
+    FROM enrolled
     GROUP BY course_id, start_date
+    HAVING NOT bool_and(is_staff)
 )
 SELECT
     dated AS day,

@@ -7,7 +7,7 @@ from stillhere.tasks.core.build import build, build_without_news
 from stillhere.tasks.core.matching_files import read_student_crosswalk
 from stillhere.tasks.ingest import completeness, gate, history
 from stillhere.tasks.ingest.staging import Staging
-from stillhere.tasks.warehouse import results
+from stillhere.tasks.warehouse import ledger, results
 
 
 def validate(staged: Staging, as_of: date) -> None:
@@ -26,6 +26,8 @@ def load(staged: Staging, as_of: date) -> history.Arrivals:
         history.refuse_another_hash_key(ctx)
         # After an upgrade or an erasure, rebuild first, so that only new rows count as late data.
         if ctx.ledger(results.CORE).is_empty() and ctx.db.has_rows("fact_digests"):
+            # `evaluate` may have filled the ledger since, from the facts as they were.
+            ledger.outdate(ctx.db, results.CORE)
             build_without_news(ctx)
         lost_students = completeness.lost_students(staged)
         arrivals = history.store(staged, as_of)

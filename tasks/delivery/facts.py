@@ -14,9 +14,9 @@ def refresh(ctx: Context, as_of: date) -> None:
     db = ctx.db
     horizon = max(as_of, date.fromisoformat(recall(db, "horizon", str(as_of))))
     enrolments = db.query("facts/courses", horizon=horizon)
-    students, staff = enrolments.remove("is_staff"), enrolments.filter("is_staff")
+    students = enrolments.remove("is_staff")
     db.execute("facts/student_ids", students=students)
-    digests = db.query("facts/digests", staff=staff.drop("start_date"), horizon=horizon)
+    digests = db.query("facts/digests", enrolled=enrolments, horizon=horizon)
     for table, result in PUBLISHED_FACTS.items():
         ledger = ctx.ledger(result)
         if ledger.is_empty():

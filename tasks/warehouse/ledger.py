@@ -122,8 +122,9 @@ def let_stand(db: Warehouse, of: list[Result], old: list[str], new: list[str]) -
 
 
 def drop_spent(db: Warehouse, as_of: date) -> None:
-    """Delete the kept snapshots that no later night will ask for."""
-    tables = {result.name: result.table for result in results.ALL if result.table}
-    spent = db.query("ledger/drop_spent", as_of=as_of, elsewhere=list(tables))
-    for (name,), snapshots in spent.group_by("result"):
-        db.delete(tables.get(name, f"cache.{name}"), snapshots.drop("result"))
+    """Delete the kept rows that no later night will ask for."""
+    of_courses = {each.name: each for each in results.ALL if each.part == "course_id"}
+    tables = [(name, each.table or f"cache.{name}") for name, each in of_courses.items()]
+    kept = pl.DataFrame(tables, ["result", "kept_in"], orient="row")
+    for (name,), parts in db.query("ledger/drop_spent", kept=kept, as_of=as_of).group_by("result"):
+        db.delete(dict(tables)[name], parts.select(of_courses[name].key))

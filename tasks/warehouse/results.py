@@ -67,7 +67,7 @@ CORE = Result(
     "core",
     code="tasks/base/seeds.py tasks/settings/calendar.py tasks/settings/matching.py "
     "tasks/settings/whole.py tasks/warehouse tasks/core "
-    "sql/warehouse sql/ledger sql/schema/core sql/core",
+    "sql/warehouse sql/ledger sql/schema/core sql/migrations sql/core",
     libraries=TABLE_LIBRARIES,
     part=None,
     day=None,

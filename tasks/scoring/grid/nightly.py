@@ -43,6 +43,8 @@ def _publish(ctx: Context, versions: pl.DataFrame, day: date) -> None:
     ctx.db.execute("grid/clear", as_of=day)
     ctx.db.execute("grid/publish_cells", cells=searches.cells(ctx, searched))
 
+    # A choice that stood through a deletion names courses that can no longer be sampled.
+    ctx.ledger(results.GRID_CHOICES).drop(versions.filter(pl.col("as_of") <= day).tail(1))
     made = choices(ctx, versions, [day]).drop("day")
     if made.is_empty():
         return

@@ -73,6 +73,14 @@ def test_checkpoints_and_the_last_week_are_kept(small):
     assert scores.outdated(keys).is_empty()
 
 
+def test_what_was_kept_of_a_course_goes_when_the_course_does(small):
+    details, both = small.ledger(results.REPORT_DETAILS), parts(**{"AAA-2013J": "1", "gone": "1"})
+    details.cached(both, lambda missing: missing)
+    ledger.drop_spent(small.db, date(2014, 11, 18))
+    assert details.rows(both)["course_id"].to_list() == ["AAA-2013J"]
+    assert details.outdated(both)["course_id"].to_list() == ["gone"]
+
+
 def test_a_late_click_changes_the_digests_from_its_own_day_on(tmp_path):
     snapshots = pl.DataFrame({"course_id": COURSE, "as_of": [day(2), day(3), day(4)]})
     found = []

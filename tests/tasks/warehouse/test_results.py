@@ -13,13 +13,16 @@ from stillhere.tasks.delivery import facts
 from stillhere.tasks.delivery.publish import publish
 from stillhere.tasks.ingest.history import Arrivals
 from stillhere.tasks.operations.maintenance import retention
+from stillhere.tasks.scoring import grid
 from stillhere.tasks.warehouse import contents, ledger, results
+from support import campus
 from support.command import differing, query
 from support.command import results as published
 from support.nights import run_night
 from support.oulad import AS_OF, SETTINGS, write_oulad
 from support.project import ingested, opened, rows
 from support.rebuilt import assert_as_if_rebuilt
+from support.scripted import COURSE, FEED, day
 
 NEXT_TERM = "[terms.2015B]\nstart = 2015-02-01\nend = 2015-05-23\n"
 A_BREAK = '[courses."AAA-2014J"]\nbreaks = [[2014-11-03, 2014-11-04]]\n'
@@ -116,6 +119,46 @@ def test_a_deletion_leaves_what_was_worked_out_for_the_other_courses(folder):
         folder, "SELECT arg_max(training_courses, progress) FROM model_cards"
     ).rows()
     assert courses == ["AAA-2014B", "BBB-2014B"]
+
+
+@pytest.mark.thorough
+def test_a_choice_that_stood_through_a_deletion_is_made_anew_before_it_is_sampled(folder):
+    add_settings(folder, RETENTION + '[matching]\nexclude = ["BBB-2014B"]\n')
+    with ingested(folder) as ctx:
+        grid.update(ctx, AS_OF)
+        for night in AS_OF - timedelta(7), AS_OF:
+            retention.apply(ctx, night)
+        grid.update(ctx, AS_OF)
+        assert ("BBB",) in rows(ctx, "SELECT module FROM published.grid_choice")
+        ledger.outdate(ctx.db, results.PUBLISHED_GRID)
+        grid.update(ctx, AS_OF)
+        assert set(rows(ctx, "SELECT module FROM published.grid_choice")) == {("AAA",), (None,)}
+
+
+@pytest.mark.thorough
+def test_what_is_worked_out_between_an_erasure_and_the_next_build_does_not_outlive_it(folder):
+    tonight = pl.DataFrame({"course_id": "AAA-2014J", "as_of": [AS_OF]})
+    with opened(folder) as ctx:
+        ledger.outdate(ctx.db, results.CORE)
+        features = ctx.ledger(results.STUDENT_FEATURES)
+        features.record(features.outdated(tonight))
+    add_settings(folder, A_BREAK)
+    with ingested(folder) as ctx:
+        assert len(ctx.ledger(results.STUDENT_FEATURES).outdated(tonight)) == 1
+
+
+def test_a_courses_deadlines_are_published_once_it_has_a_student(tmp_path):
+    site = {
+        "lms_users": campus.accounts(campus.CLASS),
+        "lms_courses": [campus.course("1", COURSE)],
+        "lms_enrolments": campus.enrol("1", 4),
+        "events": campus.visits("1", 4),
+        "assessments": [campus.piece("1", "essay", 20, known=2)],
+    }
+    with campus.night(tmp_path, FEED, lms=site) as ctx:
+        for today, deadlines in (3, 0), (4, 1):
+            facts.refresh(ctx, day(today))
+            assert len(rows(ctx, "FROM published.deadlines")) == deadlines
 
 
 def test_rows_deleted_from_the_history_leave_the_readers_files_without_being_told(folder):
