@@ -48,6 +48,8 @@ WORLD = {"postgres", "mariadb", "s3", "browser", "oulad_project", "released", "d
 GROUPS = {
     "day_old": "university",
     "hindsight": "university",
+    # That worker has started Prefect's server already.
+    "test_orchestration": "university",
     "oulad_project": "oulad",
     "demo_project": "demo",
     "twin": "year",
@@ -59,7 +61,7 @@ def pytest_itemcollected(item):
     needs = {*item.fixturenames, *(each for each in parameters if isinstance(each, str))}
     if needs & WORLD:
         item.add_marker("world")
-    groups = [GROUPS[name] for name in GROUPS if name in needs]
+    groups = [GROUPS[name] for name in GROUPS if name in needs or name == item.path.stem]
     item.add_marker(
         pytest.mark.xdist_group(
             groups[0] if groups else f"{item.path.parent.name}/{item.path.stem}"

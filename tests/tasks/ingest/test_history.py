@@ -25,6 +25,7 @@ def test_a_rebuilt_site_that_uses_an_id_again_loses_nothing(tmp_path):
     assert found == [(day(0), 1), (day(1), 1)]
 
 
+@pytest.mark.thorough
 def test_days_are_local_across_a_change_of_daylight_saving(tmp_path):
     # Auckland's 7 April 2024 had 25 hours: from 11:00 UTC on the 6th to 12:00 UTC on the 7th.
     moments = [(6, 10, 59), (6, 11, 0), (7, 11, 59), (7, 12, 0)]

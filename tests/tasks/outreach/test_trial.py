@@ -40,6 +40,7 @@ def test_the_hold_out_fills_no_place_and_rests_like_the_listed(tmp_path):
     assert not held(ctx, SUNDAY) & set().union(*lists)
 
 
+@pytest.mark.thorough
 def test_a_student_keeps_their_arm_until_the_trial_is_renamed(tmp_path):
     ctx = university(tmp_path, RISKS, TRIAL.format(100, 0.2))
     first = issue(ctx, SUNDAY)
@@ -65,6 +66,7 @@ def test_calls_to_the_listed_do_not_change_how_either_arm_enters(tmp_path):
     assert entered == [(student,) for student, _ in RISKS][: len(entered)]
 
 
+@pytest.mark.thorough
 def test_a_trial_under_way_at_an_upgrade_is_reported_rule_by_rule(tmp_path):
     ctx = university(tmp_path, RISKS, TRIAL.format(100, 0.3))
     issue(ctx, SUNDAY)

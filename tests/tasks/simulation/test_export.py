@@ -202,6 +202,7 @@ def test_what_an_earlier_export_recorded_never_changes(earlier, truth):
         assert set(then[path].splitlines()) <= set(now[path].splitlines())
 
 
+@pytest.mark.thorough
 def test_the_same_seed_gives_the_same_bytes_and_another_does_not(earlier, tmp_path):
     simulate(tmp_path, replace(TINY, seed=2), MIDWEEK + timedelta(30))
     assert contents(tmp_path) != contents(earlier.config.parent)
@@ -209,6 +210,7 @@ def test_the_same_seed_gives_the_same_bytes_and_another_does_not(earlier, tmp_pa
     assert contents(tmp_path) == contents(earlier.config.parent)
 
 
+@pytest.mark.thorough
 def test_a_replay_ends_where_one_export_would_and_brings_lower_ids_late(earlier, tmp_path):
     days = [MIDWEEK - timedelta(n) for n in (20, 1, 0)]
     *_, last = replay(tmp_path, TINY, days)
@@ -230,6 +232,7 @@ def test_a_replay_cannot_go_back(tmp_path):
         list(replay(tmp_path, TINY, [date(2023, 1, 20), date(2023, 1, 19)]))
 
 
+@pytest.mark.thorough
 def test_parquet_holds_the_same_rows_as_csv(earlier, tmp_path):
     simulate(tmp_path, TINY, MIDWEEK, "parquet")
     paths = list(tmp_path.rglob("*.parquet"))

@@ -138,6 +138,7 @@ def test_marks_alone_do_not_make_a_course_or_a_student_look_silent(tmp_path):
         ]
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("work", "sentence"),
     [

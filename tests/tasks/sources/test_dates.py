@@ -36,6 +36,7 @@ def test_a_column_is_read_rightly_or_refused_as_ambiguous(days, style):
         assert "%y" in style or all(day.day <= 12 for day in days)
 
 
+@pytest.mark.thorough
 @given(st.lists(st.text("0123456789٣²/-.:, TZ+ampMaydec", max_size=24), max_size=4))
 def test_any_text_gives_dates_or_a_plain_error(texts):
     try:

@@ -211,6 +211,7 @@ def test_a_typed_date_and_time_of_day_are_joined(tmp_path, suffix, save):
         assert rows(ctx, "SELECT occurred_at FROM staged.events") == [(1710406800,)]
 
 
+@pytest.mark.thorough
 def test_bad_rows_go_to_quarantine_and_too_many_stop_the_run(tmp_path):
     bad = ["jo@example.org,LAB,2024-03-14,1", "1,LAB,soon,1", "1,LAB,2024-03-14,-1", "1,LAB"]
     good = [f"{n},LAB,2024-03-14,1" for n in range(100)]

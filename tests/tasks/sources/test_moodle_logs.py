@@ -18,6 +18,7 @@ from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.staging import staging
 from support.logs_report import ENGLISH, FRENCH, Entry, write_report
 from support.project import TODAY, counts, ingested, opened, rows
+from support.tiers import thorough
 
 SETTINGS = """
 timezone = "Pacific/Auckland"
@@ -329,7 +330,7 @@ def test_days_are_right_across_daylight_saving_and_the_downloaders_zone(tmp_path
             "",
             ["2023-04-20", "2023-11-09", "2024-04-06"],
         ),
-        (["5 kwi 24, 10:00"], "", ["2024-04-05"]),
+        *thorough((["5 kwi 24, 10:00"], "", ["2024-04-05"])),
         (["5 lip 24, 10:00"], 'language = "hr"', ["2024-06-05"]),
     ],
 )
@@ -342,7 +343,7 @@ def test_dates_are_settled_by_the_file_and_the_course(tmp_path, times, setting, 
     ("entries", "toml", "error", "words"),
     [
         ([Entry("3/04/24, 09:05")], SETTINGS, DataError, "a.csv has dates.*set date_order"),
-        ([Entry("5 lip 24, 10:00")], SETTINGS, DataError, "month names.*language"),
+        *thorough(([Entry("5 lip 24, 10:00")], SETTINGS, DataError, "month names.*language")),
         ([Entry("6 May, 00:47")], SETTINGS.replace("s.ALGO2", "s.X"), SettingsError, "no year"),
         ([Entry(NOON, "", "")], SETTINGS, DataError, "no user ids.*student_id"),
         ([Entry(NOON)], SETTINGS.replace("course_id", "#"), SettingsError, "set course_id"),

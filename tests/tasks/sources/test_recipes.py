@@ -53,6 +53,7 @@ def test_brightspace(tmp_path):
         assert rows(ctx, "SELECT day(due_on), required FROM assessments") == [(8, True)]
 
 
+@pytest.mark.thorough
 def test_blackboard(tmp_path, monkeypatch):
     with closing(sqlite3.connect(tmp_path / "bb.db")) as db:
         db.executescript(

@@ -161,6 +161,7 @@ def test_a_courses_deadlines_are_published_once_it_has_a_student(tmp_path):
             assert len(rows(ctx, "FROM published.deadlines")) == deadlines
 
 
+@pytest.mark.thorough
 def test_rows_deleted_from_the_history_leave_the_readers_files_without_being_told(folder):
     clicks = "SELECT count(*), sum(clicks) FROM daily_activity"
     [(days, before)] = query(folder, clicks).rows()

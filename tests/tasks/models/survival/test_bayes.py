@@ -74,6 +74,7 @@ def test_a_short_runs_band_is_as_wide_as_greenwoods_at_the_end():
     assert high - low == pytest.approx(2 * 1.645 * greenwood, rel=0.2)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("left", [[], [40], [40] * 10], ids=["no event", "one", "all on one day"])
 def test_too_little_to_fit_still_gives_a_band(left):
     data = left + [100] * 50, [True] * len(left) + [False] * 50

@@ -112,6 +112,7 @@ def test_the_exponentiated_weibull_fit_agrees_with_scipy():
     assert_allclose([ours.lam, ours.eta, 1 / ours.delta], [lam, eta, scale], rtol=2e-3)
 
 
+@pytest.mark.thorough
 @settings(max_examples=25)
 @given(st.integers(0, 2**31), st.integers(1, 120), st.floats(0.05, 1), st.booleans())
 def test_no_model_falls_below_one_nested_in_it(seed, size, share, tied):
