@@ -13,7 +13,7 @@ from stillhere.tasks.simulation import AS_OF, TINY
 from support.command import differing, query, results
 from support.logs_report import Entry, write_report
 from support.nights import run_night, without_report
-from support.personal import assert_nothing_personal, files_in, holds
+from support.personal import assert_nothing_personal, run_and_keep_printed
 from support.university import LATER, NIGHTS
 
 LISTED = "SELECT * EXCLUDE replayed FROM outreach_list ORDER BY as_of, position"
@@ -32,14 +32,11 @@ def test_a_fresh_backfill_that_knows_the_future_gives_the_rows_of_the_nights(
 
 
 def test_nothing_personal_is_written_or_printed(undisturbed):
-    assert_nothing_personal(undisturbed)
-    beside = [undisturbed.with_name("printed.txt"), *files_in(undisturbed.with_name("prefect"))]
-    assert ".db" in {path.suffix for path in beside}
-    assert list(filter(holds, beside)) == []
+    assert_nothing_personal(undisturbed, undisturbed.with_name("prefect"))
 
 
 @pytest.mark.thorough
-def test_the_same_holds_of_a_logs_report(tmp_path):
+def test_the_same_holds_of_a_logs_report(tmp_path, prefect_dir):
     start, random = datetime.combine(TINY.terms[-1].start, time(10)), np.random.default_rng(0)
     # Some students first come after the as-of date, and some have left by then.
     first, last = np.sort(random.integers(-60, 160, (2, 40)), axis=0)
@@ -58,9 +55,9 @@ def test_the_same_holds_of_a_logs_report(tmp_path):
             f"[courses.ALGO2]\nstart = {start.date()}\nend = {start.date() + timedelta(119)}\n"
         )
     run_night(then, AS_OF, without_report)
-    run_night(later, AS_OF)
+    run_and_keep_printed(later, AS_OF)
     scored = query(then, "FROM student_scores WHERE status = 'scored'")
     assert scored["p_alive"].count() == scored.height > 20
     assert differing(results(then), results(later)) == []
     assert query(then, LISTED).equals(query(later, LISTED))
-    assert_nothing_personal(later)
+    assert_nothing_personal(later, prefect_dir)

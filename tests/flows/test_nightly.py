@@ -16,10 +16,9 @@ from stillhere.flows.nightly import nightly
 from stillhere.flows.summary import headline
 from stillhere.tasks.warehouse.lock import writer_lock
 from support.command import STILLHERE, differing, query, results, stillhere
-from support.nights import CHEAP_MODELS, TONIGHT, run_night, without_report
+from support.nights import CHEAP_MODELS, run_night, without_report
 from support.oulad import AS_OF, SETTINGS, known_by, load, save
-from support.personal import assert_nothing_personal
-from support.university import NIGHTS
+from support.personal import assert_nothing_personal, run_and_keep_printed
 
 SCORES = "SELECT * EXCLUDE run_id FROM student_scores WHERE as_of = ? ORDER BY ALL"
 # Python tells an audit hook of every connection and name lookup, in child processes too.
@@ -61,7 +60,9 @@ def test_a_second_run_gives_the_same_rows_and_reads_nothing(scored_project, proj
 
 
 @pytest.mark.world
-def test_deleting_the_future_from_real_data_changes_no_row_and_no_name_is_kept(shared, tmp_path):
+def test_deleting_the_future_from_real_data_changes_no_row_and_no_name_is_kept(
+    shared, tmp_path, prefect_dir
+):
     tables = load(shared / "data" / "oulad")
     kept = pl.col("code_module").is_in(["AAA", "GGG"])
     tables = {n: t.filter(kept) if "code_module" in t else t for n, t in tables.items()}
@@ -71,7 +72,7 @@ def test_deleting_the_future_from_real_data_changes_no_row_and_no_name_is_kept(s
     tables["studentInfo"] = tables["studentInfo"].with_columns(name=pl.lit("CANARY Name"))
     whole = project_on(tmp_path / "whole", tables, CHEAP_MODELS)
     then = project_on(tmp_path / "then", known_by(tables, 48), CHEAP_MODELS)
-    run_night(whole, AS_OF)
+    run_and_keep_printed(whole, AS_OF)
     run_night(then, AS_OF, without_report)
     scores = query(whole, SCORES, AS_OF)
     # Two students have carried over all their work, and so have no next deadline.
@@ -81,7 +82,7 @@ def test_deleting_the_future_from_real_data_changes_no_row_and_no_name_is_kept(s
     assert differing(results(whole), results(then)) == []
     listed = "FROM outreach_list ORDER BY position"
     assert query(whole, listed).equals(query(then, listed))
-    assert_nothing_personal(whole, "data")
+    assert_nothing_personal(whole, prefect_dir, "data")
 
 
 def test_a_night_on_real_data_lists_students_who_go_on_to_fail(shared, scored_oulad_project):
@@ -181,10 +182,11 @@ def test_late_data_call_for_a_backfill(small_data, project):
 
 
 @pytest.mark.thorough
-def test_a_scheduled_run_makes_up_missed_nights_and_a_plain_one_does_not(after_the_run):
-    nightly(after_the_run / "stillhere.toml", TONIGHT + timedelta(2), scheduled=True)
-    dates = query(after_the_run, "SELECT DISTINCT as_of FROM student_scores ORDER BY 1")["as_of"]
-    assert dates.to_list() == [*NIGHTS, TONIGHT + timedelta(1), TONIGHT + timedelta(2)]
+def test_a_scheduled_run_makes_up_missed_nights_and_a_plain_one_does_not(project):
+    run_night(project, AS_OF + timedelta(2), without_report)
+    nightly(project / "stillhere.toml", AS_OF + timedelta(5), scheduled=True)
+    dates = query(project, "SELECT DISTINCT as_of FROM student_scores ORDER BY 1")["as_of"]
+    assert [(day - AS_OF).days for day in dates] == [0, 2, 3, 4, 5]
 
 
 @pytest.mark.thorough

@@ -5,6 +5,7 @@ import polars as pl
 
 from stillhere.tasks.simulation.events import IP_ADDRESS
 from stillhere.tasks.simulation.site import MARKER
+from support.command import stillhere
 
 # Every personal value in the exports contains one of these.
 PERSONAL = (MARKER, IP_ADDRESS, "CANARY", "203.0.113.7")
@@ -20,11 +21,16 @@ def holds(path, values=PERSONAL):
     return any(value.encode() in content for value in values for content in contents)
 
 
-def assert_nothing_personal(project, exports="exports"):
+def run_and_keep_printed(project, as_of):
+    done = stillhere(project, "run", "--as-of", as_of)
+    (project / "printed.txt").write_text(done.out + done.err)
+
+
+def assert_nothing_personal(project, prefect_dir, exports="exports"):
     given = files_in(project / exports)
-    written = set(files_in(project)) - set(given)
+    written = {*files_in(project), *files_in(prefect_dir)} - set(given)
     assert any(map(holds, given))
-    assert {".duckdb", ".parquet", ".html"} <= {path.suffix for path in written}
+    assert {".duckdb", ".parquet", ".html", ".db", ".txt"} <= {path.suffix for path in written}
     assert list(filter(holds, written)) == []
 
 

@@ -12,9 +12,9 @@ import polars as pl
 import pytest
 
 from stillhere.tasks.simulation import TINY, simulate
-from support.command import stillhere
 from support.nights import CHEAP_MODELS, TONIGHT, run_backfill, run_night
 from support.once import built_once
+from support.personal import run_and_keep_printed
 from support.waiting import wait_for
 
 # With no late rows, hindsight has nothing to add to a night.
@@ -58,7 +58,7 @@ def day_old(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def undisturbed(day_old, prefect_dir, tmp_path_factory):
-    """The same after `stillhere run` for TONIGHT. Beside it are printed.txt and prefect/."""
+    """The same after `stillhere run` for TONIGHT. Beside it is a copy of Prefect's folder."""
 
     def is_recorded():
         with closing(sqlite3.connect(prefect_dir / "prefect.db", timeout=60)) as history:
@@ -68,8 +68,7 @@ def undisturbed(day_old, prefect_dir, tmp_path_factory):
 
     def build(folder):
         project = shutil.copytree(day_old, folder / "project", symlinks=True)
-        done = stillhere(project, "run", "--as-of", TONIGHT)
-        (folder / "printed.txt").write_text(done.out + done.err)
+        run_and_keep_printed(project, TONIGHT)
         # The server writes steps down a little after they end.
         wait_for(is_recorded)
         shutil.copytree(prefect_dir, folder / "prefect")

@@ -1,17 +1,17 @@
 """One university, exported by four platforms: the same scores, and no leak from any."""
 
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
-from stillhere.flows.session import directly
 from stillhere.tasks.simulation import AS_OF, TINY, simulate
 from stillhere.tasks.simulation.platforms import simulate_on
 from support.command import differing, query, results
 from support.nights import run_night, without_report
-from support.personal import assert_nothing_personal
+from support.personal import assert_nothing_personal, run_and_keep_printed
 from support.university import LATER
 
 pytestmark = pytest.mark.thorough
@@ -26,16 +26,17 @@ SHARED_SCORES = {
 }
 
 
+RUN = partial(run_night, runner=without_report)
 FILLED = {"canvas": ["p_fail", "work_due"], "plain": ["work_due"], "xapi": ["p_fail"]}
 
 
-def scored(folder, truth, runner=without_report):
+def scored(folder, truth, run=RUN):
     """Score the students who have an account, since a plain table cannot say who has none."""
     known = truth.enrolments.filter(account="ordinary")["student_id"].to_list()
     for path in (folder / "exports" / "jade").iterdir():
         extract = pl.read_csv(path, infer_schema=False)
         extract.filter(pl.col("USER_ID").is_in(known)).write_csv(path)
-    run_night(folder, AS_OF, runner)
+    run(folder, AS_OF)
     return folder
 
 
@@ -76,12 +77,12 @@ def test_each_platform_gives_moodles_activity_and_scores(moodle, platform, then)
 
 
 def test_later_exports_change_no_row_and_nothing_personal_is_written(
-    moodle, platform, then, tmp_path
+    moodle, platform, then, tmp_path, prefect_dir
 ):
     simulate_on(platform, tmp_path, UNIVERSITY, AS_OF + LATER)
-    later = scored(tmp_path, moodle[1], directly)
+    later = scored(tmp_path, moodle[1], run_and_keep_printed)
     students = table(then, "student_scores").filter(status="scored")
     assert students.drop_nulls(["p_alive", *FILLED[platform]]).height == students.height > 20
     assert differing(results(then), results(later)) == []
     assert table(then, "outreach_list").equals(table(later, "outreach_list"))
-    assert_nothing_personal(later)
+    assert_nothing_personal(later, prefect_dir)
