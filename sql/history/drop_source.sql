@@ -16,6 +16,7 @@ DELETE FROM history.lms_enrolments WHERE source = $source;
 DELETE FROM history.assessments WHERE source = $source;
 DELETE FROM history.submissions WHERE source = $source;
 DELETE FROM history.marks WHERE source = $source;
+DELETE FROM history.titles WHERE source = $source;
 DELETE FROM history.extracts WHERE source = $source;
 DELETE FROM history.records WHERE source = $source;
 DELETE FROM history.student_values WHERE source = $source;

@@ -36,7 +36,7 @@ class Changes:
         self.before = memory.recall(ctx.db, ctx.settings, name)
         outer = (
             (f"settings.{key}", bearing, attrgetter(key)(ctx.settings))
-            for key, bearing in source.uses.items()
+            for key, bearing in (source.uses | {"report.titles": Bearing.MENDED}).items()
         )
         declared = [each for each in (*source.own_settings(), *outer) if each[1] != Bearing.NONE]
         self.code = code_digest(READERS, LIBRARIES)

@@ -13,7 +13,7 @@ from stillhere import sql
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest import ids
+from stillhere.tasks.ingest import ids, titles
 from stillhere.tasks.ingest.intake import Intake
 from stillhere.tasks.ingest.staging import Staging
 from stillhere.tasks.settings.source import Bearing
@@ -100,7 +100,10 @@ def store(staged: Staging, as_of: date) -> Arrivals:
             db.execute("history/downloads", source=name)
         for pieces in intake.translated_pieces:
             ctx.ledger(results.PIECES).record(pieces)
+        titles.store(db, name, intake.titles)
         intake.remember()
+    if not ctx.settings.report.titles:
+        db.run("DELETE FROM history.titles")
 
     _account_for(staged, read, {source: rows for source, rows, _ in new_events})
     earliest = {name: time for name, time in revised.items() if time is not None}

@@ -11,7 +11,7 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest import fingerprints, ids, memory, renames
+from stillhere.tasks.ingest import fingerprints, ids, memory, renames, titles
 from stillhere.tasks.ingest.changes import Changes, Plan
 from stillhere.tasks.ingest.files import Files
 from stillhere.tasks.ingest.memory import Assumptions
@@ -61,10 +61,17 @@ class Intake:
         self.whole_tables: dict[str, WholeTable] = {}
         self.rows_added = Counter[str]()
         self.translated_pieces: list[pl.DataFrame] = []
+        self.titles: list[pl.DataFrame] = []
         self._ctx = ctx
 
     def add(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
-        """Stage rows. Columns are named as in sql/schema/staged, or take their defaults."""
+        """Stage rows. Columns are named as in sql/schema/staged, or take their defaults.
+
+        Rows of lms_courses, assessments and records may also have a `title`, as for `add_titles`.
+        """
+        if "title" in rows.columns:
+            self.add_titles(rows)
+            rows = rows.select(*(c for c in rows.columns if c not in ("title", "for_a_few")))
         if "student_id" in rows.columns:
             frame = rows if isinstance(rows, pl.DataFrame) else rows.pl()
             frame = frame.with_columns(self.hash_ids(frame["student_id"]))
@@ -78,6 +85,14 @@ class Intake:
         source = duckdb.ConstantExpression(self.source).alias("source")
         rows = rows.select(duckdb.StarExpression(), source)
         self.rows_added[table] += self.db.insert(f"staged.{table}", rows)
+
+    def add_titles(self, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
+        """Note the `title` of each lms_course_id or course_id, or of each assessment_id in one.
+
+        This is the only way in for a title, and it is shut unless the settings ask for them.
+        """
+        if self.settings.report.titles:
+            self.titles.append(titles.of(rows))
 
     def whole_table(
         self, name: str, rows: pl.DataFrame, deletions: pl.DataFrame | None = None

@@ -12,3 +12,8 @@ class ReportSettings(Section):
         description="A file with the columns student_id and any of name, email and phone. They are "
         "shown in the report, and stored nowhere else.",
     )
+    titles: bool = Field(
+        False,
+        description="Keep and show the titles of courses, and of work that is set for a whole "
+        "class. Turning it off removes them.",
+    )
