@@ -19,6 +19,7 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.processes import at_exit, end_with
 from stillhere.tasks.base.progress import STDERR
+from stillhere.tasks.base.questions import Question
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, results
 from stillhere.tasks.warehouse.ledger import Ledger
@@ -79,9 +80,19 @@ class Context:
     map: Mapper = map_in_threads
     run_id: str = "unrecorded"
     findings: list[Finding] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    # In a rehearsal no question stops the work, so that all of them can be asked at once.
+    gathers_questions: bool = False
 
     def report(self, finding: Finding) -> None:
         self.findings.append(finding)
+
+    def ask(self, question: Question) -> None:
+        """One that does not stop the run is a warning too."""
+        self.questions.append(question)
+        if not question.stops:
+            name, message = question.check_name, question.message
+            self.report(Finding(name, "warning", message, question.source, rows=question.rows))
 
     def ledger(self, result: results.Result) -> Ledger:
         return Ledger(self.db, result, self.settings)

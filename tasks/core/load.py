@@ -2,6 +2,7 @@
 
 from datetime import date
 
+from stillhere.tasks.base.questions import refuse_unanswered
 from stillhere.tasks.core import people
 from stillhere.tasks.core.build import build, build_without_news
 from stillhere.tasks.core.matching_files import read_student_crosswalk
@@ -13,6 +14,8 @@ from stillhere.tasks.warehouse import ledger, results
 def validate(staged: Staging, as_of: date) -> None:
     """Judge the staged rows, and stop if too many are bad. The warehouse is not touched."""
     settings = staged.ctx.settings
+    if not staged.ctx.gathers_questions:
+        refuse_unanswered(staged.ctx.questions)
     persons = people.join_up(people.declared_pairs(settings))
     history.drop_unwanted(staged, persons, read_student_crosswalk(settings))
     gate.judge(staged)

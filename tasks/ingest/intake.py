@@ -10,6 +10,7 @@ import duckdb
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.questions import Question
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import fingerprints, ids, memory, renames, titles
 from stillhere.tasks.ingest.changes import Changes, Plan
@@ -30,6 +31,8 @@ class Intake:
         self.today = today
         self.scratch = scratch
         self.has_registrar = ctx.settings.has_registrar
+        # Nothing is stored, and what is asked is shown only to the person who runs the command.
+        self.is_rehearsal = ctx.gathers_questions
         self.changes = changes
         self.read_with = changes.read_with
         self.replaces_history = plan == Plan.REPLACE or self.settings.sources[name].whole
@@ -152,6 +155,9 @@ class Intake:
 
     def report(self, finding: Finding) -> None:
         self._ctx.report(replace(finding, source=self.name))
+
+    def ask(self, question: Question) -> None:
+        self._ctx.ask(replace(question, source=self.name))
 
     def hash_ids(self, values: pl.Series) -> pl.Series:
         return ids.hash_ids(self.settings, values)

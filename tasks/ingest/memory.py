@@ -96,6 +96,8 @@ class Memory(BaseModel):
     # Some stored rows came from a file that was since overwritten, or a table that was purged.
     is_only_copy: bool = False
 
+    # The header that each column had in the last file that was read.
+    columns: dict[str, str] = {}
     # By the file's name.
     versions: dict[str, Version] = {}
     # The dates of the extracts that were retracted.

@@ -31,9 +31,10 @@ class Staging:
         """Read one source, in addition to its stored rows or in place of them."""
         changes = Changes(self.ctx, name)
         likely, findings = planning.plan(changes, self.as_of), len(self.ctx.findings)
+        questions = len(self.ctx.questions)
         intake = self._attempt(name, changes, likely)
         if (plan := planning.plan(changes, self.as_of, intake)) != likely:
-            del self.ctx.findings[findings:]
+            del self.ctx.findings[findings:], self.ctx.questions[questions:]
             intake = self._attempt(name, changes, plan)
         if intake.source != name:
             for table in self.filled_tables():

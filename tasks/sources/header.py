@@ -61,6 +61,8 @@ class Columns:
     with_others: bool = False
     # A gzipped TSV file with this column is still as its program wrote it: UTF-8, with no quoting.
     mark: str | None = None
+    # Where `check` is to leave the header of each wanted column that the file has.
+    taken: dict[str, str] | None = None
 
     @property
     def names(self) -> list[str]:
@@ -107,6 +109,12 @@ class Columns:
                     f"{self.file}, row {header.row}: columns {places[0] + 1} and {places[1] + 1} "
                     f"are both named as {name}; remove or rename one."
                 )
+        if self.taken is not None:
+            self.taken.clear()
+            for name, (place,) in header.places.items():
+                # One that was found by its place alone could hold anything.
+                is_named = fold(header.cells[place]) in self._folded.get(name, ())
+                self.taken[name] = header.cells[place].strip() if is_named else f"#{place + 1}"
 
     def _places(self, cells: Sequence[str]) -> dict[str, list[int]]:
         where: dict[str, list[int]] = {}

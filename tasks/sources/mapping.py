@@ -48,10 +48,11 @@ class ColumnMapping(Section):
         unwanted: Sequence[str] = (),
         *,
         with_others: bool = False,
+        taken: dict[str, str] | None = None,
     ) -> pl.DataFrame:
-        """A file's rows as text, with `row` and `problem`."""
+        """A file's rows as text, with `row` and `problem`. `taken` gets each column's header."""
         columns = self.wanted(_name(path), source, required, unwanted)
-        return _tidy(read_columns(path, replace(columns, with_others=with_others)))
+        return _tidy(read_columns(path, replace(columns, with_others=with_others, taken=taken)))
 
     def batches(
         self,
@@ -60,13 +61,14 @@ class ColumnMapping(Section):
         required: Sequence[str],
         unwanted: Sequence[str] = (),
         more: Mapping[str, str] | None = None,
+        taken: dict[str, str] | None = None,
     ) -> Iterator[pl.DataFrame]:
         """`more` names further columns that are required, each with its header."""
         columns = self.wanted(_name(path), source, required, unwanted)
         if more:
             spellings = {**columns.spellings, **{name: [more[name]] for name in more}}
             columns = replace(columns, required=[*columns.required, *more], spellings=spellings)
-        return map(_tidy, read_batches(path, columns))
+        return map(_tidy, read_batches(path, replace(columns, taken=taken)))
 
     def wanted(
         self, file: str, source: str, required: Sequence[str], unwanted: Sequence[str]
