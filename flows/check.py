@@ -1,7 +1,7 @@
 """A rehearsal of the ingest on a copy of the warehouse, so that nothing changes."""
 
 import shutil
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,33 +9,60 @@ from typing import Any
 
 import polars as pl
 
-from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import today
-from stillhere.flows.ingest import ingest
 from stillhere.flows.session import Steps
-from stillhere.flows.summary import problem_lines
 from stillhere.tasks import outreach
-from stillhere.tasks.base.errors import DataError, TransientError
+from stillhere.tasks.base import suites
+from stillhere.tasks.base.errors import (
+    DataError,
+    MissingColumnsError,
+    SettingsError,
+    StillhereError,
+    TransientError,
+)
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
+from stillhere.tasks.core.load import load, validate
 from stillhere.tasks.delivery import publish, report
+from stillhere.tasks.ingest.staging import Staging, staging
 from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs.backlog import running_courses
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.settings.calendar import NO_END
 from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.lock import writer_lock
 
-SHOWN_COURSES = 25
+_FAULTS = (DataError, SettingsError, TransientError)
 
 
 @dataclass
 class Rehearsal:
     as_of: date
-    findings: list[Finding]
-    courses: pl.DataFrame
-    fault: str | None
+    findings: list[Finding] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    # For each source, the header that it took for each column.
+    columns: dict[str, dict[str, str]] = field(default_factory=dict)
+    terms: pl.DataFrame = field(default_factory=pl.DataFrame)
+    courses: pl.DataFrame = field(default_factory=pl.DataFrame)
+    # All that would stop a run, apart from the questions.
+    errors: list[StillhereError] = field(default_factory=list)
+
+    @property
+    def unanswered(self) -> list[Question]:
+        return [question for question in self.questions if question.stops]
+
+    @property
+    def fault(self) -> str | None:
+        faults = [*map(str, self.errors), *(question.message for question in self.unanswered)]
+        return "\n".join(faults) or None
+
+    @property
+    def exit_status(self) -> int:
+        """That of a run, which would meet the questions before it judged the rows."""
+        if self.unanswered:
+            return SettingsError.exit_status
+        return self.errors[0].exit_status if self.errors else 0
 
     def as_json(self) -> dict[str, Any]:
         totals = {step: self.courses[step].sum() for step in funnel.STEPS if step in self.courses}
@@ -43,14 +70,18 @@ class Rehearsal:
             "ok": self.fault is None,
             "error": self.fault,
             "as_of": self.as_of,
+            "columns": self.columns,
+            "terms": self.terms.to_dicts(),
             "funnel": totals,
             "courses": self.courses.to_dicts(),
+            "questions": [asdict(question) for question in self.questions],
             "findings": [asdict(finding) for finding in self.findings],
         }
 
 
 def rehearse(settings: Settings, as_of: date) -> Rehearsal:
-    result = Rehearsal(as_of, [], pl.DataFrame(), None)
+    result = Rehearsal(as_of)
+    suites.prepare()
     with TemporaryDirectory(prefix="stillhere-") as folder:
         copy = Path(folder) / "warehouse" / settings.warehouse_file.name
         integrity.refuse_if_lost(settings)
@@ -59,61 +90,50 @@ def rehearse(settings: Settings, as_of: date) -> Rehearsal:
                 integrity.verify(settings)
                 shutil.copytree(settings.warehouse_dir, copy.parent)
         with Warehouse.open(copy, memory_limit=settings.warehouse.memory_limit) as db:
-            ctx = Context(db, settings, findings=result.findings)
+            ctx = Context(db, settings, findings=result.findings, questions=result.questions)
+            ctx.gathers_questions = True
             try:
-                result.courses = _check(ctx, as_of, Path(folder) / "scratch")
-            except (DataError, TransientError) as error:
-                result.fault = str(error)
-    if result.fault is None:
-        result.fault = next((f.message for f in result.findings if f.status == "held"), None)
-    if result.fault is None:
-        result.fault = funnel.why_nobody_matches(result.courses, result.findings, as_of)
+                _check(ctx, result, Path(folder) / "scratch")
+            except _FAULTS as error:
+                result.errors.append(error)
     return result
 
 
-def show(result: Rehearsal) -> None:
-    """The funnel, then what needs attention, then where the rows went."""
-    if not result.courses.is_empty():
-        _show_funnel(result.courses)
-    # The fault is printed last, as the command's error.
-    problems = [
-        finding
-        for finding in result.findings
-        if finding.status in ("held", "warning", "accepted") and finding.message != result.fault
-    ]
-    if problems:
-        console.print("Needs attention", style="bold")
-        console.print("\n".join(problem_lines(problems)), end="\n\n")
-    counts = [
-        (finding.source, finding.rows, finding.message)
-        for finding in result.findings
-        if finding.status == "info" and finding.check_name.startswith(("rows.", "events."))
-    ]
-    if counts:
-        print_table(["Source", "Rows", "What"], counts)
-        console.print()
-    if result.fault is None:
-        found = "can be used, with the warnings above" if problems else "pass every check"
-        found = found if result.courses.height else "hold no course to score"
-        console.print(f"The settings are valid and the sources {found}. Nothing was changed.")
-
-
-def _show_funnel(courses: pl.DataFrame) -> None:
-    latest = courses.sort("start_date", "course_id", descending=[True, False])
-    end = pl.col("end_date").replace(NO_END, None)
-    rows = latest.head(SHOWN_COURSES).select("course_id", "start_date", end, *funnel.STEPS)
-    total = (f"All {latest.height:,}", None, None, *(latest[step].sum() for step in funnel.STEPS))
-    headings = [label[0].upper() + label[1:] for label in funnel.STEPS.values()]
-    print_table(["Course", "Start", "End", *headings], [*rows.rows(), total])
-    if latest.height > SHOWN_COURSES:
-        console.print(f"These are the {SHOWN_COURSES} latest courses; --json lists all.")
-    console.print()
-
-
-def _check(ctx: Context, as_of: date, scratch: Path) -> pl.DataFrame:
-    outreach.check(ctx.settings)
-    publish.check(ctx.settings)
-    report.check(ctx.settings)
-    ingest(Steps(ctx), as_of, today(ctx.settings), scratch)
+def _check(ctx: Context, result: Rehearsal, scratch: Path) -> None:
+    settings, as_of, step = ctx.settings, result.as_of, Steps(ctx).step
+    outreach.check(settings)
+    publish.check(settings)
+    report.check(settings)
+    with staging(ctx, today(settings), scratch, as_of) as staged:
+        for name in settings.sources:
+            step(f"read {name}", _read, staged, name, result)
+        if result.errors:
+            return
+        step("validate", validate, staged, as_of)
+        step("load", load, staged, as_of)
+    result.terms = ctx.db.query("core/term_outcomes", as_of=as_of)
     running_courses(ctx, as_of)
-    return funnel.report(ctx, as_of)
+    result.courses = funnel.report(ctx, as_of)
+    held = next((finding.message for finding in ctx.findings if finding.status == "held"), None)
+    if fault := held or funnel.why_nobody_matches(result.courses, ctx.findings, as_of):
+        raise DataError(fault)
+
+
+def _read(staged: Staging, name: str, result: Rehearsal) -> None:
+    """A source that cannot be read hides nothing of the others."""
+    try:
+        staged.read(name)
+    except _FAULTS as error:
+        result.errors.append(error)
+        if isinstance(error, MissingColumnsError):
+            result.questions += _ask_for_headers(staged.ctx.settings, name, error)
+    else:
+        result.columns[name] = staged.intakes[name].memory.columns
+
+
+def _ask_for_headers(settings: Settings, name: str, error: MissingColumnsError) -> list[Question]:
+    known = dict(getattr(settings.sources[name], "columns", ()))
+    blanks = {column: BLANK for column in error.columns if column in known}
+    text = f"Give the header of each of these columns in {error.file}."
+    table, line = f"sources.{toml_key(name)}", toml_line("columns", blanks)
+    return [Question("columns", text, table, (line,), name)] if blanks else []

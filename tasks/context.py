@@ -19,7 +19,7 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.processes import at_exit, end_with
 from stillhere.tasks.base.progress import STDERR
-from stillhere.tasks.base.questions import Question
+from stillhere.tasks.base.questions import Question, refuse_unanswered
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, results
 from stillhere.tasks.warehouse.ledger import Ledger
@@ -91,8 +91,12 @@ class Context:
         """One that does not stop the run is a warning too."""
         self.questions.append(question)
         if not question.stops:
-            name, message = question.check_name, question.message
-            self.report(Finding(name, "warning", message, question.source, rows=question.rows))
+            about = question.source, question.course_id, question.rows
+            self.report(Finding(question.check_name, "warning", question.message, *about))
+
+    def require_answers(self) -> None:
+        if not self.gathers_questions:
+            refuse_unanswered(self.questions)
 
     def ledger(self, result: results.Result) -> Ledger:
         return Ledger(self.db, result, self.settings)

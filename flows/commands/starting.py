@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from stillhere.flows.commands.options import DEFAULT_CONFIG, AsOfOption, ConfigOption, JsonOption
-from stillhere.tasks.base.errors import DataError, SettingsError
+from stillhere.tasks.base.errors import SettingsError
 
 FolderArgument = Annotated[
     Path | None,
@@ -86,10 +86,16 @@ def init(
 
 
 def check(
-    as_of: AsOfOption = None, as_json: JsonOption = False, config: ConfigOption = DEFAULT_CONFIG
+    as_of: AsOfOption = None,
+    with_rows: Annotated[
+        bool, typer.Option("--rows", help="Also count the rows stored, excluded and quarantined.")
+    ] = False,
+    as_json: JsonOption = False,
+    config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
-    """Test the settings and sources, and show how many students match. Changes nothing."""
-    from stillhere.flows.check import rehearse, show
+    """Show how the sources are understood, and what is left to settle. Changes nothing."""
+    from stillhere.flows.check import rehearse
+    from stillhere.flows.check_output import last_words, show
     from stillhere.flows.config import load_settings
     from stillhere.flows.dates import as_of_or_yesterday
 
@@ -98,6 +104,7 @@ def check(
     if as_json:
         typer.echo(json.dumps(result.as_json(), indent=2, default=str))
     else:
-        show(result)
+        show(result, config.read_text(encoding="utf-8-sig"), with_rows=with_rows)
     if result.fault:
-        raise DataError(result.fault)
+        typer.echo(result.fault if as_json else last_words(result), err=True)
+        raise typer.Exit(result.exit_status)

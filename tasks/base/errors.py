@@ -1,6 +1,7 @@
 """The faults that a user can put right. Each message is shown as it is, with no traceback."""
 
 import traceback
+from collections.abc import Sequence
 from errno import errorcode
 from os import strerror
 from pathlib import Path
@@ -14,6 +15,14 @@ class StillhereError(Exception):
 
 class DataError(StillhereError):
     """A source holds something that cannot be used."""
+
+
+class MissingColumnsError(DataError):
+    """A file lacks columns, which may be there under other headers."""
+
+    def __init__(self, message: str, file: str = "", columns: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.file, self.columns = file, columns
 
 
 class DamagedFileError(StillhereError):

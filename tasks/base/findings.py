@@ -6,6 +6,8 @@ from datetime import date
 from typing import Literal
 
 Status = Literal["passed", "info", "warning", "accepted", "held", "failed"]
+# The name of a finding that tells `check` how a source was understood. None is ever stored.
+EXPLANATION = "understood"
 _NAMED = 5
 
 

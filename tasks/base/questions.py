@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import date
 
 from stillhere.tasks.base.errors import SettingsError
 
@@ -17,12 +18,14 @@ class Question:
     # Whole sentences, which quote no more of a source's rows than its codes.
     text: str
     # The table of the settings, such as sources.records, and whole lines of TOML to put in it.
+    # They need not repeat what it has.
     table: str
     lines: tuple[str, ...]
     source: str | None = None
     # Whether nothing can be loaded until it is answered.
     stops: bool = False
     rows: int | None = None
+    course_id: str | None = None
 
     @property
     def message(self) -> str:
@@ -30,23 +33,25 @@ class Question:
 
 
 def toml_key(name: str) -> str:
-    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else json.dumps(name, ensure_ascii=False)
+    return name if re.fullmatch(r"[A-Za-z0-9_-]+", name) else toml_value(name)
 
 
-def toml_line(key: str, values: Mapping[str, str]) -> str:
+def toml_value(value: object) -> str:
+    if isinstance(value, Mapping):
+        pairs = ", ".join(f"{toml_key(key)} = {toml_value(its)}" for key, its in value.items())
+        return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, date):
+        return value.isoformat()
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+
+
+def toml_line(key: str, value: object) -> str:
     """A line such as ``grades = { W = "withdrawn" }``."""
-    pairs = (f"{toml_key(k)} = {json.dumps(v, ensure_ascii=False)}" for k, v in values.items())
-    return f"{key} = {{ {', '.join(pairs)} }}" if values else f"{key} = {{}}"
-
-
-def to_paste(questions: Iterable[Question]) -> str:
-    """All their lines as TOML, table by table."""
-    tables: dict[str, dict[str, None]] = {}
-    for question in questions:
-        tables.setdefault(question.table, {}).update(dict.fromkeys(question.lines))
-    return "\n\n".join("\n".join([f"[{table}]", *lines]) for table, lines in tables.items())
+    return f"{key} = {toml_value(value)}"
 
 
 def refuse_unanswered(questions: Iterable[Question]) -> None:
     if messages := [question.message for question in questions if question.stops]:
-        raise SettingsError(" ".join(messages))
+        raise SettingsError(" ".join([*messages, "`stillhere check` prints the lines to paste."]))

@@ -10,6 +10,7 @@ from datetime import date
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.questions import Question
 from stillhere.tasks.base.seeds import digest_of
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import (
@@ -33,24 +34,27 @@ _SETTINGS = "sources terms courses matching activity validation timezone results
 
 
 def build(ctx: Context, arrivals: Arrivals) -> None:
-    """Rebuild what has changed. What the last build found is reported again on every run."""
+    """Rebuild what has changed. What the last build found or asked comes up on every run."""
     db, core = ctx.db, ctx.ledger(results.CORE)
     files = MatchingFiles.read(ctx.settings)
     now = ledger.whole(
         digest_of(ctx.settings.digest(*_SETTINGS.split()), files.digest(), _stored_rows(db))
     )
     if not core.renew(now).is_empty() or arrivals.any_rows:
-        inner = replace(ctx, findings=[])
+        inner = replace(ctx, findings=[], questions=[])
         _rebuild(inner, files, arrivals.earliest_event)
         remember(db, "core_findings", list(map(asdict, inner.findings)))
+        remember(db, "core_questions", list(map(asdict, inner.questions)))
     for finding in recall(db, "core_findings"):
         ctx.report(Finding(**finding))
+    for asked in recall(db, "core_questions", []):
+        ctx.questions.append(Question(**asked | {"lines": tuple(asked["lines"])}))
 
 
 def build_without_news(ctx: Context) -> None:
     """Rebuild after an upgrade, an erasure or a deletion, none of which is late data."""
     with digests.carried_over(ctx.db):
-        build(replace(ctx, findings=[]), Arrivals(False, {}))
+        build(replace(ctx, findings=[], questions=[]), Arrivals(False, {}))
 
 
 def _stored_rows(db: Warehouse) -> list[tuple[int, ...]]:

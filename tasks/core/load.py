@@ -2,7 +2,6 @@
 
 from datetime import date
 
-from stillhere.tasks.base.questions import refuse_unanswered
 from stillhere.tasks.core import people
 from stillhere.tasks.core.build import build, build_without_news
 from stillhere.tasks.core.matching_files import read_student_crosswalk
@@ -14,8 +13,7 @@ from stillhere.tasks.warehouse import ledger, results
 def validate(staged: Staging, as_of: date) -> None:
     """Judge the staged rows, and stop if too many are bad. The warehouse is not touched."""
     settings = staged.ctx.settings
-    if not staged.ctx.gathers_questions:
-        refuse_unanswered(staged.ctx.questions)
+    staged.ctx.require_answers()
     persons = people.join_up(people.declared_pairs(settings))
     history.drop_unwanted(staged, persons, read_student_crosswalk(settings))
     gate.judge(staged)
@@ -35,5 +33,6 @@ def load(staged: Staging, as_of: date) -> history.Arrivals:
         lost_students = completeness.lost_students(staged)
         arrivals = history.store(staged, as_of)
         build(ctx, arrivals)
+        ctx.require_answers()
         completeness.enforce(staged, lost_students, as_of)
     return arrivals

@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 import polars as pl
 
-from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.findings import EXPLANATION, Finding
 from stillhere.tasks.base.questions import Question
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import fingerprints, ids, memory, renames, titles
@@ -158,6 +158,11 @@ class Intake:
 
     def ask(self, question: Question) -> None:
         self._ctx.ask(replace(question, source=self.name))
+
+    def explain(self, text: str) -> None:
+        """Say how the rows were understood. Only `check` shows it, so it may quote a header."""
+        if self.is_rehearsal:
+            self.report(Finding(EXPLANATION, "info", text))
 
     def hash_ids(self, values: pl.Series) -> pl.Series:
         return ids.hash_ids(self.settings, values)

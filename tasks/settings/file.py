@@ -8,6 +8,9 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.findings import name_some
+from stillhere.tasks.base.questions import BLANK
+from stillhere.tasks.settings.pasting import dotted, leaves
 from stillhere.tasks.settings.whole import Settings
 
 MAX_BYTES = 2_000_000
@@ -16,6 +19,8 @@ MAX_BYTES = 2_000_000
 def read_settings(path: Path, kinds: Mapping[str, str]) -> Settings:
     """`kinds` gives the class of each kind of source, as ``module:Class``."""
     table = _parse(path)
+    if blanks := [dotted(keys) for keys, value in leaves(table) if value == BLANK]:
+        raise SettingsError(f'{path}: replace the "{BLANK}" of {name_some(blanks)} with a value.')
     try:
         return Settings.model_validate(
             table, context={"root": path.absolute().parent, "kinds": kinds}
@@ -50,7 +55,9 @@ def _syntax_sentence(path: Path, text: str, fault: str) -> str:
     place = re.search(r"at line (\d+)", fault)
     line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]
     key = re.match(r"\s*(\w+)\s*=", line)
-    if key and key[1] in ("start", "end", "breaks"):
+    if fault.startswith(("Cannot overwrite", "Cannot declare", "Cannot mutate", "Cannot redefine")):
+        remedy = "that key or [table] is further up too, so join the two"
+    elif key and key[1] in ("start", "end", "breaks"):
         remedy = f"{key[1]} needs real dates, written like 2022-02-17"
     elif "\\" in line:
         remedy = "write paths with / or in 'single quotes'"

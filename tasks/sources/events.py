@@ -181,7 +181,8 @@ class EventsSource(TableSource):
         """The rows with `occurred_at` and `meaning`, which both depend on the whole file."""
 
         def untimed() -> Iterator[pl.DataFrame]:
-            for batch in self.columns.batches(path, intake.name, self._required()):
+            taken = intake.memory.columns
+            for batch in self.columns.batches(path, intake.name, self._required(), taken=taken):
                 if intake.has_older_rows:
                     intake.use("kinds", [*batch["kind"].drop_nulls().unique(), *self.kinds])
                 yield batch.with_columns(time=on_day(batch["time"], batch["date"]))

@@ -105,7 +105,9 @@ class FeaturesSource(TableSource):
             "a value's comma or point may mark thousands or decimals": pl.col("is_ambiguous"),
             "a value is not a plain number, yes or no": value.is_null(),
         }
-        untimed = self.columns.batches(path, intake.name, ["student_id", "date"], more=headers)
+        untimed = self.columns.batches(
+            path, intake.name, ["student_id", "date"], more=headers, taken=intake.memory.columns
+        )
         times = Times(intake, file, self.date_order, as_days=True)
         with times.of_batches(untimed, "date") as (whole, batches):
             marks = decimal_marks(

@@ -9,7 +9,7 @@ from itertools import islice
 
 import duckdb
 
-from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.errors import DataError, MissingColumnsError
 from stillhere.tasks.base.limits import MAX_COLUMNS, MAX_HEADER_ROW
 
 
@@ -102,7 +102,8 @@ class Columns:
             remedy = "add it to the header" if header.places else "export it with a header row"
             if self.remedy:
                 remedy += f", or {self.remedy(missing)}"
-            raise DataError(f"{self.file} has no column named {titles}; {remedy}.")
+            message = f"{self.file} has no column named {titles}; {remedy}."
+            raise MissingColumnsError(message, self.file, missing)
         for name, places in header.places.items():
             if len(places) > 1:
                 raise DataError(

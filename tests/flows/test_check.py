@@ -5,7 +5,8 @@ from datetime import date, datetime
 import polars as pl
 import pytest
 
-from stillhere.flows.check import rehearse, show
+from stillhere.flows.check import rehearse
+from stillhere.flows.check_output import show
 from stillhere.flows.config import load_settings
 from stillhere.flows.summary import problem_lines
 from stillhere.tasks.base.errors import DataError
@@ -53,15 +54,18 @@ def test_it_says_why_nobody_matches(tmp_path, day, roll):
     assert "Moodle's own user ids" in fault and "student_crosswalk" in fault
 
 
-def test_the_funnel_comes_first_and_a_finished_courses_source_stops_warning(tmp_path, capsys):
+def test_the_funnel_comes_before_warnings_and_a_finished_courses_source_stops_warning(
+    tmp_path, capsys
+):
     settings = write(tmp_path, CROSSWALK)
-    show(rehearse(settings, DURING))
-    lines = capsys.readouterr().out.splitlines()
+    show(rehearse(settings, DURING), SETTINGS)
+    printed = capsys.readouterr().out
+    lines = printed[printed.index("Course  ") :].splitlines()
     assert lines[1].split() == ["ALGO2", "2024-03-04", "2024-05-31", *["12"] * 5]
     assert lines[4] == "Needs attention"
     assert "source download" in lines[5] and "ALGO2" in lines[5]
     assert not any("new rows" in line for line in lines)
-    show(rehearse(settings, AFTER))
+    show(rehearse(settings, AFTER), SETTINGS)
     assert "pass every check" in capsys.readouterr().out
 
 

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.courses import links, losses, matching, recoding, recovery, uses
 from stillhere.tasks.core.courses.offering import Offering
@@ -101,7 +102,9 @@ def _span(ctx: Context, offering: Offering, today: date) -> links.Span | None:
     if start is None or end is None:
         no_end = "has no end date, or only the default of a year after its start"
         fault = no_end if start else "has no start or end date"
-    elif end < start:
+        _ask_for_dates(ctx, course_id, fault, ["start"] * (not start) + ["end"] * (not end))
+        return None
+    if end < start:
         fault = f"ends ({end}) before it starts ({start})"
     elif end == NO_END and (today - start).days >= MAX_ROLLING_DAYS:
         fault = f"began over {MAX_ROLLING_DAYS:,} days ago"
@@ -116,6 +119,16 @@ def _span(ctx: Context, offering: Offering, today: date) -> links.Span | None:
     )
     ctx.report(Finding("course_dates", "warning", message, course_id=course_id))
     return None
+
+
+def _ask_for_dates(ctx: Context, course_id: str, fault: str, keys: list[str]) -> None:
+    _, term = ctx.settings.matching.module_and_term(course_id)
+    group, name = ("terms", term) if term else ("courses", course_id)
+    # The settings may have the table already, in other letters.
+    name = next((its for its in getattr(ctx.settings, group) if its.upper() == name.upper()), name)
+    text = f"{course_id} {fault}, so it is skipped. A date is written like 2022-02-17."
+    table, lines = f"{group}.{toml_key(name)}", tuple(toml_line(key, BLANK) for key in keys)
+    ctx.ask(Question("course_dates", text, table, lines, course_id=course_id))
 
 
 def _report_moved_end(ctx: Context, offering: Offering, end: date, today: date) -> None:
