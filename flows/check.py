@@ -25,6 +25,7 @@ from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
 from stillhere.tasks.core.load import load, validate
+from stillhere.tasks.core.meaning import examples
 from stillhere.tasks.delivery import publish, report
 from stillhere.tasks.ingest.staging import Staging, staging
 from stillhere.tasks.operations.maintenance import integrity
@@ -45,6 +46,8 @@ class Rehearsal:
     columns: dict[str, dict[str, str]] = field(default_factory=dict)
     terms: pl.DataFrame = field(default_factory=pl.DataFrame)
     courses: pl.DataFrame = field(default_factory=pl.DataFrame)
+    # Codes and ids that do not match, one from each side.
+    examples: list[str] = field(default_factory=list)
     # All that would stop a run, apart from the questions.
     errors: list[StillhereError] = field(default_factory=list)
 
@@ -74,6 +77,7 @@ class Rehearsal:
             "terms": self.terms.to_dicts(),
             "funnel": totals,
             "courses": self.courses.to_dicts(),
+            "unmatched": self.examples,
             "questions": [asdict(question) for question in self.questions],
             "findings": [asdict(finding) for finding in self.findings],
         }
@@ -111,9 +115,13 @@ def _check(ctx: Context, result: Rehearsal, scratch: Path) -> None:
             return
         step("validate", validate, staged, as_of)
         step("load", load, staged, as_of)
+    result.errors += map(DataError, ctx.stops)
     result.terms = ctx.db.query("core/term_outcomes", as_of=as_of)
     running_courses(ctx, as_of)
     result.courses = funnel.report(ctx, as_of)
+    result.examples = list(examples.of_the_funnel(ctx, as_of))
+    if ctx.stops or result.unanswered:
+        return
     held = next((finding.message for finding in ctx.findings if finding.status == "held"), None)
     if fault := held or funnel.why_nobody_matches(result.courses, ctx.findings, as_of):
         raise DataError(fault)

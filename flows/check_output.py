@@ -39,6 +39,9 @@ def show(result: Rehearsal, settings_text: str, *, with_rows: bool = False) -> N
     if problems:
         console.print("Needs attention", style="bold")
         console.print("\n".join(problem_lines(problems)), end="\n\n")
+    if examples := [each for each in result.examples if each not in (result.fault or "")]:
+        console.print("What does not match", style="bold")
+        console.print("\n".join(examples), end="\n\n")
     if lines := to_paste(asked, settings_text):
         console.print(f'Paste into the settings, and replace each "{BLANK}"', style="bold")
         console.print(lines, end="\n\n")

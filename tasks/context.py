@@ -19,7 +19,7 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.processes import at_exit, end_with
 from stillhere.tasks.base.progress import STDERR
-from stillhere.tasks.base.questions import Question, refuse_unanswered
+from stillhere.tasks.base.questions import Question
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, results
 from stillhere.tasks.warehouse.ledger import Ledger
@@ -81,7 +81,9 @@ class Context:
     run_id: str = "unrecorded"
     findings: list[Finding] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
-    # In a rehearsal no question stops the work, so that all of them can be asked at once.
+    # What the gate on meaning has against the rows.
+    stops: list[str] = field(default_factory=list)
+    # In a rehearsal neither stops the work, so that all can be shown at once.
     gathers_questions: bool = False
 
     def report(self, finding: Finding) -> None:
@@ -93,10 +95,6 @@ class Context:
         if not question.stops:
             about = question.source, question.course_id, question.rows
             self.report(Finding(question.check_name, "warning", question.message, *about))
-
-    def require_answers(self) -> None:
-        if not self.gathers_questions:
-            refuse_unanswered(self.questions)
 
     def ledger(self, result: results.Result) -> Ledger:
         return Ledger(self.db, result, self.settings)

@@ -91,10 +91,21 @@ class Check(StrEnum):
     rows_vanished = "rows_vanished"
     nobody_scored = "nobody_scored"
     settings_changed = "settings_changed"
+    few_passed = "few_passed"
+    results_reversed = "results_reversed"
+    nobody_failed = "nobody_failed"
+    withdrawal_dates = "withdrawal_dates"
+    everyone_left = "everyone_left"
+    late_enrolments = "late_enrolments"
+    premature_results = "premature_results"
+    source_unmatched = "source_unmatched"
+    setting_unmatched = "setting_unmatched"
 
 
 def accept(
-    check: Annotated[Check, typer.Argument(help="The check, as the failed run named it.")],
+    check: Annotated[
+        Check, typer.Argument(metavar="CHECK", help="The check, as the failed run named it.")
+    ],
     as_of: AsOfOption = None,
     since: Annotated[
         date | None,

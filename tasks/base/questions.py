@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.errors import DataError, SettingsError
 
 # Stands for a value that only the user can give. The settings refuse it.
 BLANK = "?"
@@ -52,6 +52,10 @@ def toml_line(key: str, value: object) -> str:
     return f"{key} = {toml_value(value)}"
 
 
-def refuse_unanswered(questions: Iterable[Question]) -> None:
-    if messages := [question.message for question in questions if question.stops]:
-        raise SettingsError(" ".join([*messages, "`stillhere check` prints the lines to paste."]))
+def refuse(stops: Sequence[str], questions: Iterable[Question]) -> None:
+    """Tell of all that is in the way at once."""
+    if asked := [question.message for question in questions if question.stops]:
+        hint = "`stillhere check` prints the lines to paste."
+        raise SettingsError("\n".join([*stops, *asked, hint]))
+    if stops:
+        raise DataError("\n".join(stops))

@@ -112,6 +112,14 @@ def id_remedy(ctx: Context, course_ids: list[str]) -> str:
     return _remedy(ctx, min(names, default=None))
 
 
+def remedy_for(ctx: Context, name: str) -> str:
+    """The same, for one source."""
+    source = ctx.settings.sources[name]
+    if source.id_remedy:
+        return source.id_remedy.format(source=source, matching=ctx.settings.matching)
+    return _remedy(ctx, name)
+
+
 def _sources_without_accounts(ctx: Context) -> dict[str, str]:
     return dict(ctx.db.query("core/sources_without_accounts").rows())
 

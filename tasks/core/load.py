@@ -2,7 +2,8 @@
 
 from datetime import date
 
-from stillhere.tasks.core import people
+from stillhere.tasks.base.questions import refuse
+from stillhere.tasks.core import meaning, people
 from stillhere.tasks.core.build import build, build_without_news
 from stillhere.tasks.core.matching_files import read_student_crosswalk
 from stillhere.tasks.ingest import completeness, gate, history
@@ -13,7 +14,6 @@ from stillhere.tasks.warehouse import ledger, results
 def validate(staged: Staging, as_of: date) -> None:
     """Judge the staged rows, and stop if too many are bad. The warehouse is not touched."""
     settings = staged.ctx.settings
-    staged.ctx.require_answers()
     persons = people.join_up(people.declared_pairs(settings))
     history.drop_unwanted(staged, persons, read_student_crosswalk(settings))
     gate.judge(staged)
@@ -33,6 +33,12 @@ def load(staged: Staging, as_of: date) -> history.Arrivals:
         lost_students = completeness.lost_students(staged)
         arrivals = history.store(staged, as_of)
         build(ctx, arrivals)
-        ctx.require_answers()
-        completeness.enforce(staged, lost_students, as_of)
+        is_understood = not any(question.stops for question in ctx.questions)
+        # Rows that are not yet understood would seem to be missing.
+        if is_understood:
+            completeness.enforce(staged, lost_students, as_of)
+        ctx.stops += meaning.judge(ctx, as_of)
+        # A rehearsal goes on, to show what these rows would become.
+        if not ctx.gathers_questions:
+            refuse(ctx.stops, ctx.questions)
     return arrivals

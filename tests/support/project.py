@@ -9,6 +9,7 @@ from stillhere.flows.ingest import ingest
 from stillhere.flows.session import Steps
 from stillhere.tasks.base import suites
 from stillhere.tasks.context import Context
+from stillhere.tasks.core import meaning
 from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.operations.maintenance import erasure
 from stillhere.tasks.warehouse import forgotten
@@ -26,13 +27,17 @@ def opened(folder):
 
 
 @contextmanager
-def ingested(folder, toml_text=None, today=TODAY):
-    """Write the settings, if given, and ingest. Use it again on a folder for the next night."""
+def ingested(folder, toml_text=None, today=TODAY, *, is_plausible=False):
+    """Write the settings, if given, and ingest. Use it again on a folder for the next night.
+
+    Few tests' rows look like a university, so the gate on meaning judges only those said to.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     if toml_text is not None:
         (folder / "stillhere.toml").write_text(toml_text, encoding="utf-8")
     with opened(folder) as ctx:
-        with patch.object(suites, "broken", screen.broken):
+        judge = meaning.judge if is_plausible else lambda *_: []
+        with patch.object(suites, "broken", screen.broken), patch.object(meaning, "judge", judge):
             ingest(Steps(ctx), today, today)
         yield ctx
 

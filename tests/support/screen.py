@@ -2,6 +2,7 @@
 it only about rows that break a rule. Whole nights ask it about all."""
 
 from importlib import import_module
+from math import inf
 
 import polars as pl
 
@@ -12,7 +13,8 @@ _PASSES = {
     "ExpectColumnValuesToNotBeNull": lambda cell, rule: cell.is_not_null(),
     "ExpectColumnValuesToBeInSet": lambda cell, rule: cell.is_in(rule.value_set),
     "ExpectColumnValuesToBeBetween": lambda cell, rule: cell.is_between(
-        rule.min_value, rule.max_value
+        -inf if rule.min_value is None else rule.min_value,
+        inf if rule.max_value is None else rule.max_value,
     ),
 }
 

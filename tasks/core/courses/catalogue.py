@@ -10,6 +10,7 @@ from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.courses import links, losses, matching, recoding, recovery, uses
 from stillhere.tasks.core.courses.offering import Offering
+from stillhere.tasks.core.funnel import NOT_ON_LMS
 from stillhere.tasks.core.holds import Hold
 from stillhere.tasks.core.matching_files import Crosswalk
 from stillhere.tasks.settings.calendar import MAX_COURSE_DAYS, MAX_ROLLING_DAYS, NO_END
@@ -103,6 +104,9 @@ def _span(ctx: Context, offering: Offering, today: date) -> links.Span | None:
         no_end = "has no end date, or only the default of a year after its start"
         fault = no_end if start else "has no start or end date"
         _ask_for_dates(ctx, course_id, fault, ["start"] * (not start) + ["end"] * (not end))
+        if offering.has_registrar and not offering.uses:
+            message = f"{course_id} matches no course on {ctx.settings.platform}."
+            ctx.report(Finding(NOT_ON_LMS, "info", message, course_id=course_id))
         return None
     if end < start:
         fault = f"ends ({end}) before it starts ({start})"

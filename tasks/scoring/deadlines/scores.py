@@ -60,7 +60,7 @@ def _regression(ctx: Context, as_of: date) -> Regression | None:
 
 def _train(ctx: Context, weeks: pl.DataFrame, known_on: date) -> pl.DataFrame:
     classes, stored = lessons(ctx, weeks, known_on), []
-    if classes["missed"].count():
+    if classes["missed"].drop_nulls().n_unique() == 2:
         # A piece that was next in several weeks is still one outcome.
         weight = 1 / pl.len().over(*_KEY, "next_assessment_id")
         outcomes = classes.select("missed", weight).cast(pl.Float64).to_numpy().T

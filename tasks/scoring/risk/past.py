@@ -43,6 +43,11 @@ class Past:
     @classmethod
     def known_by(cls, ctx: Context, as_of: date) -> Self:
         finished = snapshots.finished(ctx.db, as_of).filter("has_results")
+        # One outcome alone teaches nothing, not even a level.
+        if not (
+            finished["passes"].sum() and (finished["failures"] + finished["withdrawals"]).sum()
+        ):
+            finished = finished.clear()
         finished = finished.with_columns(result_weight=_RESULT_WEIGHT)
         courses = sample_courses(
             finished.filter("has_activity"), ctx.settings.risk.max_training_students

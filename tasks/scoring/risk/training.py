@@ -82,12 +82,12 @@ class Training:
 
 
 def train(ctx: Context, past: Past, phase: int, starter: Starter) -> Training | None:
-    """None if no finished course has a student to learn from."""
+    """None unless the finished courses have both a pass and a failure to learn from."""
     if past.courses.is_empty():
         return None
     classes = past.students_at(ctx, phase)
     rows = classes.drop_nulls("failed")
-    if not rows["is_nearest"].any():
+    if not _has_enough(rows, 1):
         return None
     settings, levels = ctx.settings.risk, past.levels(ctx, phase, for_model=True)
     examples = examples_of(classes, starter, levels)

@@ -48,6 +48,9 @@ def test_when_nobody_can_be_scored_the_last_good_scores_stand(after_the_run):
     folder = after_the_run
     before = query(folder, "FROM student_scores ORDER BY ALL")
     add_settings(folder, '[matching]\nuser_field = "id"')
+    with pytest.raises(StillhereError, match=r"source_unmatched.*user_field"):
+        run_night(folder, TONIGHT)
+    stillhere(folder, "accept", "source_unmatched", "--as-of", TONIGHT)
     record = run_night(folder, TONIGHT)
     assert record.status == "held"
     assert "No student could be scored" in record.message

@@ -205,11 +205,20 @@ def test_past_results_with_no_logs_set_each_modules_level(small):
         assert course["p_fail"].mean() == pytest.approx(share, abs=0.06)
 
 
+@pytest.mark.parametrize("outcome", ["passed", "NOT passed"])
+def test_nothing_is_learnt_from_one_outcome(small, outcome):
+    rows(
+        small,
+        "DELETE FROM enrolments WHERE course_id NOT LIKE '%2014J' "
+        "AND (course_id, student_id) IN "
+        f"(SELECT (course_id, student_id) FROM enrolments WHERE {outcome})",
+    )
+    assert scores(small).select("method", "level_assumed").unique().rows() == [("starter", True)]
+
+
 @pytest.mark.thorough
-@pytest.mark.parametrize(
-    "kept", ["student_id::INT % 10000 < 1", "student_id::INT % 10000 < 9", "passed"]
-)
-def test_a_tiny_or_one_sided_history_keeps_the_starters_order(small, kept):
+@pytest.mark.parametrize("kept", ["student_id::INT % 10000 < 2", "student_id::INT % 10000 < 9"])
+def test_a_tiny_history_keeps_the_starters_order(small, kept):
     past = "course_id NOT LIKE '%2014J'"
     rows(
         small,
