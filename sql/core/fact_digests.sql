@@ -26,7 +26,7 @@ facts AS (
         course_id, student_id, known_from AS dated, gpa IS NOT NULL AS is_felt,
         hash(hash(
             course_id, student_id, coalesce(person_id, student_id), known_from, state, has_account, enrolled_on, withdrawn_on,
-            is_suspended, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
+            is_suspended, unenrolled_on, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
         )) AS digest,
         -- Whether a version is published depends on those before it.
         hash(sum(hash(hash(course_id, student_id, known_from, state, enrolled_on, withdrawn_on, passed, programme, faculty)))

@@ -34,6 +34,7 @@ enrolled AS (
         CASE
             WHEN passed IS NOT NULL THEN 'has_result'
             WHEN NOT on_lms THEN 'course_not_on_lms'
+            WHEN unenrolled_on IS NOT NULL THEN 'unenrolled_on_lms'
             WHEN NOT has_account OR is_suspended THEN 'no_lms_account'
             ELSE 'scored'
         END AS status

@@ -74,6 +74,7 @@ SELECT
     is_rolling(end_date) AS is_rolling,
     enrolled_on,
     is_suspended,
+    unenrolled_on,
     CASE
         WHEN coalesce(max(frequency) OVER (PARTITION BY scores.course_id), 0) = 0 THEN NULL
         WHEN frequency > 0 THEN days_since_active

@@ -30,6 +30,7 @@ SEMI JOIN enrolments
     AND enrolments.student_id = scores.student_id
     AND enrolments.known_from <= $as_of AND $as_of < enrolments.known_until
     AND enrolments.state = 'enrolled' AND enrolments.passed IS NULL
+    AND (enrolments.unenrolled_on IS NULL OR scores.status <> 'scored')
 LEFT JOIN recent AS earlier
     ON earlier.course_id = dates.course_id
     AND earlier.as_of = dates.week_before

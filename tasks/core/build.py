@@ -109,9 +109,11 @@ def _rebuild(ctx: Context, files: MatchingFiles, earliest_event: dict[str, int])
     activity.count_events(db, members, outranked, since, visited, places)
     activity.report(ctx)
 
-    new_work = changed(ctx, results.WORK, of_links, of_members, db.query("core/inputs/work"))
+    absences = db.query("core/work/absences", members=members, timezone=settings.timezone)
+    of_work = db.query("core/inputs/work", absences=absences)
+    new_work = changed(ctx, results.WORK, of_links, of_members, of_work)
     for batch in a_few_at_a_time(new_work):
-        work.fill(ctx, members, batch)
+        work.fill(ctx, members, absences, batch)
     student_values.fill(ctx, students.rolls)
 
     gaps = signals.gaps(ctx, calendars, breaks)

@@ -34,7 +34,9 @@ def fill(ctx: Context, students: Identities, listings: pl.DataFrame, course_ids:
             members=members,
             results_lag_days=settings.results_lag_days,
         )
-        parts.append(from_registrar)
+        parts.append(
+            db.query("core/enrolments/unenrolled", versions=from_registrar, lms_changes=lms_changes)
+        )
     if not parts or not members["has_registrar"].all():
         staff = hash_ids(settings, pl.Series(settings.matching.staff, dtype=pl.String))
         from_lms = db.query("core/enrolments/from_lms", members=members, lms_changes=lms_changes)

@@ -46,6 +46,13 @@ def report(ctx: Context, as_of: date) -> pl.DataFrame:
             "They are not scored. If they came back, have their withdrawal taken off the roll."
         )
         ctx.report(Finding("withdrawn_at_work", "warning", message, None, course_id, students))
+    for course_id, students in ctx.db.query("core/unenrolled_on_lms", as_of=as_of).rows():
+        message = (
+            f"Students of {course_id} who have been unenrolled on {ctx.settings.platform}, and "
+            f"whom the registrar still lists: {students:,}. They are not scored, and go on the "
+            "registrar's list."
+        )
+        ctx.report(Finding("unenrolled_on_lms", "warning", message, None, course_id, students))
     return courses
 
 

@@ -9,7 +9,7 @@ from stillhere.tasks.core.inputs import among, as_frame
 Piece = tuple[int, str]
 
 
-def fill(ctx: Context, members: pl.DataFrame, course_ids: set[str]) -> None:
+def fill(ctx: Context, members: pl.DataFrame, absences: pl.DataFrame, course_ids: set[str]) -> None:
     """Build these courses' rows again."""
     db, zone = ctx.db, ctx.settings.timezone
     redone, members = as_frame(course_ids), among(members, course_ids)
@@ -31,9 +31,10 @@ def fill(ctx: Context, members: pl.DataFrame, course_ids: set[str]) -> None:
         deadlines=deadlines,
         copies=_one_to_one(likely),
     )
-    db.execute("core/work/assessments", pieces=pieces, deadlines=deadlines, timezone=zone)
+    shared = {"pieces": pieces, "absences": among(absences, course_ids), "timezone": zone}
+    db.execute("core/work/assessments", deadlines=deadlines, **shared)
     db.execute("core/work/submissions", pieces=pieces, hand_ins=hand_ins, timezone=zone)
-    db.execute("core/work/marks", pieces=pieces, members=members, work_links=links, timezone=zone)
+    db.execute("core/work/marks", members=members, work_links=links, **shared)
 
 
 def _one_to_one(likely: pl.DataFrame) -> pl.DataFrame:

@@ -1,4 +1,6 @@
--- One row per course, with a digest of the deadlines, submissions and marks stored for its places.
+-- One row per course, with a digest of the deadlines, submissions and marks stored for its places,
+-- and of its students' absences.
+-- Takes: absences.
 SELECT course_id, hash(sum(digest)) AS inputs
 FROM (
     SELECT source, lms_course_id, sum(hash(hash(*COLUMNS(*)))) AS digest FROM history.assessments GROUP BY source, lms_course_id
@@ -9,3 +11,5 @@ FROM (
 )
 JOIN course_links USING (source, lms_course_id)
 GROUP BY course_id
+UNION ALL
+SELECT course_id, hash(sum(hash(hash(*COLUMNS(*))))) FROM absences GROUP BY course_id

@@ -1,5 +1,6 @@
 -- Fills assessments for the courses in `work_links`. Of several versions on one day, the last stands.
--- Takes: deadlines, pieces, $timezone.
+-- A student's own terms stay as they were for as long as they are away.
+-- Takes: deadlines, pieces, absences, $timezone.
 INSERT INTO assessments BY NAME
 WITH dated AS (
     -- A copy says nothing of the time before it was made.
@@ -14,12 +15,22 @@ news AS (
         PARTITION BY course_id, piece_id, student_id ORDER BY known_at NULLS FIRST, is_copy
     )
 ),
+put_off AS (
+    SELECT news.*, coalesce(
+        (
+            SELECT max(back_on) FROM absences
+            WHERE absences.course_id = news.course_id AND absences.student_id = news.student_id
+                AND coalesce(absences.arrival = news.arrival, true) AND news.known_on BETWEEN left_on AND back_on
+        ),
+        known_on, start_date - 28
+    ) AS known_from
+    FROM (SELECT *, local_date(known_at, $timezone) AS known_on FROM news) AS news
+),
 versions AS (
     SELECT DISTINCT ON (course_id, piece_id, student_id, known_from)
-        course_id, piece_id, student_id, kind, required, weight,
-        coalesce(local_date(known_at, $timezone), start_date - 28) AS known_from,
-        local_date(due_at, $timezone) AS due_on
-    FROM news
+        course_id, piece_id, student_id, kind, required, weight, known_from, local_date(due_at, $timezone) AS due_on
+    FROM put_off
+    WHERE known_from < DATE '9999-12-31'
     ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, required, weight, kind
 )
 SELECT

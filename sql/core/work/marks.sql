@@ -1,5 +1,5 @@
 -- Fills marks for the courses in `work_links`. Of several versions on one day, the last stands.
--- Takes: members, work_links, pieces, $timezone.
+-- Takes: members, work_links, pieces, absences, $timezone.
 INSERT INTO marks BY NAME
 WITH own AS (
     SELECT * REPLACE (if(is_copy AND read_after > 0, greatest(known_at, read_after), known_at) AS known_at)
@@ -15,6 +15,13 @@ given AS (
     WHERE known_from BETWEEN from_day AND to_day
         -- Clearing out a course that has ended takes no mark back.
         AND (score IS NOT NULL OR (known_from <= end_date AND coalesce(read_after < spare_from, true)))
+        -- Nor does leaving.
+        AND NOT EXISTS (
+            FROM absences
+            WHERE own.score IS NULL AND absences.course_id = own.course_id AND absences.student_id = own.student_id
+                AND coalesce(absences.arrival = own.arrival, true)
+                AND local_date(own.known_at, $timezone) BETWEEN left_on AND back_on
+        )
 ),
 -- Sorting all marks would take most of the time, and few courses have a copy.
 copied AS (

@@ -9,6 +9,7 @@ CREATE TABLE enrolments (
     state VARCHAR NOT NULL, -- enrolled, withdrawn, refunded, vanished or staff. The last three have no outcome.
     has_account BOOLEAN NOT NULL, -- Whether the student was found in the course's activity source.
     is_suspended BOOLEAN NOT NULL DEFAULT false, -- Whether their account there is suspended, so that their silence says nothing.
+    unenrolled_on DATE, -- The day on which that source unenrolled them, while the registrar still lists them.
     enrolled_on DATE NOT NULL, -- The day of enrolment, which may be before day 0.
     withdrawn_on DATE, -- The day of withdrawal. NULL in a withdrawn row means that nobody knows when.
     passed BOOLEAN, -- False for a failing result or a withdrawal; NULL while there is no outcome.

@@ -4,7 +4,7 @@ CREATE TABLE published.student_scores (
     as_of DATE NOT NULL, -- The scores use all that was known at the end of this local day, and nothing else.
     course_id VARCHAR NOT NULL, -- The course.
     student_id VARCHAR NOT NULL, -- The registrar's id; without a registrar, the platform's user id.
-    status VARCHAR NOT NULL, -- scored, has_result, no_lms_account (also while the account is suspended), course_not_on_lms or not_fitted. Only scored rows have probabilities and a rank.
+    status VARCHAR NOT NULL, -- scored, has_result, no_lms_account (also while the account is suspended), unenrolled_on_lms (the registrar still lists them), course_not_on_lms or not_fitted. Only scored rows have probabilities and a rank.
     frequency INTEGER, -- Teaching days with any activity.
     recency INTEGER, -- Teaching days up to and including the last active one, or 0.
     duration INTEGER NOT NULL, -- Teaching days observed. Breaks and gaps in the feed do not count. With rolling starts, it and the other counts begin at the student's enrolment.

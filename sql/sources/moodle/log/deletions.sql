@@ -10,7 +10,7 @@ WITH lately AS (
 SELECT
     lms_course_id,
     subject_id AS lms_user_id,
-    subject_id IS NOT NULL OR event_name IN (
+    (subject_id IS NOT NULL AND event_name <> 'group_member_removed') OR event_name IN (
         'course_deleted', 'course_content_deleted', 'course_reset_started', 'course_reset_ended',
         'course_restored', 'enrol_instance_deleted'
     ) AS unenrols

@@ -25,7 +25,9 @@ meanings AS (
             WHEN contains(full_name, 'mod_') OR contains(full_name, 'booktool_') THEN 'content'
             ELSE 'other'
         END AS kind,
-        short_name IN ('user_enrolment_created', 'user_enrolment_deleted', 'extension_granted') AS has_subject,
+        short_name IN (
+            'user_enrolment_created', 'user_enrolment_deleted', 'extension_granted', 'group_member_added', 'group_member_removed'
+        ) AS has_subject,
         short_name IN ('role_assigned', 'role_unassigned') AS is_about_role,
         short_name = 'assessable_submitted' OR contains(short_name, '_override_') AS dates_a_row,
         list_has_any(spellings, staff) AS is_staff,

@@ -1,7 +1,7 @@
 -- One row per piece of work and table that its marks are worked out from, with a digest of its rows.
 -- It must cover all that given_marks.sql and visible_marks.sql read. A piece waits if a release is
 -- still to come, or if a mark has no time and so is dated by each read.
--- Takes: mark_items, item_hiding, activity_marks, moodle_grade_grades, moodle_grade_grades_history, moodle_user, $newest.
+-- Takes: mark_items, item_hiding, activity_marks, moodle_grade_grades, moodle_grade_grades_history, leavers_marks, $newest.
 WITH of_items AS (
     SELECT
         itemid,
@@ -18,8 +18,7 @@ WITH of_items AS (
     GROUP BY itemid
     UNION ALL
     SELECT itemid, sum(hash(hash(userid))), false
-    FROM moodle_grade_grades_history
-    WHERE action = 3 AND userid IN (SELECT id FROM moodle_user WHERE deleted = 1)
+    FROM leavers_marks
     GROUP BY itemid
 )
 SELECT assessment_id, hash(digest) AS digest, waits FROM of_items JOIN mark_items USING (itemid)

@@ -1,6 +1,6 @@
 -- One row per version of a mark as it was given, whether or not the student could see it.
 -- It covers the pieces in `changed_pieces`.
--- Takes: mark_items, changed_pieces, activity_marks, moodle_grade_grades, moodle_grade_grades_history, moodle_user, $newest, $source, $knows_releases.
+-- Takes: mark_items, changed_pieces, activity_marks, moodle_grade_grades, moodle_grade_grades_history, leavers_marks, $newest, $source, $knows_releases.
 WITH items AS (FROM mark_items SEMI JOIN changed_pieces USING (assessment_id)),
 gradebook AS (
     SELECT
@@ -27,8 +27,7 @@ grade_history AS (
     FROM moodle_grade_grades_history AS past
     JOIN items USING (itemid)
     WHERE timemodified > 0
-        -- Deleting an account deletes its marks, but a student who has a new one still earned them.
-        AND (action = 3 AND userid IN (SELECT id FROM moodle_user WHERE deleted = 1)) IS NOT TRUE
+        AND (action = 3 AND (itemid, userid) IN (FROM leavers_marks)) IS NOT TRUE
     QUALIFY row_number() OVER (PARTITION BY itemid, userid, timemodified ORDER BY id DESC) = 1
 ),
 -- Marks that were stored when hiding could not be seen are judged again, once it can. Those of an

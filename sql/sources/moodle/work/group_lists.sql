@@ -1,5 +1,5 @@
 -- One row per group of a course that has restricted work, with its groupings and its members.
--- Takes: restrictions, moodle_groupings_groups, moodle_groups, moodle_groups_members.
+-- Takes: restrictions, moodle_groupings_groups, moodle_groups, memberships.
 SELECT
     moodle_groups.id AS groupid,
     courseid AS lms_course_id,
@@ -11,7 +11,7 @@ LEFT JOIN (
 ) AS grouped ON grouped.groupid = moodle_groups.id
 LEFT JOIN (
     SELECT groupid, list({'userid': userid, 'joined_at': coalesce(timeadded, 0)}) AS members
-    FROM moodle_groups_members
+    FROM memberships
     GROUP BY ALL
 ) AS joined ON joined.groupid = moodle_groups.id
 WHERE courseid IN (SELECT lms_course_id FROM restrictions)

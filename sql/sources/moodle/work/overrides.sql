@@ -2,7 +2,7 @@
 -- student's rows for one date, the lowest rank wins. A value of 0 removes the date, and NULL puts
 -- back the class's.
 -- Neither bears a time, but the log has one.
--- Takes: pieces, moodle_assign_overrides, moodle_assign_user_flags, moodle_groups_members, moodle_quiz_overrides, $source.
+-- Takes: pieces, moodle_assign_overrides, moodle_assign_user_flags, memberships, moodle_quiz_overrides, $source.
 WITH logged AS (
     SELECT kind, event_name = 'extension_granted' AS is_extension, object_id, subject_id,
         max(occurred_at) AS set_at
@@ -33,7 +33,7 @@ personal AS (
         assessment_id, coalesce(stated.userid, members.userid), field, value, set_at,
         nullif(timeadded, 0), if(stated.userid IS NULL, 3, 2), place
     FROM stated
-    LEFT JOIN moodle_groups_members AS members USING (groupid)
+    LEFT JOIN memberships AS members USING (groupid)
     LEFT JOIN logged ON NOT is_extension AND logged.kind = stated.kind AND object_id = stated.id
 )
 SELECT

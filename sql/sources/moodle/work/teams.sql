@@ -1,6 +1,6 @@
 -- One row per team assignment and user of its course. Moodle puts those who are in none of the
 -- assignment's groups, or in several, together in team 0, unless it bars them from handing in.
--- Takes: moodle_assign, moodle_enrol, moodle_groupings_groups, moodle_groups, moodle_groups_members, moodle_user_enrolments, $given.
+-- Takes: moodle_assign, moodle_enrol, moodle_groupings_groups, moodle_groups, memberships, moodle_user_enrolments, $given.
 WITH team_work AS (
     FROM moodle_assign
     WHERE teamsubmission = 1 AND list_has_all($given, ['groups', 'groups_members', 'groupings_groups'])
@@ -9,7 +9,7 @@ grouped AS (
     SELECT team_work.id AS assignment, userid, min(groupid) AS team, min(timeadded) AS joined_at
     FROM team_work
     JOIN moodle_groups ON courseid = course AND participation IS DISTINCT FROM 0
-    JOIN moodle_groups_members ON groupid = moodle_groups.id
+    JOIN memberships ON groupid = moodle_groups.id
     WHERE coalesce(teamsubmissiongroupingid, 0) = 0 OR (teamsubmissiongroupingid, groupid) IN (
         SELECT groupingid, groupid FROM moodle_groupings_groups
     )

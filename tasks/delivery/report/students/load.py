@@ -21,6 +21,7 @@ HAS_WITHDRAWN = col("state").is_in(["withdrawn", "refunded"])
 _IS_SCORED = col("status").eq_missing("scored")
 _UNSCORED = {
     "no_lms_account": "no account on the learning platform can be seen for this student",
+    "unenrolled_on_lms": "unenrolled on the learning platform, though the registrar lists them",
     "course_not_on_lms": "this course was not found on the learning platform",
     "has_result": "this student already has a final result",
     "not_fitted": "the model could not be fitted to this course",

@@ -40,13 +40,14 @@ def current(students: Students) -> pl.DataFrame:
         list=pl.struct("position", "why_now", "came_back", "outcome", "contacted_on"),
     )
     not_reached = col("outcome").is_null() | (col("outcome") == "no answer")
+    is_there = col("enrolled") & col("status").ne_missing("unenrolled_on_lms")
     return (
         students.enrolments.filter("is_current")
         .drop("work", "scored_days", "risks")
         .join(students.people.select("student_id", "name", "former", "barred"), "student_id")
         .join(entries, KEY, how="left")
         .join(students.checks.select(*KEY, "note"), KEY, how="left")
-        .with_columns(waiting=col("listed") & col("enrolled") & ~col("barred") & not_reached)
+        .with_columns(waiting=col("listed") & is_there & ~col("barred") & not_reached)
         .with_columns(
             traits=pl.sum_horizontal(col(name) * 2**n for n, name in enumerate(TRAIT_NAMES))
         )
