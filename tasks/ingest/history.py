@@ -130,6 +130,8 @@ def _revise(staged: Staging) -> dict[str, int | None]:
         for bearing in _MENDS.keys() & changes.changed.values():
             db.execute(f"history/{_MENDS[bearing]}", source=name)
         source.reinterpret(intake)
+        for correct in intake.corrections:
+            correct()
         if is_replaced or changes.changed:
             times = first, db.query("history/first_event", source=name).item()
             revised[name] = min(filter(None, times), default=None)

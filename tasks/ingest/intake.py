@@ -1,7 +1,7 @@
 """What a source is handed: somewhere to put its rows, and a memory of its last read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -64,6 +64,8 @@ class Intake:
         self.whole_tables: dict[str, WholeTable] = {}
         self.rows_added = Counter[str]()
         self.translated_pieces: list[pl.DataFrame] = []
+        # Changes to the stored rows, which are made once the new ones have passed the gate.
+        self.corrections: list[Callable[[], object]] = []
         self.titles: list[pl.DataFrame] = []
         self._ctx = ctx
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from stillhere.tasks.settings import moodle_events
+from stillhere.tasks.settings import canvas_requests, moodle_events
 from stillhere.tasks.settings.section import Section
 
 PROTECTED = ("age", "gender", "ethnicity", "disability", "deprivation", "region")
@@ -25,7 +25,7 @@ Attribute = Annotated[str, AfterValidator(_a_group)]
 
 class ActivitySettings(Section):
     passive_events: list[str] = Field(
-        [*moodle_events.PASSIVE, "ping"],
+        [*moodle_events.PASSIVE, *canvas_requests.BACKGROUND],
         description="Events that are logged under a student's id while the student does nothing.",
     )
 

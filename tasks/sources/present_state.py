@@ -1,6 +1,7 @@
 """Turning a platform's present state into the dated changes that the history keeps."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
@@ -32,6 +33,7 @@ class PresentState:
 
     def __init__(self, intake: "Intake", lms_course_ids: Iterable[str], read_at: int) -> None:
         self._intake, self._read_at = intake, read_at
+        self._discarded: dict[str, pl.DataFrame] = {}
         spans = intake.memory.courses_read_at
         for course in lms_course_ids:
             times = [*spans.get(course, []), read_at]
@@ -44,6 +46,11 @@ class PresentState:
             {"lms_course_id": pl.String, "is_first": pl.Boolean, "is_latest": pl.Boolean},
             orient="row",
         )
+
+    def discard(self, table: str, rows: pl.DataFrame) -> None:
+        """Have stored rows that were misread deleted, and compare with the rest."""
+        self._discarded[table] = rows
+        self._intake.corrections.append(partial(self._intake.db.delete, f"history.{table}", rows))
 
     def add(self, table: str, rows: DuckDBPyRelation) -> None:
         """Stage the rows that change something.
@@ -68,6 +75,10 @@ class PresentState:
         is_own = Column("source") == Constant(self._intake.source)
         staged = tables(f"staged.{table}").filter(is_own & Column("problem").isnull())
         kept = tables(f"history.{table}").filter(is_own)
+        if table in self._discarded:
+            kept = kept.except_(
+                self._intake.db.connection.from_arrow(self._discarded[table].to_arrow())
+            )
         return staged.select(*_packed(shape)).union(kept.select(*_packed(shape)))
 
 

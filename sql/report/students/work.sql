@@ -59,7 +59,7 @@ judged AS (
     INNER JOIN pieces USING (course_id)
     LEFT JOIN own USING (line, piece)
     LEFT JOIN done USING (line, piece)
-    WHERE is_finished OR (is_required AND (deadline < enrolled_on) IS NOT TRUE)
+    WHERE is_finished OR mark IS NOT NULL OR (is_required AND (deadline < enrolled_on) IS NOT TRUE)
 )
 
 SELECT

@@ -36,8 +36,13 @@ SELECT
     course::VARCHAR AS lms_course_id,
     actor::VARCHAR AS lms_user_id,
     occurred_at,
-    -- An open page pings the server by itself, under any controller.
-    if(deed = 'ping', deed, controller || '.' || deed) AS event_name,
+    -- As tasks/settings/canvas_requests.py names them. With no action, the commonest show in the URL.
+    CASE
+        WHEN deed = 'ping' THEN deed
+        WHEN controller || deed IS NOT NULL THEN controller || '.' || deed
+        WHEN contains(url::VARCHAR, '/activity_stream/summary') THEN 'courses.activity_stream_summary'
+        WHEN regexp_matches(url::VARCHAR, '^/api/v1/courses/\d+/ping') THEN 'ping'
+    END AS event_name,
     CASE
         WHEN controller = 'courses' AND deed = 'show' THEN 'home'
         WHEN cell_integer(quiz_id) IS NOT NULL OR starts_with(controller, 'quiz') THEN 'quiz'

@@ -1,30 +1,31 @@
--- One row per course that students can enter, with its term's dates where it has none.
+-- One row per course that students can enter. If all its students' sections have the same dates,
+-- those are the course's.
 -- A registrar's course may be only a section, or have been cross-listed into another course. Each
 -- such is then a course too, whose `parent` is where its students work.
--- Takes: canvas_courses, canvas_enrollment_terms, canvas_course_sections, $by_code, $has_registrar.
-WITH dated AS (
-    SELECT
-        courses.id, courses.file, courses.row,
-        coalesce(if($by_code, course_code, sis_source_id), course_code, courses.id) AS code,
-        coalesce(courses.start_at, terms.start_at) AS starts_at,
-        coalesce(conclude_at, terms.end_at) AS ends_at,
-        coalesce(courses.workflow_state IN ('available', 'completed'), true) AS is_open
-    FROM canvas_courses AS courses
-    LEFT JOIN canvas_enrollment_terms AS terms ON terms.is_latest AND terms.id = enrollment_term_id
-    WHERE courses.is_latest
-),
-sections AS (
-    SELECT sections.*, starts_at, ends_at
-    FROM canvas_course_sections AS sections
-    JOIN dated ON dated.id = course_id AND is_open
-    WHERE $has_registrar AND is_latest AND workflow_state IS DISTINCT FROM 'deleted'
+-- Takes: canvas_calendars, canvas_sections, $has_registrar.
+WITH spans AS (
+    SELECT DISTINCT course_id AS id, section_start, section_end, NULL AS parent
+    FROM canvas_sections
+    WHERE has_students AND all_alike AND course_id NOT IN (
+        SELECT nonxlist_course_id FROM canvas_sections WHERE $has_registrar AND nonxlist_course_id <> course_id
+    )
+    UNION ALL
+    SELECT nonxlist_course_id, min(section_start), max(section_end), course_id
+    FROM canvas_sections
+    WHERE $has_registrar AND nonxlist_course_id <> course_id
+    GROUP BY nonxlist_course_id, course_id
 )
-SELECT DISTINCT dated.file, dated.row, dated.id AS lms_course_id, code, dated.starts_at, dated.ends_at, course_id AS parent
-FROM dated
-LEFT JOIN sections ON nonxlist_course_id = dated.id AND course_id <> dated.id
-WHERE is_open OR course_id IS NOT NULL
+SELECT
+    file, row, id AS lms_course_id, code, title,
+    coalesce(section_start, starts_at) AS starts_at, coalesce(section_end, ends_at) AS ends_at, parent
+FROM canvas_calendars
+LEFT JOIN spans USING (id)
+WHERE is_open OR parent IS NOT NULL
 UNION ALL
-SELECT file, row, 'section:' || id, sis_source_id, starts_at, ends_at, course_id
-FROM sections
-WHERE upper(sis_source_id) NOT IN (SELECT upper(code) FROM dated)
+SELECT
+    file, row, 'section:' || id,
+    if(upper(sis_source_id) NOT IN (SELECT upper(code) FROM canvas_calendars), sis_source_id, code || '#' || id) AS own_code,
+    title, section_start, section_end, course_id
+FROM canvas_sections
+WHERE stands_alone OR ($has_registrar AND own_code = sis_source_id)
 ORDER BY ALL

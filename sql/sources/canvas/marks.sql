@@ -1,14 +1,15 @@
 -- One row per version of a submission, with the mark that its student could see.
 -- Extra credit on a small piece can be many times its points.
--- Takes: canvas_submissions, canvas_pieces.
+-- Points for work that is missing are no mark, as they would pass for work done on paper.
+-- Takes: canvas_verdicts, canvas_pieces.
 WITH seen AS (
     SELECT
-        versions.*, lms_course_id, assessment_id,
-        CASE WHEN posted_at IS NOT NULL AND excused IS NOT TRUE AND score IS NOT NULL
+        versions.*,
+        CASE WHEN posted_at IS NOT NULL AND excused IS NOT TRUE AND score IS NOT NULL AND NOT (is_lacking AND score > 0)
             THEN least(greatest(score / points_possible, -1), 2)
         END AS share,
         if(share IS NULL, updated_at, greatest(posted_at, graded_at)) AS known_at
-    FROM canvas_submissions AS versions
+    FROM canvas_verdicts AS versions
     JOIN canvas_pieces USING (assignment_id)
     WHERE points_possible > 0
 )

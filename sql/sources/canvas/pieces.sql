@@ -2,6 +2,7 @@
 -- Takes: canvas_assignments.
 SELECT
     file, row, id AS assignment_id, context_id AS lms_course_id, due_at AS class_due, points_possible, created_at,
+    updated_at AS edited_at, title, only_visible_to_overrides AS for_a_few,
     if(contains(submission_types, 'online_quiz'), 'quiz', 'assignment') AS kind,
     if(kind = 'quiz', 'quiz:', 'assign:') || id AS assessment_id,
     coalesce(workflow_state = 'published', true) AS is_published,

@@ -1,5 +1,5 @@
 -- One row per version of a row in canvas_cells, the snapshot and increments of one table.
--- A deletion has only its key, so it marks the last version before it as deleted.
+-- A deletion has only its key, so it marks the last version before it as deleted. A higher `age` is older.
 -- Takes: canvas_cells.
 WITH ranked AS (
     SELECT
@@ -7,7 +7,8 @@ WITH ranked AS (
         action IS NOT DISTINCT FROM 'D' AS is_deletion,
         NOT is_deletion AND count_if(NOT is_deletion) OVER newest_first = 1 AS is_latest,
         is_latest AND first_value(is_deletion) OVER newest_first AS is_gone,
-        first_value(ts) OVER newest_first AS last_ts
+        first_value(ts) OVER newest_first AS last_ts,
+        row_number() OVER newest_first AS age
     FROM canvas_cells
     WHERE problem IS NULL
     WINDOW newest_first AS (

@@ -25,18 +25,20 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 _FLAGS = ["excused", "omit_from_final_grade", "only_visible_to_overrides", "cached_quiz_lti"]
+_FLAGS += ["restrict_enrollments_to_course_dates", "restrict_enrollments_to_section_dates"]
 _MACROS = {
     **dict.fromkeys(["ts", "cached_due_date"], "cell_seconds"),
     **dict.fromkeys(["score", "points_possible"], "cell_number"),
     **dict.fromkeys(_FLAGS, "cell_flag"),
+    "title": "cell_text",
 }
 
 
 class Copies:
     """Temporary tables, dropped at the end: they may hold e-mail addresses, and take up memory."""
 
-    def __init__(self, intake: "Intake", stack: ExitStack) -> None:
-        self._intake, self._stack = intake, stack
+    def __init__(self, intake: "Intake", stack: ExitStack, values: dict[str, Any]) -> None:
+        self._intake, self._stack, self.values = intake, stack, values
         self.tables: dict[str, DuckDBPyRelation] = {}
 
     def keep(self, name: str, rows: Rows) -> DuckDBPyRelation:
@@ -44,10 +46,14 @@ class Copies:
         self.tables[table.alias] = table
         return table
 
-    def translated(self, name: str, **values: Any) -> DuckDBPyRelation:
-        """Run a file of sql/sources/canvas on the copies that it takes."""
+    def translated(self, name: str, **more: Any) -> DuckDBPyRelation:
+        """Run a file of sql/sources/canvas on the copies and the values that it takes."""
         query = f"sources/canvas/{name}"
-        return self._intake.db.relation(query, **sql.pick(query, self.tables), **values)
+        return self._intake.db.relation(query, **sql.pick(query, self.values | self.tables | more))
+
+    def derive(self, name: str) -> DuckDBPyRelation:
+        """Keep the result of such a file, for those after it."""
+        return self.keep(name, self.translated(name))
 
     def fill(self, name: str, columns: Columns, files: dict[str, Path]) -> DuckDBPyRelation:
         """Copy every version of a table's good rows, and stage its bad ones for quarantine."""
@@ -73,5 +79,7 @@ def _typed(rows: DuckDBPyRelation, columns: Columns, file: str) -> DuckDBPyRelat
         values.append(value.alias(name))
         is_bad = FunctionExpression("cell_unreadable", cell, value)
         faults.append(CaseExpression(is_bad, ConstantExpression(f"{name} cannot be read")))
+    if "title" not in columns.names:
+        values.append(ConstantExpression(None).cast("VARCHAR").alias("title"))
     problem = CoalesceOperator(*faults).alias("problem")
     return rows.select(*values, problem, "row", ConstantExpression(file).alias("file"))

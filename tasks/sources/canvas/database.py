@@ -1,12 +1,11 @@
 """The copy of Canvas that `dap syncdb` keeps in PostgreSQL, MySQL or SQL Server."""
 
-from datetime import timedelta
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.sources.canvas.tables import LOG
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.queries.database import connect, save
@@ -15,12 +14,11 @@ from stillhere.tasks.sources.queries.increments import latest_rows
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
-# Tables are synchronised one after another, and a night may be missed.
-LAG = timedelta(days=2)
 
-
-def pull(intake: "Intake", url_env: str, wanted: dict[str, Columns]) -> dict[str, dict[str, Path]]:
-    """Save the wanted columns of each table that is there, as the file of that table."""
+def pull(
+    intake: "Intake", url_env: str, wanted: dict[str, Columns]
+) -> tuple[dict[str, dict[str, Path]], dict[str, datetime]]:
+    """Save the wanted columns of each table that is there as a file, and say how fresh each is."""
     files = {}
     with connect(url_env, intake.settings.root) as connection:
         for name, columns in wanted.items():
@@ -34,8 +32,7 @@ def pull(intake: "Intake", url_env: str, wanted: dict[str, Columns]) -> dict[str
                 query = latest_rows(intake, connection, query, table.c.timestamp)
             files[name] = {name: intake.scratch / f"{name}.parquet"}
             save(connection, query, files[name][name], intake.today)
-        _refuse_stale_tables(connection, url_env, list(files))
-    return files
+        return files, _sync_times(connection)
 
 
 def _table(connection: sa.Connection, namespace: str, name: str) -> sa.Table | None:
@@ -60,18 +57,14 @@ def _select(table: sa.Table, columns: list[sa.ColumnElement]) -> sa.Select:
     return sa.select(*cells).select_from(joined)
 
 
-def _refuse_stale_tables(connection: sa.Connection, url_env: str, names: list[str]) -> None:
-    """Beside a fresh log, stale submissions would show everyone as missing their work."""
+def _sync_times(connection: sa.Connection) -> dict[str, datetime]:
+    """The moment that each table has reached. One with no changes may keep an old one."""
     syncs = _table(connection, "instructure_dap", "table_sync")
     if syncs is None:
-        return
-    query = sa.select(syncs.c.source_table, syncs.c.timestamp).where(
-        syncs.c.source_table.in_(names)
-    )
-    times = {row.source_table: row.timestamp for row in connection.execute(query)}
-    for name, time in sorted(times.items()):
-        if time < times.get(LOG, time) - LAG:
-            raise DataError(
-                f"In {url_env}, {name} was last synchronised on {time.date()} and {LOG} on "
-                f"{times[LOG].date()}; do `dap syncdb` for {name} too."
-            )
+        return {}
+    query = sa.select(syncs.c.source_table, syncs.c.timestamp)
+    if "source_namespace" in syncs.c:
+        query = query.where(syncs.c.source_namespace.in_(["canvas", "canvas_logs"]))
+    return {
+        name: time.replace(tzinfo=time.tzinfo or UTC) for name, time in connection.execute(query)
+    }

@@ -1,6 +1,7 @@
 """From Canvas's tables to staged rows: the log first, then what the other tables say."""
 
 from contextlib import ExitStack
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Self
 
@@ -12,11 +13,10 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Bearing, Source
-from stillhere.tasks.sources.canvas import files
+from stillhere.tasks.sources.canvas import files, translation
 from stillhere.tasks.sources.canvas.copies import Copies
 from stillhere.tasks.sources.canvas.tables import ESSENTIAL, LOG, TABLES
 from stillhere.tasks.sources.header import Columns
-from stillhere.tasks.sources.present_state import PresentState
 from stillhere.tasks.sources.table_source import UrlEnv
 
 if TYPE_CHECKING:
@@ -56,31 +56,46 @@ class CanvasSource(Source):
         return {"has_registrar": Bearing.ACCOUNT_IDS}
 
     def read(self, intake: "Intake") -> None:
-        tables = self._files(intake)
+        tables, synced = self._files(intake)
         for name, path in tables.pop(LOG).items():
             if intake.changed(path):
-                with files.scan(intake.db.connection, path, self._columns(LOG, name)) as log:
+                with files.scan(
+                    intake.db.connection, path, self._columns(intake, LOG, name)
+                ) as log:
                     origin = pl.DataFrame({"file": name})
                     intake.add(
                         "events",
                         intake.db.relation("sources/canvas/events", log=log, origin=origin),
                     )
         if intake.changed(*(path for each in tables.values() for path in each.values())):
+            values = {
+                "source": intake.source,
+                "today": intake.today,
+                "has_registrar": intake.has_registrar,
+                "by_code": self.course_field == "course_code",
+            }
             with ExitStack() as stack:
-                self._translate(intake, Copies(intake, stack), tables)
+                copies = Copies(intake, stack, values)
+                self._copy(intake, copies, tables)
+                translation.translate(intake, copies)
+                translation.check_freshness(intake, copies, self.url_env or "", synced)
 
-    def _columns(self, table: str, file: str) -> Columns:
-        return TABLES[table].columns(file, self.user_field)
+    def _columns(self, intake: "Intake", table: str, file: str) -> Columns:
+        return TABLES[table].columns(file, self.user_field, titles=intake.settings.report.titles)
 
-    def _files(self, intake: "Intake") -> dict[str, dict[str, Path]]:
+    def _files(self, intake: "Intake") -> tuple[dict[str, dict[str, Path]], dict[str, datetime]]:
+        """Each table's files and, for a database, when it was synchronised."""
+        synced: dict[str, datetime] = {}
         if self.path:
             tables = files.find(self.path)
         else:
             # Importing SQLAlchemy takes a moment, which a site with only files is spared.
             from stillhere.tasks.sources.canvas.database import pull
 
-            tables = pull(
-                intake, self.url_env or "", {name: self._columns(name, name) for name in TABLES}
+            tables, synced = pull(
+                intake,
+                self.url_env or "",
+                {name: self._columns(intake, name, name) for name in TABLES},
             )
         needed = [*ESSENTIAL, *["pseudonyms"] * intake.has_registrar]
         # Without hand-ins, every piece of work would look missed.
@@ -98,32 +113,15 @@ class CanvasSource(Source):
                 f"These tables are not given, so what they hold is not used: {', '.join(absent)}."
             )
             intake.report(Finding("canvas_tables_absent", "info", message))
-        return tables
+        return tables, {name: time for name, time in synced.items() if name in tables}
 
-    def _translate(
-        self, intake: "Intake", copies: Copies, tables: dict[str, dict[str, Path]]
-    ) -> None:
+    def _copy(self, intake: "Intake", copies: Copies, tables: dict[str, dict[str, Path]]) -> None:
         for name, table in TABLES.items():
             if name != LOG:
-                rows = copies.fill(name, self._columns(name, name), tables.get(name, {}))
+                rows = copies.fill(name, self._columns(intake, name, name), tables.get(name, {}))
                 course = (
                     ColumnExpression(table.course) if table.course else ConstantExpression(None)
                 )
                 intake.whole_table(
                     name, rows.filter("is_latest").select(course.alias("lms_course_id")).pl()
                 )
-        has_registrar, by_code = intake.has_registrar, self.course_field == "course_code"
-        courses = copies.translated(
-            "lms_courses", has_registrar=has_registrar, by_code=by_code
-        ).pl()
-        links = courses.select(lms_course_id="parent", child_course_id="lms_course_id").drop_nulls()
-        intake.add("lms_courses", courses.drop("parent"))
-        intake.add("lms_links", links)
-        intake.add("lms_users", copies.translated("lms_users", has_registrar=has_registrar).pl())
-
-        copies.keep("lms_courses", courses)
-        copies.keep("pieces", copies.translated("pieces"))
-        read_at = copies.translated("newest", source=intake.source, today=intake.today).pl().item()
-        state = PresentState(intake, courses["lms_course_id"], read_at)
-        for name in ("lms_enrolments", "assessments", "submissions", "marks"):
-            state.add(name, copies.translated(name))

@@ -14,16 +14,20 @@ class Table(NamedTuple):
     staged: str
     # The column that has a row's course.
     course: str | None = None
+    # The column that has its title.
+    title: str = "title"
 
-    def columns(self, file: str, user_field: str) -> Columns:
+    def columns(self, file: str, user_field: str, *, titles: bool) -> Columns:
         """Under their names in the client's files, such as value.user_id, or in its database."""
         required = ["id", *self.required.split()]
-        optional = [name for name in self.optional.split() if name not in required]
+        unread = required if titles else [*required, "title"]
+        optional = [name for name in self.optional.split() if name not in unread]
         spellings = {name: [f"value.{name}", name] for name in [*required, *optional]} | {
             "id": ["key.id", "id"],
             "ts": ["meta.ts"],
             "action": ["meta.action"],
             "registrar_id": [f"value.{user_field}", user_field],
+            "title": [f"value.{self.title}", self.title],
         }
         return Columns(file, required, [*optional, "ts", "action"], spellings, mark="key.id")
 
@@ -39,32 +43,37 @@ TABLES = {
     ),
     "courses": Table(
         "",
-        f"sis_source_id course_code enrollment_term_id start_at conclude_at {_DATED}",
+        "sis_source_id course_code enrollment_term_id start_at conclude_at title "
+        f"restrict_enrollments_to_course_dates {_DATED}",
         "lms_courses",
         "id",
+        "name",
     ),
     "enrollment_terms": Table("", f"start_at end_at {_DATED}", "lms_courses"),
     "course_sections": Table(
-        "course_id", f"sis_source_id nonxlist_course_id {_DATED}", "lms_links"
+        "course_id",
+        "sis_source_id nonxlist_course_id start_at end_at restrict_enrollments_to_section_dates "
+        + _DATED,
+        "lms_links",
     ),
     "pseudonyms": Table("user_id registrar_id", _DATED, "lms_users"),
     "enrollments": Table(
         "user_id course_id type workflow_state",
-        f"course_section_id sis_pseudonym_id start_at {_DATED}",
+        f"course_section_id sis_pseudonym_id start_at completed_at last_activity_at {_DATED}",
         "lms_enrolments",
         "course_id",
     ),
     "assignments": Table(
         "context_id",
         "context_type due_at points_possible submission_types omit_from_final_grade "
-        f"only_visible_to_overrides {_DATED}",
+        f"only_visible_to_overrides title {_DATED}",
         "assessments",
         "context_id",
     ),
     "submissions": Table(
         "assignment_id user_id submitted_at posted_at",
         "course_id graded_at score cached_due_date cached_quiz_lti excused late_policy_status "
-        + _DATED,
+        f"grader_id custom_grade_status_id {_DATED}",
         "submissions",
         "course_id",
     ),

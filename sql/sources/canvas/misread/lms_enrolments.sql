@@ -1,0 +1,15 @@
+-- One row per change that release 0.2.0 dated by an edit of the course, or stored for a course in
+-- place of a section that stands alone.
+-- Takes: stated, canvas_spells, canvas_sections, $source.
+WITH moved AS (
+    SELECT sections.course_id AS lms_course_id, user_id AS lms_user_id
+    FROM canvas_spells
+    JOIN canvas_sections AS sections ON id = course_section_id AND stands_alone
+    EXCEPT
+    SELECT lms_course_id, lms_user_id FROM stated
+)
+FROM history.lms_enrolments
+WHERE source = $source AND (
+    (NOT enrolled AND (lms_user_id, changed_at) IN (SELECT user_id, false_stamp FROM canvas_spells WHERE false_stamp > ended_at))
+    OR (lms_course_id, lms_user_id) IN (FROM moved)
+)

@@ -1,0 +1,72 @@
+"""From the copies of Canvas's tables to staged rows."""
+
+from datetime import datetime, timedelta
+from functools import partial
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.sources.canvas.copies import Copies
+from stillhere.tasks.sources.canvas.tables import LOG
+from stillhere.tasks.sources.present_state import PresentState
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+# Tables are synchronised one after another, and a night may be missed.
+LAG = timedelta(days=2)
+
+
+def translate(intake: "Intake", copies: Copies) -> None:
+    """The first read after release 0.2.0 also puts right what that release misread."""
+    is_upgrade = intake.has_older_rows
+    last_reads = intake.memory.courses_read_at.items() if is_upgrade else ()
+    misread_until = pl.DataFrame(
+        [(course, last) for course, (_, last) in last_reads],
+        {"lms_course_id": pl.String, "read_at": pl.Int64},
+        orient="row",
+    )
+    copies.values |= {"is_upgrade": is_upgrade, "misread_until": misread_until}
+    for name in ("calendars", "sections", "lms_courses", "pieces", "spells", "verdicts"):
+        copies.derive(name)
+
+    courses = copies.tables["canvas_lms_courses"].order("ALL").pl()
+    links = courses.select(lms_course_id="parent", child_course_id="lms_course_id").drop_nulls()
+    intake.add("lms_courses", courses.drop("parent"))
+    intake.add("lms_links", links)
+    intake.add("lms_users", copies.translated("lms_users").pl())
+    intake.add_titles(copies.tables["canvas_pieces"].filter("is_published OR for_a_few"))
+    if is_upgrade:
+        dates = copies.translated("misread/dates").pl()
+        intake.corrections.append(
+            partial(intake.db.execute, "history/redate_courses", dates=dates, source=intake.name)
+        )
+
+    state = PresentState(intake, courses["lms_course_id"], copies.translated("newest").pl().item())
+    for name in ("lms_enrolments", "assessments", "submissions", "marks"):
+        stated = copies.translated(name)
+        if is_upgrade:
+            state.discard(name, copies.translated(f"misread/{name}", stated=stated).pl())
+        state.add(name, stated)
+
+
+def check_freshness(
+    intake: "Intake", copies: Copies, url_env: str, synced: dict[str, datetime]
+) -> None:
+    """A table that is behind the log may only be quiet. Stale submissions must stop the night,
+    since they would show everyone as missing their work."""
+    behind = sorted(name for name, time in synced.items() if time < synced.get(LOG, time) - LAG)
+    if "submissions" in behind:
+        since, until = synced["submissions"], synced[LOG] - LAG
+        span = {"synced_at": int(since.timestamp()), "until": int(until.timestamp())}
+        if copies.translated("unsynced_work", **span).pl().item():
+            raise DataError(
+                f"In {url_env}, submissions was last synchronised on {since.date()}, and {LOG} "
+                "shows work since; do `dap syncdb` for submissions too."
+            )
+    if behind:
+        tables = ", ".join(f"{name} ({synced[name].date()})" for name in behind)
+        message = f"These tables have had no changes lately, or `dap syncdb` skips them: {tables}."
+        intake.report(Finding("canvas_tables_quiet", "info", message))
