@@ -6,6 +6,7 @@ DELETE FROM event_counts;
 DELETE FROM assessments;
 DELETE FROM submissions;
 DELETE FROM marks;
+DELETE FROM titles;
 DELETE FROM course_days;
 DELETE FROM first_activity;
 DELETE FROM fact_digests WHERE course_id <> '';

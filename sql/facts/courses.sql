@@ -5,9 +5,11 @@ INSERT INTO published.courses
 SELECT
     course_id, module, term, start_date, if(is_rolling(end_date), NULL, end_date),
     coalesce(list(date ORDER BY date) FILTER (is_break), []),
-    if(closed_on <= $horizon, closed_on, NULL)
+    if(closed_on <= $horizon, closed_on, NULL),
+    title
 FROM courses
 JOIN course_days USING (course_id)
+LEFT JOIN (FROM titles WHERE assessment_id IS NULL AND known_from <= $horizon AND $horizon < known_until) USING (course_id)
 WHERE greatest(start_date, opened_on) <= $horizon
 GROUP BY ALL
 ORDER BY course_id;

@@ -2,8 +2,8 @@
 -- Takes: days, students.
 DELETE FROM published.deadlines WHERE as_of IN (FROM days);
 INSERT INTO published.deadlines
-SELECT known_from AS as_of, course_id, assessment_id, student_id, kind, due_on, required
-FROM assessments
+SELECT as_of, course_id, assessment_id, student_id, kind, due_on, required, title
+FROM titled_assessments()
 SEMI JOIN students USING (course_id)
 WHERE as_of IN (FROM days)
     AND (student_id IS NULL OR (course_id, student_id) IN (SELECT (course_id, student_id) FROM students))

@@ -10,7 +10,14 @@ WITH cuts AS (
 SELECT
     dated AS day,
     (sum(COLUMNS('^(daily_activity|enrolment_history|deadlines|student_work)$') + cut))::VARCHAR AS '\1'
-FROM fact_digests
+FROM (
+    FROM fact_digests
+    UNION ALL BY NAME
+    SELECT course_id, as_of AS dated, as_of AS known_on, sum(hash(hash(course_id, assessment_id, due_on, required, title))) AS deadlines
+    FROM titled_assessments()
+    WHERE title IS NOT NULL
+    GROUP BY ALL
+)
 JOIN cuts USING (course_id)
 WHERE known_on <= $horizon
 GROUP BY dated

@@ -1,5 +1,5 @@
 -- Adds a version of each title that has changed. A null one removes every version.
--- Takes: stated, $source.
+-- Takes: stated, $source, $as_of.
 DELETE FROM history.titles
 WHERE source = $source AND EXISTS (
     FROM stated
@@ -18,6 +18,7 @@ WITH stored AS (
 SELECT
     *,
     $source AS source,
+    $as_of AS seen_on,
     (SELECT coalesce(max(read_after), 0) FROM history.reads WHERE source = $source) AS read_after,
     (SELECT coalesce(max(version), 0) + 1 FROM history.titles WHERE source = $source) AS version
 FROM (FROM stated WHERE title IS NOT NULL EXCEPT FROM stored);

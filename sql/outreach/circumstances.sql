@@ -18,7 +18,7 @@ doubtful AS (
         AND due_on = next_due_on AND coalesce(assessments.student_id = scores.student_id, true)
 ),
 visible AS (
-    SELECT course_id, student_id, known_from, score::DECIMAL(12, 6) AS score
+    SELECT course_id, student_id, assessment_id, known_from, score::DECIMAL(12, 6) AS score
     FROM scores
     JOIN marks USING (course_id, student_id)
     ANTI JOIN excused USING (course_id, student_id, assessment_id)
@@ -30,6 +30,7 @@ latest_marks AS (
         student_id,
         any_value(newest) AS marked_on,
         avg(score) FILTER (known_from = newest) AS latest_mark,
+        if(count_if(known_from = newest) = 1, arg_max(assessment_id, known_from), NULL) AS marked_piece,
         avg(score) FILTER (known_from < newest) AS earlier_marks
     FROM (SELECT *, max(known_from) OVER (PARTITION BY course_id, student_id) AS newest FROM visible)
     GROUP BY course_id, student_id
@@ -62,11 +63,27 @@ deadlines AS (
     QUALIFY row_number() OVER (PARTITION BY course_id, scores.student_id, assessment_id ORDER BY assessments.student_id NULLS LAST) = 1
 ),
 latest_misses AS (
-    SELECT course_id, student_id, max(due_on) AS missed_on
+    SELECT course_id, student_id, max(due_on) AS missed_on, arg_max(assessment_id, (due_on, assessment_id)) AS missed_piece
     FROM deadlines
     ANTI JOIN done USING (course_id, student_id, assessment_id)
     WHERE required AND due_on <= scored_on
     GROUP BY ALL
+),
+-- Of several pieces that are due on one day, none is named.
+next_pieces AS (
+    SELECT course_id, student_id, any_value(assessment_id) AS next_piece
+    FROM (
+        SELECT course_id, scores.student_id, assessment_id
+        FROM scores
+        JOIN assessments USING (course_id)
+        SEMI JOIN titles USING (course_id)
+        WHERE known_from <= scored_on AND scored_on < known_until AND coalesce(assessments.student_id = scores.student_id, true)
+        QUALIFY required AND due_on = next_due_on
+            AND row_number() OVER (PARTITION BY course_id, scores.student_id, assessment_id ORDER BY assessments.student_id NULLS LAST) = 1
+    )
+    ANTI JOIN done USING (course_id, student_id, assessment_id)
+    GROUP BY ALL
+    HAVING count(*) = 1
 )
 SELECT
     scores.*,
@@ -88,6 +105,9 @@ SELECT
     END AS silent_days,
     worked_on,
     missed_on,
+    missed_piece,
+    marked_piece,
+    next_piece,
     is_doubtful IS NULL AS next_is_certain,
     marked_on,
     latest_mark,
@@ -103,6 +123,7 @@ LEFT JOIN latest_marks USING (course_id, student_id)
 LEFT JOIN doubtful USING (course_id, student_id)
 LEFT JOIN latest_work USING (course_id, student_id)
 LEFT JOIN latest_misses USING (course_id, student_id)
+LEFT JOIN next_pieces USING (course_id, student_id)
 LEFT JOIN course_days AS today ON today.course_id = scores.course_id AND today.date = scored_on
 LEFT JOIN course_days AS eve ON eve.course_id = scores.course_id AND eve.date = enrolled_on - 1
 WHERE known_from <= scored_on AND scored_on < known_until

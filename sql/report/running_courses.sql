@@ -12,6 +12,7 @@ choices AS (
 
 SELECT
     course_id,
+    title,
     start_date,
     end_date,
     break_days,

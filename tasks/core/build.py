@@ -114,6 +114,9 @@ def _rebuild(ctx: Context, files: MatchingFiles, earliest_event: dict[str, int])
     new_work = changed(ctx, results.WORK, of_links, of_members, of_work)
     for batch in a_few_at_a_time(new_work):
         work.fill(ctx, members, absences, batch)
+    db.run("DELETE FROM titles WHERE assessment_id IS NULL")
+    if settings.report.titles:
+        db.execute("core/titles", named=db.query("core/courses/titles", listings=courses.listings))
     student_values.fill(ctx, students.rolls)
 
     gaps = signals.gaps(ctx, calendars, breaks)

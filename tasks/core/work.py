@@ -35,6 +35,9 @@ def fill(ctx: Context, members: pl.DataFrame, absences: pl.DataFrame, course_ids
     db.execute("core/work/assessments", deadlines=deadlines, **shared)
     db.execute("core/work/submissions", pieces=pieces, hand_ins=hand_ins, timezone=zone)
     db.execute("core/work/marks", members=members, work_links=links, **shared)
+    if ctx.settings.report.titles:
+        named = db.query("core/work/titles", pieces=pieces, work_links=links)
+        db.execute("core/titles", named=named)
 
 
 def _one_to_one(likely: pl.DataFrame) -> pl.DataFrame:

@@ -3,6 +3,7 @@
 import polars as pl
 from polars import col
 
+from stillhere.tasks.features import titles
 from stillhere.tasks.features.activity import RECENT_EFFORT
 from stillhere.tasks.features.definition import (
     Feature,
@@ -49,9 +50,10 @@ MISSED_WORK = Topic(
     pl.when(col("work_missed") > 0)
     .then(
         pl.format(
-            "Missed {} of {} of work; {} of the class missed none",
+            "Missed {} of {} of work{}; {} of the class missed none",
             "work_missed",
             counted(col("work_due"), "piece"),
+            titles.MISSED,
             percent(_MISSED_NONE),
         )
     )

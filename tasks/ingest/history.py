@@ -100,10 +100,10 @@ def store(staged: Staging, as_of: date) -> Arrivals:
             db.execute("history/downloads", source=name)
         for pieces in intake.translated_pieces:
             ctx.ledger(results.PIECES).record(pieces)
-        titles.store(db, name, intake.titles)
+        titles.store(db, name, intake.titles, as_of)
         intake.remember()
     if not ctx.settings.report.titles:
-        db.run("DELETE FROM history.titles")
+        titles.remove(db)
 
     _account_for(staged, read, {source: rows for source, rows, _ in new_events})
     earliest = {name: time for name, time in revised.items() if time is not None}

@@ -5,6 +5,7 @@ from datetime import date
 import polars as pl
 
 from stillhere.tasks.features.signals import recent_absence
+from stillhere.tasks.features.titles import with_title
 from stillhere.tasks.outreach.rule import STOPPED_DAYS
 from stillhere.tasks.scoring.summary import last_activity
 from stillhere.tasks.warehouse import Warehouse
@@ -16,6 +17,9 @@ def with_circumstances(db: Warehouse, scores: pl.DataFrame, as_of: date) -> pl.D
     """Add the silence, the latest work and mark, any absence, and activity in other courses."""
     anywhere = last_activity(db, as_of).rename({"last_active_date": "last_active_anywhere"})
     found = db.query("outreach/circumstances", scores=scores, stopped_days=STOPPED_DAYS)
+    if db.has_rows("titles"):
+        for piece in ("missed_piece", "marked_piece", "next_piece"):
+            found = with_title(db, found, piece, "scored_on")
     found = found.with_columns(as_of=as_of).join(_absences(db, found), _ENROLMENT, how="left")
     return found.join(anywhere, "student_id", how="left")
 

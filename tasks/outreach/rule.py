@@ -9,6 +9,7 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.base.seeds import draws
+from stillhere.tasks.features import titles
 from stillhere.tasks.features.definition import counted, percent
 from stillhere.tasks.settings.outreach import OutreachSettings
 
@@ -67,26 +68,31 @@ SIGNALS = {
     ),
     "missed work": pl.when(col("work_missed") > 0).then(
         pl.format("Missed {} of {} of work", "work_missed", counted(col("work_due"), "piece"))
+        + titles.MISSED
         + _since_the_miss
     ),
     "missed sessions": col("absence"),
     "marks fell": pl.when(_is_new_mark, col("earlier_marks") - col("latest_mark") >= _MARK_FALL)
     .then(
         pl.format(
-            "Marks fell from an average of {} to {}",
+            "Marks fell from an average of {} to {}{}",
             percent(col("earlier_marks")),
             percent(col("latest_mark")),
+            titles.named("marked_piece"),
         )
     )
     .when(_is_new_mark, col("latest_mark") < _LOW_MARK)
-    .then(pl.format("A new mark of {}", percent(col("latest_mark")))),
+    .then(
+        pl.format("A new mark of {}{}", percent(col("latest_mark")), titles.named("marked_piece"))
+    ),
     "deadline near": pl.when(
         (col("next_due_on") - col("as_of")).dt.total_days().is_between(1, _NEAR_DAYS),
         col("p_miss_next") >= _MAY_MISS,
         col("next_is_certain"),
     ).then(
         pl.format(
-            "Work is due on {}, with a chance of {} that it is never handed in",
+            "Work{} is due on {}, with a chance of {} that it is never handed in",
+            titles.named("next_piece"),
             day(col("next_due_on")),
             percent(col("p_miss_next")),
         )

@@ -147,7 +147,7 @@ RISK_MODELS = Result(
 SCORES = Result(
     "scores",
     (INTERVALS, WITHDRAWAL_CURVES, WITHDRAWAL_WEIGHTS, DEADLINE_MODEL, RISK_MODELS),
-    settings=lambda s: s.validation,
+    settings=lambda s: (s.validation, s.report.titles),
 )
 # A date on which a course was not scored for want of data.
 HELD = Result("held")

@@ -1,4 +1,4 @@
--- One row per course, with a digest of the deadlines, submissions and marks stored for its places,
+-- One row per course, with a digest of the deadlines, submissions, marks and titles stored for its places,
 -- and of its students' absences.
 -- Takes: absences.
 SELECT course_id, hash(sum(digest)) AS inputs
@@ -8,6 +8,8 @@ FROM (
     SELECT source, lms_course_id, sum(hash(hash(*COLUMNS(*)))) FROM history.submissions GROUP BY source, lms_course_id
     UNION ALL
     SELECT source, lms_course_id, sum(hash(hash(*COLUMNS(*)))) FROM history.marks GROUP BY source, lms_course_id
+    UNION ALL
+    SELECT source, lms_course_id, sum(hash(hash(*COLUMNS(*)))) FROM history.titles GROUP BY source, lms_course_id
 )
 JOIN course_links USING (source, lms_course_id)
 GROUP BY course_id

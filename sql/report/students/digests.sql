@@ -5,6 +5,8 @@ WITH parts AS (
     UNION ALL
     SELECT course_id, hash(course_id, due_on) FROM deadlines WHERE as_of <= $as_of AND due_on > $as_of
     UNION ALL
+    SELECT course_id, hash(hash(assessment_id, as_of, title)) FROM deadlines WHERE as_of <= $as_of AND title IS NOT NULL
+    UNION ALL
     SELECT course_id, runs FROM weekly_dates
 )
 

@@ -5,6 +5,7 @@
 WITH calendar AS (
     SELECT
         course_id,
+        title,
         start_date,
         coalesce(courses.end_date, least(closed_on, $as_of)) AS end_date,
         if(closed_on <= $as_of, closed_on, NULL) AS closed,

@@ -51,7 +51,7 @@ own AS (
 
 judged AS (
     SELECT
-        line, piece, start_date, seen_until, kind[1] AS initial, handed_on, mark, is_carried,
+        line, piece, start_date, seen_until, kind[1] AS initial, title, handed_on, mark, is_carried,
         if(own.line IS NULL, pieces.required, own.required) IS TRUE AS is_required,
         CASE WHEN is_required THEN if(own.line IS NULL, pieces.due_on, own.due_on) END AS deadline,
         done.is_done IS TRUE AS is_finished
@@ -66,6 +66,7 @@ SELECT
     line,
     piece,
     initial,
+    title,
     (deadline - start_date)::INTEGER AS due_day,
     (handed_on - start_date)::INTEGER AS handed_day,
     round(100 * mark)::INTEGER AS mark,

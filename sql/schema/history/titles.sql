@@ -7,5 +7,6 @@ CREATE TABLE history.titles (
     assessment_id VARCHAR, -- The piece of work. NULL for the course's own title.
     title VARCHAR NOT NULL, -- As it was typed, on one line.
     read_after BIGINT NOT NULL, -- The source's latest read at the time, as in history.reads.
-    version INTEGER NOT NULL -- Higher is later.
+    version INTEGER NOT NULL, -- Higher is later.
+    seen_on DATE -- The date of the run that first read it.
 );

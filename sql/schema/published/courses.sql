@@ -7,5 +7,6 @@ CREATE TABLE published.courses (
     start_date DATE NOT NULL, -- Day 0.
     end_date DATE, -- Its last day. NULL if it has rolling starts.
     break_days DATE[] NOT NULL, -- The days in its declared breaks.
-    closed_on DATE -- The day on which it was cancelled or given another code. NULL if it was not.
+    closed_on DATE, -- The day on which it was cancelled or given another code. NULL if it was not.
+    title VARCHAR -- The registrar's title for it, or else the platform's. NULL unless titles is on under [report].
 );

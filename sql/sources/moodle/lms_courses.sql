@@ -18,6 +18,7 @@ made AS (
 SELECT
     id AS lms_course_id,
     coalesce(idnumber, shortname, id) AS code,
+    fullname AS title,
     nullif(startdate, 0) AS starts_at,
     CASE
         -- The hour allows for a change of clocks.

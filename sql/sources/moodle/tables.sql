@@ -7,7 +7,7 @@ CREATE TABLE assign (
     id BIGINT NOT NULL, course VARCHAR NOT NULL, duedate BIGINT NOT NULL, grade DOUBLE,
     nosubmissions BIGINT, teamsubmission BIGINT, teamsubmissiongroupingid BIGINT,
     requireallteammemberssubmit BIGINT, preventsubmissionnotingroup BIGINT, blindmarking BIGINT,
-    markingworkflow BIGINT, timemodified BIGINT
+    markingworkflow BIGINT, timemodified BIGINT, name VARCHAR
 );
 
 -- One row per marked attempt at an assignment.
@@ -42,7 +42,7 @@ CREATE TABLE context (
 -- One row per course.
 CREATE TABLE course (
     id VARCHAR NOT NULL, shortname VARCHAR, idnumber VARCHAR, startdate BIGINT, enddate BIGINT,
-    relativedatesmode BIGINT, timecreated BIGINT
+    relativedatesmode BIGINT, timecreated BIGINT, fullname VARCHAR
 );
 
 -- One row per activity on a course's page.
@@ -81,7 +81,7 @@ CREATE TABLE grade_grades_history (
 CREATE TABLE grade_items (
     id BIGINT NOT NULL, courseid VARCHAR, itemtype VARCHAR NOT NULL, itemmodule VARCHAR,
     iteminstance BIGINT, itemnumber BIGINT, calculation VARCHAR, grademin DOUBLE,
-    grademax DOUBLE NOT NULL, timemodified BIGINT,
+    grademax DOUBLE NOT NULL, timemodified BIGINT, itemname VARCHAR,
     hidden BIGINT -- 0 for shown, 1 for hidden, or the time until which it is hidden.
 );
 
@@ -111,7 +111,7 @@ CREATE TABLE modules (id BIGINT NOT NULL, name VARCHAR NOT NULL);
 -- One row per quiz.
 CREATE TABLE quiz (
     id BIGINT NOT NULL, course VARCHAR NOT NULL, duedate BIGINT, timeclose BIGINT NOT NULL,
-    grade DOUBLE, timemodified BIGINT
+    grade DOUBLE, timemodified BIGINT, name VARCHAR
 );
 
 -- One row per attempt at a quiz.

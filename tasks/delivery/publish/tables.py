@@ -13,6 +13,7 @@ from typing import Any
 
 import duckdb
 
+from stillhere.tasks.warehouse import state
 from stillhere.tasks.warehouse.database import Warehouse, quote
 from stillhere.tasks.warehouse.results import PUBLISHED_FACTS
 
@@ -96,6 +97,9 @@ def digested_tables(db: Warehouse) -> dict[Table, Digests]:
     tables = published_tables(db)
     found = {table.name: _digests_by_day(db, table) for table in tables if not table.definition}
     scores, summary = found["student_scores"], found["student_summary"]
+    # Removing the titles rewrites reasons and leaves their run_id.
+    if removals := state.recall(db, "titles_removed"):
+        found["student_scores"] = {day: f"{own} {removals}" for day, own in scores.items()}
     found["student_summary"] = {day: f"{own} {scores.get(day)}" for day, own in summary.items()}
     # A view is not run. Its rows change only if those that it reads do.
     for table in tables:

@@ -16,6 +16,7 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings import Settings
 
 _MAX_NAME = 60
+_HAS_TITLES = ".titles"
 _UNSAFE = re.compile(r"[^A-Za-z0-9_-]+")
 _PLAIN = re.compile(r"\w[\w-]*(\.[\w-]+)*", re.ASCII)
 # Names that Windows reserves, and names that could be another's with its digest.
@@ -51,6 +52,15 @@ def kept_dates(settings: Settings) -> list[date]:
         with suppress(ValueError):
             dates.append(date.fromisoformat(page.parent.name))
     return sorted(dates)
+
+
+def note_titles(settings: Settings, folder: Path, *, has_titles: bool) -> None:
+    """Mark a new report that has titles. Once they have been removed, such reports go too."""
+    if has_titles:
+        (folder / _HAS_TITLES).touch()
+    else:
+        for mark in list(settings.reports_dir.glob(f"????-??-??/{_HAS_TITLES}")):
+            mark.parent.rename(folder.parent / f"titled-{mark.parent.name}")
 
 
 @contextmanager

@@ -103,7 +103,7 @@ def _write_parts(
 def _courses_of_faculties(writing: Writing, members: pl.DataFrame) -> dict[str, list[Any]]:
     """Each faculty's running courses, counting its own students alone."""
     own = totals.by(members, "faculty", "course_id")
-    calendar = writing.courses.select("course_id", "week", "weeks", "folder")
+    calendar = writing.courses.select("course_id", "title", "week", "weeks", "folder")
     courses = defaultdict(list)
     for course in pages.records(totals.of_courses(calendar, own)):
         courses[course.faculty].append(course)

@@ -68,5 +68,8 @@ def reading(settings: Settings, as_of: date | None) -> Iterator[Published]:
 
 
 def _is_outdated(db: Warehouse) -> bool:
-    found = {f"published.{name}" for (name,) in db.connection.sql("SHOW TABLES").fetchall()}
-    return any(table.name not in found for table in schema.in_layer("published"))
+    found = dict(db.run("SELECT name, column_names FROM (SHOW ALL TABLES)").fetchall())
+    return any(
+        not table.columns.keys() <= set(found.get(table.name.removeprefix("published."), ()))
+        for table in schema.in_layer("published")
+    )

@@ -36,6 +36,7 @@ def write(settings: Settings, as_of: date | None = None, db: Warehouse | None = 
             folders.replacing(settings, published.as_of) as folder,
         ):
             _write_pages(settings, published, folder, db)
+            folders.note_titles(settings, folder, has_titles=published.rows("has_titles").item())
     except OSError as error:
         raise StillhereError(
             f"The report could not be written in {settings.reports_dir} ({error.strerror}). "

@@ -21,7 +21,7 @@ _CSV = [
     *("as_of", "position", "student_id", *DETAILS, "adviser", "course_id", "p_fail", "risk_score"),
     *("risk_change", "p_withdraw_28d", "p_alive", "last_active_date", "why_now", "reasons"),
     *("other_courses", "replayed", "withdrawn", "withdrawn_on", "do_not_contact"),
-    *("outcome", "contacted_on"),
+    *("outcome", "contacted_on", "course_title"),
 ]
 # Each column's heading and width. tasks/outreach/contacts.py knows the headings that it reads back.
 _WHO = {
@@ -30,6 +30,7 @@ _WHO = {
     "phone": ("Phone", 16),
     "email": ("Email", 24),
     "course_id": ("Course", 17),
+    "course_title": ("Course title", 24),
 }
 _TO_CONTACT = {
     "position": ("Priority", 9),
@@ -54,8 +55,8 @@ _FOR_THE_REGISTRAR = {
     "other_courses": ("Other courses", 18),
 }
 # These are left out where a site has none.
-_OPTIONAL = {*DETAILS, "adviser"}
-_WRAPPED = ["name", "why", "note", "caution", "other_courses"]
+_OPTIONAL = {*DETAILS, "adviser", "course_title"}
+_WRAPPED = ["name", "course_title", "why", "note", "caution", "other_courses"]
 _LINE_HEIGHT = 15
 _TO_FILL_IN = {"outcome", "contacted_on"}
 
@@ -73,7 +74,13 @@ def lists(students: Students, current: pl.DataFrame) -> Lists:
     """The two lists as issued, with who each student is and what has happened since."""
     caution = pl.when("barred").then(pl.lit("Do not contact")).otherwise("standing")
     today = current.select(
-        *KEY, "caseload", "faculty", "due_next", caution=caution, is_barred="barred"
+        *KEY,
+        "caseload",
+        "faculty",
+        "due_next",
+        caution=caution,
+        is_barred="barred",
+        course_title="title",
     ).join(students.people.select("student_id", *DETAILS), "student_id")
     to_contact, checks = (
         issued.join(today, KEY, maintain_order="left")
@@ -96,7 +103,7 @@ def write(lists: Lists, folder: Path, as_of: date) -> None:
 
 
 def _write_csv(listed: pl.DataFrame, path: Path) -> None:
-    unused = [name for name in DETAILS if listed[name].count() == 0]
+    unused = [name for name in (*DETAILS, "course_title") if listed[name].count() == 0]
     rows = listed.rename({"is_barred": "do_not_contact"}).select(_CSV).drop(unused)
     rows = rows.with_columns(cs.list().list.join(" | ").replace("", None))
     rows.with_columns(cs.string().str.replace(_FORMULA, "'$0")).write_csv(

@@ -7,6 +7,7 @@ import polars as pl
 from scipy.special import expit
 
 from stillhere.tasks.context import Context
+from stillhere.tasks.features.titles import with_title
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.risk.cases import Cases
 from stillhere.tasks.scoring.risk import doubts
@@ -45,6 +46,8 @@ def score(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
     """Score one date's `student_features`, training only what no earlier night has trained."""
     if students.is_empty():
         return pl.DataFrame(schema=_SCHEMA)
+    if ctx.settings.report.titles:
+        students = with_title(ctx.db, students, "missed_piece")
     past, starter, scored = Past.known_by(ctx, as_of), shipped("p_fail"), []
     for phase, classes in by_phase(students).items():
         version = version_for(ctx, past, phase, starter)

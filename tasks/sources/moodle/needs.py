@@ -47,6 +47,11 @@ QUIZZES = Need(
     _SET_WORK | {"quiz_attempts": (), "quiz_overrides": ()},
     "no quiz is reported as missed or late",
 )
+RESTRICTIONS = Need(
+    "course_modules",
+    {table: _SET_WORK[table] for table in ("course_modules", "course_sections", "modules")},
+    "a title is kept only once half the class has done the work",
+)
 RELEASES = Need(
     "grade_items",
     {"grade_items": ("hidden",), "grade_grades": ("hidden",)},

@@ -26,6 +26,7 @@ _TYPES = {"BIGINT": pl.Int64(), "DOUBLE": pl.Float64(), "VARCHAR": pl.String()}
 IDS = ("id", "userid", "course", "courseid", "instanceid")
 # A column that may be matched with the registrar's is read only if the settings name it.
 MATCHABLE = {("user", "idnumber"), ("user", "username"), ("user", "email"), ("course", "idnumber")}
+TITLES = {("course", "fullname"), ("assign", "name"), ("quiz", "name"), ("grade_items", "itemname")}
 
 
 class Column(NamedTuple):
@@ -60,7 +61,7 @@ class Copies:
         self.tells_by_name = not intake.has_registrar and not site.has("role_assignments")
         if self.tells_by_name:
             matched |= {("user", "idnumber"), ("user", "username")}
-        self._unread = MATCHABLE - matched
+        self._unread = (MATCHABLE - matched) | (set() if intake.settings.report.titles else TITLES)
         self.tables: dict[str, Rows] = {f"moodle_{name}": _empty(name) for name in NAMES}
         self.filled: set[str] = set()
         self.bad_rows = Counter[str]()

@@ -121,6 +121,7 @@ STEPS = (
             "work/memberships",
             "work/group_lists",
             access,
+            "work/titles",
             "work/teams",
             "work/overrides",
             "work/exceptions",
@@ -186,6 +187,7 @@ def _certainties(given: needs.Given, changed: set[str], with_bad_rows: set[str])
     return {
         "knows_assignments": given.meets(needs.ASSIGNMENTS),
         "knows_quizzes": given.meets(needs.QUIZZES),
+        "knows_restrictions": given.meets(needs.RESTRICTIONS),
         "knows_releases": given.meets(needs.RELEASES),
         # Only a sound table shows, by a row's absence, that the row was deleted.
         "sound": [name for name in given.tables if name not in with_bad_rows],
@@ -206,6 +208,8 @@ def _rows(intake: "Intake", step: Step, values: dict[str, Any]) -> pl.DataFrame:
             relations[query.rpartition("/")[2]] = rows
         else:
             rows = relations[query.__name__] = query(relations)
+    if "titles" in relations:
+        intake.add_titles(relations["titles"])
     if "changed_pieces" in relations:
         intake.translated(relations["changed_pieces"], rows)
     return rows

@@ -17,11 +17,12 @@ function recordOf({ id, file }) {
 }
 
 // See students/work.py.
-function piecesOf({ work, start }) {
+function piecesOf({ work, titles, start }) {
   const date = (days) => (days ? after(start, Number(days)) : null);
-  const pieces = (work?.split(" ") ?? []).map((word) => {
+  const names = titles?.split("\n") ?? [];
+  const pieces = (work?.split(" ") ?? []).map((word, n) => {
     const [kind, due, handed, mark, state] = word.split(",");
-    return { kind: KINDS[kind] ?? "Work", due: date(due), handed: date(handed), mark, state };
+    return { name: names[n] || (KINDS[kind] ?? "Work"), due: date(due), handed: date(handed), mark, state };
   });
   return sorted(pieces, ({ due, handed }) => due ?? handed, 1);
 }
@@ -96,7 +97,7 @@ function historyOf(course, facts) {
   const pieces = piecesOf(course);
   const risks = points.map(([n, risk]) => [dated(n), percent(risk)]);
   const work = pieces.map((piece) => [
-    piece.kind,
+    piece.name,
     piece.due ? day(piece.due) : "–",
     progress(piece, facts),
     piece.mark && `${piece.mark}%`,
@@ -133,7 +134,7 @@ function historyOf(course, facts) {
 function courseView(course, facts) {
   const { scores, standing } = course;
   const title = [
-    element("h2", {}, course.course),
+    element("h2", {}, course.title ? `${course.course}: ${course.title}` : course.course),
     standing && tag(standing, standing.startsWith("Withdrew") ? "bad" : null),
     scores && scores.scored_on < facts.last_run && tag(`Scores from ${day(scores.scored_on)}`, "bad"),
     element("span", { class: "lead" }, `From ${fullDay(course.start)}`),

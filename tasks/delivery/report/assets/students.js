@@ -24,6 +24,7 @@ function columnsOf(facts, isCourse, linkTo, coursesOf) {
     const others = coursesOf(row.id).filter((other) => other !== row && other.is("enrolled"));
     return [
       row.course,
+      small(row.title),
       small(others.length && `also ${others.map((other) => other.course).join(", ")}`),
       Object.hasOwn(facts.held, row.course) && tag(`Scores from ${day(facts.held[row.course])}`, "bad"),
     ];

@@ -12,7 +12,7 @@ from stillhere.tasks.warehouse import Warehouse, digests, results
 from stillhere.tasks.warehouse.ledger import Ledger
 
 _KEY = ["course_id", "student_id"]
-_DETAILS = ["activity", "scored_days", "risks", "due_next", "work"]
+_DETAILS = ["activity", "scored_days", "risks", "due_next", "work", "titles"]
 _LINE = ["course_id", "start_date", "seen_until", "enrolled_on", "work_missed"]
 
 

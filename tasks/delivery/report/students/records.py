@@ -40,6 +40,8 @@ _ENROLMENT = pl.struct(
     "scored_days",
     "risks",
     "work",
+    "titles",
+    "title",
     course="course_id",
     start="start_date",
     days=DAYS_SEEN,

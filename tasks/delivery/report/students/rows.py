@@ -12,6 +12,7 @@ _COLUMNS: dict[str, str | pl.Expr] = {
     "name": "name",
     "former": "former",
     "course": "course_id",
+    "title": "title",
     "caseload": "caseload",
     "file": "file",
     "traits": "traits",
@@ -43,7 +44,7 @@ def current(students: Students) -> pl.DataFrame:
     is_there = col("enrolled") & col("status").ne_missing("unenrolled_on_lms")
     return (
         students.enrolments.filter("is_current")
-        .drop("work", "scored_days", "risks")
+        .drop("work", "titles", "scored_days", "risks")
         .join(students.people.select("student_id", "name", "former", "barred"), "student_id")
         .join(entries, KEY, how="left")
         .join(students.checks.select(*KEY, "note"), KEY, how="left")

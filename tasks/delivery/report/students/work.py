@@ -11,7 +11,7 @@ from stillhere.tasks.delivery.report.published import Published
 
 
 def encode(published: Published, lines: pl.DataFrame) -> pl.DataFrame:
-    """For each line with any: its `work`, and its next deadline as `due_next`."""
+    """For each line with any: its `work`, their `titles` if any has one, and `due_next`."""
     pieces = published.rows("students/work", lines=lines)
     # The scores know more of what is missed, such as work on paper that is still being marked.
     # Unless they count as many pieces as look missed here, none is called so.
@@ -34,10 +34,16 @@ def encode(published: Published, lines: pl.DataFrame) -> pl.DataFrame:
         pieces.select(
             "line",
             "due_next",
+            "title",
             order=col("line").cast(pl.Int64) * 2**32 + col("piece"),
             word=pl.concat_str("initial", figures, state.fill_null(""), separator=","),
         )
         .sort("order")
         .group_by("line")
-        .agg(col("due_next").min(), work=col("word").str.join(" "))
+        .agg(
+            col("due_next").min(),
+            work=col("word").str.join(" "),
+            titles=col("title").fill_null("").str.join("\n"),
+        )
+        .with_columns(pl.when(col("titles").str.contains(r"[^\n]")).then("titles"))
     )
