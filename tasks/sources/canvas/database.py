@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from stillhere.tasks.sources.canvas.tables import LOG
+from stillhere.tasks.sources.canvas.tables import LOG, namespace_of
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.queries.database import connect, save
 from stillhere.tasks.sources.queries.increments import latest_rows
@@ -22,7 +22,7 @@ def pull(
     files = {}
     with connect(url_env, intake.settings.root) as connection:
         for name, columns in wanted.items():
-            table = _table(connection, "canvas_logs" if name == LOG else "canvas", name)
+            table = _table(connection, namespace_of(name), name)
             if table is None:
                 continue
             header = columns.header([table.c.keys()])

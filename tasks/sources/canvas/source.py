@@ -15,7 +15,7 @@ from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Bearing, Source
 from stillhere.tasks.sources.canvas import files, translation
 from stillhere.tasks.sources.canvas.copies import Copies
-from stillhere.tasks.sources.canvas.tables import ESSENTIAL, LOG, TABLES
+from stillhere.tasks.sources.canvas.tables import ESSENTIAL, LOG, TABLES, namespace_of
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.table_source import UrlEnv
 
@@ -105,7 +105,7 @@ class CanvasSource(Source):
                 remedy = (
                     "put its files in a folder of that name"
                     if self.path
-                    else "do `dap initdb` for it"
+                    else f"do `dap initdb --namespace {namespace_of(name)} --table {name}`"
                 )
                 raise DataError(f"{self.path or self.url_env} has no table {name}; {remedy}.")
         if absent := [name for name in TABLES if name not in tables]:

@@ -79,3 +79,7 @@ TABLES = {
     ),
 }
 ESSENTIAL = (LOG, "courses", "enrollments")
+
+
+def namespace_of(table: str) -> str:
+    return "canvas_logs" if table == LOG else "canvas"

@@ -94,6 +94,21 @@ def test_a_student_with_no_account_goes_once_unless_the_whole_class_has_none(tmp
     assert rows(ctx, "SELECT DISTINCT students FROM published.outreach_weeks") == [(1,)]
 
 
+def test_a_student_whom_the_platform_unenrolled_goes_to_the_registrar_and_no_adviser(tmp_path):
+    risks = {("busy", "A"): 0.1, ("s", "A"): None}
+    ctx = university(tmp_path, risks)
+    rows(ctx, "UPDATE enrolments SET unenrolled_on = '2024-03-03' WHERE student_id = 's'")
+    status = pl.col("student_id").replace_strict({"busy": "scored", "s": "unenrolled_on_lms"})
+    for number in (13, 20):
+        score(ctx, START + timedelta(number), risks, status=status)
+        outreach.update(ctx, START + timedelta(number))
+    note = "The learning platform unenrolled them on 3 Mar, but the registrar still lists them"
+    assert rows(ctx, "SELECT student_id, reason, note FROM published.enrolment_checks") == [
+        ("s", "unenrolled", note)
+    ]
+    assert rows(ctx, "FROM published.outreach_list WHERE student_id = 's'") == []
+
+
 def test_work_on_paper_shows_that_a_student_began(tmp_path):
     last_active = {"busy": 99, "clicked": 1, "lately": None, "keeps up": None, "gave up": None}
     risks = {(student, "A"): 0.5 for student in last_active}

@@ -1,10 +1,8 @@
 """A small Canvas site, made by hand, in each form that its client writes."""
 
 import gzip
-import json
 import shutil
 from datetime import date
-from uuid import UUID
 
 import polars as pl
 import pytest
@@ -13,53 +11,8 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.core import funnel
 from stillhere.tasks.ingest.staging import TABLES
 from stillhere.tasks.sources.tabular import RAGGED
+from support.canvas import DATABASE, FILES, assignment, at, enrolment, request, submission, write
 from support.project import counts, ingested, rows, staged
-
-
-def at(day, month=3):
-    """Half past midnight on the next day in Auckland."""
-    return f"2024-{month:02}-{day:02}T11:30:00Z"
-
-
-def request(number, user=1, **more):
-    usual = {
-        "timestamp": at(4),
-        "user_id": user,
-        "course_id": 10,
-        "url": '/?q="CANARY',
-        "web_application_controller": "courses",
-        "web_application_action": "show",
-    }
-    return {"id": str(UUID(int=number * 7**40))} | usual | more
-
-
-def enrolment(id, user, state="active", **more):
-    usual = {
-        "course_id": 10,
-        "course_section_id": 1,
-        "type": "StudentEnrollment",
-        "created_at": at(1, 2),
-        "updated_at": at(19),
-    }
-    return {"id": id, "user_id": user, "workflow_state": state} | usual | more
-
-
-def assignment(id, **more):
-    usual = {
-        "context_id": 10,
-        "due_at": at(9),
-        "points_possible": 20.0,
-        "submission_types": '["online_upload"]',
-        "workflow_state": "published",
-    }
-    return {"id": id} | usual | more
-
-
-def submission(piece, user, **more):
-    usual = {"cached_due_date": at(9), "workflow_state": "unsubmitted", "updated_at": at(5)}
-    ids = {"id": 10 * piece + user, "assignment_id": piece, "user_id": user, "course_id": 10}
-    return ids | usual | more
-
 
 SITE = {
     "web_logs": [
@@ -148,36 +101,6 @@ FACTS = {
     "SELECT student_id, day(submitted_on) FROM submissions": [("1", 9), ("3", 9)],
     "SELECT student_id, day(known_from), score FROM marks": [("1", 15, 0.75)],
 }
-FILES = 'timezone = "Pacific/Auckland"\n[sources.canvas]\nkind = "canvas"\npath = "cd2"\n'
-DATABASE = FILES.replace('path = "cd2"', 'url_env = "CANVAS_URL"')
-
-
-def write(folder, tables, form="json", job="job_1", ts="2024-03-21T00:00:00Z"):
-    for name, records in tables.items():
-        path = folder / "cd2" / name / job / f"part-00000.{form}"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        nested = [
-            {
-                "meta": {"ts": ts, "action": "U" if len(record) > 1 else "D"},
-                "key": {"id": record["id"]},
-                "value": {
-                    key: value for key, value in record.items() if key != "id" and value is not None
-                },
-            }
-            for record in records
-        ]
-        if form == "json":
-            lines = "".join(json.dumps(line) + "\n" for line in nested)
-            path.with_suffix(".json.gz").write_bytes(gzip.compress(lines.encode()))
-        elif form == "parquet":
-            pl.DataFrame(nested).write_parquet(path)
-        elif form.startswith("tsv"):
-            text = pl.json_normalize(nested).write_csv(
-                separator="\t", null_value="\\N", quote_style="never"
-            )
-            path.write_bytes(gzip.compress(text.encode()) if form == "tsv.gz" else text.encode())
-        else:
-            pl.json_normalize(nested).write_csv(path, null_value="NULL")
 
 
 def facts(ctx):
@@ -335,9 +258,12 @@ def test_the_clients_database_gives_the_same_facts(tmp_path, monkeypatch, reques
     with ingested(tmp_path, DATABASE) as ctx:
         assert facts(ctx) == FACTS
         assert counts(ctx)["events.excluded.passive_event"] == 1
-    server.run(
-        database, f"UPDATE {syncs} SET timestamp = '2024-03-01' WHERE source_table = 'submissions'"
-    )
+    behind = f"UPDATE {syncs} SET timestamp = '2024-03-%s' WHERE source_table <> 'web_logs'"
+    server.run(database, behind % "10")
+    with ingested(tmp_path) as ctx:
+        assert "canvas_tables_quiet" in counts(ctx)
+    # A deadline has gone by since, in a class that was at work.
+    server.run(database, behind % "01")
     with pytest.raises(DataError, match="dap syncdb` for submissions"), ingested(tmp_path):
         pass
 
@@ -355,3 +281,17 @@ def _filled(table, frame):
 
     values = ", ".join(f"({', '.join(map(cell, row))})" for row in frame.rows())
     return [f"CREATE TABLE {table} ({columns})", f"INSERT INTO {table} VALUES {values}"]
+
+
+def test_an_increment_of_a_quiet_table_may_be_empty(tmp_path):
+    write(tmp_path, SITE)
+    for table in SITE:
+        quiet = tmp_path / "cd2" / table / "job_2"
+        quiet.mkdir()
+        (quiet / "part-00000.json.gz").write_bytes(gzip.compress(b""))
+        (quiet / "part-00001.tsv.gz").write_bytes(gzip.compress(b""))
+        (quiet / "part-00002.json").touch()
+        (quiet / "part-00003.csv").touch()
+    with staged(tmp_path, FILES) as ctx:
+        assert rows(ctx, "SELECT count(*), count(problem) FROM staged.events") == [(8, 0)]
+        assert rows(ctx, "SELECT count(*) FROM staged.submissions") == [(2,)]
