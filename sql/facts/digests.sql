@@ -1,6 +1,6 @@
 -- One row per day with facts known by $horizon, and a digest of its rows in each published table.
 -- A course's start and its staff decide which of its facts are left out, and with no student all are.
--- Takes: enrolled, $horizon.
+-- Takes: enrolled, titled, $horizon.
 WITH cuts AS (
     SELECT course_id, hash(start_date, bit_xor(hash(student_id)) FILTER (is_staff)) AS cut
     FROM enrolled
@@ -13,10 +13,7 @@ SELECT
 FROM (
     FROM fact_digests
     UNION ALL BY NAME
-    SELECT course_id, as_of AS dated, as_of AS known_on, sum(hash(hash(course_id, assessment_id, due_on, required, title))) AS deadlines
-    FROM titled_assessments()
-    WHERE title IS NOT NULL
-    GROUP BY ALL
+    SELECT course_id, titled_on AS dated, titled_on AS known_on, digest::HUGEINT AS deadlines FROM titled
 )
 JOIN cuts USING (course_id)
 WHERE known_on <= $horizon

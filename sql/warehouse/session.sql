@@ -18,13 +18,6 @@ CREATE OR REPLACE TEMP MACRO is_remade(old, new) AS abs(new - old) > 86400;
 CREATE OR REPLACE TEMP MACRO open_ended() AS 253402214400;
 -- Whether a course with this end date has rolling starts, and so no end.
 CREATE OR REPLACE TEMP MACRO is_rolling(end_date) AS end_date = DATE '9999-01-01';
--- The versions of each deadline, with one more wherever the class's piece was given a new title.
-CREATE OR REPLACE TEMP MACRO titled_assessments() AS TABLE
-    SELECT versions.*, title, greatest(versions.known_from, titles.known_from) AS as_of
-    FROM query_table('assessments') AS versions
-    LEFT JOIN query_table('titles') AS titles
-        ON titles.course_id = versions.course_id AND titles.assessment_id = versions.assessment_id AND student_id IS NULL
-        AND titles.known_from < versions.known_until AND versions.known_from < titles.known_until;
 -- What was published keeps the ids of its day. These give a table's rows under each id of their
 -- person, and under the ids that their enrolment has now.
 CREATE OR REPLACE TEMP MACRO under_each_id(name) AS TABLE

@@ -66,7 +66,10 @@ class Copies:
                     intake.file_rows[file] = db.insert(cells.alias, _typed(rows, columns, file))
             bad = cells.filter("problem IS NOT NULL").select("file, row, problem")
             intake.add(TABLES[name].staged, bad)
-            return self.keep(name, db.relation("sources/canvas/versions", canvas_cells=cells))
+            versions = db.relation("sources/canvas/versions", canvas_cells=cells)
+            if TABLES[name].title and "title" not in columns.names:
+                versions = versions.select("*, NULL::VARCHAR AS title")
+            return self.keep(name, versions)
 
 
 def _typed(rows: DuckDBPyRelation, columns: Columns, file: str) -> DuckDBPyRelation:
@@ -79,7 +82,5 @@ def _typed(rows: DuckDBPyRelation, columns: Columns, file: str) -> DuckDBPyRelat
         values.append(value.alias(name))
         is_bad = FunctionExpression("cell_unreadable", cell, value)
         faults.append(CaseExpression(is_bad, ConstantExpression(f"{name} cannot be read")))
-    if "title" not in columns.names:
-        values.append(ConstantExpression(None).cast("VARCHAR").alias("title"))
     problem = CoalesceOperator(*faults).alias("problem")
     return rows.select(*values, problem, "row", ConstantExpression(file).alias("file"))

@@ -1,10 +1,12 @@
 """The files that Canvas's client downloads: snapshots and increments, in any of its formats."""
 
 import glob
+import gzip
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,7 @@ from stillhere.tasks.sources.tabular import (
     wanted_of,
 )
 
+_SMALL_BYTES = 300
 # Such as courses, canvas__courses or courses_2024-03-01.csv.gz, but not courses_users.
 _NAME = re.compile(
     rf"(?:canvas(?:_logs)?[._]+)?({'|'.join(TABLES)})(?:$|\.|[_-](?:\d|part|snap|inc))"
@@ -39,8 +42,20 @@ def find(folder: Path) -> dict[str, dict[str, Path]]:
         name = path.relative_to(folder)
         found = next(filter(None, (_NAME.match(part.lower()) for part in name.parts[::-1])), None)
         if found and has_suffix(path, SUFFIXES + JSON_SUFFIXES):
-            tables.setdefault(found[1], {})[name.as_posix()] = path
+            own = tables.setdefault(found[1], {})
+            if not _is_empty(path):
+                own[name.as_posix()] = path
     return tables
+
+
+def _is_empty(path: Path) -> bool:
+    """A table with no changes may give such an increment. An empty gzip file still has a header."""
+    size = path.stat().st_size
+    if path.suffix.lower() != ".gz":
+        return size == 0 and path.suffix.lower() != ".parquet"
+    with suppress(OSError, EOFError, zlib.error):
+        return 0 < size < _SMALL_BYTES and not gzip.decompress(path.read_bytes())
+    return False
 
 
 @contextmanager

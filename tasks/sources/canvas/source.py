@@ -13,7 +13,7 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Bearing, Source
-from stillhere.tasks.sources.canvas import files, translation
+from stillhere.tasks.sources.canvas import files, freshness, translation
 from stillhere.tasks.sources.canvas.copies import Copies
 from stillhere.tasks.sources.canvas.tables import ESSENTIAL, LOG, TABLES, namespace_of
 from stillhere.tasks.sources.header import Columns
@@ -67,7 +67,9 @@ class CanvasSource(Source):
                         "events",
                         intake.db.relation("sources/canvas/events", log=log, origin=origin),
                     )
-        if intake.changed(*(path for each in tables.values() for path in each.values())):
+        paths = [path for each in tables.values() for path in each.values()]
+        may_be_stale = "submissions" in freshness.behind_the_log(intake, synced)
+        if intake.changed(*paths) or may_be_stale:
             values = {
                 "source": intake.source,
                 "today": intake.today,
@@ -78,7 +80,8 @@ class CanvasSource(Source):
                 copies = Copies(intake, stack, values)
                 self._copy(intake, copies, tables)
                 translation.translate(intake, copies)
-                translation.check_freshness(intake, copies, self.url_env or "", synced)
+                if may_be_stale:
+                    freshness.refuse_stale_work(copies, self.url_env or "", synced)
 
     def _columns(self, intake: "Intake", table: str, file: str) -> Columns:
         return TABLES[table].columns(file, self.user_field, titles=intake.settings.report.titles)

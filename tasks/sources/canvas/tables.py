@@ -14,14 +14,14 @@ class Table(NamedTuple):
     staged: str
     # The column that has a row's course.
     course: str | None = None
-    # The column that has its title.
-    title: str = "title"
+    # The column that has its title, which is read only if titles are wanted.
+    title: str = ""
 
     def columns(self, file: str, user_field: str, *, titles: bool) -> Columns:
         """Under their names in the client's files, such as value.user_id, or in its database."""
         required = ["id", *self.required.split()]
-        unread = required if titles else [*required, "title"]
-        optional = [name for name in self.optional.split() if name not in unread]
+        optional = [name for name in self.optional.split() if name not in required]
+        optional += ["title"] * bool(titles and self.title)
         spellings = {name: [f"value.{name}", name] for name in [*required, *optional]} | {
             "id": ["key.id", "id"],
             "ts": ["meta.ts"],
@@ -43,7 +43,7 @@ TABLES = {
     ),
     "courses": Table(
         "",
-        "sis_source_id course_code enrollment_term_id start_at conclude_at title "
+        "sis_source_id course_code enrollment_term_id start_at conclude_at "
         f"restrict_enrollments_to_course_dates {_DATED}",
         "lms_courses",
         "id",
@@ -66,9 +66,10 @@ TABLES = {
     "assignments": Table(
         "context_id",
         "context_type due_at points_possible submission_types omit_from_final_grade "
-        f"only_visible_to_overrides title {_DATED}",
+        f"only_visible_to_overrides {_DATED}",
         "assessments",
         "context_id",
+        "title",
     ),
     "submissions": Table(
         "assignment_id user_id submitted_at posted_at",

@@ -1,22 +1,15 @@
 """From the copies of Canvas's tables to staged rows."""
 
-from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING
 
 import polars as pl
 
-from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.canvas.copies import Copies
-from stillhere.tasks.sources.canvas.tables import LOG
 from stillhere.tasks.sources.present_state import PresentState
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
-
-# Tables are synchronised one after another, and a night may be missed.
-LAG = timedelta(days=2)
 
 
 def translate(intake: "Intake", copies: Copies) -> None:
@@ -50,23 +43,3 @@ def translate(intake: "Intake", copies: Copies) -> None:
         if is_upgrade:
             state.discard(name, copies.translated(f"misread/{name}", stated=stated).pl())
         state.add(name, stated)
-
-
-def check_freshness(
-    intake: "Intake", copies: Copies, url_env: str, synced: dict[str, datetime]
-) -> None:
-    """A table that is behind the log may only be quiet. Stale submissions must stop the night,
-    since they would show everyone as missing their work."""
-    behind = sorted(name for name, time in synced.items() if time < synced.get(LOG, time) - LAG)
-    if "submissions" in behind:
-        since, until = synced["submissions"], synced[LOG] - LAG
-        span = {"synced_at": int(since.timestamp()), "until": int(until.timestamp())}
-        if copies.translated("unsynced_work", **span).pl().item():
-            raise DataError(
-                f"In {url_env}, submissions was last synchronised on {since.date()}, and {LOG} "
-                "shows work since; do `dap syncdb` for submissions too."
-            )
-    if behind:
-        tables = ", ".join(f"{name} ({synced[name].date()})" for name in behind)
-        message = f"These tables have had no changes lately, or `dap syncdb` skips them: {tables}."
-        intake.report(Finding("canvas_tables_quiet", "info", message))
