@@ -104,7 +104,8 @@ def test_work_that_nobody_hands_in_is_missed_but_tells_the_models_nothing(db):
     set_work(db, "report", 15)
     add(db, "assessments", {"assessment_id": "final", "due_on": day(16)}, kind="exam", **FOR_GOOD)
     assert measure(db, "student_work", 20) == {
-        student: row | {"work_due": 2, "work_missed": 1 + (student == "c")}
+        student: row
+        | {"work_due": 2, "work_missed": 1 + (student == "c"), "missed_piece": "report"}
         for student, row in before.items()
     }
 

@@ -17,8 +17,9 @@ SELECT start_date, course_id, unnest(['a', 'b']), 'enrolled', start_date FROM co
 INSERT INTO daily_activity
 SELECT course_id, unnest(['a', 'old']), start_date + unnest([1, 2]), 3 FROM courses;
 INSERT INTO deadlines
-SELECT start_date, course_id, 'essay', NULL, 'assignment', start_date + 9, true FROM courses;
-INSERT INTO deadlines VALUES ('2023-12-01', 'PAST', 'essay', 'b', 'assignment', '{after(1)}', true);
+SELECT start_date, course_id, 'essay', NULL, 'assignment', start_date + 9, true, NULL FROM courses;
+INSERT INTO deadlines
+VALUES ('2023-12-01', 'PAST', 'essay', 'b', 'assignment', '{after(1)}', true, NULL);
 INSERT INTO student_work
 SELECT start_date + 8, course_id, 'essay', 'a', 'marked', 0.5, true FROM courses;
 INSERT INTO student_scores (as_of, course_id, student_id, status, duration, p_fail, run_id)
@@ -32,6 +33,7 @@ CHANGES = [
     "UPDATE courses SET end_date = end_date - 7",
     "UPDATE student_work SET mark = 0.7" + NEWS,
     "UPDATE deadlines SET due_on = due_on + 1 WHERE student_id IS NULL" + NEWS,
+    "UPDATE deadlines SET title = 'Essay' WHERE student_id IS NULL",
     "UPDATE student_scores SET p_fail = 0.5, run_id = 'second'",
     "INSERT INTO student_ids BY NAME SELECT 'old' AS person_id, "
     "unnest(['old', 'a']) AS student_id, unnest([1, 2]) AS position",
