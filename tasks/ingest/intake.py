@@ -67,6 +67,7 @@ class Intake:
         # Changes to the stored rows, which are made once the new ones have passed the gate.
         self.corrections: list[Callable[[], object]] = []
         self.titles: list[pl.DataFrame] = []
+        self.asked: list[Question] = []
         self._ctx = ctx
 
     def add(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:
@@ -159,6 +160,7 @@ class Intake:
         self._ctx.report(replace(finding, source=self.name))
 
     def ask(self, question: Question) -> None:
+        self.asked.append(question)
         self._ctx.ask(replace(question, source=self.name))
 
     def explain(self, text: str) -> None:

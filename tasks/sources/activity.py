@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 import polars as pl
 from pydantic import Field, StringConstraints
 
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.ingest import ids
 
 if TYPE_CHECKING:
+    from duckdb import DuckDBPyRelation
+
     from stillhere.tasks.ingest.intake import Intake
 
 Signal = Annotated[
@@ -80,6 +83,7 @@ def stage_events(
                     "sources/corrected_events", read_events=read, source=source, ignored=ignored
                 ),
             )
+            _report_other_sessions(intake, read)
         voids = intake.rows_added["events"]
         intake.add(
             "events",
@@ -87,3 +91,15 @@ def stage_events(
         )
     intake.exclude("read before", rows + voids - intake.rows_added["events"])
     stage_courses(intake, pl.concat(courses))
+
+
+def _report_other_sessions(intake: "Intake", read: "DuckDBPyRelation") -> None:
+    for file, rows in intake.db.query(
+        "sources/other_sessions", read_events=read, source=intake.source
+    ).rows():
+        message = (
+            f"{file} has {rows:,} absences on days when another file has the student present. "
+            "They are taken for other sessions. If they are corrections, put the word "
+            "corrections in the file's name."
+        )
+        intake.report(Finding("other_sessions", "warning", message, rows=rows))

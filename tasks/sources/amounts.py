@@ -58,7 +58,19 @@ def amounts(cells: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _is_grouped(mark: str) -> pl.Expr:
-    return pl.col("digits").str.contains(
-        rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([^\d{mark}]\d+)?$"
+def read_with(decimal_mark: str, text: pl.Expr) -> pl.Expr:
+    """A number that may have thousands. The decimal mark only settles one like 1,250."""
+    digits = text.str.replace_all(r"[ '’](\d{3})\b", "$1").str.strip_chars()
+    is_either = digits.str.contains(_EITHER)
+    ungrouped = (
+        pl.when(_is_grouped(mark, digits), ~is_either | (mark != decimal_mark)).then(
+            digits.str.replace_all(mark, "", literal=True)
+        )
+        for mark in ",."
     )
+    return number(pl.coalesce(*ungrouped, digits))
+
+
+def _is_grouped(mark: str, digits: pl.Expr | None = None) -> pl.Expr:
+    grouped = rf"^[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+([^\d{mark}]\d+)?$"
+    return (pl.col("digits") if digits is None else digits).str.contains(grouped)

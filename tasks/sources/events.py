@@ -1,6 +1,7 @@
 """The source events: any table of who did something in which course, and when."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
@@ -12,6 +13,7 @@ from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.activity import Signal, kind_of, plain_name, stage_events
 from stillhere.tasks.sources.clocks import on_day
 from stillhere.tasks.sources.instants import SourceZone, Times
+from stillhere.tasks.sources.known_registers import REGISTERS, Register, as_events, order_in_name
 from stillhere.tasks.sources.mapping import (
     COURSE,
     QUERY,
@@ -20,7 +22,8 @@ from stillhere.tasks.sources.mapping import (
     DateOrder,
     first_problem,
 )
-from stillhere.tasks.sources.register import UNKNOWN, Meaning, with_meanings
+from stillhere.tasks.sources.reading import Reading
+from stillhere.tasks.sources.register import UNKNOWN, Meaning, sheet_of, with_meanings
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
 
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 
 Kind = Literal["home", "content", "forum", "quiz", "assignment", "other", "ignore"]
 _KINDS = {"label": pl.String, "stated_kind": pl.String}
+_CLASS_DATES = ["class date", "session date", "lecture date", "meeting date", "attendance date"]
 
 
 class EventColumns(ColumnMapping):
@@ -40,8 +44,9 @@ class EventColumns(ColumnMapping):
         "time": [
             *("time", "timestamp", "date time", "event time", "occurred at", "event date", "at"),
             *("when", "ts", "created at", "time created", "start time", "date", "day"),
+            *_CLASS_DATES,
         ],
-        "date": ["date", "session date"],
+        "date": ["date", *_CLASS_DATES],
         "count": ["count", "clicks", "events", "views", "hits", "n"],
         "kind": ["kind", "event", "event type", "event name", "type", "activity type", "action"],
         "item": ["item", "item id", "object id", "content id", "resource id", "page id"],
@@ -150,6 +155,7 @@ class EventsSource(TableSource):
 
     def _events(self, intake: "Intake", name: str, path: Path) -> Iterator[pl.DataFrame]:
         label = pl.col("kind")
+        sheet = pl.when(self._is_register).then(sheet_of(name, intake.settings.timezone))
         for rows in self._rows(intake, name, path):
             student, meaning = pl.col("student_id"), pl.col("meaning")
             count = plain_id(pl.col("count").fill_null("1")).cast(pl.UInt32, strict=False)
@@ -169,7 +175,7 @@ class EventsSource(TableSource):
                 lms_course_id=course.str.to_uppercase(),
                 code=course,
                 lms_user_id=plain_id(student),
-                event_name=plain_name(label),
+                event_name=pl.coalesce(sheet, plain_name(label)),
                 kind=kind_of(label),
                 label=fingerprints.of_cells(rows["kind"].str.to_lowercase()),
                 object_id=plain_id(pl.col("item")).cast(pl.Int64, strict=False),
@@ -179,25 +185,58 @@ class EventsSource(TableSource):
 
     def _rows(self, intake: "Intake", name: str, path: Path) -> Iterator[pl.DataFrame]:
         """The rows with `occurred_at` and `meaning`, which both depend on the whole file."""
+        reading = Reading(intake, self.columns, path, self._required(), REGISTERS.values())
+        cells = reading.batches(self.date_order)
+        cells = chain([next(cells)], cells)
+        order = self.date_order
+        if reading.export:
+            self._note_register(reading)
+            cells = as_events(reading, cells, self.course_id, self.register_marks)
+            cells = chain([first := next(cells)], cells)
+            order = order or order_in_name(name, first["time"])
+        lacking = pl.DataFrame(schema={key: pl.String for key, _ in self.columns})
 
         def untimed() -> Iterator[pl.DataFrame]:
-            taken = intake.memory.columns
-            for batch in self.columns.batches(path, intake.name, self._required(), taken=taken):
+            for some in cells:
+                batch = pl.concat([some, lacking], how="diagonal")
                 if intake.has_older_rows:
                     intake.use("kinds", [*batch["kind"].drop_nulls().unique(), *self.kinds])
                 yield batch.with_columns(time=on_day(batch["time"], batch["date"]))
 
-        times = Times(intake, name, self.date_order, self.timezone)
+        times = Times(intake, name, order, self.timezone)
+        is_register = self._is_register or bool(reading.export)
         with times.of_batches(untimed(), "time") as (whole, batches):
             marks = whole.select("attended").unique().collect(engine="streaming")
             for rows in batches:
-                yield self._marked(intake, rows.rename({"seconds": "occurred_at"}), marks)
+                timed = rows.rename({"seconds": "occurred_at"})
+                yield self._marked(intake, timed, marks if is_register else None)
 
-    def _marked(self, intake: "Intake", rows: pl.DataFrame, marks: pl.DataFrame) -> pl.DataFrame:
-        """Add `meaning`, and leave out the rows of a register that say nothing."""
+    def _note_register(self, reading: Reading[Register]) -> None:
+        intake = reading.intake
+        assert reading.export
+        # Older releases took any export's columns by their usual headers.
+        if intake.before.assumptions is None and reading.is_read_anew():
+            intake.misread.add("columns")
+        if "signal" not in self.model_fields_set:
+            text = (
+                f"{reading.file} is {reading.export.title}. Unless its signal says so, it is "
+                "taken for the learning platform's activity."
+            )
+            # Of two sources with one signal, only one would count on each day.
+            has_rival = any(
+                source.has_activity and not source.registrar
+                for name, source in intake.settings.sources.items()
+                if name != intake.name and name not in intake.settings.signals
+            )
+            reading.ask("signal", text, stops=has_rival, signal="attendance")
+
+    def _marked(
+        self, intake: "Intake", rows: pl.DataFrame, marks: pl.DataFrame | None
+    ) -> pl.DataFrame:
+        """Add `meaning`, and leave out the rows that say nothing. Only a register has `marks`."""
         if rows["attended"].count():
             intake.use("signal")
-        if not self._is_register:
+        if marks is None:
             return rows.with_columns(attended=None, meaning=pl.lit("present"))
         meanings = with_meanings(marks, self.register_marks)
         intake.use("register_marks", meanings.drop_nulls()["attended"])

@@ -63,6 +63,8 @@ class Columns:
     mark: str | None = None
     # Where `check` is to leave the header of each wanted column that the file has.
     taken: dict[str, str] | None = None
+    # For these columns, any other that bears one of their spellings is read too.
+    with_rivals: Sequence[str] = ()
 
     @property
     def names(self) -> list[str]:
@@ -76,13 +78,19 @@ class Columns:
         )
         return max(candidates, key=self.fit, default=Header(0, [], {}))
 
-    def fit(self, header: Header) -> tuple[int, int, bool]:
+    def fit(self, header: Header) -> tuple[int, ...]:
         is_no_title = self.with_others and sum(map(bool, header.cells)) > 1
         return sum(name in header.places for name in self.required), len(header.places), is_no_title
 
     def places(self, header: Header) -> dict[str, int | None]:
-        """Each column's place in the header. The others are named like "#4 Essay"."""
+        """Each column's place. The others are named like "#4 Essay", and rivals "time?Date"."""
         places = {name: header.places.get(name, [None])[0] for name in self.names}
+        places |= {
+            f"{name}?{title.strip()}": place
+            for name in self.with_rivals
+            for place, title in enumerate(header.cells)
+            if place != places[name] and fold(title[:200]) in self._folded[name]
+        }
         taken = set(places.values())
         return places | {
             f"#{place} {title.strip()}": place

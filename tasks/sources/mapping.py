@@ -27,6 +27,7 @@ QUERY = "The query"
 STUDENT = [
     *("student id", "student number", "student no", "student code", "id student", "id number"),
     *("student", "sis user id", "user id", "learner id", "learner", "user"),
+    "sis student id",
 ]
 COURSE = [
     *("course id", "course code", "course", "module code", "unit code", "paper code"),
@@ -51,8 +52,8 @@ class ColumnMapping(Section):
         taken: dict[str, str] | None = None,
     ) -> pl.DataFrame:
         """A file's rows as text, with `row` and `problem`. `taken` gets each column's header."""
-        columns = self.wanted(_name(path), source, required, unwanted)
-        return _tidy(read_columns(path, replace(columns, with_others=with_others, taken=taken)))
+        columns = self.wanted(file_name(path), source, required, unwanted)
+        return tidy(read_columns(path, replace(columns, with_others=with_others, taken=taken)))
 
     def batches(
         self,
@@ -64,11 +65,11 @@ class ColumnMapping(Section):
         taken: dict[str, str] | None = None,
     ) -> Iterator[pl.DataFrame]:
         """`more` names further columns that are required, each with its header."""
-        columns = self.wanted(_name(path), source, required, unwanted)
+        columns = self.wanted(file_name(path), source, required, unwanted)
         if more:
             spellings = {**columns.spellings, **{name: [more[name]] for name in more}}
             columns = replace(columns, required=[*columns.required, *more], spellings=spellings)
-        return map(_tidy, read_batches(path, replace(columns, taken=taken)))
+        return map(tidy, read_batches(path, replace(columns, taken=taken)))
 
     def wanted(
         self, file: str, source: str, required: Sequence[str], unwanted: Sequence[str]
@@ -102,11 +103,12 @@ def first_problem(faults: Mapping[str, pl.Expr | pl.Series]) -> pl.Expr:
     )
 
 
-def _name(path: Path) -> str:
+def file_name(path: Path) -> str:
     return QUERY if path.stem == QUERY else path.name
 
 
-def _tidy(table: pl.DataFrame) -> pl.DataFrame:
+def tidy(table: pl.DataFrame) -> pl.DataFrame:
+    """With null for each way of writing nothing, and without the rows that leaves empty."""
     cells = pl.exclude("row", "problem")
     return (
         table.with_columns(cells.str.normalize("NFKC"))

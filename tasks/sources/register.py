@@ -1,9 +1,13 @@
 """An attendance register: what its marks mean."""
 
 from collections.abc import Mapping
+from datetime import time
 from typing import Literal
 
 import polars as pl
+
+from stillhere.tasks.ingest import fingerprints
+from stillhere.tasks.sources.registrar.dating import without_date
 
 Meaning = Literal["present", "absent", "ignore"]
 UNKNOWN = "the mark is not a known word for present or absent; add it to register_marks"
@@ -44,3 +48,15 @@ def with_meanings(rows: pl.DataFrame, own: Mapping[str, Meaning]) -> pl.DataFram
     is_present = pl.coalesce(stated == "present", words.str.contains(f"^({_PRESENT})$"))
     empty = pl.when(is_present.any()).then(pl.lit("ignore")).otherwise(pl.lit("present"))
     return rows.with_columns(meaning=pl.when(mark.is_null()).then(empty).otherwise(meaning))
+
+
+def sheet_of(file: str, timezone: str) -> pl.Expr:
+    """What tells a day's sessions apart where `occurred_at` has no time of day: their files.
+
+    Files whose names differ only in a date are exports of one register. A file of corrections may
+    be about any, so it has no sheet.
+    """
+    local = pl.from_epoch("occurred_at").dt.replace_time_zone("UTC").dt.convert_time_zone(timezone)
+    is_whole_day = (local.dt.time() == time.min) & ("correct" not in file.lower())
+    register = without_date(file).lower()
+    return pl.when(is_whole_day).then(pl.lit(f"sheet:{fingerprints.of_text(register)}"))

@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -10,7 +10,7 @@ from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Bearing, Source
 from stillhere.tasks.sources.mapping import QUERY
 from stillhere.tasks.sources.queries import files
-from stillhere.tasks.sources.tabular import find_files, short_name
+from stillhere.tasks.sources.tabular import SUFFIXES, find_files, short_name
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
@@ -25,6 +25,9 @@ _READS = re.compile(r"(\s|\(|--.*|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGN
 
 
 class TableSource(Source):
+    # The endings of the files that are read from a folder.
+    suffixes: ClassVar[tuple[str, ...]] = SUFFIXES
+
     path: Annotated[ConfigPath | None, Bearing.NONE] = Field(
         default=None,
         description="A CSV, xlsx or Parquet file, a folder or a glob. With query, the folder of "
@@ -51,7 +54,8 @@ class TableSource(Source):
         """The table's files by name. A query's rows are saved as one, until the read is over."""
         if not self.query:
             assert self.path
-            return {short_name(path, self.path): path for path in find_files(self.path)}
+            paths = find_files(self.path, self.suffixes)
+            return {short_name(path, self.path): path for path in paths}
         result = intake.scratch / f"{QUERY}.parquet"
         if self.url_env:
             # Importing SQLAlchemy takes a moment, which a site with only files is spared.

@@ -177,7 +177,7 @@ def _coursework(folder, night):
     table(
         folder,
         "student,other,piece,submitted,mark",
-        f"S11,S12,Essay {night},0{3 + night}/03/2024 23:30,7",
+        f"S11,S12,Essay {night},0{3 + night}/03/2024 23:30,1.200",
         f"S12,S11,Essay {night},no,",
     )
 
@@ -192,6 +192,7 @@ COURSEWORK = Kind(
         "out_of": stops({"S.out_of": "20"}),
         "pieces": stops({'S.pieces."essay 1".due': "2024-03-01"}),
         "marking_days": stops({"S.marking_days": "1"}),
+        "decimal_mark": stops(*({"S.decimal_mark": f'"{m}"', "S.out_of": "2000"} for m in ",.")),
         # It dates only the version that is there, so a new file with a new date is routine.
         "extract_date": Case({"S.extract_date": "2024-03-10"}, DATED, stops=None),
         "date_order": MONTH_FIRST,

@@ -16,6 +16,7 @@ class CourseworkColumns(ColumnMapping):
             *("piece", "item", "grade item", "gradable object", "task", "work"),
             *("assessment name", "assignment name", "item name"),
         ],
+        "title": ["title", "assessment name", "assignment name", "item name"],
         "kind": ["kind", "type", "assessment type", "category"],
         "due_at": ["due at", "due", "due date", "due on", "deadline"],
         "submitted_at": [
@@ -33,7 +34,10 @@ class CourseworkColumns(ColumnMapping):
         ],
         "weight": ["weight", "weighting"],
         "excused": ["excused", "exempt", "exempted"],
-        "extract_date": ["extract date", "as of", "last downloaded from this course"],
+        "extract_date": [
+            *("extract date", "as of", "last downloaded from this course"),
+            "dernier téléchargement depuis ce cours",
+        ],
     }
 
     student_id: str | None = Field(default=None, description="The student's id.")
@@ -41,6 +45,7 @@ class CourseworkColumns(ColumnMapping):
     assessment_id: str | None = Field(
         default=None, description="The piece of work. Without it, each piece is a column."
     )
+    title: str | None = Field(default=None, description="Its title, where that is not its id.")
     kind: str | None = Field(default=None, description="Assignment, quiz or exam.")
     due_at: str | None = Field(default=None, description="This student's deadline.")
     submitted_at: str | None = Field(

@@ -1,73 +1,173 @@
 """A table with one column for each piece of work, as a gradebook is exported."""
 
-import re
+from collections import Counter
 from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Literal
 
 import polars as pl
+from pydantic import Field
 
-from stillhere.tasks.sources.header import fold, other_title
-from stillhere.tasks.sources.registrar.grades import number
+from stillhere.tasks.settings.section import Section
+from stillhere.tasks.sources import formats
+from stillhere.tasks.sources.amounts import read_with
+from stillhere.tasks.sources.coursework.cells import EXCUSED
+from stillhere.tasks.sources.formats.exports import Export, Pattern, as_matched
+from stillhere.tasks.sources.header import other_title
 
-# Moodle's titles are like "Quiz: Week 1 (Real)", in the downloader's language.
-_ACTIVITY = re.compile(r".+: .+ \([^\W\d]+\)|.+ \((Real|Percentage)\)")
-_DISPLAY = re.compile(r" \([^\W\d]+\)$")
-# A total is the course's outcome, which must never be an input for it.
-_TOTAL = re.compile(
-    r"\b(totaa?le?|overall|average|mean|sum|summe|gesamt|moyenne|gpa|rank|unposted)\b(?! pts)"
-    r"|\b(final|course|current|letter) (grade|mark|score|points|result)"
-    r"|^(final|grade|mark|note|score|result|outcome|pass|passed)$"
-)
-_ABOUT_THE_STUDENT = re.compile(
-    r"\b(id|idnumber|number|name|phone|mobile|postcode|year|age|birth|dob|gender|sex|ethnicity"
-    r"|disability|deprivation|region|institution|department|section|group|credits|suspended)\b"
-)
+Holds = Literal["mark", "percentage", "mark or total", "out_of", "submitted_at", "total", "other"]
+_MARKS = ("mark", "percentage", "mark or total")
+_FULL_MARKS = r"(?i)^(points possible|out of|full marks|max(imum|\.)?( points| marks?| score)?):?$"
 
 
-def one_row_per_mark(rows: pl.DataFrame, named: Collection[str]) -> pl.DataFrame:
-    """The pieces' columns as rows, with assessment_id and mark. `named` pieces are surely ones."""
-    titles = {name: title for name in rows.columns if (title := other_title(name))}
-    is_moodles = any(map(_ACTIVITY.fullmatch, titles.values()))
-    pieces = {
-        name: _DISPLAY.sub("", title) if is_moodles else title for name, title in titles.items()
-    }
-    likely = [
-        name
-        for name, title in titles.items()
-        if (_DISPLAY.search(title) if is_moodles else not _is(_ABOUT_THE_STUDENT, title))
-    ]
-    totals = {pieces[name] for name in likely if _is_total(pieces[name], is_moodles)}
-    if is_moodles and not totals and "(Real)" not in titles[likely[-1]]:
-        # In a language that we do not know, the course's total still comes last.
-        totals = {pieces[likely[-1]]} if ": " not in titles[likely[-1]] else set()
-    kept = [
-        name
-        for name in titles
-        if not {fold(titles[name]), fold(pieces[name])}.isdisjoint(named)
-        or (name in likely and pieces[name] not in totals and _holds_marks(rows[name]))
-    ]
-    index = [name for name in rows.columns if name not in (*titles, "assessment_id", "mark")]
-    return (
-        rows.select(*index, *kept, none=pl.lit(None, pl.String))
-        .unpivot([*kept, "none"], index=index, variable_name="assessment_id", value_name="mark")
-        .remove(assessment_id="none")
-        .with_columns(pl.col("assessment_id").replace(pieces))
-        # Where a mark is shown in two ways, the percentage says more.
-        .sort(
-            pl.col("mark").str.ends_with("%"), descending=True, nulls_last=True, maintain_order=True
-        )
-        .unique(["row", "assessment_id"], keep="first", maintain_order=True)
+class Rule(Section):
+    holds: Holds
+    pattern: Pattern = Field(
+        description="A whole header. Its group title names the piece. The groups id, out_of and "
+        "shown_as are optional."
     )
 
 
-def _is_total(piece: str, is_moodles: bool) -> bool:
-    return _is(_TOTAL, piece) and not (is_moodles and ": " in piece)
+class Gradebook(Export):
+    headers: list[Rule] = Field(description="The first that fits says what a column holds.")
+    needs: Holds | None = Field(default=None, description="What each piece has a column for.")
+    id_prefix: str = Field(default="", description="What stands before each student's id.")
+    unmarked: Pattern | None = Field(
+        default=None, description="A cell for work that awaits its mark, before any earlier one."
+    )
+    hidden_when: Pattern | None = Field(
+        default=None, description="A cell above the students, for marks that they may not see yet."
+    )
+    advice: str = Field(default="", description="How to export it so that it can be read in full.")
 
 
-def _is(pattern: re.Pattern[str], title: str) -> bool:
-    return bool(pattern.search(title.lower().replace("_", " ")))
+GRADEBOOKS = formats.load("gradebooks", Gradebook)
+_ANY = [Rule(holds="mark", pattern="(?P<title>.+)")]
 
 
-def _holds_marks(cells: pl.Series) -> bool:
+@dataclass
+class Column:
+    """One of the table's columns, other than those for the student, the course and the date."""
+
+    name: str
+    header: str
+    holds: Holds = "other"
+    title: str = ""
+    # What tells its piece from the others in each export: the platform's id, or else the title.
+    key: str = ""
+    out_of: str | None = None
+    may_be_hidden: bool = False
+    # The names of the piece's further columns, by what they hold.
+    beside: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def number(self) -> int:
+        return int(self.name[1:].partition(" ")[0]) + 1
+
+    @property
+    def may_be_piece(self) -> bool:
+        return self.holds in _MARKS
+
+
+def split(rows: pl.DataFrame, book: Gradebook | None) -> tuple[pl.DataFrame, list[Column]]:
+    """The rows that may be students', and the columns with what the other rows say of them."""
+    columns, student = _columns(rows, book), pl.col("student_id")
+    cells = pl.col([column.name for column in columns])
+
+    def rows_with(pattern: str, *, among: pl.Expr = student.is_null()) -> pl.Expr:  # noqa: B008
+        found = pl.any_horizontal(cells.str.contains(pattern), False) & among
+        return (found | student.str.contains(pattern)).fill_null(value=False)
+
+    is_about_pieces = rows_with(_FULL_MARKS)
+    for full_marks in rows.filter(is_about_pieces).head(1).rows(named=True):
+        for column in columns:
+            cell = full_marks[column.name] or ""
+            if cell[:1].isdigit():
+                column.out_of = cell
+            elif cell and book:
+                column.holds = "total"
+    if book and book.hidden_when:
+        is_hidden = rows_with(f"^(?:{book.hidden_when.pattern})$")
+        for policies in rows.filter(is_hidden).head(1).rows(named=True):
+            for column in columns:
+                column.may_be_hidden = bool(book.hidden_when.fullmatch(policies[column.name] or ""))
+        is_about_pieces |= is_hidden
+    rows = rows.remove(is_about_pieces)
+    if book and book.unmarked:
+        earlier = rf"^(?:{book.unmarked.pattern}) ?(?:\((?P<mark>.*)\))?$"
+        rows = rows.with_columns(cells.str.replace(earlier, "${mark}").replace("", None))
+    prefix = book.id_prefix if book else ""
+    return rows.with_columns(student.str.strip_prefix(prefix).replace("", None)), columns
+
+
+def pieces(rows: pl.DataFrame, columns: list[Column], sure: Collection[str]) -> list[Column]:
+    """One column for each piece that has marks or hand-ins, or whose column is `sure`."""
+    best: dict[str, Column] = {}
+    # Where a mark is shown in two ways, the percentage says more.
+    for column in sorted(columns, key=lambda each: not rows[each.name].str.ends_with("%").any()):
+        times = column.beside.get("submitted_at")
+        has_work = holds_marks(rows[column.name]) or (times and rows[times].count())
+        if column.may_be_piece and (has_work or column.name in sure):
+            best.setdefault(column.key, column)
+    return sorted(best.values(), key=lambda column: column.number)
+
+
+def one_row_per_mark(rows: pl.DataFrame, columns: list[Column]) -> pl.DataFrame:
+    """With the columns of a long table, and `piece`, `header` and `may_be_hidden`."""
+    index = [name for name in rows.columns if not other_title(name)]
+
+    def marks(column: Column) -> pl.DataFrame:
+        mark, out_of = pl.col(column.name), pl.lit(column.out_of, pl.String)
+        beside = {holds: pl.col(name) for holds, name in column.beside.items()}
+        if "submitted_at" in beside:
+            is_marked = read_with(".", mark) > 0
+            beside["submitted_at"] = beside["submitted_at"].fill_null(
+                pl.when(is_marked).then(pl.lit("yes"))
+            )
+        return rows.select(
+            *index,
+            assessment_id=pl.lit(column.title),
+            piece=pl.lit(column.key),
+            header=pl.lit(column.header),
+            may_be_hidden=column.may_be_hidden,
+            mark=mark,
+            **{"out_of": pl.lit("100") if column.holds == "percentage" else out_of} | beside,
+        )
+
+    return pl.concat([rows.select(index).clear(), *map(marks, columns)], how="diagonal")
+
+
+def holds_marks(cells: pl.Series) -> bool:
     """A column of letters or comments does not. Nor does an empty one, until it is marked."""
-    numbers = cells.to_frame().select(number(pl.first().str.replace("/.*", ""))).to_series()
-    return 0 < cells.count() <= 2 * numbers.count()
+    texts = cells.drop_nulls().to_frame("text").remove(pl.col("text").str.contains(EXCUSED))
+    return cells.count() > 0 and texts.height <= 2 * numbers(texts["text"]).count()
+
+
+def numbers(cells: pl.Series) -> pl.Series:
+    return cells.to_frame().select(read_with(".", pl.first().str.replace("/.*", ""))).to_series()
+
+
+def _columns(rows: pl.DataFrame, book: Gradebook | None) -> list[Column]:
+    columns, seen = [], Counter[tuple[str | None, ...]]()
+    for name in filter(other_title, rows.columns):
+        header = as_matched(other_title(name) or "")
+        column = Column(name, header, title=header, key=header)
+        for rule in book.headers if book else _ANY:
+            if found := rule.pattern.fullmatch(header):
+                parts = found.groupdict()
+                column.holds, column.out_of = rule.holds, parts.get("out_of")
+                column.title = parts.get("title") or header
+                column.key = parts.get("id") or column.title
+                # Two pieces may have the same title.
+                seen[same := (column.key.lower(), rule.holds, parts.get("shown_as"))] += 1
+                column.key += f" #{seen[same]}" * (seen[same] > 1)
+                break
+        columns.append(column)
+    beside = {(each.key.lower(), each.holds): each.name for each in columns}
+    for column in [each for each in columns if each.may_be_piece]:
+        for holds in ("out_of", "submitted_at"):
+            if name := beside.get((column.key.lower(), holds), ""):
+                column.beside[holds] = name
+        if book and book.needs and book.needs not in column.beside:
+            column.holds = "other"
+    return columns

@@ -1,21 +1,22 @@
 """Reading the tables of coursework that are new or have changed."""
 
 from datetime import date, datetime, time
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, ClassVar
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
 import polars as pl
 from pydantic import Field
 
 from stillhere import sql
-from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.questions import BLANK
 from stillhere.tasks.ingest import ids
 from stillhere.tasks.ingest.memory import Version
 from stillhere.tasks.settings.section import Day, Section
 from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.activity import stage_courses
-from stillhere.tasks.sources.coursework import cells, findings, gradebook
+from stillhere.tasks.sources.coursework import cells, findings, layout
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import SourceZone, Times
@@ -24,6 +25,7 @@ from stillhere.tasks.sources.present_state import PresentState
 from stillhere.tasks.sources.registrar import dating
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 from stillhere.tasks.sources.table_source import TableSource
+from stillhere.tasks.sources.tabular import SUFFIXES
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
@@ -41,12 +43,15 @@ class Piece(Section):
     due: Day | None = None
     out_of: FullMarks = None
     weight: float | None = Field(default=None, ge=0, le=100)
+    skip: bool = False
 
 
 class CourseworkSource(TableSource):
     has_activity: ClassVar[bool] = False
     continuous: ClassVar[bool] = False
     replaced_on_upgrade: ClassVar[bool] = True
+    # Blackboard gives its text files Excel's old ending.
+    suffixes: ClassVar[tuple[str, ...]] = (*SUFFIXES, ".xls")
 
     course_id: Annotated[str | None, Bearing.FIXED] = Field(
         default=None, description="The course, for a table with no column for it."
@@ -59,7 +64,11 @@ class CourseworkSource(TableSource):
     )
     pieces: Annotated[dict[str, Piece], Bearing.WHERE_USED] = Field(
         default={},
-        description="What the table lacks of each piece, by its title: due, out_of and weight.",
+        description="What the table lacks of each piece, by its title: due, out_of and weight. "
+        "skip = true leaves out a column that is no piece.",
+    )
+    decimal_mark: Annotated[Literal[".", ","] | None, Bearing.ONCE_SET] = Field(
+        default=None, description="A point or a comma, where a mark like 1,200 leaves it in doubt."
     )
     marking_days: Annotated[int, Bearing.FIXED] = Field(
         default=14,
@@ -77,54 +86,56 @@ class CourseworkSource(TableSource):
     def uses(self) -> dict[str, Bearing]:
         return {"timezone": Bearing.FIXED}
 
+    def piece(self, *titles: str) -> Piece | None:
+        """The settings for a piece, which may leave out a first word such as "Quiz:"."""
+        names = (fold(name) for title in titles for name in (title, title.partition(": ")[2]))
+        return next(filter(None, map(self._pieces.get, names)), None)
+
+    @cached_property
+    def _pieces(self) -> dict[str, Piece]:
+        return {fold(title): piece for title, piece in self.pieces.items()}
+
     def read(self, intake: "Intake") -> None:
-        files = {name: path for name, path in self.files(intake).items() if intake.changed(path)}
-        tables = {name: self._typed(intake, name, path) for name, path in files.items()}
-        times = {name: self._read_at(intake, name, files[name], tables[name]) for name in files}
-        for name in sorted(files, key=times.__getitem__):
-            self._stage(intake, name, tables[name], times[name])
-
-    def _cells(self, intake: "Intake", name: str, path: Path) -> pl.DataFrame:
-        """One row per student and piece, as text."""
-        required = ["student_id"] if self.course_id else ["student_id", "course_id"]
-        rows = self.columns.read(path, intake.name, required)
-        details = rows.select("mark", "due_at", "submitted_at").count().sum_horizontal().item()
-        if (
-            rows.is_empty()
-            or self.columns.assessment_id
-            or (rows["assessment_id"].count() and details)
-        ):
-            return rows
-        unwanted = [
-            key for key, _ in self.columns if key not in (*required, "course_id", "extract_date")
-        ]
-        wide = self.columns.read(path, intake.name, required, unwanted, with_others=True)
-        # Some gradebooks have a row of full marks, and others a class average.
-        marks = gradebook.one_row_per_mark(
-            wide.drop_nulls("student_id"), set(map(fold, self.pieces))
-        )
-        if marks.is_empty() and rows["mark"].count():
-            raise DataError(
-                f"{name} has marks and names no piece of work; set columns = "
-                f'{{ assessment_id = "its header" }} under [sources.{intake.name}].'
+        files = self.files(intake)
+        changed = [name for name, path in files.items() if intake.changed(path)]
+        shown = findings.latest(files) if intake.is_rehearsal else []
+        tables, times, advice = {}, {}, {}
+        for name in dict.fromkeys([*changed, *shown]):
+            table = layout.read(self, intake, files[name])
+            if name in shown:
+                findings.explain(intake, name, table)
+            if name in changed:
+                tables[name] = self._typed(intake, name, table)
+                times[name] = self._read_at(intake, name, files[name], tables[name])
+                advice[name] = table.reading.export.advice if table.reading.export else ""
+        for name in sorted(changed, key=times.__getitem__):
+            rows = cells.without_placeholders(tables[name], times[name], self.marking_days)
+            findings.report(
+                intake, name, self._stage(intake, name, rows, times[name]), advice[name]
             )
-        return pl.concat([marks, rows.clear()], how="diagonal")
 
-    def _typed(self, intake: "Intake", name: str, path: Path) -> pl.DataFrame:
-        rows = self._cells(intake, name, path)
-        titles = rows["assessment_id"].drop_nulls().unique().to_list()
-        settings = {fold(title): piece for title, piece in self.pieces.items()}
-        pieces = {
-            t: settings.get(fold(t)) or settings.get(fold(t.partition(": ")[2])) for t in titles
-        }
-        intake.use("pieces", [*titles, *(title.partition(": ")[2] for title in titles)])
+    def _typed(self, intake: "Intake", name: str, table: layout.Table) -> pl.DataFrame:
+        rows = table.rows
+        names = rows.select("piece", pl.col("header").fill_null(""), "assessment_id")
+        titles = {key: its for key, *its in names.drop_nulls().unique().rows()}
+        pieces = {key: self.piece(*its) for key, its in titles.items()}
+        every = [title for its in titles.values() for title in its if title]
+        intake.use("pieces", [*every, *(title.partition(": ")[2] for title in every)])
 
         def of_piece(values: dict[str, object], dtype: type[pl.DataType]) -> pl.Expr:
-            return pl.col("assessment_id").replace_strict(values, default=None, return_dtype=dtype)
+            return pl.col("piece").replace_strict(values, default=None, return_dtype=dtype)
 
         def setting(key: str, dtype: type[pl.DataType]) -> pl.Expr:
             return of_piece({t: getattr(p, key) for t, p in pieces.items() if p}, dtype)
 
+        out_of = setting("out_of", pl.Float64).fill_null(pl.lit(self.out_of, pl.Float64))
+        scores = cells.scores(rows, out_of, self.decimal_mark)
+        for row in rows.filter(scores["is_ambiguous"])["row"].sort().head(1):
+            text = (
+                f"In {name}, row {row}, the comma or point in a number like 1,200 may mark "
+                'thousands or decimals. Is the decimal mark "." or ","?'
+            )
+            table.reading.ask("decimal_mark", text, decimal_mark=BLANK)
         due = pl.col("due_at").fill_null(setting("due", pl.Date).cast(pl.String))
         texts = rows.with_columns(due).select(map(cells.time_text, _TIMES))
         times = Times(intake, name, self.date_order, self.timezone).seconds(texts, rows["row"])
@@ -137,22 +148,20 @@ class CourseworkSource(TableSource):
             lms_course_id=course.str.to_uppercase(),
             code=course,
             lms_user_id=intake.hash_ids(rows.select(student).to_series()),
-            assessment_id=of_piece({title: cells.piece_id(title) for title in titles}, pl.String),
+            assessment_id=of_piece({key: cells.piece_id(key) for key in titles}, pl.String),
+            title=pl.coalesce("title", "assessment_id"),
+            may_be_hidden=pl.col("may_be_hidden").fill_null(False),
             kind=cells.kind(),
             weight=cells.weight(setting("weight", pl.Float64)),
             handed_in=cells.is_yes("submitted_at") | times["submitted_at"].is_not_null(),
             is_rounded=is_rounded(student),
-            **cells.marks(setting("out_of", pl.Float64).fill_null(pl.lit(self.out_of, pl.Float64))),
-        )
+        ).hstack(scores)
         faults = {
             ROUNDED: pl.col("is_rounded"),
             "the student id is missing": pl.col("lms_user_id").is_null(),
             "the course is missing": pl.col("lms_course_id").is_null(),
             "the piece of work is missing": pl.col("assessment_id").is_null(),
-            "the mark's comma or point may mark thousands; write it with none": pl.col(
-                "is_ambiguous"
-            ),
-            "the mark is over twice full marks; give out_of": pl.col("score") > 2,
+            "the mark is over twice full marks; give out_of": pl.col("score") > cells.MOST,
         } | {
             f"{what} cannot be read": texts[key].is_not_null() & times[key].is_null()
             for key, what in _TIMES.items()
@@ -170,7 +179,8 @@ class CourseworkSource(TableSource):
         seen[name] = Version(content=content, dates=[day], setting=self.extract_date)
         return int(datetime.combine(day, time(23), ZoneInfo(intake.settings.timezone)).timestamp())
 
-    def _stage(self, intake: "Intake", name: str, rows: pl.DataFrame, read_at: int) -> None:
+    def _stage(self, intake: "Intake", name: str, rows: pl.DataFrame, read_at: int) -> pl.DataFrame:
+        """Gives the good rows."""
         good = rows.filter(pl.col("problem").is_null())
         intake.file_rows[name] = rows["row"].n_unique()
         intake.add("marks", rows.select("file", "row", "problem").drop_nulls().unique("row"))
@@ -181,4 +191,17 @@ class CourseworkSource(TableSource):
         for table in ("assessments", "submissions", "marks"):
             query = f"sources/coursework/{table}"
             state.add(table, intake.db.relation(query, **sql.pick(query, offered)))
-        findings.report(intake, name, good)
+        intake.add_titles(_titles(good))
+        return good
+
+
+def _titles(rows: pl.DataFrame) -> pl.DataFrame:
+    """Work in which under half of a class has a part may be named after them."""
+    student = pl.col("lms_user_id")
+    has_it = pl.any_horizontal(pl.col("due_at", "score").is_not_null(), "handed_in", "excused")
+    return (
+        rows.with_columns(students=student.n_unique().over("lms_course_id"))
+        .filter(pl.col("title").str.contains(r"\p{L}"))
+        .group_by("lms_course_id", "assessment_id")
+        .agg(pl.last("title"), for_a_few=2 * student.filter(has_it).n_unique() < pl.max("students"))
+    )

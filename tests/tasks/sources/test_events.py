@@ -137,7 +137,7 @@ def test_the_latest_correction_to_a_register_stands(tmp_path):
             ("a.csv", "Present", 1),
             ("a.csv", "Absent", 0),
             ("a.csv", "Present", 1),
-            ("b.csv", "Absent", 0),
+            ("b corrections.csv", "Absent", 0),
             ("a.csv", "Late", 0),
             ("c.csv", "Present", 1),
         ]

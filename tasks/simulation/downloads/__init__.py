@@ -1,0 +1,1 @@
+"""One simulated course's marks and attendance, as a teacher would download them."""

@@ -1,0 +1,151 @@
+"""Reading one file as the known export that it is, or else as a plain table, without guessing."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Generic, TypeVar, cast
+
+import polars as pl
+
+from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
+from stillhere.tasks.sources.clocks import on_day
+from stillhere.tasks.sources.dates import Order, parse_times
+from stillhere.tasks.sources.formats.exports import Export, KnownHeader, Recognising
+from stillhere.tasks.sources.header import Header, fold, other_title
+from stillhere.tasks.sources.mapping import ColumnMapping, file_name, tidy
+from stillhere.tasks.sources.spreadsheets import plain_id
+from stillhere.tasks.sources.tabular import read_batches, read_columns
+
+if TYPE_CHECKING:
+    from stillhere.tasks.ingest.intake import Intake
+
+E = TypeVar("E", bound=Export)
+_IN_DOUBT = {"student_id": "the student's id", "time": "the day"}
+# Two columns are compared on this many rows, and agree if they differ on few, as near midnight.
+_SAMPLE = 2_000
+_FEW = 0.05
+
+
+class Reading(Generic[E]):
+    """`header` and `export` are known once the first rows have been read."""
+
+    def __init__(
+        self,
+        intake: "Intake",
+        mapping: ColumnMapping,
+        path: Path,
+        required: Sequence[str],
+        exports: Iterable[E] = (),
+        unwanted: Sequence[str] = (),
+        *,
+        with_others: bool = False,
+    ) -> None:
+        self.intake, self.path, self.file = intake, path, file_name(path)
+        self._usual = mapping.wanted(self.file, intake.name, required, unwanted)
+        named = [name for name, header in mapping if header]
+        settled = [*named, *(["time"] if "date" in named else [])]
+        rivalled = [name for name in _IN_DOUBT if name in required and name not in settled]
+        columns = replace(
+            self._usual, with_others=with_others, with_rivals=rivalled, taken=intake.memory.columns
+        )
+        self._columns = Recognising(**vars(columns), exports=list(exports), named=named)
+
+    @property
+    def header(self) -> Header:
+        return self._columns.found[0]
+
+    @property
+    def export(self) -> E | None:
+        return cast("E", self.header.export) if isinstance(self.header, KnownHeader) else None
+
+    def whole(self) -> pl.DataFrame:
+        """The rows as text, with `row` and `problem`."""
+        return self._settled(tidy(read_columns(self.path, self._columns)))
+
+    def batches(self, order: Order | None) -> Iterator[pl.DataFrame]:
+        for rows in read_batches(self.path, self._columns):
+            yield self._settled(tidy(rows), order)
+
+    def is_read_anew(self) -> bool:
+        """Whether the usual headers alone would have read this export, and by other columns."""
+        usual = self._usual.header([self.header.cells]).places
+        return set(self._usual.required) <= set(usual) and any(
+            usual[name] != self.header.places.get(name) for name in self._usual.required
+        )
+
+    def column(self, rows: pl.DataFrame, header: str) -> pl.Expr:
+        """An export's column by its header, or null if this file lacks it."""
+        names = (name for name in rows.columns if fold(other_title(name) or "") == fold(header))
+        return pl.coalesce(*names, pl.lit(None, pl.String))
+
+    def students(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Without the rows that an export leaves out, or that have no id."""
+        for header, pattern in self.export.leave_out.items() if self.export else ():
+            rows = rows.remove(self.column(rows, header).str.contains(f"^(?:{pattern.pattern})$"))
+        kept = rows.filter(pl.any_horizontal(pl.col("student_id", "problem").is_not_null()))
+        header, lost = self.intake.memory.columns["student_id"], rows.height - kept.height
+        if lost and kept.is_empty():
+            text = f"In {self.file}, the column {header} is empty. Which has the student's id?"
+            self.ask("columns", text, columns={"student_id": BLANK})
+        elif lost:
+            message = f"In {self.file}, rows with no {header} are left out: {lost:,}."
+            self.intake.report(Finding("rows_without_id", "warning", message, rows=lost))
+        return kept
+
+    def ask(self, check: str, text: str, *, stops: bool = True, **settings: object) -> None:
+        lines = tuple(toml_line(key, value) for key, value in settings.items())
+        table = f"sources.{toml_key(self.intake.name)}"
+        # Of many files with one fault, the first speaks for all.
+        if not any(each.lines == lines and each.stops >= stops for each in self.intake.asked):
+            self.intake.ask(Question(check, text, table, lines, stops=stops))
+
+    def _settled(self, rows: pl.DataFrame, order: Order | None = None) -> pl.DataFrame:
+        """Ask about each rival that says something else than the column that was taken."""
+        rivals = [name for name in rows.columns if name.partition("?")[0] in _IN_DOUBT]
+        rivals = [name for name in rivals if name not in _IN_DOUBT]
+        sample = rows.gather_every(rows.height // _SAMPLE + 1)
+        for name, what in _IN_DOUBT.items():
+            headers = [
+                rival.partition("?")[2]
+                for rival in rivals
+                if rival.startswith(name) and _differs(sample, name, rival, order)
+            ]
+            taken = self.intake.memory.columns.get(name)
+            # A column that bears the key's own name was meant, as in a query.
+            if headers and taken != "student_id":
+                # A source that has been read by this column all along is not stopped.
+                is_old = self.intake.before.columns.get(name, taken) == taken
+                self.ask(
+                    "columns",
+                    f"In {self.file}, {what} could be in the column {taken} or "
+                    f"{' or '.join(headers)}.",
+                    stops=not (is_old and self.intake.changes.has_stored_rows()),
+                    columns={name: BLANK},
+                )
+        rows = rows.drop(rivals)
+        return rows.filter(pl.any_horizontal(pl.exclude("row").is_not_null())) if rivals else rows
+
+
+def _differs(rows: pl.DataFrame, name: str, rival: str, order: Order | None) -> bool:
+    rows = rows.drop_nulls(rival)
+    if name == "student_id":
+        own, other = (plain_id(pl.col(each)).str.strip_chars_start("0") for each in (name, rival))
+        # A column of names or addresses is no rival.
+        differs = rows.select(own.ne_missing(other) & ~other.str.contains(r"[\s@]")).to_series()
+        return differs.sum() > rows.height / 2
+    times = on_day(rows["time"], rows["date"])
+    if rows.select(pl.lit(times).str.contains(pl.col(rival), literal=True).all()).item():
+        return False
+    orders: list[Order] = [order] if order else ["day-first", "month-first"]
+    shares = []
+    for each in orders:
+        with suppress(DataError):
+            one, another = (
+                parse_times(texts, "", order=each).dt.date() for texts in (times, rows[rival])
+            )
+            shares.append((-(one != another).count(), (one != another).sum()))
+    # The order that reads the most dates decides. A column of weekdays or clocks gives none.
+    return bool(shares) and min(shares)[1] > _FEW * rows.height
