@@ -13,5 +13,5 @@ MAX_CELL_CHARACTERS = 16_000_000
 MAX_HEADER_ROW = 100
 # Files that one source's path may match: nightly extracts for over fifty years.
 MAX_FILES = 20_000
-# One JSON document, which takes several times its size to parse. JSON Lines may be of any size.
-MAX_JSON_CHARACTERS = 200_000_000
+# One xAPI statement, or one line of JSON Lines, which takes several times its size to parse.
+MAX_JSON_CHARACTERS = 10_000_000

@@ -68,6 +68,8 @@ class Intake:
         self.corrections: list[Callable[[], object]] = []
         self.titles: list[pl.DataFrame] = []
         self.asked: list[Question] = []
+        # The keys of the events that were read again, whose stored rows tonight's reading replaces.
+        self.reread_keys = pl.DataFrame(schema={"key": pl.String})
         self._ctx = ctx
 
     def add(self, table: str, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:

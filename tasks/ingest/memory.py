@@ -75,6 +75,8 @@ class Assumptions(BaseModel):
     doubtful_days: dict[str, tuple[date, str]] = {}
     calendars: dict[str, tuple[date | None, date | None]] = {}
     named_courses: dict[str, str] = {}
+    # For xAPI: the systems whose accounts were taken to be the students'.
+    home_pages: set[str] = set()
 
 
 class Memory(BaseModel):

@@ -1,5 +1,7 @@
-"""Statements in a file: one to a line, or a JSON document that holds them."""
+"""Statements in a file: one to a line, or in JSON documents of any length."""
 
+import json
+import re
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -11,6 +13,13 @@ from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.limits import MAX_JSON_CHARACTERS
 from stillhere.tasks.sources.delimited import decode
 from stillhere.tasks.sources.tabular import reading
+from stillhere.tasks.sources.xapi.stores import unwrapped
+
+_OTHER_KEY = r'"\w+"\s*:\s*(?:"[^"]*"|[\w.]+)'
+# What stands around the statements in an array, and in a store's page of them.
+_OPENING = re.compile(rf'(?:\{{\s*(?:{_OTHER_KEY}\s*,\s*)*+"statements"\s*:\s*)?\[')
+_CLOSING = re.compile(rf"\](?:(?:\s*,\s*{_OTHER_KEY})*+\s*\}})?")
+_BETWEEN = re.compile(r"[\s,]+")
 
 
 def statements(path: Path) -> Iterator[tuple[int, Any]]:
@@ -18,54 +27,84 @@ def statements(path: Path) -> Iterator[tuple[int, Any]]:
     with reading(path):
         blocks = decode(path)
         start = next(blocks, "")
-        head = [line.strip() for line in start.split("\n") if line.strip()][:2]
-        if (
-            any(line.startswith("{") and line.endswith("}") for line in head)
-            and start.lstrip()[0] != "["
-        ):
-            yield from _lines(chain([start], blocks))
-        elif head:
-            yield from enumerate(_unwrapped(_document(path, chain([start], blocks))), 1)
+        head = [line.strip() for line in start.split("\n")[:-1] if line.strip()][:2]
+        is_lines = any(line.startswith("{") and line.endswith("}") for line in head)
+        if is_lines and not start.lstrip().startswith("["):
+            yield from _lines(path, chain([start], blocks))
+        else:
+            values = _Document(path, chain([start], blocks)).values()
+            yield from enumerate(chain.from_iterable(map(unwrapped, values)), 1)
 
 
-def _lines(blocks: Iterator[str]) -> Iterator[tuple[int, Any]]:
-    for number, line in enumerate(_whole_lines(blocks), 1):
-        if line.strip():
+def _lines(path: Path, blocks: Iterator[str]) -> Iterator[tuple[int, Any]]:
+    done, rest = 0, ""
+    for block in chain(blocks, ["\n"]):
+        whole, end, rest = (rest + block).rpartition("\n")
+        for number, line in enumerate(whole.split("\n") if whole.strip() else (), done + 1):
+            if line.strip():
+                try:
+                    yield from ((number, each) for each in unwrapped(from_json(line)))
+                except ValueError:
+                    yield number, None
+        done += whole.count("\n") + len(end)
+        if len(rest) > MAX_JSON_CHARACTERS:
+            raise _too_long(path, done + 1)
+
+
+class _Document:
+    """Arrays and pages are stepped into, so that only a window of the text is in memory."""
+
+    def __init__(self, path: Path, blocks: Iterator[str]) -> None:
+        self._path, self._blocks = path, blocks
+        self._text, self._at, self._lines_before = "", 0, 0
+
+    def values(self) -> Iterator[Any]:
+        decoder, is_inside = json.JSONDecoder(), False
+        while self._has_more():
+            if edge := (_CLOSING if is_inside else _OPENING).match(self._text, self._at):
+                self._at, is_inside = edge.end(), not is_inside
+                continue
             try:
-                yield from ((number, each) for each in _unwrapped(from_json(line)))
-            except ValueError:
-                yield number, None
+                value, self._at = decoder.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                is_cut = error.msg.startswith("Unterminated") or len(self._text) - error.pos < 10
+                if is_cut and len(self._text) - self._at >= MAX_JSON_CHARACTERS:
+                    raise _too_long(self._path, self._line(self._at)) from None
+                raise self._invalid(error.pos) from None
+            except (RecursionError, ValueError):
+                raise self._invalid(self._at) from None
+            yield value
+        if is_inside:
+            raise self._invalid(self._at)
+
+    def _has_more(self) -> bool:
+        """Move on to the next value, with enough text after it for the longest that is allowed."""
+        while True:
+            if between := _BETWEEN.match(self._text, self._at):
+                self._at = between.end()
+            if len(self._text) - self._at >= MAX_JSON_CHARACTERS or not self._read_on():
+                return self._at < len(self._text)
+
+    def _read_on(self) -> bool:
+        parts, size = [], len(self._text) - self._at
+        while size < 1.5 * MAX_JSON_CHARACTERS and (block := next(self._blocks, "")):
+            parts.append(block)
+            size += len(block)
+        if parts:
+            self._lines_before += self._text.count("\n", 0, self._at)
+            self._text, self._at = "".join([self._text[self._at :], *parts]), 0
+        return bool(parts)
+
+    def _line(self, place: int) -> int:
+        return self._lines_before + self._text.count("\n", 0, place) + 1
+
+    def _invalid(self, place: int) -> DataError:
+        line = self._line(place)
+        return DataError(f"{self._path.name} is not valid JSON at line {line}; export it again.")
 
 
-def _whole_lines(blocks: Iterator[str]) -> Iterator[str]:
-    """A store's page of statements can be one line that is longer than a block."""
-    parts: list[str] = []
-    for block in blocks:
-        parts.append(block)
-        if block.endswith("\n"):
-            yield from "".join(parts)[:-1].split("\n")
-            parts = []
-    yield from "".join(parts).split("\n")
-
-
-def _document(path: Path, blocks: Iterator[str]) -> Any:
-    parts, size = [], 0
-    for block in blocks:
-        parts.append(block)
-        if (size := size + len(block)) > MAX_JSON_CHARACTERS:
-            raise DataError(
-                f"{path.name} is one JSON document of over {MAX_JSON_CHARACTERS:,} characters; "
-                "save it as JSON Lines, with one statement to a line."
-            )
-    try:
-        return from_json("".join(parts))
-    except ValueError as error:
-        place = str(error).rpartition(" at ")[2]
-        raise DataError(f"{path.name} is not valid JSON at {place}; export it again.") from None
-
-
-def _unwrapped(value: Any) -> list[Any]:
-    """A store answers with {"statements": […]}, and some wrap each as {"statement": …}."""
-    found = value.get("statements", value) if isinstance(value, dict) else value
-    each = found if isinstance(found, list) else [found]
-    return [one.get("statement", one) if isinstance(one, dict) else None for one in each]
+def _too_long(path: Path, line: int) -> DataError:
+    return DataError(
+        f"{path.name}, line {line}: a statement, or a page of them, has over "
+        f"{MAX_JSON_CHARACTERS:,} characters; remove it, or export one statement to a line."
+    )

@@ -16,32 +16,50 @@ _CODES = [
     for name in ("short-id", "external-id")
 ]
 _IN_ADDRESS = re.compile(r".*?(?:/course/view\.php\?id=|/courses/)[^/?#&]+")
+# Open edX has a course's key in several addresses, and in the key of each of its blocks.
+_OPEN_EDX = re.compile(r"\b(?:course|block)-v1:([^/?#&]+?)(?:\+type@|[/?#&]|$)")
+_PLACE = re.compile(r"^(?:\w+://)?(?:[^/]*@)?(?:www\.)?([^?#]*).*")
+# No id or address is nearly so long, and a batch of statements must fit in memory.
+_LONGEST = 2_000
 _ID_PARAMETER = re.compile(r"[?&]id=([^&#]+)")
 _NUMBER = re.compile(r"(?:\b(?:cm)?id=|/)(\d{1,18})(?:[&#]|/?$)")
 _TOOL = re.compile(r"(?:\\mod_|/mod/)([a-z]+)")
 # The actor of these is whom it was done to.
-_PASSIVE_VERBS = {
+PASSIVE_VERBS = {
     *("scored", "graded", "evaluated", "enrolled", "registered", "assign", "assigned", "receive"),
     *("achieved", "earned", "awarded", "forfeited", "satisfied", "waived", "abandoned"),
+    *("unregistered", "unenrolled", "unassigned", "exempted", "unexempted", "expired", "revoked"),
 }
-
-
-class NotAnEvent(Exception):
-    """A sound statement that is left out, and why."""
+# Said of a whole course, these are the platform's verdict, or a change to an enrolment.
+VERDICTS = {"passed", "failed", "completed", "mastered", "progressed", "leave", "suspended"}
 
 
 class Event(NamedTuple):
     key: str | None = None
     time: str | None = None
     lms_user_id: str | None = None
+    # The system that gave the account its name, and whether the course is on the same host.
+    home_page: str | None = None
+    is_at_home: bool = False
     lms_course_id: str | None = None
+    # The course's code where the statement gives it, and else what its address suggests.
     code: str | None = None
+    implied_code: str | None = None
     event_name: str | None = None
     label: str | None = None
     object_id: int | None = None
     staff_only: bool = False
     voids: str | None = None
+    # Why a sound statement is not kept.
+    left_out: str | None = None
     problem: str | None = None
+
+
+class _Course(NamedTuple):
+    address: str | None = None
+    code: str | None = None
+    # Its id, where that is not its address.
+    key: str | None = None
 
 
 def interpret(statement: Any, course_pattern: re.Pattern[str] | None) -> Event:
@@ -53,34 +71,60 @@ def interpret(statement: Any, course_pattern: re.Pattern[str] | None) -> Event:
     known = Event(key and key.lower(), _text(statement, "timestamp") or _text(statement, "stored"))
     if verb == VOIDED:
         return known._replace(event_name=VOIDED, voids=target.lower())
+    if _at(statement, VOIDED) is True:
+        # The store says so, and the statement that voided it may not be in the export.
+        return Event(time=known.time, voids=known.key, left_out=None if key else VOIDED)
 
-    context = _at(statement, "context")
-    moodle_event = _text(context, "extensions", _MOODLE, "event_name") or ""
+    moodle_event = _text(statement, "context", "extensions", _MOODLE, "event_name") or ""
     component, _, name = moodle_event.strip("\\").partition("\\event\\")
-    actor = _person(_at(statement, "actor"))
-    if _at(statement, "actor", "objectType") == "Group":
-        raise NotAnEvent("the actor is a group")
-    if actor == "anonymous":
-        raise NotAnEvent("anonymous")
-    if verb in _PASSIVE_VERBS and actor != _person(_at(context, "instructor")):
-        raise NotAnEvent("done to the actor")
-    # Moodle logs one event for a quiz, and its plugin adds a statement for each question.
-    if verb == "answered" and name.endswith("_submitted"):
-        raise NotAnEvent("part of another statement")
+    course = _course(statement, course_pattern)
+    if reason := _why_left_out(statement, verb, name, course):
+        return known._replace(left_out=reason)
 
-    lms_course_id, code = _course(statement, course_pattern)
+    lms_course_id = course.key or course.address
+    home_page = plain_address(_text(statement, "actor", "account", "homePage") or "") or None
     tool = _TOOL.search(f"{moodle_event} {target}")
     number = _NUMBER.search(target)
-    is_home = target == lms_course_id
+    is_home = target == course.address
     return known._replace(
-        lms_user_id=actor,
+        lms_user_id=_person(_at(statement, "actor")),
+        home_page=home_page,
+        is_at_home=_host(home_page or "") == _host(course.address or target),
         lms_course_id=lms_course_id,
-        code=code,
+        code=course.code,
+        implied_code=lms_course_id and _tail(lms_course_id),
         event_name=name or verb,
         label="home" if is_home else tool[1] if tool else _type(_at(statement, "object")),
         object_id=None if is_home else int(number[1]) if number else zlib.crc32(target.encode()),
         staff_only=name in moodle_events.STAFF or f"{component}/{name}" in moodle_events.STAFF,
     )
+
+
+@lru_cache(maxsize=10_000)
+def plain_address(address: str) -> str:
+    """Without what one site spells in several ways, and without a login or a query."""
+    return _PLACE.sub(r"\1", address.lower()).rstrip("/")
+
+
+def _host(address: str) -> str:
+    return plain_address(address).partition("/")[0]
+
+
+def _why_left_out(statement: Any, verb: str, moodle_event: str, course: _Course) -> str | None:
+    actor, target = _person(_at(statement, "actor")), _at(statement, "object")
+    if _at(statement, "actor", "objectType") == "Group":
+        return "the actor is a group"
+    if actor == "anonymous":
+        return "anonymous"
+    is_passive = verb in PASSIVE_VERBS or (
+        verb in VERDICTS and _text(target, "id") == course.address
+    )
+    if is_passive and actor != _person(_at(statement, "context", "instructor")):
+        return "done to the actor"
+    # Moodle logs one event for a quiz, and its plugin adds a statement for each question.
+    if verb == "answered" and moodle_event.endswith("_submitted"):
+        return "part of another statement"
+    return None
 
 
 def _person(agent: Any) -> str | None:
@@ -93,30 +137,35 @@ def _person(agent: Any) -> str | None:
     )
 
 
-def _course(statement: Any, pattern: re.Pattern[str] | None) -> tuple[str | None, str | None]:
-    """The course's id and its code. The context comes first, as a package may be typed a course."""
+def _course(statement: Any, pattern: re.Pattern[str] | None) -> _Course:
+    """The context comes first, as a package may be typed a course."""
     around = _at(statement, "context", "contextActivities")
     groups = [_at(around, part) for part in ("parent", "grouping", "category", "other")]
     activities = [
-        activity
+        (address, activity)
         for group in [*groups, _at(statement, "object")]
         for activity in (group if isinstance(group, list) else [group])
-        if _text(activity, "id")
+        if (address := _text(activity, "id"))
     ]
-    addresses = [str(activity["id"]) for activity in activities]
+    addresses = [address for address, _ in activities]
+    typed = next((each for each in activities if _type(each[1]) == "course"), None)
+    within = next((found[0] for found in map(_IN_ADDRESS.match, addresses) if found), None)
+    address = typed[0] if typed else within
     if pattern:
-        code = next((found[1] for found in map(pattern.search, addresses) if found), None)
-        return code, code
+        found = next(filter(None, map(pattern.search, addresses)), None)
+        code = found[1] if found else None
+        if found and not address:
+            address = found.string[: found.end()]
+        return _Course(address, code, code) if code else _Course()
     area = _at(statement, "context", "extensions", f"{_JISC}courseArea")
     for name in ("uddModInstanceID", "vle_mod_id"):
         if code := _text(area, _JISC + name) or _text(area, name):
-            return code, code
-    for address, activity in zip(addresses, activities, strict=True):
-        if _type(activity) == "course":
-            codes = (_text(activity, "definition", "extensions", name) for name in _CODES)
-            return address, next(filter(None, codes), _tail(address))
-    within = next((found[0] for found in map(_IN_ADDRESS.match, addresses) if found), None)
-    return within, within and _tail(within)
+            return _Course(address, code, code)
+    for each in [address] if address else addresses:
+        if found := _OPEN_EDX.search(unquote(each)):
+            return _Course(address, found[1], f"course-v1:{found[1]}")
+    codes = (_text(typed and typed[1], "definition", "extensions", name) for name in _CODES)
+    return _Course(address, next(filter(None, codes), None))
 
 
 def _type(activity: Any) -> str:
@@ -132,10 +181,13 @@ def _tail(address: str) -> str:
 
 def _text(value: Any, *path: str) -> str | None:
     found = _at(value, *path)
-    return str(found).strip() or None if isinstance(found, str | int) else None
+    return str(found)[:_LONGEST].strip() or None if isinstance(found, str | int) else None
 
 
 def _at(value: Any, *path: str) -> Any:
     for key in path:
-        value = value.get(key) if isinstance(value, dict) else None
+        if not isinstance(value, dict):
+            return None
+        # Learning Locker's database spells a key's dots in this way.
+        value = value[key] if key in value else value.get(key.replace(".", "&46;"))
     return value
