@@ -6,7 +6,7 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.ingest import memory
+from stillhere.tasks.ingest import fingerprints, memory
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, contents
 from stillhere.tasks.warehouse.state import recall, remember
@@ -25,6 +25,7 @@ def origin(settings: Settings, name: str) -> str:
 def follow(ctx: Context) -> None:
     """A new name is a rename if just one source that has left the settings had the same origin."""
     db, settings = ctx.db, ctx.settings
+    _set_other_kinds_aside(ctx)
     stored = list(memory.names(db))
     gone = {
         name: memory.recall(db, settings, name).origin
@@ -39,6 +40,24 @@ def follow(ctx: Context) -> None:
                 _rename(db, olds[0], name)
             message = f"Source {olds[0]} is now called {name}, and keeps its history."
             ctx.report(Finding("source_renamed", "info", message, name))
+
+
+def former_kind(name: str) -> str:
+    """The name of what a source stored while it was of another kind."""
+    return f"{name} (earlier kind)"
+
+
+def _set_other_kinds_aside(ctx: Context) -> None:
+    """Those rows then count as a removed source's do, on the days that no other covers."""
+    stored = set(memory.names(ctx.db))
+    for name, source in ctx.settings.sources.items():
+        if source.has_own_ids and name in stored and former_kind(name) not in stored:
+            kind = memory.recall(ctx.db, ctx.settings, name).settings.get("kind")
+            if kind != fingerprints.of_value(source.kind):
+                with ctx.db.transaction():
+                    _rename(ctx.db, name, former_kind(name))
+                message = f"What source {name} stored so far is now that of {former_kind(name)}."
+                ctx.report(Finding("source_renamed", "info", message, name))
 
 
 def with_former_names(db: Warehouse, accounts: pl.DataFrame) -> pl.DataFrame:

@@ -52,6 +52,8 @@ class Source(Section):
     id_remedy: ClassVar[str | None] = None
     # Its times are instants, whose day depends on the time zone.
     needs_timezone: ClassVar[bool] = False
+    # Its ids mean nothing beside those that another kind stored under the same name.
+    has_own_ids: ClassVar[bool] = False
     # It is a whole archive, so a new read replaces the last where others add to it.
     whole: ClassVar[bool] = False
     # New code reads its files in place of the stored rows, if all of them are still there. That

@@ -7,6 +7,7 @@ KINDS = {
     "moodle-tables": "stillhere.tasks.sources.moodle_tables:MoodleTablesSource",
     "moodle-logs": "stillhere.tasks.sources.moodle_logs:MoodleLogsSource",
     "canvas": "stillhere.tasks.sources.canvas:CanvasSource",
+    "brightspace": "stillhere.tasks.sources.brightspace:BrightspaceSource",
     "xapi": "stillhere.tasks.sources.xapi:XapiSource",
     "events": "stillhere.tasks.sources.events:EventsSource",
     "coursework": "stillhere.tasks.sources.coursework:CourseworkSource",

@@ -31,7 +31,15 @@ _SHAPES = {
 class PresentState:
     """How some courses stood at a moment, in Unix seconds."""
 
-    def __init__(self, intake: "Intake", lms_course_ids: Iterable[str], read_at: int) -> None:
+    def __init__(
+        self,
+        intake: "Intake",
+        lms_course_ids: Iterable[str],
+        read_at: int,
+        *,
+        is_whole: bool = True,
+    ) -> None:
+        """A state that is not whole may be out of date, so only its later rows change anything."""
         self._intake, self._read_at = intake, read_at
         self._discarded: dict[str, pl.DataFrame] = {}
         spans = intake.memory.courses_read_at
@@ -40,7 +48,7 @@ class PresentState:
             spans[course] = min(times), max(times)
         self._readings = pl.DataFrame(
             [
-                (course, read_at == first, read_at == last)
+                (course, read_at == first, read_at == last and is_whole)
                 for course, (first, last) in spans.items()
             ],
             {"lms_course_id": pl.String, "is_first": pl.Boolean, "is_latest": pl.Boolean},

@@ -241,12 +241,13 @@ def _of_a_registrar(other_kind):
 def _xapi(folder, night):
     statement = {
         "id": f"{night}",
-        "actor": {"account": {"name": "S11"}},
+        "actor": {"account": {"homePage": "https://example.org", "name": "S11"}},
         "verb": {"id": "https://example.org/viewed"},
         "object": {"id": f"https://example.org/units/{COURSE}/ART101-24S1"},
         "timestamp": f"2024-03-0{3 + night}T23:30:00",
     }
-    save(folder, "data/a.jsonl", json.dumps(statement))
+    other = {"id": f"-{night}", "actor": {"account": {"homePage": "video", "name": "S12"}}}
+    save(folder, "data/a.jsonl", json.dumps(statement), json.dumps(statement | other))
 
 
 XAPI = Kind(
@@ -257,6 +258,7 @@ XAPI = Kind(
         "path": harmless({"S.path": '"data/a.jsonl"'}),
         "course_id": ANOTHER_COURSE,
         "course_pattern": stops({"S.course_pattern": '"/(ART.+)"'}),
+        "home_pages": stops({"S.home_pages": '["video"]'}),
         "signal": mended({"S.signal": '"video"'}),
         "timezone": stops(ANOTHER_ZONE),
         "settings.timezone": stops(UTC),
@@ -372,6 +374,36 @@ CANVAS = Kind(
 )
 
 
+def _brightspace(folder, night):
+    files = {
+        "CourseAccess": ["OrgUnitId,UserId,DayAccessed", f"10,1,2024-03-0{3 + night}"],
+        "OrganizationalUnits": ["OrgUnitId,Type,Code", f"10,Course Offering,{COURSE}"],
+        "Users": ["UserId,OrgDefinedId,UserName", "1,S11,S12"],
+        "UserEnrollments": [
+            "OrgUnitId,UserId,RoleName,EnrollmentDate",
+            "10,1,Student,2024-02-01",
+            "10,2,Tutor,2024-02-01",
+        ],
+    }
+    for name, lines in files.items():
+        save(folder, f"data/{name}.csv", *lines)
+    save(folder, "roll.csv", "student_id,course_id", f"S11,{COURSE}", f"S12,{COURSE}")
+
+
+BRIGHTSPACE = Kind(
+    _brightspace,
+    REGISTRAR | {"S.path": '"data"'},
+    {
+        "kind": None,
+        "path": harmless({"S.path": '"data/../data"'}),
+        "user_field": mended({"S.user_field": '"UserName"'}),
+        "student_roles": stops({"S.student_roles": '["Tutor"]'}),
+        "settings.timezone": stops(UTC),
+        "settings.has_registrar": None,
+    },
+)
+
+
 def _oulad(folder, night):
     oulad.write_oulad(folder / "data", night, students=6, modules=["AAA"], presentations=["2014J"])
 
@@ -394,6 +426,7 @@ KINDS = {
     "moodle-tables": MOODLE_TABLES,
     "moodle-logs": LOGS,
     "canvas": CANVAS,
+    "brightspace": BRIGHTSPACE,
     "xapi": XAPI,
     "events": EVENTS,
     "coursework": COURSEWORK,

@@ -10,11 +10,11 @@ from stillhere.tasks.simulation.config import config_text
 from stillhere.tasks.simulation.export import CONFIG, EXPORTS
 from stillhere.tasks.simulation.jade import extract, extract_days
 from stillhere.tasks.simulation.log import daily_logs
-from stillhere.tasks.simulation.platforms import canvas, plain, xapi
+from stillhere.tasks.simulation.platforms import brightspace, canvas, plain, xapi
 from stillhere.tasks.simulation.university import University
 from stillhere.tasks.simulation.world import World
 
-PLATFORMS = {"canvas": canvas, "xapi": xapi, "plain": plain}
+PLATFORMS = {"canvas": canvas, "brightspace": brightspace, "xapi": xapi, "plain": plain}
 
 
 def simulate_on(platform: str, folder: Path, university: University, as_of: date) -> None:

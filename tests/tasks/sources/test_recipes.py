@@ -1,7 +1,6 @@
 """The settings that `stillhere init` writes for other platforms."""
 
 import sqlite3
-import zipfile
 from contextlib import closing
 from datetime import date
 from importlib.resources import files
@@ -14,23 +13,6 @@ from support.project import ingested, rows
 
 TERM = "[terms.24S1]\nstart = 2024-02-19\nend = 2024-06-01\n"
 DAYS = "SELECT course_id, student_id, day(date), clicks FROM daily_activity ORDER BY ALL"
-BRIGHTSPACE = {
-    "Users/2024-03-01": "UserId,OrgDefinedId,FirstName\n1,typo,Jo\n2,S2,Al\n3,,Staff",
-    "Users/2024-03-02": "UserId,OrgDefinedId,FirstName\n1,S1,Jo",
-    "OrganizationalUnits": "OrgUnitId,Type,Code\n7,Course Offering,LAB-24S1\n8,Department,SCI",
-    "CourseAccess": "OrgUnitId,UserId,DayAccessed\n7,1,2024-03-04T00:00:00.0000000Z\n"
-    "8,1,2024-03-05",
-    "Course Access Log": "OrgUnitId,UserId,Timestamp,Source\n"
-    "7,2,2024-03-05T03:00:00.0000000Z,Pulse",
-    "GradeObjects": "GradeObjectId,GradeObjectTypeId\n10,1\n11,7",
-    "GradeResults": "GradeObjectId,OrgUnitId,UserId,PointsNumerator,PointsDenominator,IsReleased,"
-    "LastModified\n"
-    "10,7,1,8,10,True,2024-03-12T18:00:00Z\n10,7,2,3,10,False,2024-03-12T18:00:00Z\n"
-    "11,7,1,80,100,True,2024-03-12T18:00:00Z",
-    "AssignmentSummary": "DropboxId,OrgUnitId,DueDate,GradeItemId\n5,7,2024-03-09T05:59:00Z,10",
-    "AssignmentSubmissions": "DropboxId,SubmitterId,SubmitterType,LastSubmissionDate\n"
-    "5,1,User,2024-03-08T18:00:00Z\n5,2,Group,2024-03-08T18:00:00Z",
-}
 
 
 def recipe(platform):
@@ -38,40 +20,31 @@ def recipe(platform):
     return 'timezone = "America/Chicago"\n' + sources.read_text()
 
 
-def test_brightspace(tmp_path):
-    for name, text in BRIGHTSPACE.items():
-        path = tmp_path / "exports" / "brightspace" / f"{name}.zip"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with zipfile.ZipFile(path, "w") as archive:
-            archive.writestr(f"{path.stem}.csv", text.encode("utf-8-sig"))
-    with ingested(tmp_path, recipe("Brightspace") + TERM) as ctx:
-        assert rows(ctx, DAYS) == [("LAB-24S1", "S1", 4, 1), ("LAB-24S1", "S2", 4, 1)]
-        assert rows(ctx, "SELECT student_id, day(known_from), score FROM marks") == [
-            ("S1", 12, 0.8)
-        ]
-        assert rows(ctx, "SELECT student_id, day(submitted_on) FROM submissions") == [("S1", 8)]
-        assert rows(ctx, "SELECT day(due_on), required FROM assessments") == [(8, True)]
-
-
 @pytest.mark.thorough
-def test_blackboard(tmp_path, monkeypatch):
+def test_blackboard_follows_merged_courses(tmp_path, monkeypatch):
     with closing(sqlite3.connect(tmp_path / "bb.db")) as db:
         db.executescript(
             """
             CREATE TABLE users AS SELECT 1 AS pk1, 'S1' AS student_id, 'jo' AS user_id;
             CREATE TABLE course_main AS SELECT 7 AS pk1, 'LAB-24S1' AS course_id;
+            INSERT INTO users VALUES (2, 'S2', 'al');
+            INSERT INTO course_main VALUES (8, 'MERGED-24S1');
+            CREATE TABLE course_users (crsmain_pk1, users_pk1, child_crsmain_pk1);
+            INSERT INTO course_users VALUES (7, 1, NULL), (7, 2, 8), (8, 2, NULL);
             CREATE TABLE activity_accumulator
                 (timestamp, event_type, user_pk1, course_pk1, content_pk1);
             INSERT INTO activity_accumulator VALUES
                 ('2024-03-04 23:30:00', 'COURSE_ACCESS', 1, 7, NULL),
                 ('2024-03-04 23:31:00', 'CONTENT_ACCESS', 1, 7, 55),
+                ('2024-03-05 08:00:00', 'COURSE_ACCESS', 2, 7, NULL),
                 ('2024-03-05 09:00:00', 'LOGIN_ATTEMPT', 1, NULL, NULL);
             """
         )
     monkeypatch.setenv("BLACKBOARD_URL", "sqlite:///bb.db")
     with ingested(tmp_path, recipe("Blackboard") + TERM) as ctx:
-        assert rows(ctx, DAYS) == [("LAB-24S1", "S1", 4, 2)]
-        assert rows(ctx, "SELECT home_clicks, content_clicks FROM daily_activity") == [(1, 1)]
+        assert rows(ctx, DAYS) == [("LAB-24S1", "S1", 4, 2), ("MERGED-24S1", "S2", 5, 1)]
+        kinds = "SELECT home_clicks, content_clicks FROM daily_activity ORDER BY student_id"
+        assert rows(ctx, kinds) == [(1, 1), (1, 0)]
 
 
 @pytest.mark.world
