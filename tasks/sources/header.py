@@ -30,6 +30,11 @@ class Header:
     # For each wanted column that is there, the places of the cells that bear its name.
     places: dict[str, list[int]]
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether it is a header at all, and no person's row."""
+        return bool(self.places)
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -107,7 +112,7 @@ class Columns:
         # The header is never quoted: in a file that lacks one, it is a person's row.
         if missing := [name for name in self.required if name not in header.places]:
             titles = ", ".join([*self.spellings.get(name, []), name][0] for name in missing)
-            remedy = "add it to the header" if header.places else "export it with a header row"
+            remedy = "add it to the header" if header.is_certain else "export it with a header row"
             if self.remedy:
                 remedy += f", or {self.remedy(missing)}"
             message = f"{self.file} has no column named {titles}; {remedy}."

@@ -85,9 +85,12 @@ class Reading(Generic[E]):
         """Without the rows that an export leaves out, or that have no id."""
         for header, pattern in self.export.leave_out.items() if self.export else ():
             rows = rows.remove(self.column(rows, header).str.contains(f"^(?:{pattern.pattern})$"))
+        for header, pattern in self.export.ends_early.items() if self.export else ():
+            is_short = self.column(rows, header).str.contains(f"^(?:{pattern.pattern})$")
+            rows = rows.with_columns(problem=pl.when(is_short).then(None).otherwise("problem"))
         kept = rows.filter(pl.any_horizontal(pl.col("student_id", "problem").is_not_null()))
         header, lost = self.intake.memory.columns["student_id"], rows.height - kept.height
-        if lost and kept.is_empty():
+        if lost and kept.is_empty() and not (self.export and self.export.has_guests):
             text = f"In {self.file}, the column {header} is empty. Which has the student's id?"
             self.ask("columns", text, columns={"student_id": BLANK})
         elif lost:

@@ -4,7 +4,7 @@ import polars as pl
 
 from stillhere.tasks.base.errors import DataError
 
-ROUNDED = "a spreadsheet has rounded the id; export it again with the column as text"
+ROUNDED = "a spreadsheet has rounded the id or grouped its digits; export it again with the column as text"
 _EPOCH = pl.datetime(1899, 12, 30)
 # Excel's numbers for the days from 1982 to 2091.
 DAY_NUMBER = r"^([3-6][0-9]{4}(?:[.,][0-9]+)?)$"
@@ -18,8 +18,8 @@ def plain_id(text: pl.Expr) -> pl.Expr:
 
 
 def is_rounded(text: pl.Expr) -> pl.Expr:
-    """Whether a spreadsheet has turned a long id into something like 1.23E+11."""
-    return text.str.contains(r"^\d([.,]\d+)?[eE]\+\d+$")
+    """Whether a spreadsheet has turned a long id into something like 1.23E+11 or 7,100,101."""
+    return text.str.contains(r"^(\d([.,]\d+)?[eE]\+\d+|\d{1,3}(,\d{3})+)$")
 
 
 def from_day_number(text: pl.Expr) -> pl.Expr:

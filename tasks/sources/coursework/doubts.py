@@ -20,6 +20,8 @@ _MAY_NOT_BE_WORK = re.compile(
     r"study)?|age|birth|dob|gender|sex|ethnicity|disability|deprivation|region|section|group|"
     r"credits|max\w*( \w+)?|possible|weight|^(note|outcome|pass(ed)?|result))$"
 )
+# A teacher may also type a total into a platform's gradebook, as if it were a piece.
+_TOTAL = re.compile(r"(?i)(course |running )?total|(final|course|overall) (grade|mark|result)")
 _OF_A_LONG_TABLE = {fold(h) for key in ("mark", "out_of") for h in CourseworkColumns.usual[key]}
 # A sum is no accident once this many students have it, each with another value.
 _ENOUGH = 3
@@ -52,16 +54,19 @@ def _doubts(
     reading: Reading[Any], rows: pl.DataFrame, pieces: list[Column]
 ) -> Iterator[tuple[Column, str]]:
     for column in pieces:
-        is_named_so = _last_words(column.title) or fold(column.title) in _OF_A_LONG_TABLE
-        if column.holds == "mark or total" or (not reading.export and is_named_so):
+        is_named_so = (
+            _TOTAL.fullmatch(column.title)
+            if reading.export
+            else _last_words(column.title) or fold(column.title) in _OF_A_LONG_TABLE
+        )
+        if column.holds == "mark or total" or is_named_so:
             yield column, "may be a total or a fact about the student"
-    if not reading.export or not any(column.out_of or column.beside for column in pieces):
-        for column in _sums(rows, pieces):
-            yield column, "is the sum of other columns"
+    for column in _sums(rows, pieces):
+        yield column, "is the sum or mean of other columns"
 
 
 def _sums(rows: pl.DataFrame, pieces: list[Column]) -> Iterator[Column]:
-    """The columns that add up all the others, or two or more of those just before them."""
+    """The columns that add up or average all the others, or two or more of those just before them."""
     if len(pieces) < _ENOUGH:
         return
     values = pl.DataFrame([numbers(rows[each.name]) for each in pieces]).fill_null(0).to_numpy()
@@ -69,7 +74,10 @@ def _sums(rows: pl.DataFrame, pieces: list[Column]) -> Iterator[Column]:
     for place, column in enumerate(pieces):
         own = values[:, [place]]
         before = running[:, [place]] - own - (running - values)[:, : max(place - 1, 0)]
-        sums = (before, running[:, [-1]] - own)
+        others = running[:, [-1]] - own
+        # Of marks that rise evenly from piece to piece, the middle one is the mean.
+        means = [others / (len(pieces) - 1)] if place in (0, len(pieces) - 1) else []
+        sums = (before, others, *means)
         is_sum = any((abs(each - own) < 0.02).all(axis=0).any() for each in sums)
         is_copy = (values == own).all(axis=0).sum() > 1
         if is_sum and not is_copy and len(set(own[:, 0]) - {0}) >= _ENOUGH:

@@ -31,6 +31,15 @@ def explain(intake: "Intake", name: str, table: "Table") -> None:
         intake.explain(f"Columns left in {name}: {'; '.join(table.left) or 'none'}.")
 
 
+def report_letters(intake: "Intake", name: str, table: "Table") -> None:
+    if table.in_letters:
+        message = (
+            f"In {name}, these columns have letter grades, which count as no mark: "
+            f"{', '.join(map(str, table.in_letters))}. Export them as points, or skip those pieces."
+        )
+        intake.report(Finding("marks_in_letters", "warning", message, rows=len(table.in_letters)))
+
+
 def report(intake: "Intake", name: str, rows: pl.DataFrame, advice: str) -> None:
     """`advice` says how to export a known gradebook."""
     marked = rows.drop_nulls("score")

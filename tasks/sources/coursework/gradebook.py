@@ -1,5 +1,6 @@
 """A table with one column for each piece of work, as a gradebook is exported."""
 
+import re
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -14,10 +15,15 @@ from stillhere.tasks.sources.amounts import read_with
 from stillhere.tasks.sources.coursework.cells import EXCUSED
 from stillhere.tasks.sources.formats.exports import Export, Pattern, as_matched
 from stillhere.tasks.sources.header import other_title
+from stillhere.tasks.sources.registrar.dating import without_date
 
-Holds = Literal["mark", "percentage", "mark or total", "out_of", "submitted_at", "total", "other"]
+Holds = Literal[
+    "mark", "percentage", "letter", "mark or total", "out_of", "submitted_at", "total", "other"
+]
 _MARKS = ("mark", "percentage", "mark or total")
 _FULL_MARKS = r"(?i)^(points possible|out of|full marks|max(imum|\.)?( points| marks?| score)?):?$"
+_ENDING = re.compile(r"(\.[a-z]{2,7})+$", re.I)
+_LETTER = r"^[A-F][+*−-]?$"
 
 
 class Rule(Section):
@@ -31,6 +37,9 @@ class Rule(Section):
 class Gradebook(Export):
     headers: list[Rule] = Field(description="The first that fits says what a column holds.")
     needs: Holds | None = Field(default=None, description="What each piece has a column for.")
+    title_in_name: Pattern | None = Field(
+        default=None, description="A file's name, with the title for headers that give none."
+    )
     id_prefix: str = Field(default="", description="What stands before each student's id.")
     unmarked: Pattern | None = Field(
         default=None, description="A cell for work that awaits its mark, before any earlier one."
@@ -39,6 +48,11 @@ class Gradebook(Export):
         default=None, description="A cell above the students, for marks that they may not see yet."
     )
     advice: str = Field(default="", description="How to export it so that it can be read in full.")
+
+    def title_of(self, file: str) -> str | None:
+        words = re.sub(r"[\s_*-]+", " ", without_date(_ENDING.sub("", file))).strip()
+        found = self.title_in_name and self.title_in_name.fullmatch(words)
+        return found["title"] if found else None
 
 
 GRADEBOOKS = formats.load("gradebooks", Gradebook)
@@ -69,9 +83,11 @@ class Column:
         return self.holds in _MARKS
 
 
-def split(rows: pl.DataFrame, book: Gradebook | None) -> tuple[pl.DataFrame, list[Column]]:
+def split(
+    rows: pl.DataFrame, book: Gradebook | None, file: str
+) -> tuple[pl.DataFrame, list[Column]]:
     """The rows that may be students', and the columns with what the other rows say of them."""
-    columns, student = _columns(rows, book), pl.col("student_id")
+    columns, student = _columns(rows, book, file), pl.col("student_id")
     cells = pl.col([column.name for column in columns])
 
     def rows_with(pattern: str, *, among: pl.Expr = student.is_null()) -> pl.Expr:  # noqa: B008
@@ -143,11 +159,18 @@ def holds_marks(cells: pl.Series) -> bool:
     return cells.count() > 0 and texts.height <= 2 * numbers(texts["text"]).count()
 
 
+def in_letters(rows: pl.DataFrame, column: Column) -> bool:
+    """Whether it has grades such as B+, of which nobody has said what share they are."""
+    cells = rows[column.name].drop_nulls()
+    is_letters = column.may_be_piece and 2 * cells.str.contains(_LETTER).sum() > cells.len()
+    return is_letters or (column.holds == "letter" and cells.len() > 0)
+
+
 def numbers(cells: pl.Series) -> pl.Series:
     return cells.to_frame().select(read_with(".", pl.first().str.replace("/.*", ""))).to_series()
 
 
-def _columns(rows: pl.DataFrame, book: Gradebook | None) -> list[Column]:
+def _columns(rows: pl.DataFrame, book: Gradebook | None, file: str) -> list[Column]:
     columns, seen = [], Counter[tuple[str | None, ...]]()
     for name in filter(other_title, rows.columns):
         header = as_matched(other_title(name) or "")
@@ -156,7 +179,7 @@ def _columns(rows: pl.DataFrame, book: Gradebook | None) -> list[Column]:
             if found := rule.pattern.fullmatch(header):
                 parts = found.groupdict()
                 column.holds, column.out_of = rule.holds, parts.get("out_of")
-                column.title = parts.get("title") or header
+                column.title = parts.get("title") or (book and book.title_of(file)) or header
                 column.key = parts.get("id") or column.title
                 # Two pieces may have the same title.
                 seen[same := (column.key.lower(), rule.holds, parts.get("shown_as"))] += 1

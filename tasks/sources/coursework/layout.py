@@ -31,6 +31,15 @@ class Table:
     # A gradebook's headers.
     taken: list[str] = field(default_factory=list)
     left: list[str] = field(default_factory=list)
+    # The numbers of the columns that were left because their marks are letters.
+    in_letters: list[int] = field(default_factory=list)
+    # A gradebook's columns, whatever they hold.
+    width: int = 1
+
+    def as_exported(self, typed: pl.DataFrame) -> pl.DataFrame:
+        """A row for each of a gradebook's cells, so that skipping a column makes none vanish."""
+        owners = typed.unique("row").select("lms_course_id", "lms_user_id")
+        return pl.concat([owners] * max(self.width, 1))
 
 
 def read(source: "CourseworkSource", intake: "Intake", path: Path) -> Table:
@@ -83,7 +92,7 @@ def _of_a_plain_table(
 def _of_a_gradebook(
     source: "CourseworkSource", reading: Reading[Gradebook], rows: pl.DataFrame
 ) -> Table:
-    rows, columns = gradebook.split(rows, reading.export)
+    rows, columns = gradebook.split(rows, reading.export, reading.path.name)
     rows = reading.students(rows)
     stored = _stored_pieces(reading.intake)
     stated = {column.name: source.piece(column.header, column.title) for column in columns}
@@ -94,7 +103,7 @@ def _of_a_gradebook(
         if piece := stated[column.name]:
             if piece.skip:
                 column.holds = "other"
-            elif column.holds in ("total", "other"):
+            elif column.holds in ("total", "letter", "other"):
                 column.holds = "mark"
             if piece.out_of:
                 column.out_of = None
@@ -129,7 +138,9 @@ def _of_a_gradebook(
     emptied = rows.with_columns(pl.lit(None, pl.String).alias(each.name) for each in former)
     marks = [gradebook.one_row_per_mark(rows, pieces), gradebook.one_row_per_mark(emptied, former)]
     taken = [column.title for column in pieces]
-    return Table(reading, pl.concat(marks, how="diagonal"), taken, [each.header for each in left])
+    letters = [c.number for c in left if c.key not in keys and gradebook.in_letters(rows, c)]
+    headers = [column.header for column in left]
+    return Table(reading, pl.concat(marks, how="diagonal"), taken, headers, letters, len(columns))
 
 
 def _stored_pieces(intake: "Intake") -> set[str]:

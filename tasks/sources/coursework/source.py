@@ -99,16 +99,19 @@ class CourseworkSource(TableSource):
         files = self.files(intake)
         changed = [name for name, path in files.items() if intake.changed(path)]
         shown = findings.latest(files) if intake.is_rehearsal else []
-        tables, times, advice = {}, {}, {}
+        tables, times, advice, exported = {}, {}, {}, {}
         for name in dict.fromkeys([*changed, *shown]):
             table = layout.read(self, intake, files[name])
             if name in shown:
                 findings.explain(intake, name, table)
             if name in changed:
+                findings.report_letters(intake, name, table)
                 tables[name] = self._typed(intake, name, table)
+                exported[name] = table.as_exported(tables[name])
                 times[name] = self._read_at(intake, name, files[name], tables[name])
                 advice[name] = table.reading.export.advice if table.reading.export else ""
         for name in sorted(changed, key=times.__getitem__):
+            intake.whole_table(dating.without_date(name), exported[name])
             rows = cells.without_placeholders(tables[name], times[name], self.marking_days)
             findings.report(
                 intake, name, self._stage(intake, name, rows, times[name]), advice[name]
@@ -184,7 +187,6 @@ class CourseworkSource(TableSource):
         good = rows.filter(pl.col("problem").is_null())
         intake.file_rows[name] = rows["row"].n_unique()
         intake.add("marks", rows.select("file", "row", "problem").drop_nulls().unique("row"))
-        intake.whole_table(dating.without_date(name), rows)
         stage_courses(intake, good)
         state = PresentState(intake, good["lms_course_id"].unique(), read_at)
         offered = {"work": good, "read_at": read_at, "marking_days": self.marking_days}

@@ -30,6 +30,10 @@ class Export(Format):
     leave_out: dict[str, Pattern] = Field(
         default={}, description="By header, the cells that show a row to be no student's."
     )
+    ends_early: dict[str, Pattern] = Field(
+        default={}, description="By header, the cells after which a row may have no more."
+    )
+    has_guests: bool = Field(default=False, description="Whether all of a file may have no id.")
 
     def wanted(self, usual: Columns, named: Iterable[str], cells: Sequence[str]) -> Columns:
         """What to read below this header. The columns that the settings have `named` stand."""
@@ -53,6 +57,10 @@ class KnownHeader(Header):
     export: Export
     columns: Columns
     above: Sequence[Sequence[str]]
+
+    @property
+    def is_certain(self) -> bool:
+        return True
 
     def value_above(self, title: str) -> str | None:
         """The cell under a title, in a small table that stands above the header."""

@@ -4,7 +4,7 @@ import pytest
 
 from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.sources.coursework.cells import piece_id
-from support.project import TODAY, counts, ingested, rows, staged
+from support.project import TODAY, counts, ingested, opened, rows, staged
 
 READ = """SELECT lms_user_id, assessment_id, round(score, 4) FROM staged.marks
 WHERE source = ? ORDER BY ALL"""
@@ -40,6 +40,33 @@ READABLE = {
         "out_of = 10",
         [("1", "Quiz: Grand total", 0.4), ("1", "Quiz: Grand total #2", 0.5), ("1", "Talk", 0.6)],
     ),
+    "ultra": (
+        "Student ID,Essay [Total Pts: 50 Score] |5,Overall Grade [Total Pts: 50 Score] |6\n1,5,5\n",
+        "",
+        [("1", "5", 0.1)],
+    ),
+    "username": (
+        "Username,Lab Points Grade <Numeric MaxPoints:20>,End-of-Line Indicator\n#ab1,10,#\n",
+        "",
+        [("ab1", "Lab", 0.5)],
+    ),
+    "cut": (
+        "ID number,Quiz: Tides,Course total,Last downloaded from this course\n1,4,4,1711929600\n",
+        "out_of = 10",
+        [("1", "Quiz: Tides", 0.4)],
+    ),
+    "Problem_Set_scores": (
+        "Name,SID,Total Score,Max Points,Status,Submission ID,Submission Time,1: Proof (8.0 pts)\n"
+        "A,1,6.0,8.0,Graded,901,2024-03-20 07:22:13 -0400,6.0\nB,2,,8.0,Missing\n",
+        "",
+        [("1", "Problem Set", 0.75)],
+    ),
+    "stacked": (
+        "Assignment,SID,Total Score,Max Points,Status,Submission Time\nA1,1,6,8,Graded,\n",
+        'columns = { student_id = "SID", mark = "Total Score" }',
+        [("1", "A1", 0.75)],
+    ),
+    "letters": ("Student ID,Essay,A1\n1,B+,50%\n", "", [("1", "A1", 0.5)]),
     "french": (
         "Numéro d'identification;Devoir\u00a0: Essai (Brut);Total du cours (Brut)\n1;12,5;12,5\n",
         "out_of = 20",
@@ -84,7 +111,9 @@ READABLE = {
 # The text, and what the question says.
 IN_DOUBT = {
     "total": ("Student ID,Essay,Total,CANARY's group\n1,5,5,2\n", '3 ("Total") may be a total'),
-    "sum": ("Student ID,A1,A2,CANARY\n1,5,1,6\n2,7,2,9\n3,1,,1\n", '4 ("…") is the sum of other'),
+    "sum": ("Student ID,A1,A2,CANARY\n1,5,1,6\n2,7,2,9\n3,1,,1\n", '4 ("…") is the sum or'),
+    "mean": ("Student ID,A1,A2,So far\n1,5,1,3\n2,7,2,4.5\n3,9,9,9\n", "sum or mean"),
+    "typed": (CANVAS.replace("Lab", "Final grade"), '8 ("Final grade") may be a total'),
     "language": ("Student ID;Koe: A (Pisteet);Kurssi (Pisteet)\n1;5;5\n", "column 3"),
     "comma": (
         'Student,Piece,Mark,Out of\n1,A1,"1,200",1200\n2,A1,"4,5",1200\n',
@@ -114,6 +143,7 @@ def test_each_variant_gives_its_marks_and_no_total(tmp_path):
             assert rows(ctx, READ, name) == expected, name
         assert ctx.questions == []
         assert counts(ctx, "marks_in_words") == counts(ctx, "rows_without_id") == {}
+        assert counts(ctx, "marks_in_letters") == {"marks_in_letters": 2}
         unquoted = "SELECT assessment_id FROM staged.marks WHERE NOT release_known"
         assert rows(ctx, unquoted) == [("42",)]
         excused = "SELECT lms_user_id, assessment_id FROM staged.assessments WHERE NOT required"
@@ -162,3 +192,14 @@ def test_stored_marks_keep_their_piece_and_a_total_among_them_is_taken_back(tmp_
             piece_id(titles[0]): [0.5],
             piece_id(titles[1]): [0.5, None],
         }
+
+
+def test_skipping_a_column_is_not_taken_for_a_cut_off_export(tmp_path):
+    text = "Student ID,A1,A2\n1,5,6\n2,7,8\n"
+    cases = {"both": (text, ""), "one": (text, "pieces = { A2 = { skip = true } }")}
+    (tmp_path / "stillhere.toml").write_text(project(tmp_path, cases))
+    with opened(tmp_path) as ctx, staging(ctx, TODAY, tmp_path / "scratch") as read:
+        for name in cases:
+            read.read(name)
+        both, one = (read.intakes[name].whole_tables[f"{name}_*.csv"].counts for name in cases)
+        assert one["rows"].to_list() == both["rows"].to_list() == [2, 2]

@@ -12,7 +12,7 @@ ZOOM = "Name (Original Name),User Email,Total Duration (Minutes),Guest\nCANARY,1
 READABLE = {
     "moodle": (
         "Course\tLab\n\nLast name\tStudent ID\tID number\t14 Mar 2024 9.00AM All students\t\t"
-        "15 Mar 2024 2.00PM Group 2024 B\t\tP\tTaken sessions\n"
+        "15 Mar 2024 2PM Group 2024 B\t\tP\tTaken sessions\n"
         "A\t7\t1\tL (1/2)\tCANARY\tE (2/2)\t\t0\t2\n"
         "B\t8\t2\t?\t\t-P\t\t1\t1\n"
         "C\t9\t3\tUser enrolment starts 20.03.2024\t\t←\t\t0\t0\n",
@@ -42,12 +42,14 @@ READABLE = {
         [("1", 14, 1), ("2", 14, 1)],
     ),
     "zoom": ("Topic,Start time\nLab,03/14/2024 09:00:00 AM\n\n" + ZOOM, "", [("1", 14, 1)]),
+    "guests": ("Topic,Start time\nLab,2024-03-14 09:00\n\n" + ZOOM.replace(",1,", ",,"), "", []),
     "waiting": (
         "Name (original name),Email,Join time,Duration (minutes),In waiting room\n"
         "A,1,03/14/2024 09:00 AM,1,Yes\nB,2,03/14/2024 09:00 AM,9,No\n",
         "",
         [("2", 14, 1)],
     ),
+    "grouped": ('Student,Date\n"7,100,101",2024-03-14\n', "", [(None, None, None)]),
     "agreeing": (
         "Student ID,Student,Day,Date,Timestamp\n1,Jo Canary,Thursday,14/03/2024,2024-03-14 09:00\n",
         "",
@@ -81,7 +83,7 @@ def test_each_variant_gives_its_attendance_or_a_question(tmp_path):
         asked = {question.source: question.message for question in ctx.questions if question.stops}
         assert asked.keys() == IN_DOUBT.keys()
         assert all(words in asked[name] for name, (_, words) in IN_DOUBT.items()), asked
-        assert counts(ctx, "rows_without_id") == {"rows_without_id": 1}
+        assert counts(ctx, "rows_without_id") == {"rows_without_id": 2}
 
 
 def test_a_meetings_report_needs_its_day_and_its_signal(tmp_path):
