@@ -15,6 +15,9 @@ BACKGROUND = (
     *("enrollments_api.index", "grading_periods.index", "feature_flags.enabled_features"),
     *("external_tools.visible_course_nav_tools", "external_tools.all_visible_nav_tools"),
     *("lti/lti_apps.launch_definitions", "files.image_thumbnail", "files.show_thumbnail"),
+    *("users.user_dashboard", "users.dashboard_cards", "users.dashboard_sidebar"),
+    *("users.dashboard_stream_items", "users.activity_stream_summary", "users.todo_items"),
+    *("users.missing_submissions", "conversations.unread_count", "content_shares.unread_count"),
     # Calendars and feed readers poll.
     *("calendar_events_api.public_feed", "announcements.public_feed", "courses.public_feed"),
     "discussion_topics.public_feed",

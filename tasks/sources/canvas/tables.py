@@ -59,7 +59,8 @@ TABLES = {
     "pseudonyms": Table("user_id registrar_id", _DATED, "lms_users"),
     "enrollments": Table(
         "user_id course_id type workflow_state",
-        f"course_section_id sis_pseudonym_id start_at completed_at last_activity_at {_DATED}",
+        "course_section_id sis_pseudonym_id start_at end_at completed_at last_activity_at "
+        + _DATED,
         "lms_enrolments",
         "course_id",
     ),

@@ -21,8 +21,9 @@ def translate(intake: "Intake", copies: Copies) -> None:
         {"lms_course_id": pl.String, "read_at": pl.Int64},
         orient="row",
     )
-    copies.values |= {"is_upgrade": is_upgrade, "misread_until": misread_until}
-    for name in ("calendars", "sections", "lms_courses", "pieces", "spells", "verdicts"):
+    read_at = copies.translated("newest").pl().item()
+    copies.values |= {"is_upgrade": is_upgrade, "misread_until": misread_until, "read_at": read_at}
+    for name in ("calendars", "sections", "lms_courses", "pieces", "stays", "spells", "verdicts"):
         copies.derive(name)
 
     courses = copies.tables["canvas_lms_courses"].order("ALL").pl()
@@ -30,14 +31,14 @@ def translate(intake: "Intake", copies: Copies) -> None:
     intake.add("lms_courses", courses.drop("parent"))
     intake.add("lms_links", links)
     intake.add("lms_users", copies.translated("lms_users").pl())
-    intake.add_titles(copies.tables["canvas_pieces"].filter("is_published OR for_a_few"))
+    intake.add_titles(copies.translated("titles"))
     if is_upgrade:
         dates = copies.translated("misread/dates").pl()
         intake.corrections.append(
             partial(intake.db.execute, "history/redate_courses", dates=dates, source=intake.name)
         )
 
-    state = PresentState(intake, courses["lms_course_id"], copies.translated("newest").pl().item())
+    state = PresentState(intake, courses["lms_course_id"], read_at)
     for name in ("lms_enrolments", "assessments", "submissions", "marks"):
         stated = copies.translated(name)
         if is_upgrade:

@@ -78,6 +78,24 @@ def test_moodle_gives_the_titles_of_work_that_is_open_to_the_class(tmp_path):
     }
 
 
+def test_canvas_gives_no_title_for_work_that_most_of_the_class_is_not_set(tmp_path):
+    gone = {"workflow_state": "deleted"}
+    site = {
+        "web_logs": [request(1)],
+        "courses": [{"id": 10, "name": "Optics"}],
+        "enrollments": [enrolment(user, user) for user in (1, 2, 3)],
+        "assignments": [assignment(1, title="Essay"), assignment(2, title="Resit")],
+        "submissions": [
+            submission(piece, user, **(gone if user <= piece else {}))
+            for piece in (1, 2)
+            for user in (1, 2, 3)
+        ],
+    }
+    canvas.write(tmp_path, site)
+    settings = canvas.FILES.replace("sources.canvas", "sources.lms") + ON
+    assert read(tmp_path, settings) == {None: "Optics", "assign:1": "Essay", "assign:2": None}
+
+
 @pytest.mark.thorough
 def test_titles_are_shown_as_text_from_their_day_and_turning_them_off_removes_them(tmp_path):
     users, done = range(1, 9), {"submitted_at": at(8)}

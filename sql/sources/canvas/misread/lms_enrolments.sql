@@ -1,12 +1,12 @@
--- One row per change that release 0.2.0 dated by an edit of the course, or stored for a course in
--- place of a section that stands alone.
+-- One row per change that release 0.2.0 dated by an edit of the course, or stored for a course that
+-- a section stands apart from or was cross-listed out of.
 -- Takes: stated, canvas_spells, canvas_sections, $source.
 WITH moved AS (
-    SELECT sections.course_id AS lms_course_id, user_id AS lms_user_id
+    SELECT unnest(list_distinct([if(stands_alone, sections.course_id, NULL), nonxlist_course_id])) AS lms_course_id, user_id AS lms_user_id
     FROM canvas_spells
-    JOIN canvas_sections AS sections ON id = course_section_id AND stands_alone
+    JOIN canvas_sections AS sections ON id = course_section_id
     EXCEPT
-    SELECT lms_course_id, lms_user_id FROM stated
+    SELECT lms_course_id, lms_user_id FROM stated WHERE changed_at IS NOT NULL
 )
 FROM history.lms_enrolments
 WHERE source = $source AND (

@@ -17,7 +17,7 @@ WITH of_items AS (
     FROM moodle_grade_grades_history
     GROUP BY itemid
     UNION ALL
-    SELECT itemid, sum(hash(hash(userid))), false
+    SELECT itemid, sum(hash(hash(userid, timemodified))), false
     FROM leavers_marks
     GROUP BY itemid
 )

@@ -27,7 +27,7 @@ grade_history AS (
     FROM moodle_grade_grades_history AS past
     JOIN items USING (itemid)
     WHERE timemodified > 0
-        AND (action = 3 AND (itemid, userid) IN (FROM leavers_marks)) IS NOT TRUE
+        AND (action = 3 AND (itemid, userid, timemodified) IN (FROM leavers_marks)) IS NOT TRUE
     QUALIFY row_number() OVER (PARTITION BY itemid, userid, timemodified ORDER BY id DESC) = 1
 ),
 -- Marks that were stored when hiding could not be seen are judged again, once it can. Those of an

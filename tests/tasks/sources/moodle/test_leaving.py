@@ -72,6 +72,26 @@ def test_a_leaver_keeps_their_marks_and_deadlines_and_is_not_scored(tmp_path, ni
         assert counts(ctx)["unenrolled_on_lms"] == 2
 
 
+@pytest.mark.parametrize("nightly", [False, pytest.param(True, marks=pytest.mark.thorough)])
+def test_a_mark_that_a_teacher_deleted_stays_deleted_when_the_student_leaves(tmp_path, nightly):
+    site = marked_site()
+    for user in (LEFT, STAYED):
+        site.delete("grade_grades", userid=user)
+        cells = {"itemid": 1, "userid": user, "finalgrade": 10, "timemodified": at("03-06")}
+        site.add("grade_grades_history", action=3, **cells)
+    site.log(STAYED, "03-07")
+    for day in ("03-08", "03-11", "03-14"):
+        if day == "03-11":
+            site.unenrol(LEFT, "03-10")
+        site.log(STAYED, day)
+        site.write(tmp_path / "export")
+        if nightly or day == "03-14":
+            with ingested(tmp_path, EXPORT) as ctx:
+                marks = "SELECT day(known_from), score FROM marks WHERE student_id = ? ORDER BY ALL"
+                for user in (LEFT, STAYED):
+                    assert rows(ctx, marks, str(user)) == [(4, 0.2), (6, None)]
+
+
 @pytest.mark.parametrize(("leavers", "flagged"), [(5, 5), (7, 0)])
 def test_a_class_that_is_cleared_in_a_day_has_not_left(leavers, flagged):
     enrolled = {"course_id": "A", "state": "enrolled", "passed": None}
