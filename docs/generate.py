@@ -64,12 +64,10 @@ def _keys(model: type[BaseModel], skip: tuple[str, ...] = (), prefix: str = "") 
 def settings() -> Iterator[str]:
     tables = ("sources", "terms", "courses", *dict(sections()))
     yield from ["", "## At the top of the file", "", *_keys(Settings, tables)]
-    for kind in KINDS:
-        heading = f'## `[sources.NAME]` with `kind = "{kind}"`'
-        if kind == "jade":
-            yield from ["", heading, "", "The keys of `registrar`, with a `pass_gpa` of 1."]
-            continue
-        yield from ["", heading, "", *_keys(resolve_name(KINDS[kind]), ("kind",))]
+    for reader in dict.fromkeys(KINDS.values()):
+        kinds = [f'`kind = "{kind}"`' for kind in KINDS if KINDS[kind] == reader]
+        heading = f"## `[sources.NAME]` with {' or '.join(kinds)}"
+        yield from ["", heading, "", *_keys(resolve_name(reader), ("kind",))]
     yield from ["", "## `[terms.NAME]` and `[courses.ID]`", "", *_keys(Calendar)]
     for name, section in sections():
         yield from ["", f"## `[{name}]`", "", *_keys(section)]

@@ -7,7 +7,7 @@ EXPECTATIONS = [
     present("course_id", "the course"),
     present("student_id", "the student id"),
     present("state", "the status"),
-    one_of("state", ["enrolled", "withdrawn", "refunded"], "the status"),
+    one_of("state", ["enrolled", "withdrawn", "dropped", "refunded", "waitlisted"], "the status"),
     plausible_time("enrolled_on", "the date of enrolment"),
     plausible_time("withdrawn_on", "the date of withdrawal"),
     plausible_time("result_on", "the date of the result"),

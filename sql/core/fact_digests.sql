@@ -29,7 +29,7 @@ facts AS (
             is_suspended, unenrolled_on, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
         )) AS digest,
         -- Whether a version is published depends on those before it.
-        hash(sum(hash(hash(course_id, student_id, known_from, state, enrolled_on, withdrawn_on, passed, programme, faculty)))
+        hash(sum(hash(hash(course_id, student_id, known_from, state, enrolled_on, withdrawn_on, passed, programme, faculty, grade, mark, course_credits)))
             OVER (PARTITION BY course_id, student_id ORDER BY known_from)) AS enrolment_history
     FROM enrolments
     SEMI JOIN redone USING (course_id)

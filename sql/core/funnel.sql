@@ -19,7 +19,8 @@ students AS (
     GROUP BY course_id
 )
 SELECT
-    course_id, start_date, end_date, on_lms, logs_complete,
+    course_id, start_date, end_date, on_lms,
+    logs_complete OR course_id IN (SELECT course_id FROM holds WHERE check_name = 'late_start') AS logs_complete,
     coalesce(rows, students, 0)::BIGINT AS rows,
     coalesce(COLUMNS(['students', 'after_cleaning', 'found_in_moodle']), 0),
     coalesce(with_activity, 0)::BIGINT AS with_activity,

@@ -10,7 +10,10 @@ UPDATE history.extracts SET extract_date = extract_date - 1 WHERE (source, cours
 UPDATE history.records SET extract_date = extract_date - 1 WHERE (source, course_id, extract_date) IN (FROM revised);
 
 CREATE TEMP TABLE new_extracts AS
-SELECT source, course_id, extract_date, extract_date AS made_on, count(*) AS rows, min(file) AS file
+SELECT
+    source, course_id, extract_date, extract_date AS made_on, count(*) AS rows, min(file) AS file,
+    min(module) AS module, min(term) AS term, min(section) AS section, min(class_number) AS class_number,
+    min(start_date) AS start_date, max(end_date) AS end_date
 FROM staged.records
 WHERE course_id IS NOT NULL AND extract_date IS NOT NULL
 GROUP BY ALL
@@ -25,25 +28,25 @@ INSERT INTO history.extracts BY NAME FROM new_extracts;
 
 CREATE TEMP TABLE changed_records AS
 WITH stated AS (
-    -- Of a student's campus and distance rows, the one that is enrolled stands.
+    -- Of a student's rows for one course, as after a change of campus or section, the one that is enrolled stands.
     SELECT
         source, course_id, student_id, extract_date,
         struct_pack(
-            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
+            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits,
             previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty, as_read
         ) AS facts
     FROM staged.records
     WHERE problem IS NULL
     QUALIFY row_number() OVER (
         PARTITION BY source, course_id, student_id, extract_date
-        ORDER BY state = 'enrolled' DESC, state = 'withdrawn' DESC, passed DESC NULLS LAST, facts DESC
+        ORDER BY state = 'enrolled' DESC, state = 'withdrawn' DESC, state = 'waitlisted', passed DESC NULLS LAST, facts DESC
     ) = 1
 ),
 stored AS (
     SELECT
         source, course_id, student_id, extract_date,
         struct_pack(
-            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
+            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits,
             previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty, as_read
         ) AS facts
     FROM history.records

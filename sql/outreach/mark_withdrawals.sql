@@ -7,10 +7,10 @@ FROM (
     SELECT
         lists.as_of,
         lists.student_id,
-        arg_max_null(enrolments.state, known_from) IN ('withdrawn', 'refunded') AS has_left,
+        arg_max_null(enrolments.state, known_from) IN ('withdrawn', 'dropped', 'refunded') AS has_left,
         CASE WHEN has_left THEN arg_max_null(enrolments.withdrawn_on, known_from) END AS withdrawn_on,
         CASE
-            WHEN has_left THEN min(known_from) FILTER (enrolments.state IN ('withdrawn', 'refunded'))
+            WHEN has_left THEN min(known_from) FILTER (enrolments.state IN ('withdrawn', 'dropped', 'refunded'))
         END AS known_on
     FROM published.outreach_list AS lists
     LEFT JOIN former_ids AS today ON former_course_id = lists.course_id AND former_student_id = lists.student_id

@@ -24,11 +24,11 @@ activity AS (
 standing AS (
     SELECT
         student_id,
-        arg_max_null(state, known_from) IN ('withdrawn', 'refunded') AS has_left,
+        arg_max_null(state, known_from) IN ('withdrawn', 'dropped', 'refunded') AS has_left,
         -- An undated withdrawal goes by the day on which it became known.
         coalesce(
             arg_max_null(withdrawn_on, known_from),
-            min(known_from) FILTER (state IN ('withdrawn', 'refunded'))
+            min(known_from) FILTER (state IN ('withdrawn', 'dropped', 'refunded'))
         ) AS left_on,
         arg_max_null(passed, known_from) AS passed
     FROM entries

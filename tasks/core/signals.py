@@ -20,7 +20,9 @@ def follow_settings(ctx: Context) -> None:
 
 def class_dates(ctx: Context, course_ids: Iterable[str]) -> pl.DataFrame:
     """Each course with the day of its last class, where the settings give one."""
-    rows = [(each, ctx.settings.declared_calendar(each).last_class) for each in course_ids]
+    terms = dict(ctx.db.connection.table("courses").select("course_id", "term").fetchall())
+    calendar = ctx.settings.declared_calendar
+    rows = [(each, calendar(each, terms.get(each)).last_class) for each in course_ids]
     return pl.DataFrame(rows, _CLASS_DATES, orient="row")
 
 

@@ -54,6 +54,7 @@ def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
     return source.model_validate(table | {"kind": kind}, context=context)
 
 
+_UNSAID = Calendar()
 AnySource = Annotated[SerializeAsAny[Source], BeforeValidator(_source_of_its_kind)]
 
 
@@ -75,7 +76,8 @@ class Settings(Section):
     terms: dict[str, Calendar] = Field({}, description="The calendar of every course in a term.")
     courses: dict[str, Calendar] = Field(
         {},
-        description="One course's calendar. It wins over its term's, and that over the source's.",
+        description="One course's calendar. After it come the registrar's dates, its term's, and "
+        "the platform's.",
     )
     matching: MatchingSettings = MatchingSettings()
     activity: ActivitySettings = ActivitySettings()
@@ -160,12 +162,16 @@ class Settings(Section):
         stated = {name: getattr(source, "signal", "lms") for name, source in self.sources.items()}
         return {name: signal for name, signal in stated.items() if signal != "lms"}
 
-    def declared_calendar(self, course_id: str) -> Calendar:
+    def own_calendar(self, course_id: str) -> Calendar:
+        return self._calendars[0].get(course_id.upper(), _UNSAID)
+
+    def term_calendar(self, term: str | None) -> Calendar:
+        return self._calendars[1].get((term or "").upper(), _UNSAID)
+
+    def declared_calendar(self, course_id: str, term: str | None = None) -> Calendar:
         """A course's calendar as far as the settings give it: its own keys, then its term's."""
-        _, term = self.matching.module_and_term(course_id)
-        courses, terms = self._calendars
-        own = courses.get(course_id.upper(), Calendar())
-        return own.over(terms.get((term or "").upper(), Calendar()))
+        term = term or self.matching.module_and_term(course_id)[1]
+        return self.own_calendar(course_id).over(self.term_calendar(term))
 
     def digest(self, *keys: str) -> str:
         """A digest of some top-level keys, or of all. Moving the whole folder does not alter it."""

@@ -1,4 +1,4 @@
-"""A seeded, simulated university, written as Moodle table exports and Jade extracts."""
+"""A seeded, simulated university, written as Moodle table exports and a registrar's extracts."""
 
 from stillhere.tasks.simulation.export import Truth, replay, simulate
 from stillhere.tasks.simulation.university import AS_OF, DEMO, LARGE, TINY, University

@@ -25,20 +25,21 @@ def draw_behaviour(university: University, classes: pl.DataFrame) -> pl.DataFram
     rng = university.random("behaviour")
     count = classes.height
     everyone = np.ones(count, dtype=bool)
-    start = classes["start"].to_numpy()
+    start, opens = classes["start"].to_numpy(), classes["opens"].to_numpy()
     effort = 0.8 * classes["diligence"].to_numpy() + 0.6 * rng.normal(size=count)
 
     late = some(rng, everyone, 0.05)
-    enrolled = np.where(
+    enrolled = opens + np.where(
         late, rng.integers(1, 12, count), rng.integers(ENROLMENT_OPENS, COURSE_OPENS, count)
     )
 
     frailty = np.exp(-0.75 * effort - 0.25 * classes["ability"].to_numpy())
-    left = np.maximum(enrolled, 0) + np.ceil(900 * (rng.exponential(size=count) / frailty) ** 1.1)
+    stay = np.ceil(900 * (rng.exponential(size=count) / frailty) ** 1.1)
+    left = np.maximum(enrolled, opens) + stay
     left = np.where(some(rng, everyone, 0.025), enrolled, left)  # They never come at all.
     left = np.where(left <= LAST_DAY - 14, left, NEVER).astype(np.int64)
 
-    withdrew = np.maximum(left, 0) + np.ceil(rng.gamma(1.6, 7, count)).astype(np.int64)
+    withdrew = np.maximum(left, opens) + np.ceil(rng.gamma(1.6, 7, count)).astype(np.int64)
     withdraws = some(rng, withdrew <= LAST_DAY - 7, 0.65)
     withdrew = np.where(withdraws, withdrew, NEVER)
     unenrolled = some(rng, withdraws, 0.7)
@@ -46,6 +47,8 @@ def draw_behaviour(university: University, classes: pl.DataFrame) -> pl.DataFram
 
     paused = np.where(rng.random(count) < 0.12, rng.integers(7, 100, count), NEVER)
     back = paused + rng.integers(8, 22, count)
+    # Those in a late section stay away until it begins.
+    paused, back = np.where(opens, 0, paused), np.where(opens, opens, back)
 
     largest = (classes["module"] == LARGEST).to_numpy()
     # A log-normal with a spread of 1.4 has a mean of 2.65 medians, as in the paper's course.
@@ -71,7 +74,7 @@ def draw_behaviour(university: University, classes: pl.DataFrame) -> pl.DataFram
         paused_on=on(paused),
         back_on=on(back),
         withdrawn_on=on(withdrew),
-        refunded=withdrew <= LAST_REFUND_DAY,
+        refunded=withdrew <= opens + LAST_REFUND_DAY,
         unenrolled_on=on(np.where(unenrolled, withdrew, NEVER)),
         suspended_on=on(np.where(suspended, withdrew, NEVER)),
     ).with_columns(unenrolled_on=pl.min_horizontal("unenrolled_on", "deleted_on"))

@@ -18,6 +18,7 @@ kind = "events"
 path = "exports/swipes.{}"
 signal = "attendance"
 """
+_JADES_SECTIONS = 'columns = { section = "SECTION", class_number = "CLASS_NUMBER" }\n'
 _SETTINGS = """\
 {heading}
 # Relative paths start at this file's folder.
@@ -27,10 +28,10 @@ timezone = "{timezone}"
 
 {activity}
 # The registrar's enrolments and results. Each extract has its date in its name.
-[sources.jade]
-kind = "jade"
-path = "exports/jade/jade_*.{file_format}"
-
+[sources.{registrar}]
+kind = "{registrar}"
+path = "exports/{registrar}/{registrar}_*.{file_format}"
+{sections}
 # These serve the fairness audit alone. No model sees them.
 [audit]
 attributes = ["age", "gender", "ethnicity"]
@@ -56,6 +57,8 @@ def config_text(university: University, file_format: str, activity: str = _MOODL
         timezone=TIMEZONE,
         activity=activity + (_SWIPES.format(file_format) if university.lecture_goers else ""),
         file_format=file_format,
+        registrar=university.registrar,
+        sections=_JADES_SECTIONS * (university.sections and university.registrar == "jade"),
         capacity=max(5, university.students // 80),
     ) + "\n".join(
         _TERM.format(term.name, *map(term.day, (0, LAST_DAY, *BREAK))) for term in university.terms

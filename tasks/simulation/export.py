@@ -16,8 +16,8 @@ from stillhere.tasks.simulation.clock import NEVER, day_date, day_number
 from stillhere.tasks.simulation.config import config_text
 from stillhere.tasks.simulation.events import log_table
 from stillhere.tasks.simulation.gradebook import gradebook_tables
-from stillhere.tasks.simulation.jade import extract, extract_days
 from stillhere.tasks.simulation.log import daily_logs
+from stillhere.tasks.simulation.registrars import extract, extract_days
 from stillhere.tasks.simulation.site import site_tables
 from stillhere.tasks.simulation.university import AS_OF, DEMO, University
 from stillhere.tasks.simulation.world import World
@@ -87,14 +87,15 @@ class _Exports:
         self.world = World.draw(university)
         self.file_format = file_format
         self.config = folder / CONFIG
-        self.moodle, self.jade = folder / EXPORTS / "moodle", folder / EXPORTS / "jade"
+        self.moodle = folder / EXPORTS / "moodle"
+        self.records = folder / EXPORTS / university.registrar
         self.logs = daily_logs(self.world)
         self.day = self.world.first_day - 1
         self.log_rows = 0
         self.clicks: list[pl.DataFrame] = []
         folder.mkdir(parents=True, exist_ok=True)
         self.config.write_text(config_text(university, file_format), encoding="utf-8")
-        for source in (self.moodle, self.jade):
+        for source in (self.moodle, self.records):
             if source.exists():
                 shutil.rmtree(source)
             source.mkdir(parents=True)
@@ -117,7 +118,7 @@ class _Exports:
         for name, table in (site | gradebook_tables(world, day)).items():
             _write(table, self.moodle / f"mdl_{name}.{self.file_format}")
         for extract_day, starts in extract_days(world).items():
-            path = self.jade / f"jade_{day_date(extract_day)}.{self.file_format}"
+            path = self.records / f"{self.records.name}_{day_date(extract_day)}.{self.file_format}"
             if extract_day <= day and not path.exists():
                 _write(extract(world, extract_day, starts), path)
         if world.university.lecture_goers:

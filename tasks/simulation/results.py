@@ -32,7 +32,8 @@ def draw_results(
         for name in ("effort", "ability", "difficulty", "start", "left_on", "withdrawn_on")
     )
     handed_in = work.drop_nulls("submitted_at")
-    coursework = np.bincount(handed_in["enrolment"], handed_in["score"], count) / len(DUE_DAYS)
+    pieces = len(DUE_DAYS) - np.searchsorted(DUE_DAYS, enrolments["opens"])
+    coursework = np.bincount(handed_in["enrolment"], handed_in["score"], count) / pieces
     # The exam turns on much that no log shows, which keeps the outcome hard to predict.
     exam = expit(0.8 + 0.4 * ability + 0.25 * effort - difficulty + 0.85 * rng.normal(size=count))
     on_paper = enrolments.select(pl.col("user").is_null() | pl.col("course").is_null())

@@ -5,7 +5,7 @@ import polars as pl
 
 from stillhere.tasks.simulation.chance import some
 from stillhere.tasks.simulation.clock import day_number
-from stillhere.tasks.simulation.university import LAST_DAY, University
+from stillhere.tasks.simulation.university import LAST_DAY, SECOND_HALF, University
 
 # One module of each kind that a pipeline must cope with.
 SHOWCASE = ("MATH101", "COSC121", "STAT101", "DATA121", "GEOL115")
@@ -103,7 +103,10 @@ def draw_courses(university: University) -> pl.DataFrame:
 def draw_classes(
     university: University, students: pl.DataFrame, courses: pl.DataFrame
 ) -> pl.DataFrame:
-    """One row per course and student, numbered by `enrolment`, with the columns of both."""
+    """One row per course and student, numbered by `enrolment`, with the columns of both.
+
+    `opens` is the day of the term on which their section begins.
+    """
     rng = university.random("classes")
     classes = []
     for (module,), offerings in courses.group_by("module", maintain_order=True):
@@ -113,6 +116,8 @@ def draw_classes(
         )
         seats = np.repeat(np.arange(offerings.height), offerings["size"].to_numpy())
         classes.append(offerings[seats].with_columns(student=np.resize(queue, len(seats))))
+    seat = pl.int_range(pl.len()).over("course_id")
+    is_split = (pl.col("module") == LARGEST) & university.sections
     return (
         pl.concat(classes)
         .join(students, on="student", maintain_order="left")
@@ -120,5 +125,25 @@ def draw_classes(
         # Nobody takes both of two courses that share their work.
         .filter(pl.struct("term", "course", "student").is_first_distinct())
         .sort("start", "course_id", "student")
-        .with_columns(enrolment=pl.int_range(pl.len()))
+        .with_columns(
+            enrolment=pl.int_range(pl.len()),
+            section=pl.when(is_split).then(seat % 3 + 1).otherwise(1),
+            first_class_number=10_000 + 3 * pl.col("module").rank("dense").cast(pl.Int64),
+        )
+        .with_columns(
+            opens=pl.when(pl.col("section") == 3).then(SECOND_HALF).otherwise(0),
+            course_id=section_id() if university.sections else "course_id",
+        )
     )
+
+
+def section_name() -> pl.Expr:
+    return pl.col("section").cast(pl.String).str.zfill(3)
+
+
+def class_number() -> pl.Expr:
+    return pl.col("first_class_number") + pl.col("section")
+
+
+def section_id() -> pl.Expr:
+    return pl.format("{}-{}-{}-{}", "module", "term", section_name(), class_number())

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Literal
 
 import numpy as np
 
@@ -14,6 +15,7 @@ AS_OF = date(2024, 4, 28)
 LAST_DAY = 125
 BREAK = (42, 55)
 LAST_REFUND_DAY = 13
+SECOND_HALF = BREAK[1] + 1
 COURSE_OPENS = -7
 ENROLMENT_OPENS = -28
 COURSE_CREATED = -35
@@ -48,6 +50,10 @@ class University:
     # In the module whose lectures have a card reader, the share who attend and rarely click.
     # With none, there is no reader.
     lecture_goers: float = 0
+    registrar: Literal["jade", "banner", "peoplesoft"] = "jade"
+    # Whether the registrar lists sections. MATH101 then has three, which share a Moodle course,
+    # and the third begins after the break.
+    sections: bool = False
 
     def __post_init__(self) -> None:
         if self.modules < 5:

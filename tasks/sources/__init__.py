@@ -1,5 +1,7 @@
 """The sources. Each turns one system's data into staged rows, and is registered here."""
 
+from pathlib import Path
+
 # By name, so that a command loads only the readers that its settings call for.
 KINDS = {
     "oulad": "stillhere.tasks.sources.oulad:OuladSource",
@@ -12,6 +14,7 @@ KINDS = {
     "events": "stillhere.tasks.sources.events:EventsSource",
     "coursework": "stillhere.tasks.sources.coursework:CourseworkSource",
     "features": "stillhere.tasks.sources.features:FeaturesSource",
-    "registrar": "stillhere.tasks.sources.registrar:RegistrarSource",
-    "jade": "stillhere.tasks.sources.registrar:JadeSource",
+} | {
+    system.stem: "stillhere.tasks.sources.registrar:RegistrarSource"
+    for system in sorted((Path(__file__).parent / "formats/registrars").glob("*.toml"))
 }

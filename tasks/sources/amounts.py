@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from stillhere.tasks.sources.registrar.grades import number
+from stillhere.tasks.sources.registrar.codes import number
 
 _CURRENCY = r"[A-Z]{0,3}\p{Sc}"
 _NEGATIVE = r"^(?:\((.+)\)|(.+)-)$"

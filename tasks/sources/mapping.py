@@ -104,7 +104,7 @@ def first_problem(faults: Mapping[str, pl.Expr | pl.Series]) -> pl.Expr:
 
 
 def file_name(path: Path) -> str:
-    return QUERY if path.stem == QUERY else path.name
+    return path.stem if path.stem.startswith(QUERY) else path.name
 
 
 def tidy(table: pl.DataFrame) -> pl.DataFrame:

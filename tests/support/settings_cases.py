@@ -210,13 +210,17 @@ def _registrar(folder, night):
     rows = ["Q,,,UE", ",45,,UE", ",,2,", "D,,,", "ZW,,,"]
     table(
         folder,
-        f"{head},band",
-        *(f"S1{n},S2{n},0{3 + night}/03/2024 20:00Z,{row},19,F,40" for n, row in enumerate(rows)),
+        f"{head},band,status",
+        *(
+            f"S1{n},S2{n},0{3 + night}/03/2024 20:00Z,{row},19,F,40,ON"
+            for n, row in enumerate(rows)
+        ),
     )
 
 
 def _of_a_registrar(other_kind):
     meanings = {"S.grades": '{Q = "pass", ZW = "withdrawn"}', "S.education.UE": "2"}
+    meanings["S.statuses.ON"] = '"enrolled"'
     return Kind(
         _registrar,
         DAY_FIRST | IN_COURSE | meanings | {"S.pass_mark": "50", "S.pass_gpa": "2"},
@@ -227,7 +231,9 @@ def _of_a_registrar(other_kind):
             "columns.age": stops(AGES | {"S.columns.age": '"band"'}, AGES),
             "course_id": ANOTHER_COURSE,
             "grades": mended({"S.grades": '{Q = "withdrawn"}'}),
+            "statuses": mended({"S.statuses.ON": '"dropped"'}),
             "pass_mark": mended({"S.pass_mark": "40"}),
+            "best_mark": mended({"S.best_mark": "1"}),
             "pass_gpa": mended({"S.pass_gpa": "3"}),
             "education": mended({"S.education.UE": "4"}),
             "extract_date": Case({"S.extract_date": "2024-03-10"}, DATED, stops=None),
@@ -432,6 +438,8 @@ KINDS = {
     "coursework": COURSEWORK,
     "features": FEATURES,
     "registrar": _of_a_registrar("jade"),
-    # It is read by the same code, so only what it defines anew is tried again.
-    "jade": JADE._replace(cases=dict.fromkeys(JADE.cases) | {"pass_gpa": JADE.cases["pass_gpa"]}),
+    # They are read by the same code.
+    **dict.fromkeys(
+        ["jade", "banner", "peoplesoft"], JADE._replace(cases=dict.fromkeys(JADE.cases))
+    ),
 }

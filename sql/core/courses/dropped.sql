@@ -8,7 +8,7 @@ WITH last_listings AS (
         AND row_number() OVER (PARTITION BY course_id ORDER BY extract_date DESC, source) = 1
 ),
 companions AS (
-    SELECT files.*, course_id, end_date
+    SELECT files.*, course_id, calendars.end_date
     FROM (SELECT DISTINCT source, last_listed, file FROM last_listings) AS files
     JOIN history.extracts
         ON extracts.source = files.source AND extract_date = last_listed
@@ -19,7 +19,7 @@ came_again AS (
     SELECT source, last_listed, companions.file, extract_date, count(*) AS courses
     FROM companions
     JOIN history.extracts USING (source, course_id)
-    WHERE extract_date > last_listed AND extract_date <= end_date
+    WHERE extract_date > last_listed AND extract_date <= companions.end_date
     GROUP BY ALL
 ),
 whole_files AS (

@@ -7,7 +7,7 @@ WITH unenrolments AS (
         coalesce(max(date) FILTER (date <= shown_since), min(date)) AS unenrolled_on
     FROM statements
     JOIN lms_changes USING (course_id, student_id)
-    WHERE state IN ('withdrawn', 'refunded') AND withdrawn_on IS NULL AND NOT enrolled
+    WHERE state IN ('withdrawn', 'dropped', 'refunded') AND withdrawn_on IS NULL AND NOT enrolled
     GROUP BY course_id, student_id, extract_date
 ),
 -- Where only a date says that they left, being enrolled in the LMS again says that they came back.
@@ -38,15 +38,15 @@ dated AS (
         END) AS joined_on,
         greatest(valid_from, joined_on) AS joined_known,
         greatest(valid_from, coalesce(result_on, least(end_date + $results_lag_days::INTEGER, first_made_on))) AS result_known,
-        CASE WHEN state IN ('withdrawn', 'refunded') OR came_back THEN coalesce(
+        CASE WHEN state IN ('withdrawn', 'dropped', 'refunded') OR came_back THEN coalesce(
             withdrawn_on, least(unenrolled_on, if(shown_since > first_extract, shown_since, NULL))
         ) END AS left_on,
         CASE
             WHEN state = 'enrolled' AND NOT came_back THEN NULL
             WHEN withdrawn_on IS NOT NULL THEN withdrawn_on
             WHEN NOT is_first THEN valid_from
-            -- Undated, a refund falls in the add/drop period, before there is anything to score.
-            WHEN state = 'refunded' THEN least(coalesce(left_on, joined_known), result_known)
+            -- Undated, a drop falls in the add/drop period, before there is anything to score.
+            WHEN state IN ('dropped', 'refunded') THEN least(coalesce(left_on, joined_known), result_known)
             ELSE least(left_on, result_known)
         END AS left_known,
         -- A first extract does not say when they came back, so the days before it must not know.
@@ -67,7 +67,7 @@ turning_points AS (
         state = 'enrolled' OR back_known IS NOT NULL AS has_outcome,
         unnest(list_distinct([
             joined_known, left_known, left_on, back_known, account_from,
-            if(has_outcome AND coalesce(passed::DOUBLE, gpa, mark) IS NOT NULL, result_known, NULL)
+            if(has_outcome AND (coalesce(passed::DOUBLE, gpa, mark) IS NOT NULL OR grade IS NOT NULL), result_known, NULL)
         ] || coalesce(suspension_turns, []))) AS known_from
     FROM dated
 ),
@@ -95,6 +95,8 @@ SELECT
     CASE WHEN state_then = 'withdrawn' THEN false WHEN has_result THEN passed END AS passed,
     if(has_result, gpa, NULL) AS gpa,
     if(has_result, mark, NULL) AS mark,
+    if(has_result OR (state_then <> 'enrolled' AND marked_withdrawn IS NOT FALSE), grade, NULL) AS grade,
+    course_credits,
     previous_attempts,
     credits,
     programme,

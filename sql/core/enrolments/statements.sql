@@ -1,4 +1,5 @@
 -- One row per student, course and extract that changed what the registrar says, and how long it stood.
+-- A student on the waiting list is not on the roll, and so has no row until they get a place.
 -- Takes: listings, rolls.
 WITH first_extracts AS (
     SELECT listings.course_id, min(extract_date) AS first_extract, min(made_on) AS first_made_on
@@ -9,6 +10,7 @@ WITH first_extracts AS (
 listed AS (
     FROM (
         SELECT rolls.* EXCLUDE (person_id, dropped_on), records.* EXCLUDE (course_id, student_id)
+            REPLACE (if(state = 'waitlisted', 'vanished', state) AS state)
         FROM history.record_changes AS records
         JOIN rolls ON listed_course = records.course_id AND listed_id = records.student_id
         UNION ALL BY NAME

@@ -7,7 +7,7 @@ CREATE TABLE courses (
     start_date DATE NOT NULL, -- Day 0.
     end_date DATE NOT NULL, -- Its last day. With rolling starts it is 9999-01-01, which is_rolling() tests for.
     on_lms BOOLEAN NOT NULL, -- Whether an activity source has the course.
-    logs_complete BOOLEAN NOT NULL, -- False where its logs were purged before they were first read.
+    logs_complete BOOLEAN NOT NULL, -- False where its logs were purged before they were first read, or its start is in doubt. It then trains nothing.
     opened_on DATE, -- The day on which it took over from another code. NULL if it did not.
     closed_on DATE -- The day on which it was cancelled or recoded. NULL if it was not.
 );

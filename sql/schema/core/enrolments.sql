@@ -6,7 +6,7 @@ CREATE TABLE enrolments (
     student_id VARCHAR NOT NULL, -- The student.
     known_from DATE NOT NULL, -- The first day on which this version was known.
     known_until DATE NOT NULL, -- The day the next version took over, or 9999-12-31.
-    state VARCHAR NOT NULL, -- enrolled, withdrawn, refunded, vanished or staff. The last three have no outcome.
+    state VARCHAR NOT NULL, -- enrolled, withdrawn, dropped, refunded, vanished or staff. The last four have no outcome.
     has_account BOOLEAN NOT NULL, -- Whether the student was found in the course's activity source.
     is_suspended BOOLEAN NOT NULL DEFAULT false, -- Whether their account there is suspended, so that their silence says nothing.
     unenrolled_on DATE, -- The day on which that source unenrolled them, while the registrar still lists them.
@@ -15,6 +15,8 @@ CREATE TABLE enrolments (
     passed BOOLEAN, -- False for a failing result or a withdrawal; NULL while there is no outcome.
     gpa DOUBLE, -- Grade points for this course.
     mark DOUBLE, -- The final mark, on the registrar's own scale.
+    grade VARCHAR, -- The registrar's grade, be it a result, a withdrawal or an incomplete.
+    course_credits DOUBLE, -- What the course is worth, where the registrar says.
     previous_attempts INTEGER, -- Earlier attempts at the module, where the registrar says.
     credits DOUBLE, -- The student's whole study load, where the registrar says.
     programme VARCHAR, -- The programme of study, where the registrar says.

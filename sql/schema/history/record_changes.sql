@@ -4,7 +4,7 @@ CREATE VIEW history.record_changes AS
 SELECT * EXCLUDE (facts)
 FROM (
     SELECT * EXCLUDE (as_read), row(
-        state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark,
+        state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits,
         previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty
     ) AS facts
     FROM history.records

@@ -8,8 +8,16 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
 from stillhere.tasks.context import Context
-from stillhere.tasks.core.courses import links, losses, matching, recoding, recovery, uses
-from stillhere.tasks.core.courses.offering import Offering
+from stillhere.tasks.core.courses import (
+    links,
+    losses,
+    matching,
+    part_of_term,
+    recoding,
+    recovery,
+    uses,
+)
+from stillhere.tasks.core.courses.offering import Entry, Offering
 from stillhere.tasks.core.funnel import NOT_ON_LMS
 from stillhere.tasks.core.holds import Hold
 from stillhere.tasks.core.matching_files import Crosswalk
@@ -50,7 +58,7 @@ def catalogue(ctx: Context, crosswalk: Crosswalk, reassignments: pl.DataFrame) -
     offerings = _match(ctx, all_uses, crosswalk)
     recovery.recover(ctx, offerings, all_uses, today)
     holds = recoding.settle(ctx, offerings, all_uses, today)
-    _report_unknown_names(ctx, list(offerings))
+    _report_unknown_names(ctx, offerings)
 
     kept, spans, calendars, breaks = [], {}, [], []
     for course_id, offering in sorted(offerings.items()):
@@ -61,18 +69,13 @@ def catalogue(ctx: Context, crosswalk: Crosswalk, reassignments: pl.DataFrame) -
         spans[course_id] = span
         holds += losses.settle(settings, offering, span)
         _report_moved_end(ctx, offering, span[1], today)
-        # A namesake's id has an ending that is no part of its module or term.
-        code = course_id if offering.has_registrar else course_id.partition("#")[0] or course_id
-        names = settings.matching.module_and_term(code)
+        holds += part_of_term.settle(ctx, offering, span, today)
+        names = offering.module_and_term(settings)
         horizon = max(span[0], today) + _ROLLING_AHEAD if span[1] == NO_END else span[1]
         calendars.append(
             (course_id, *names, *span, offering.opened_on, offering.closed_on, horizon)
         )
-        declared = [
-            settings.declared_calendar(name).breaks for name in [course_id, *offering.former_ids]
-        ]
-        days_off = next((each for each in declared if each is not None), [])
-        breaks += [(course_id, *days) for days in days_off]
+        breaks += [(course_id, *days) for days in offering.calendar(settings).breaks or ()]
     listings = [(each.course_id, *listing) for each in kept for listing in each.listings.items()]
     return Catalogue(
         links.rows(ctx, kept, spans, all_uses),
@@ -90,7 +93,10 @@ def _match(ctx: Context, all_uses: list[uses.Use], crosswalk: Crosswalk) -> dict
         # A registrar that has left the settings no longer says who is enrolled.
         registered = registered.filter(pl.col("source").is_in([u.place[0] for u in all_uses]))
     first_listed = registered.group_by("course_id", maintain_order=True).agg(pl.min("first_listed"))
-    offerings = matching.with_registrar(settings, dict(first_listed.rows()), all_uses, crosswalk)
+    entries = {name: Entry(*said) for name, *said in ctx.db.query("core/courses/entries").rows()}
+    offerings = matching.with_registrar(
+        settings, dict(first_listed.rows()), entries, all_uses, crosswalk
+    )
     if not settings.has_registrar:
         self_contained = set(registered["source"])
         others = [use for use in all_uses if use.place[0] not in self_contained]
@@ -103,7 +109,7 @@ def _span(ctx: Context, offering: Offering, today: date) -> links.Span | None:
     if start is None or end is None:
         no_end = "has no end date, or only the default of a year after its start"
         fault = no_end if start else "has no start or end date"
-        _ask_for_dates(ctx, course_id, fault, ["start"] * (not start) + ["end"] * (not end))
+        _ask_for_dates(ctx, offering, fault, ["start"] * (not start) + ["end"] * (not end))
         if offering.has_registrar and not offering.uses:
             message = f"{course_id} matches no course on {ctx.settings.platform}."
             ctx.report(Finding(NOT_ON_LMS, "info", message, course_id=course_id))
@@ -125,8 +131,8 @@ def _span(ctx: Context, offering: Offering, today: date) -> links.Span | None:
     return None
 
 
-def _ask_for_dates(ctx: Context, course_id: str, fault: str, keys: list[str]) -> None:
-    _, term = ctx.settings.matching.module_and_term(course_id)
+def _ask_for_dates(ctx: Context, offering: Offering, fault: str, keys: list[str]) -> None:
+    course_id, (_, term) = offering.course_id, offering.module_and_term(ctx.settings)
     group, name = ("terms", term) if term else ("courses", course_id)
     # The settings may have the table already, in other letters.
     name = next((its for its in getattr(ctx.settings, group) if its.upper() == name.upper()), name)
@@ -137,7 +143,7 @@ def _ask_for_dates(ctx: Context, course_id: str, fault: str, keys: list[str]) ->
 
 def _report_moved_end(ctx: Context, offering: Offering, end: date, today: date) -> None:
     """A finished course keeps its dates, which is wrong only if it had not really finished."""
-    if ctx.settings.declared_calendar(offering.course_id).end:
+    if offering.calendar(ctx.settings).end:
         return
     for use in offering.uses:
         moved = use.last.dates.end
@@ -150,10 +156,11 @@ def _report_moved_end(ctx: Context, offering: Offering, end: date, today: date) 
             ctx.report(Finding("course_dates", "warning", message, course_id=offering.course_id))
 
 
-def _report_unknown_names(ctx: Context, course_ids: list[str]) -> None:
+def _report_unknown_names(ctx: Context, offerings: dict[str, Offering]) -> None:
     """A misspelt course or term would otherwise lose its breaks without a word."""
     settings = ctx.settings
-    terms = {settings.matching.module_and_term(course_id)[1] for course_id in course_ids} - {None}
+    course_ids = list(offerings)
+    terms = {offering.module_and_term(settings)[1] for offering in offerings.values()} - {None}
     for what, where, declared, known in [
         ("course", "[courses.{}]", list(settings.courses), sorted(course_ids)),
         ("course", "{} in matching.cancelled", settings.matching.cancelled, sorted(course_ids)),

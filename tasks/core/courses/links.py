@@ -111,6 +111,8 @@ def _days(span: Span, turns: dict[Span, date], resets: list[date]) -> Span:
     def begins(turn: Span) -> date:
         start = turn[0]
         signs = [end + DAY for _, end in turns if end < start]
+        # The work that a longer course had done by then in the same place is not this one's.
+        signs += [start for first, end in turns if first + LEAD_IN <= start <= end]
         signs += [day for day in resets if day <= start]
         return min(start, max(*signs, start - LEAD_IN, turns[turn])) if signs else date.min
 

@@ -1,27 +1,34 @@
 """Which uses of an activity source's courses bear an offering's code."""
 
+import re
 from collections import defaultdict
 from datetime import date
+from itertools import permutations
 
-from stillhere.tasks.core.courses.offering import Offering
+from stillhere.tasks.core.courses.offering import Entry, Offering
 from stillhere.tasks.core.courses.uses import Dates, Place, Use
 from stillhere.tasks.core.matching_files import Crosswalk
 from stillhere.tasks.settings import Settings
 
 
 def with_registrar(
-    settings: Settings, first_listed: dict[str, date], uses: list[Use], crosswalk: Crosswalk
+    settings: Settings,
+    first_listed: dict[str, date],
+    entries: dict[str, Entry],
+    uses: list[Use],
+    crosswalk: Crosswalk,
 ) -> dict[str, Offering]:
     """Each of the registrar's courses, tied by the crosswalk, its code, or its module and term."""
-    stated = _stated(settings, first_listed, uses, crosswalk)
-    named = _named(settings, list(first_listed), uses)
-    offerings = {}
-    for course_id in first_listed:
-        offering = Offering(course_id, stated.get(course_id) or named[course_id])
-        offering.listings[course_id] = None
+    offerings = {
+        course_id: Offering(course_id, entry=entries[course_id], listings={course_id: None})
+        for course_id in first_listed
+    }
+    stated = _stated(settings, offerings, first_listed, uses, crosswalk)
+    named = _named(settings, list(offerings.values()), uses)
+    for course_id, offering in offerings.items():
+        offering.uses = stated.get(course_id) or named[course_id]
         if not stated.get(course_id):
             _drop_namesakes(settings, offering)
-        offerings[course_id] = offering
     return offerings
 
 
@@ -41,34 +48,65 @@ def without_registrar(settings: Settings, uses: list[Use]) -> dict[str, Offering
     return offerings
 
 
-def _named(settings: Settings, course_ids: list[str], uses: list[Use]) -> dict[str, list[Use]]:
+def _named(settings: Settings, offerings: list[Offering], uses: list[Use]) -> dict[str, list[Use]]:
     """A use goes by its newest code that names a course. Once finished, it keeps its course."""
 
-    def parts(code: str) -> tuple[str, str | None]:
-        module, term = settings.matching.module_and_term(code)
+    def capitals(module: str, term: str | None) -> tuple[str, str | None]:
         return module.upper(), term and term.upper()
 
     by_code, by_parts = defaultdict(list), defaultdict(list)
-    for course_id in course_ids:
+    by_section, by_module = defaultdict(list), defaultdict(list)
+    for offering in offerings:
+        course_id, (module, term) = offering.course_id, offering.module_and_term(settings)
         by_code[course_id.upper()].append(course_id)
-        by_parts[parts(course_id)].append(course_id)
+        by_parts[capitals(module, term)].append(course_id)
+        if any(offering.entry[:4]):
+            for spelling in _section_spellings(module, term, offering.entry):
+                by_section[spelling].append(course_id)
+            for spelling in _spellings(module, term):
+                by_module[spelling].append(course_id)
     exact, alike = defaultdict[str, list[Use]](list), defaultdict[str, list[Use]](list)
     for use in uses:
         found: list[list[Use]] = []
         for version in use.versions:
             if not (found and use.had_finished(version.seen_on)):
+                code, bare = version.code, _bare(version.code)
+                parts = capitals(*settings.matching.module_and_term(code))
                 found = (
-                    [exact[course_id] for course_id in by_code[version.code.upper()]]
-                    or [alike[course_id] for course_id in by_parts[parts(version.code)]]
+                    [exact[each] for each in by_code[code.upper()] or by_section[bare]]
+                    or [alike[each] for each in by_parts[parts] or by_module[bare]]
                     or found
                 )
         for matches in found:
             matches.append(use)
-    return {course_id: exact[course_id] + alike[course_id] for course_id in course_ids}
+    return {each.course_id: exact[each.course_id] + alike[each.course_id] for each in offerings}
+
+
+def _section_spellings(module: str, term: str | None, entry: Entry) -> set[str]:
+    """The codes that a platform may give to one section, such as 12345.202710."""
+    section, number = entry.section, entry.class_number
+    choices = [(module, section)] if section else []
+    if number:
+        choices += [(number,), (module, number), (module, section, number)]
+    joined = {_bare(f"{term}{number}"), _bare(f"{number}{term}")} if number and term else set()
+    return joined | {spelling for parts in choices for spelling in _spellings(*parts, term)}
+
+
+def _spellings(*parts: str | None) -> set[str]:
+    return set(map("-".join, permutations(map(_bare, filter(None, parts)))))
+
+
+def _bare(code: str) -> str:
+    """Its runs of letters and of digits, whatever their separators and leading zeros."""
+    return "-".join(word.lstrip("0") or "0" for word in re.findall(r"\d+|[^\W\d_]+", code.upper()))
 
 
 def _stated(
-    settings: Settings, first_listed: dict[str, date], uses: list[Use], crosswalk: Crosswalk
+    settings: Settings,
+    offerings: dict[str, Offering],
+    first_listed: dict[str, date],
+    uses: list[Use],
+    crosswalk: Crosswalk,
 ) -> dict[str, list[Use]]:
     """A row of the crosswalk names a place. Of its uses, the one at the course's time is meant."""
     by_code, by_id = defaultdict(list), defaultdict(list)
@@ -81,7 +119,7 @@ def _stated(
     for lms_course, typed in crosswalk:
         if (course_id := spellings.get(typed.upper())) is None:
             continue
-        time = Dates.declared(settings, course_id).over(Dates(first_listed[course_id]))
+        time = offerings[course_id].dates(settings).over(Dates(first_listed[course_id]))
         places = defaultdict[Place, list[Use]](list)
         for use in by_code[lms_course.upper()] or by_id[lms_course]:
             places[use.place].append(use)
@@ -103,7 +141,7 @@ def _drop_namesakes(settings: Settings, offering: Offering) -> None:
         oldest.setdefault(use.place[0], use)
 
     def came_after(use: Use, first: Use) -> bool:
-        end = Dates.declared(settings, offering.course_id).end or first.dates.end or date.max
+        end = Dates.of(offering.calendar(settings)).end or first.dates.end or date.max
         is_later = use.first.read_after > first.first.read_after
         return is_later and max(use.first.seen_on, use.dates.start or date.min) > end
 

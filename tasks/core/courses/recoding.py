@@ -1,6 +1,7 @@
 """Offerings that the registrar no longer lists: recoded, cancelled, or left out by mistake."""
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import date
 from functools import cache
 from typing import NamedTuple
@@ -110,7 +111,10 @@ def _heirs(
     Finished terms have no heirs, so their rolls are never compared with later ones.
     """
     settings = ctx.settings
-    module_and_term = cache(settings.matching.module_and_term)
+
+    @cache
+    def module_and_term(course_id: str) -> tuple[str, str | None]:
+        return offerings[course_id].module_and_term(settings)
 
     def time_of(offering: Offering) -> _Time:
         return _Time(offering.dates(settings), module_and_term(offering.course_id)[1])
@@ -150,7 +154,7 @@ def _heirs(
 def _with_former_uses(offering: Offering, uses: list[Use]) -> Offering:
     """If its place has been given the new code, it matches nothing now."""
     former = offering.uses or [use for use in uses if offering.course_id.upper() in use.codes]
-    return Offering(offering.course_id, former, former_ids=offering.former_ids)
+    return replace(offering, uses=former)
 
 
 def _carry_over(

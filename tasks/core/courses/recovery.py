@@ -94,7 +94,7 @@ def recover(ctx: Context, offerings: dict[str, Offering], uses: list[Use], today
 def _times(settings: Settings, offerings: list[Offering]) -> dict[str, Dates]:
     """Each offering's dates, or else the commonest of its term."""
     own = {offering.course_id: offering.dates(settings) for offering in offerings}
-    terms = {name: settings.matching.module_and_term(name)[1] for name in own}
+    terms = {offering.course_id: offering.module_and_term(settings)[1] for offering in offerings}
     usual = defaultdict[str | None, Counter[Dates]](Counter)
     for name, dates in own.items():
         if terms[name] and all(dates):
@@ -127,7 +127,7 @@ def _signs(settings: Settings, offering: Offering, was_scored: bool) -> list[str
     """
     if offering.uses:
         return [offering.course_id]
-    module, _ = settings.matching.module_and_term(offering.course_id)
+    module, _ = offering.module_and_term(settings)
     return [offering.course_id, module] + [""] * was_scored
 
 

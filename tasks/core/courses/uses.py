@@ -15,7 +15,7 @@ import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.settings.calendar import NO_END
+from stillhere.tasks.settings.calendar import NO_END, Calendar
 
 DAY = timedelta(days=1)
 # Activity counts from this long before day 0, and a start that moves by less is only put off.
@@ -33,7 +33,10 @@ class Dates(NamedTuple):
 
     @classmethod
     def declared(cls, settings: Settings, course_id: str) -> "Dates":
-        calendar = settings.declared_calendar(course_id)
+        return cls.of(settings.declared_calendar(course_id))
+
+    @classmethod
+    def of(cls, calendar: Calendar) -> "Dates":
         return cls(calendar.start, NO_END if calendar.rolling else calendar.end)
 
     def over(self, other: "Dates") -> "Dates":

@@ -21,7 +21,7 @@ _TOTALS = {
     "scored": _SCORED.sum(),
     "with_result": (col("status") == "has_result").sum(),
     "withdrawn": col("withdrawn").sum(),
-    "refunded": (col("withdrawn") & (col("state") == "refunded")).sum(),
+    "refunded": (col("withdrawn") & (col("state") != "withdrawn")).sum(),
     "quiet": _people("quiet"),
     "missed": _people("missed"),
     "listed": _people("listed"),

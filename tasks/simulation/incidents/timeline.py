@@ -15,8 +15,8 @@ from stillhere.tasks.simulation.gradebook import gradebook_tables
 from stillhere.tasks.simulation.incidents.incident import Exports, Incident
 from stillhere.tasks.simulation.incidents.moodle_rows import LOG
 from stillhere.tasks.simulation.incidents.moodle_site import MoodleSite
-from stillhere.tasks.simulation.jade import extract, extract_days
 from stillhere.tasks.simulation.log import daily_logs
+from stillhere.tasks.simulation.registrars import extract, extract_days
 from stillhere.tasks.simulation.site import site_tables
 from stillhere.tasks.simulation.university import University
 from stillhere.tasks.simulation.world import World

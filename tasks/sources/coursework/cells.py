@@ -6,7 +6,7 @@ import re
 import polars as pl
 
 from stillhere.tasks.sources.amounts import decimal_marks, read_with
-from stillhere.tasks.sources.registrar.grades import number
+from stillhere.tasks.sources.registrar.codes import number
 
 _YES = r"(?i)^(y(es)?|t(rue)?|1([.,]0+)?|submitted|late|ex(cused|empt(ed)?)?)$"
 _NO = r"(?i)^(no?|f(alse)?|0([.,]0+)?|missing|not? .*|0000-00-00.*)$"

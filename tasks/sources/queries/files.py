@@ -1,6 +1,7 @@
 """A site's own query over its exported files, in DuckDB's SQL."""
 
 import re
+from collections.abc import Mapping
 from contextlib import ExitStack, chdir
 from functools import reduce
 from pathlib import Path
@@ -25,8 +26,21 @@ from stillhere.tasks.warehouse.database import OFFLINE
 _SUFFIXES = (*SUFFIXES, ".zip")
 
 
-def save(query: str, path: Path | None, settings: Settings, result: Path) -> None:
-    """Write a query's rows to a Parquet file. Each file or folder under `path` is a table."""
+def tables_of(query: str, path: Path | None) -> dict[str, list[Path]]:
+    """The files of each table that a query names. Each file or folder under `path` is a table."""
+    names = {name.lower() for name in re.findall(r"\w+", query) + re.findall(r'"(.+?)"', query)}
+    tables = _tables(path)
+    return {name: tables[fold(name)] for name in sorted(names) if fold(name) in tables}
+
+
+def save(
+    query: str,
+    path: Path | None,
+    settings: Settings,
+    result: Path,
+    only: Mapping[str, list[Path]] | None = None,
+) -> None:
+    """Write a query's rows to a Parquet file. Its tables may be cut down to `only` some files."""
     config = OFFLINE | {
         "memory_limit": settings.warehouse.memory_limit,
         "temp_directory": str(result.with_name("spill")),
@@ -36,11 +50,11 @@ def save(query: str, path: Path | None, settings: Settings, result: Path) -> Non
         db.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false")
         # A table that no file has would otherwise be looked for among this function's variables.
         db.execute("SET python_enable_replacements = false")
-        names = {name.lower() for name in re.findall(r"\w+", query) + re.findall(r'"(.+?)"', query)}
-        for table, files in _tables(path).items():
-            for name in [name for name in names if fold(name) == table]:
-                parts = [_whole_file(db, file, opened) for file in files]
-                reduce(_union, parts).create_view(name)
+        for name, files in (only or tables_of(query, path)).items():
+            # A table with no file yet has the columns of its first.
+            parts = [_whole_file(db, f, opened) for f in files or tables_of(query, path)[name][:1]]
+            rows = reduce(_union, parts)
+            (rows if files else rows.limit(0)).create_view(name)
         try:
             if [each.type for each in db.extract_statements(query)] != [
                 duckdb.StatementType.SELECT

@@ -1,5 +1,5 @@
-"""The sources registrar and jade: extracts of enrolments and results."""
+"""Extracts of enrolments and results, from any system in formats/registrars."""
 
-from stillhere.tasks.sources.registrar.source import JadeSource, RegistrarSource
+from stillhere.tasks.sources.registrar.source import RegistrarSource
 
-__all__ = ["JadeSource", "RegistrarSource"]
+__all__ = ["RegistrarSource"]

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Mapping
 import polars as pl
 
 from stillhere.tasks.ingest import fingerprints
-from stillhere.tasks.sources.registrar import background, grades
+from stillhere.tasks.sources.registrar import background
+from stillhere.tasks.sources.registrar.codes import code, codes_of, number
 from stillhere.tasks.warehouse import Warehouse
 
 _WORDS = ["result", "grade", "mark", "gpa", "status"]
@@ -18,8 +19,8 @@ _WORD = "#"
 def of(rows: pl.DataFrame) -> pl.Series:
     """The column as_read, of rows whose grades are still text."""
     texts = pl.concat(rows.select(_WORDS).get_columns()).drop_nulls().unique()
-    read = texts.to_frame().select(code=grades.code(pl.first()), number=grades.number(pl.first()))
-    kept = [code if number is not None else _hidden(code) for code, number in read.rows()]
+    read = texts.to_frame().select(code=code(pl.first()), number=number(pl.first()))
+    kept = [text if value is not None else _hidden(text) for text, value in read.rows()]
     return rows.select(
         as_read=pl.struct(
             pl.col(_WORDS).replace_strict(texts, kept, default=None, return_dtype=pl.String),
@@ -27,6 +28,7 @@ def of(rows: pl.DataFrame) -> pl.Series:
             "result_on",
             education=fingerprints.of_cells(rows["prior_education"].str.to_lowercase()),
             usual_level=background.usual_level(),
+            status_on="status_on",
         )
     ).to_series()
 
@@ -43,7 +45,7 @@ def restate(
     outcomes: Callable[[pl.DataFrame], pl.DataFrame],
 ) -> None:
     """Judge each stored extract again, from the oldest on. An outcome can depend on the class's."""
-    words = pl.DataFrame({"word": list(known_words)}).select(grades.code(pl.first())).to_series()
+    words = set(codes_of(known_words))
     levels = {fingerprints.of_text(text.lower()): level for text, level in education.items()}
     own_level = pl.col("education").replace_strict(levels, default=None, return_dtype=pl.Int32)
     for day in db.query("history/as_read/days", source=source)["extract_date"]:
@@ -56,5 +58,5 @@ def restate(
         db.execute("history/as_read/replace", source=source, day=day, restated=restated)
 
 
-def _hidden(code: str) -> str:
-    return _WORD + fingerprints.of_text(code)
+def _hidden(word: str) -> str:
+    return _WORD + fingerprints.of_text(word)

@@ -8,8 +8,8 @@ import polars as pl
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.settings.ingest import PROTECTED
+from stillhere.tasks.sources.registrar.codes import number
 from stillhere.tasks.sources.registrar.columns import INPUTS
-from stillhere.tasks.sources.registrar.grades import number
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.sources.registrar.grades import number
+from stillhere.tasks.sources.registrar.codes import number
 
 # From the most telling words. Level 2 is the usual way into a university.
 _LEVELS = {

@@ -4,24 +4,23 @@ import polars as pl
 
 from stillhere.tasks.sources.dates import Order, parse_times
 from stillhere.tasks.sources.mapping import ASK_FOR_ORDER
-from stillhere.tasks.sources.registrar.grades import number
+from stillhere.tasks.sources.registrar.codes import number
 from stillhere.tasks.sources.spreadsheets import ROUNDED, is_rounded, plain_id
 
 DATES = {
     "enrolled_on": "enrolment",
     "withdrawn_on": "withdrawal",
+    "status_on": "the status",
     "result_on": "the result",
+    "start_date": "the course's start",
+    "end_date": "the course's end",
     "extract_date": "the extract",
 }
 # What a database puts in a date that must not be null.
 _NO_DATE = r"^(0+$|99991231|1970-01-01|([^:]*[/. -])?(0000|0001|1753|1899|1900|2999|4712|9999)\b)"
-_SITE = r"\s*\(\s*[A-Za-z]\s*\)$"
-_JADE_CODE = r"^(?i)[a-z]+\d+-\d\d[a-z]+\d*$"
 
 
-def clean(
-    rows: pl.DataFrame, file: str, course_id: str | None, order: Order | None, timezone: str
-) -> pl.DataFrame:
+def clean(rows: pl.DataFrame, file: str, order: Order | None, timezone: str) -> pl.DataFrame:
     """Type the columns that are not grades. A row that cannot be read gets a problem."""
     texts = rows.select(pl.when(~pl.col(name).str.contains(_NO_DATE)).then(name) for name in DATES)
     times = parse_times(
@@ -38,26 +37,12 @@ def clean(
         for name, what in DATES.items()
     ]
     rounded = pl.when(is_rounded(pl.col("student_id"))).then(pl.lit(ROUNDED))
+    earnable = number(pl.col("course_credits"))
     return rows.with_columns(
         **dates,
         problem=pl.coalesce("problem", rounded, *unreadable),
         student_id=plain_id(pl.col("student_id")),
-        course_id=_course().fill_null(course_id) if course_id else _course(),
         previous_attempts=number(pl.col("previous_attempts")).cast(pl.Int32, strict=False),
         credits=number(pl.col("credits")),
-    )
-
-
-def _course() -> pl.Expr:
-    """The code without its (C) for campus or (D) for distance, in one spelling."""
-    code = (
-        pl.col("course_id")
-        .str.replace(_SITE, "")
-        .str.replace(r"\s*[-–—]\s*(\d\d[A-Za-z]+\d*)$", "-$1")
-    )
-    term = pl.col("term").str.replace(_SITE, "")
-    code = pl.coalesce(code + "-" + term, code).replace("", None)
-    capitals = code.str.to_uppercase()
-    return (
-        pl.when(code.str.contains(_JADE_CODE)).then(capitals).otherwise(code.min().over(capitals))
+        course_credits=pl.when(earnable.is_between(0, 1000)).then(earnable),
     )

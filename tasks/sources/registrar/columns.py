@@ -1,33 +1,47 @@
 """The columns of a registrar's extract."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
-from pydantic import ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import ConfigDict, Field, PrivateAttr, ValidationInfo, model_validator
 
 from stillhere.tasks.settings.ingest import PROTECTED
 from stillhere.tasks.settings.section import refuse_unknown_keys
-from stillhere.tasks.sources.header import fold
+from stillhere.tasks.sources.header import Columns, fold
 from stillhere.tasks.sources.mapping import COURSE, STUDENT, ColumnMapping
+from stillhere.tasks.sources.registrar.systems import System
 
 # The columns that the models learn from.
 INPUTS = ("previous_attempts", "credits", "prior_gpa", "prior_education")
+_OF = ("section", "class", "part of term", "session", "course", "")
 
 
 class RegistrarColumns(ColumnMapping):
     # Any attribute listed under [audit] is a key too.
     model_config = ConfigDict(extra="allow")
 
-    # Jade's own name comes first. A bare GPA is left out: it is usually the running average.
+    # A bare GPA is left out: it is usually the running average.
     usual: ClassVar[dict[str, list[str]]] = {
-        "student_id": ["USER_ID", *STUDENT],
-        "course_id": ["COURSE_CODE", "course occurrence code", "course occurrence", *COURSE],
-        "grade": ["GRADE", "final grade", "letter grade", "grade code"],
-        "gpa": ["GPAVALUE", "grade points", "grade point", "grade point value"],
-        "result": ["GRADERESULT", "result", "final result", "outcome"],
+        "student_id": STUDENT,
+        "course_id": COURSE,
+        "subject": ["subject code", "subject", "subj"],
+        "number": ["course number", "catalog number", "catalogue number", "catalog nbr", "numb"],
+        "term": ["term code", "term", "semester"],
+        "section": ["section", "section number", "section code", "class section", "sec"],
+        "class_number": ["crn", "class number", "class nbr"],
+        "course_title": ["course title", "course name"],
+        "start_date": [f"{of} start{date}" for of in _OF for date in (" date", "")],
+        "end_date": [f"{of} end{date}" for of in _OF for date in (" date", "")],
+        "grade": ["grade", "final grade", "letter grade", "grade code"],
+        "gpa": ["grade points", "grade point", "grade point value"],
+        "result": ["result", "final result", "outcome"],
         "mark": ["mark", "final mark", "final score"],
+        "course_credits": ["course credits", "credit hours", "credits", "units", "ects"],
         "status": ["enrolment status", "enrollment status", "status"],
+        "status_on": ["status date"],
         "enrolled_on": [
-            "ENROLMENT_DATE",
+            "enrolment date",
             "enrollment date",
             "enrolled on",
             "enrolled date",
@@ -36,7 +50,7 @@ class RegistrarColumns(ColumnMapping):
             "registration date",
         ],
         "withdrawn_on": [
-            "WITHDRAWAL_DATE",
+            "withdrawal date",
             "withdrawn on",
             "withdrawn date",
             "withdraw date",
@@ -62,14 +76,23 @@ class RegistrarColumns(ColumnMapping):
 
     student_id: str | None = Field(default=None, description="The student's id.")
     course_id: str | None = Field(default=None, description="The course's code.")
-    term: str | None = Field(
-        default=None, description="The term, where the code lacks it. A hyphen joins the two."
-    )
+    subject: str | None = Field(default=None, description="With number, in place of the code.")
+    number: str | None = Field(default=None, description="The course's number in its subject.")
+    term: str | None = Field(default=None, description="The term, where the code lacks it.")
+    section: str | None = Field(default=None, description="The section, which is a course itself.")
+    class_number: str | None = Field(default=None, description="The section's number in its term.")
+    course_title: str | None = Field(default=None, description="Kept only if the report shows it.")
+    start_date: str | None = Field(default=None, description="The course's or section's first day.")
+    end_date: str | None = Field(default=None, description="Its last day.")
+    course_credits: str | None = Field(default=None, description="What this course is worth.")
     grade: str | None = Field(default=None, description="The letter grade.")
     gpa: str | None = Field(default=None, description="The grade points earned in this course.")
     result: str | None = Field(default=None, description="Pass or fail.")
     mark: str | None = Field(default=None, description="The final mark, as a number.")
-    status: str | None = Field(default=None, description="Enrolled, withdrawn or refunded.")
+    status: str | None = Field(default=None, description="A word, or a code of `statuses`.")
+    status_on: str | None = Field(
+        default=None, description="The date of the status. It counts only if the student has left."
+    )
     enrolled_on: str | None = Field(default=None, description="The date of enrolment.")
     withdrawn_on: str | None = Field(default=None, description="The date of withdrawal.")
     result_on: str | None = Field(default=None, description="The date of the result.")
@@ -93,6 +116,8 @@ class RegistrarColumns(ColumnMapping):
     deprivation: str | None = Field(default=None, description="For the audit.")
     region: str | None = Field(default=None, description="For the audit.")
 
+    _system: System | None = PrivateAttr(None)
+
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, table: Any, info: ValidationInfo) -> Any:
@@ -112,5 +137,21 @@ class RegistrarColumns(ColumnMapping):
                     )
         return self
 
-    def with_attributes(self, attributes: list[str]) -> Self:
-        return self.model_copy(update={name: None for name in attributes if name not in dict(self)})
+    def of(self, system: System, attributes: list[str]) -> Self:
+        """The columns to read: with a system's headers, and the attributes under audit."""
+        columns = self.model_copy(update={a: None for a in attributes if a not in dict(self)})
+        columns._system = system.lender
+        return columns
+
+    def wanted(
+        self, file: str, source: str, required: Sequence[str], unwanted: Sequence[str]
+    ) -> Columns:
+        columns = super().wanted(file, source, required, unwanted)
+        if not self._system:
+            return columns
+        headers, spellings = dict(self), dict(columns.spellings)
+        unfit = {fold(each) for each in [*headers.values(), *self._system.misleading] if each}
+        for name, own in self._system.columns.items():
+            if not headers[name]:
+                spellings[name] = [h for h in (*own, *spellings[name]) if fold(h) not in unfit]
+        return replace(columns, spellings=spellings)

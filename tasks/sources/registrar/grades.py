@@ -1,96 +1,34 @@
 """From a row's status, grade, result, mark and grade points to how the course ended."""
 
-import re
-from collections.abc import Mapping
-
 import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.registrar import marks
-
-POINTS = {
-    "A+": 9, "A": 8, "A-": 7, "B+": 6, "B": 5, "B-": 4,
-    "C+": 3, "C": 2, "C-": 1, "D": 0, "E": -1, "X": -3,
-}  # fmt: skip
-# The words that a status may use. Its letters mean other things, such as F for full time.
-_STATES = {
-    "withdrawn": ["WD", "WITHDRAWN", "WITHDRAWAL", "WITHDREW", "DROPPED"],
-    "refunded": ["WDFR", "REFUNDED", "CANCELLED"],
-    "unknown": ["ENROLLED", "ACTIVE", "CURRENT", "REGISTERED", "INPROGRESS"],
-    "over": ["COMPLETED", "COMPLETE"],
-    "pass": ["PASS", "PASSED"],
-    "fail": ["FAIL", "FAILED"],
-}
-_GRADES = {
-    "pass": ["P", "S", "R", "MERIT", "DISTINCTION", *(g for g in POINTS if POINTS[g] > 0)],
-    "fail": ["F", *(g for g in POINTS if POINTS[g] <= 0)],
-    "unknown": ["I", "INCOMPLETE", "PENDING", "UNKNOWN"],
-}
-STATES = {word: meaning for meaning, words in _STATES.items() for word in words}
-MEANINGS = STATES | {word: meaning for meaning, words in _GRADES.items() for word in words}
-# What every registrar means alike: all but Jade's letters.
-WORDS = {word: MEANINGS[word] for word in MEANINGS if len(word) > 2 and word != "WDFR"}
+from stillhere.tasks.sources.registrar.codes import Meanings, code, number
 
 # The columns that can tell a result, from the one with most say.
 _GRADED = ["result", "grade", "mark", "gpa"]
-# Only what looks like a code is quoted, and none if there are so many that they may be names.
-_CODE = r"^[A-Z]{1,3}[0-9]?[+*-]?$"
-_MOST_CODES = 12
-# The letters that other universities use for other things. X is for dishonesty, whatever the mark.
-_SCALE = [letter for letter in POINTS if letter != "X"]
-# What an unknown code most likely means, for the hint. Any other is taken for a fail.
-_LIKELY = {
-    "withdrawn": r"W.*|DR[PO]?|DEM",
-    "pass": r"HD|D[NI]|DIS|CRE?|P[ASC]|PAS|[CR]P|SAT|H[123]A?",
-    "unknown": r"I[PNC]C?|AUD?|DEF|N[RG]|TB[AC]",
-}
+_LEAVING = ["withdrawn", "dropped", "refunded"]
 
 
-def code(text: pl.Expr) -> pl.Expr:
-    """A grade without what varies in typing it."""
-    return text.str.to_uppercase().str.replace_all(r"[\s_]|\.$", "").str.replace_all("[−–—‐]", "-")
+def outcomes(rows: pl.DataFrame, meanings: Meanings, *, is_stored: bool = False) -> pl.DataFrame:
+    """Add state and passed, make numbers of gpa and mark, and keep only a grade that is known.
 
-
-def number(text: pl.Expr) -> pl.Expr:
-    digits = code(text).str.extract(r"^([+-]?[0-9]*[.,]?[0-9]+(E[+-]?[0-9]{1,2})?)%?$")
-    return digits.str.replace(",", ".").cast(pl.Float64)
-
-
-def outcomes(
-    rows: pl.DataFrame,
-    usual: Mapping[str, str],
-    grades: Mapping[str, str],
-    pass_mark: float | None,
-    pass_gpa: float | None,
-    *,
-    is_stored: bool = False,
-) -> pl.DataFrame:
-    """Add state and passed, and make numbers of gpa and mark.
-
-    `usual` is MEANINGS or WORDS, and `grades` is the site's own. Stored rows are not refused,
-    since nobody can correct them.
-    Of its other columns, `findings` uses unknown, unjudged, disputed, contradicted and overruled.
+    Stored rows are not refused, since nobody can correct them. The other new columns are for
+    `findings` and for `doubts`.
     """
-    own = dict(
-        pl.DataFrame(list(grades.items()), {"a": pl.String, "b": pl.String}, orient="row")
-        .select(code(pl.all()))
-        .rows()
-    )
-    mapped = {grade: MEANINGS[word] for grade, word in own.items()}
-    points = {grade: POINTS.get(like) for grade, like in ({w: w for w in usual} | own).items()}
     # There are few distinct texts, so each is read once.
     texts = pl.concat(rows.select(*_GRADED, "status").get_columns()).drop_nulls().unique()
-    word = code(pl.first())
+    word, is_number = code(pl.first()), number(pl.first()).is_not_null()
     read = texts.to_frame().select(
-        meaning=word.replace_strict({**usual, **mapped}, default=None),
-        state=word.replace_strict(
-            {w: usual[w] for w in STATES if w in usual} | mapped, default=None
-        ),
+        code=word,
+        meaning=word.replace_strict(meanings.grades, default=None),
+        state=word.replace_strict(meanings.statuses, default=None),
         number=number(pl.first()),
-        points=word.replace_strict(points, default=None, return_dtype=pl.Int64),
-        letter=pl.when(
-            word.is_in([each for each in _SCALE if each in usual and each not in own])
-        ).then(word),
+        points=word.replace_strict(meanings.points, default=None, return_dtype=pl.Float64),
+        letter=pl.when(word.is_in(meanings.assumed_letters)).then(word),
+        storable=pl.when(word.is_in(meanings.storable)).then(word),
+        numeral=pl.when(is_number).then(word),
     )
 
     def look_up(columns: pl.Expr, what: str) -> pl.Expr:
@@ -98,130 +36,140 @@ def outcomes(
             texts, read[what], default=None, return_dtype=read[what].dtype
         )
 
-    meanings = rows.select(look_up(pl.col(_GRADED), "meaning"), look_up(pl.col("status"), "state"))
-    numbers = rows.select(look_up(pl.col(_GRADED), "number"))
-    unknown = pl.coalesce(
-        pl.when(meanings[name].is_null() & numbers[name].is_null()).then(name) for name in _GRADED
-    )
     result, grade, mark, gpa, status = (pl.col(name) for name in [*_GRADED, "status"])
+    numbers = rows.select(look_up(pl.col(_GRADED), "number"))
+    meant = rows.select(look_up(pl.col(_GRADED), "meaning"), look_up(status, "state")).with_columns(
+        # Beside a grade, a mark of 5 is not the grade 5.
+        pl.when(numbers[name].is_null() | rows["grade"].is_null()).then(name)
+        for name in ("mark", "gpa")
+    )
+    graded = pl.col(_GRADED)
     incomplete = _any_is("unknown", grade, mark, gpa)
-    said = meanings.select(
+    said = meant.select(
         by_word=pl.when(~incomplete).then(pl.coalesce(_passes(pl.all()))),
         pending=incomplete | _any_is("unknown", result),
-        refunded=_any_is("refunded", pl.all()),
-        withdrawn=_any_is("withdrawn", pl.all()),
-        # A status that never says withdrawn is the programme's, not this course's.
-        current=_any_is("unknown", status) & _any_is("withdrawn", status).any(),
+        # A late drop is one with the grade W.
+        stated=pl.coalesce(
+            pl.when(_any_is(state, columns)).then(pl.lit(state))
+            for state, columns in [
+                ("refunded", pl.all()),
+                ("dropped", graded),
+                ("withdrawn", pl.all()),
+                ("dropped", status),
+                ("waitlisted", status),
+            ]
+        ),
+        grade_left=grade.is_in(_LEAVING),
+        status_left=status.is_in(_LEAVING),
+        # A status that never says withdrawn cannot say that a student came back.
+        current=_any_is("enrolled", status) & _any_is("withdrawn", status).any(),
         disputed=_passes(result) != _passes(grade),
     )
     rows = rows.hstack(said).with_columns(
-        unknown=unknown,
+        unknown_grade=pl.coalesce(
+            pl.when(meant[name].is_null() & numbers[name].is_null()).then(name) for name in _GRADED
+        ),
+        status_code=look_up(status, "code"),
+        withdrawn_on=pl.coalesce("withdrawn_on", pl.when("status_left").then("status_on")),
+        grade=pl.coalesce(
+            look_up(grade, "storable"), look_up(grade, "numeral"), look_up(mark, "storable")
+        ),
         mark=numbers.select(pl.coalesce(mark, grade, result)).to_series(),
         gpa=numbers["gpa"],
         typed_mark=pl.coalesce(mark, grade),
         points=look_up(grade, "points"),
-        letter=pl.when(meanings.select(_passes(result).is_null()).to_series()).then(
+        letter=pl.when(meant.select(_passes(result).is_null()).to_series()).then(
             look_up(grade, "letter")
         ),
-        odd_status=pl.when(meanings["status"].is_null()).then("status"),
     )
-    concluded = _conclude(rows, pass_mark, pass_gpa)
+    concluded = _conclude(rows, meanings)
     if not is_stored:
-        marks.refuse_converted(rows, pass_mark)
+        marks.refuse_converted(rows, meanings.pass_mark)
         marks.refuse_another_scale(concluded)
     return concluded
 
 
-def _conclude(rows: pl.DataFrame, pass_mark: float | None, pass_gpa: float | None) -> pl.DataFrame:
+def _conclude(rows: pl.DataFrame, meanings: Meanings) -> pl.DataFrame:
     # A word outranks a number, and a number beside an incomplete or unknown grade is no result.
-    by_number = pl.col("by_word").is_null() & pl.col("unknown").is_null() & ~pl.col("pending")
+    by_number = pl.col("by_word").is_null() & pl.col("unknown_grade").is_null() & ~pl.col("pending")
     rows = rows.with_columns(
+        by_mark=meanings.passes(_once_marked(pl.when(by_number).then("mark")))
+    ).with_columns(
         passed=pl.coalesce(
             "by_word",
-            _once_marked(pl.when(by_number).then("mark")) >= pl.lit(pass_mark, pl.Float64),
-            _once_marked(pl.when(by_number).then("gpa")) >= pl.lit(pass_gpa, pl.Float64),
+            "by_mark",
+            _once_marked(pl.when(by_number).then("gpa")) >= pl.lit(meanings.pass_gpa, pl.Float64),
         )
     )
     passed = pl.col("passed")
     passed_first = (passed & (pl.col("result_on") <= pl.col("withdrawn_on"))).fill_null(False)
     is_dated = pl.col("withdrawn_on").is_not_null() & ~passed_first
-    left = pl.col("withdrawn") | (is_dated & ~pl.col("current"))
+    left = is_dated & ~pl.col("current")
     # A row with only a date keeps its result, from which the core tells whether they came back.
-    stayed = ~pl.col("withdrawn") & ~pl.col("refunded")
+    stayed = pl.col("stated").is_null()
     has_result = stayed & passed.is_not_null()
     return rows.with_columns(
-        state=pl.when("refunded")
-        .then(pl.lit("refunded"))
-        .when(left)
-        .then(pl.lit("withdrawn"))
-        .otherwise(pl.lit("enrolled")),
+        state=pl.coalesce("stated", pl.when(left).then(pl.lit("withdrawn")), pl.lit("enrolled")),
         passed=pl.when(stayed).then(passed),
+        by_mark=pl.when(stayed).then("by_mark"),
         withdrawn_on=pl.when(is_dated | ~stayed).then("withdrawn_on"),
         marked_withdrawn=pl.when(is_dated).then(~stayed),
-        result_on=pl.when(has_result).then("result_on"),
+        result_on=pl.when(stayed & (has_result | pl.col("grade").is_not_null())).then("result_on"),
         gpa=pl.when(has_result).then(pl.coalesce("gpa", "points")),
         mark=pl.when(has_result).then("mark"),
-        unknown=pl.when(stayed).then(pl.coalesce("unknown", "odd_status")),
+        # Zeros that wait for the marking are no grades. A leaver's is known when they leave, and so
+        # cannot be a result.
+        grade=pl.when(has_result | (stayed & ~by_number) | pl.col("grade_left")).then("grade"),
+        unknown_grade=pl.when(stayed).then("unknown_grade"),
+        is_open=stayed & ~left & passed.is_null(),
         unjudged=stayed & ~left & passed.is_null() & by_number & (pl.col("mark") != 0),
         disputed=stayed & pl.col("disputed"),
-        contradicted=pl.when(stayed).then(marks.contradicts(pl.col("by_word"), pass_mark)),
-        overruled=pl.col("withdrawn") & passed,
+        contradicted=pl.when(stayed).then(marks.contradicts(pl.col("by_word"), meanings)),
+        overruled=pl.col("stated").eq_missing("withdrawn") & passed,
+        dropped_with_result=pl.col("stated").eq_missing("dropped")
+        & pl.col("by_word").is_not_null(),
     )
 
 
 def findings(rows: pl.DataFrame, file: str) -> dict[str, Finding]:
     """What was odd about the grades in the rows that `outcomes` returned, by fault."""
-    unknown = rows.drop_nulls("unknown")
-    values = unknown["unknown"].unique().sort()
-    codes = (
-        values.filter(values.str.contains(_CODE)).to_list() if len(values) <= _MOST_CODES else []
-    )
-    quoted = f" ({', '.join(codes)})" if codes else ""
-    example = ", ".join(f'"{each}" = "{_likely(each)}"' for each in codes[:3] or ["ABS"])
     odd = {
-        "unknown_grades": (
-            unknown,
-            f"an unknown grade or status{quoted}",
-            f"It gives no outcome until it is mapped, as in grades = {{ {example} }}.",
-        ),
         "marks_without_pass_mark": (
-            rows.filter("unjudged"),
+            "unjudged",
             "a mark and no outcome",
             "Set the source's pass_mark.",
         ),
         "grade_against_result": (
-            rows.filter("disputed"),
+            "disputed",
             "a grade and a result that disagree",
             "The result stands.",
         ),
         "grade_against_mark": (
-            rows.filter("contradicted"),
+            "contradicted",
             "a grade or result that its own mark contradicts",
             "The mark is overruled; if the mark is right, correct the file.",
         ),
         "pass_after_withdrawal": (
-            rows.filter("overruled"),
+            "overruled",
             "both a withdrawal and a pass",
             "The withdrawal stands; if the student came back, correct the grade or status.",
+        ),
+        "result_after_drop": (
+            "dropped_with_result",
+            "both a drop and a result",
+            "The drop stands; if that status is no drop, say what it is in the source's statuses.",
         ),
     }
     return {
         fault: Finding(
             check,
             "warning",
-            f"{file} has {fault} in {len(found):,} of its rows, first at row "
-            f"{found['row'][0]}. {advice}",
+            f"{file} has {fault} in {len(found):,} of its rows, first at row {found[0]}. {advice}",
             rows=len(found),
         )
-        for check, (found, fault, advice) in odd.items()
-        if len(found)
+        for check, (test, fault, advice) in odd.items()
+        if len(found := rows["row"].filter(rows[test]))
     }
-
-
-def _likely(grade: str) -> str:
-    return next(
-        (meaning for meaning, codes in _LIKELY.items() if re.fullmatch(codes, grade)), "fail"
-    )
 
 
 def _passes(meaning: pl.Expr) -> pl.Expr:

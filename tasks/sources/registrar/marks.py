@@ -3,7 +3,12 @@
 import polars as pl
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.sources.registrar.codes import Meanings
 from stillhere.tasks.sources.spreadsheets import from_day_number
+
+_FEWEST_MARKS = 3
+# The scales on which low is good run from about 1 to 5, 6 or 9.
+_LOW_IS_GOOD = (0.7, 10)
 
 
 def refuse_converted(rows: pl.DataFrame, pass_mark: float | None) -> None:
@@ -30,19 +35,39 @@ def refuse_converted(rows: pl.DataFrame, pass_mark: float | None) -> None:
             )
 
 
-def contradicts(passed: pl.Expr, pass_mark: float | None) -> pl.Expr:
+def contradicts(passed: pl.Expr, meanings: Meanings) -> pl.Expr:
     """Whether a row's mark says the opposite of its grade. Null where the marks cannot tell."""
     # Zero often stands for no mark.
     mark = pl.when(pl.col("mark") != 0).then("mark")
-    if pass_mark is not None:
-        return (mark >= pass_mark) != passed
+    if meanings.pass_mark is not None:
+        return meanings.passes(mark) != passed
     return ~passed & (mark > mark.filter(passed).min().over("extract_date", "course_id"))
+
+
+def mostly_failed(rows: pl.DataFrame) -> tuple[int, int] | None:
+    """The fails and the marks, if most of a class fails and its scale may run the other way.
+
+    One hard class among many says nothing about their scale.
+    """
+    judged = rows.drop_nulls("by_mark")
+    if judged.select(
+        (pl.min("mark") < _LOW_IS_GOOD[0]) & (pl.max("mark") > _LOW_IS_GOOD[1])
+    ).item():
+        return None
+    classes = (
+        judged.filter(pl.col("mark") != 0)
+        .group_by("extract_date", "course_id")
+        .agg(fails=(~pl.col("by_mark")).sum(), marks=pl.len())
+    )
+    failed = classes.filter(2 * pl.col("fails") > pl.col("marks"))
+    fails, marks = int(failed["fails"].sum()), int(failed["marks"].sum())
+    return (fails, marks) if marks >= max(_FEWEST_MARKS, classes["marks"].sum() / 2) else None
 
 
 def refuse_another_scale(rows: pl.DataFrame) -> None:
     """Stop at a letter that most of its marks contradict: here it means something else.
 
-    `letter` is null unless the outcome rests on what a letter means in Jade.
+    `letter` is null unless the outcome rests on what a letter usually means in the system.
     """
     letters = (
         rows.filter(pl.col("problem").is_null())

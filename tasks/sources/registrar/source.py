@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 import polars as pl
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.base.findings import Finding
@@ -17,9 +17,20 @@ from stillhere.tasks.settings.section import Day
 from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.dates import has_instants
 from stillhere.tasks.sources.mapping import DateOrder
-from stillhere.tasks.sources.registrar import as_read, attributes, background, dating, grades
+from stillhere.tasks.sources.registrar import (
+    as_read,
+    attributes,
+    background,
+    codes,
+    courses,
+    dated_queries,
+    dating,
+    grades,
+)
 from stillhere.tasks.sources.registrar.cleaning import DATES, clean
 from stillhere.tasks.sources.registrar.columns import INPUTS, RegistrarColumns
+from stillhere.tasks.sources.registrar.doubts import Doubts
+from stillhere.tasks.sources.registrar.systems import SYSTEMS, System
 from stillhere.tasks.sources.table_source import TableSource
 from stillhere.tasks.sources.zones import SITE_ZONE
 
@@ -31,23 +42,17 @@ _STAGED = [
     *("enrolled_on", "withdrawn_on", "passed", "result_on", "gpa", "mark"),
     *("previous_attempts", "credits", "marked_withdrawn", "is_revision"),
     *("prior_gpa", "education_level", "programme", "faculty", "as_read"),
+    *("grade", "course_credits", "module", "term", "section", "class_number"),
+    *("start_date", "end_date"),
 ]
 _TOTALS = ["total", "totals", "grand total", "sum", "average", "mean", "moyenne"]
-_JUDGED_BY = ("kind", "grades", "pass_mark", "pass_gpa", "education")
-PassGpa = Annotated[
-    float | None,
-    Bearing.MENDED,
-    Field(
-        allow_inf_nan=False,
-        description="The fewest grade points that pass, for a row with nothing else.",
-    ),
-]
+_JUDGED_BY = ("kind", "statuses", "grades", "pass_mark", "best_mark", "pass_gpa", "education")
+Number = Annotated[float | None, Bearing.MENDED, Field(allow_inf_nan=False)]
 
 
 class RegistrarSource(TableSource):
     registrar: ClassVar[bool] = True
     continuous: ClassVar[bool] = False
-    meanings: ClassVar[dict[str, str]] = grades.WORDS
 
     course_id: Annotated[str | None, Bearing.FIXED] = Field(
         default=None, description="The course, for a file with no column for it."
@@ -55,15 +60,25 @@ class RegistrarSource(TableSource):
     columns: Annotated[RegistrarColumns, Bearing.FIXED] = Field(
         default=RegistrarColumns(), description="Headers that are not among the usual ones."
     )
+    statuses: Annotated[
+        dict[str, Literal["enrolled", "withdrawn", "dropped", "waitlisted"]], Bearing.MENDED
+    ] = Field(
+        default={},
+        description="What other statuses mean: enrolled, withdrawn, dropped (left in time, and so "
+        "no failure) or waitlisted.",
+    )
     grades: Annotated[dict[str, str], Bearing.MENDED] = Field(
         default={},
-        description="What other grades mean: pass, fail, withdrawn, refunded, unknown, or one of "
-        "Jade's grades.",
+        description="What other grades mean: pass, fail, withdrawn, dropped, refunded, unknown, or "
+        "a grade such as B+, whose points they then have.",
     )
-    pass_mark: Annotated[float | None, Bearing.MENDED] = Field(
-        default=None, allow_inf_nan=False, description="The lowest numeric mark that passes."
+    pass_mark: Number = Field(default=None, description="The worst numeric mark that passes.")
+    best_mark: Number = Field(
+        default=None, description="The best mark there is. If below pass_mark, low is good."
     )
-    pass_gpa: PassGpa = None
+    pass_gpa: Number = Field(
+        default=None, description="The fewest grade points that pass, for a row with nothing else."
+    )
     education: Annotated[dict[str, Annotated[int, Field(ge=0, le=4)]], Bearing.MENDED] = Field(
         default={},
         description="The level of each prior qualification: 0 none, 1 below the usual entry, 2 the "
@@ -74,16 +89,56 @@ class RegistrarSource(TableSource):
     )
     date_order: DateOrder = None
 
+    @field_validator("statuses", "grades", mode="before")
+    @classmethod
+    def _has_distinct_codes(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            return table
+        meant: dict[str, tuple[str, Any]] = {}
+        for (key, meaning), code in zip(table.items(), codes.codes_of(table), strict=True):
+            if isinstance(meaning, dict):
+                raise ValueError(f'a code with a dot needs quotes; write "{key}.{min(meaning)}"')
+            other, its = meant.setdefault(code, (key, meaning))
+            if its != meaning:
+                raise ValueError(f"{other} and {key} are one code with two meanings; remove one")
+        return table
+
+    @field_validator("statuses", mode="before")
+    @classmethod
+    def _in_any_case(cls, table: Any) -> Any:
+        is_text = isinstance(table, dict) and all(isinstance(v, str) for v in table.values())
+        return {key: meant.strip().lower() for key, meant in table.items()} if is_text else table
+
     @field_validator("grades")
     @classmethod
-    def _known_meanings(cls, mapping: dict[str, str]) -> dict[str, str]:
-        for grade, meaning in mapping.items():
-            if meaning.strip().upper() not in grades.MEANINGS:
+    def _known_meanings(cls, mapping: dict[str, str], info: ValidationInfo) -> dict[str, str]:
+        known = codes.like_grades(SYSTEMS[info.data["kind"]])
+        for (grade, meaning), code in zip(
+            mapping.items(), codes.codes_of(mapping.values()), strict=True
+        ):
+            if code not in known:
                 raise ValueError(
-                    f"{grade} cannot mean {meaning}; use pass, fail, withdrawn, refunded, "
-                    "unknown or a grade such as B+"
+                    f"{grade} cannot mean {meaning}; use pass, fail, withdrawn, dropped, refunded, "
+                    "unknown or a grade such as B+, or put a status under statuses"
                 )
         return mapping
+
+    @model_validator(mode="after")
+    def _has_a_direction(self) -> Self:
+        if self.best_mark is not None and self.pass_mark in (None, self.best_mark):
+            raise ValueError("best_mark needs a pass_mark that differs from it; set that")
+        return self
+
+    @property
+    def system(self) -> System:
+        return SYSTEMS[self.kind]
+
+    @property
+    def meanings(self) -> codes.Meanings:
+        pass_gpa = self.system.pass_gpa if self.pass_gpa is None else self.pass_gpa
+        return codes.Meanings(
+            self.system, self.statuses, self.grades, self.pass_mark, self.best_mark, pass_gpa
+        )
 
     @property
     def uses(self) -> dict[str, Bearing]:
@@ -101,9 +156,17 @@ class RegistrarSource(TableSource):
 
     def reinterpret(self, intake: "Intake") -> None:
         if intake.differs(*_JUDGED_BY):
-            words = [*self.meanings, *self.grades]
-            outcomes = partial(self._outcomes, is_stored=True)
+            meanings = self.meanings
+            words = [*meanings.storable, *meanings.statuses]
+            outcomes = partial(grades.outcomes, meanings=meanings, is_stored=True)
             as_read.restate(intake.db, intake.name, words, self.education, outcomes)
+
+    def files(self, intake: "Intake") -> dict[str, Path]:
+        if self.query and not self.url_env:
+            dated = dated_queries.save(self.query, self.path, intake, self.date_order)
+            if dated:
+                return dated
+        return super().files(intake)
 
     def read(self, intake: "Intake") -> None:
         attributes.note_misread(intake)
@@ -118,8 +181,9 @@ class RegistrarSource(TableSource):
         oddities: dict[str, Finding] = {}
         older_oddities: dict[str, Finding] = {}
         revised: set[date] = set()
+        doubts = Doubts(self.meanings, intake.name, intake.is_rehearsal)
         for name in changed:
-            rows = self._read_file(intake, files[name], name, seen)
+            rows = self._read_file(intake, files[name], name, seen, doubts)
             oddities |= grades.findings(rows, name) | background.findings(rows, name)
             if rows["is_revision"].any():
                 revised.update(versions[name].dates)
@@ -129,10 +193,14 @@ class RegistrarSource(TableSource):
             seen[name] = dating.keep_up(seen[name], [(seen.get(c), versions[c]) for c in changed])
             if dates.intersection(seen[name].dates) or files[name] in reread:
                 joins = not revised.isdisjoint(seen[name].dates)
-                rows = self._read_file(intake, files[name], name, seen, joins_revision=joins)
+                rows = self._read_file(
+                    intake, files[name], name, seen, doubts, joins_revision=joins
+                )
                 older_oddities |= grades.findings(rows, name) | background.findings(rows, name)
         for finding in (older_oddities | oddities).values():
             intake.report(finding)
+        for question in doubts.questions():
+            intake.ask(question)
         if not self.query:
             _confirm_rolls(intake, files, changed)
         for one, other, day in intake.db.query(
@@ -149,22 +217,19 @@ class RegistrarSource(TableSource):
         path: Path,
         name: str,
         seen: dict[str, Version],
+        doubts: Doubts,
         *,
         joins_revision: bool = False,
     ) -> pl.DataFrame:
         """Stage a file, remember this version of it, and return its good rows."""
         audited = sorted(set(intake.settings.audit.attributes))
-        required = ["student_id"] if self.course_id else ["student_id", "course_id"]
-        unwanted = [each for each in PROTECTED if each not in audited]
-        rows = self.columns.with_attributes(audited).read(path, intake.name, required, unwanted)
+        rows = self._table(intake, path, name, audited)
         rows = attributes.set_aside(rows, audited).with_columns(file=pl.lit(name))
         self._note_use(intake, rows)
         rows = background.read(rows, self.education)
         totals = rows["student_id"].str.to_lowercase().str.strip_chars(": ").is_in(_TOTALS)
         intake.exclude("a row of totals", int(totals.sum()))
-        rows = clean(
-            rows.remove(totals), name, self.course_id, self.date_order, intake.settings.timezone
-        )
+        rows = clean(rows.remove(totals), name, self.date_order, intake.settings.timezone)
 
         content = intake.files.content(path)
         stated = rows.select(pl.max("extract_date")).item() or dating.date_in_name(
@@ -175,10 +240,13 @@ class RegistrarSource(TableSource):
             joins_revision or dating.is_revision(name, content, seen, self.extract_date)
         )
         rows = rows.with_columns(pl.col("extract_date").fill_null(day), is_revision=is_revision)
-        rows = self._outcomes(rows.with_columns(as_read.of(rows)))
+        rows = grades.outcomes(rows.with_columns(as_read.of(rows)), doubts.meanings)
+        rows = courses.with_dates(rows, intake.settings)
         good = rows.filter(pl.col("problem").is_null())
         self._report(intake, good, name, day)
+        doubts.note(good, name, intake.memory.columns)
         intake.add("records", rows.select(_STAGED))
+        intake.add_titles(good.select("course_id", title="course_title"))
         if audited:
             attributes.stage(intake, good, audited)
         intake.memory.versions[name] = Version(
@@ -190,9 +258,35 @@ class RegistrarSource(TableSource):
         )
         return good
 
-    def _outcomes(self, rows: pl.DataFrame, *, is_stored: bool = False) -> pl.DataFrame:
-        scale = self.meanings, self.grades, self.pass_mark, self.pass_gpa
-        return grades.outcomes(rows, *scale, is_stored=is_stored)
+    def _table(self, intake: "Intake", path: Path, name: str, audited: list[str]) -> pl.DataFrame:
+        """A file's rows as text, each with its course. The memory gets the headers in use."""
+        stated = dict(self.columns)
+        absent = [key for key, header in stated.items() if header == ""]
+        unwanted = [*absent, *(each for each in PROTECTED if each not in audited)]
+        columns, headers = self.columns.of(self.system, audited), intake.memory.columns
+        read = partial(columns.read, path, intake.name, unwanted=unwanted, taken=headers)
+        rows = read(["student_id"]).with_columns(**dict.fromkeys(absent, pl.lit(None, pl.String)))
+        named = [key for key, header in stated.items() if header]
+        # One course's file may well have a column such as Subject or CRN.
+        found = [k for k in headers if not self.course_id or k in named or k not in courses.PARTS]
+        used = courses.naming_columns(found, named, "subject" in self.system.columns)
+        # Reading it again gives the usual message about a column that is missing.
+        if not used and not self.course_id:
+            read(["student_id", "number" if "subject" in headers else "course_id"])
+        if used and used.isdisjoint({"course_id", "term"}) and "term" not in absent:
+            read(["student_id", "term"])
+        if "class_number" in used and used.isdisjoint({"course_id", "subject"}):
+            message = (
+                f"{name} gives class numbers alone, so no course can be compared with its module "
+                "in other terms. Add each row's subject and course number."
+            )
+            intake.report(Finding("no_modules", "warning", message))
+        for key in {"course_id", *courses.PARTS} - used:
+            headers.pop(key, None)
+        before = intake.before.columns
+        if intake.differs("kind") and any(headers.get(key) != before[key] for key in before):
+            intake.misread.add("kind")
+        return courses.identify(rows, used, self.course_id)
 
     def _note_use(self, intake: "Intake", rows: pl.DataFrame) -> None:
         if has_instants(rows.select(*DATES)):
@@ -203,6 +297,7 @@ class RegistrarSource(TableSource):
             for setting in _JUDGED_BY:
                 intake.use(setting)
             intake.use("grades", [*as_read.codes(rows).drop_nulls().unique(), *self.grades])
+            intake.use("statuses", [*rows["status"].drop_nulls().unique(), *self.statuses])
             intake.use(
                 "education", [*rows["prior_education"].drop_nulls().unique(), *self.education]
             )
@@ -231,9 +326,3 @@ def _confirm_rolls(intake: "Intake", files: dict[str, Path], changed: list[str])
         if name not in changed and saved_at > (version.saved_at or saved_at):
             intake.memory.confirmed |= dict.fromkeys(version.undated_courses, yesterday)
         version.saved_at = saved_at
-
-
-class JadeSource(RegistrarSource):
-    meanings: ClassVar[dict[str, str]] = grades.MEANINGS
-
-    pass_gpa: PassGpa = 1

@@ -107,7 +107,7 @@ def graded(tmp_path_factory):
 def test_each_of_jades_grades_has_its_meaning(graded):
     found = known(graded, LATER, "state, passed, gpa")
     assert {grade: found[grade] for grade in GRADES} == GRADES
-    assert "(ZZ) in 1 of its rows" in message(graded, "unknown_grades")
+    assert "(ZZ) in 1 of the rows" in message(graded, "unknown_grades")
 
 
 def test_words_outrank_numbers_and_a_withdrawing_grade_outranks_both(graded):
@@ -300,7 +300,7 @@ def test_bad_rows_are_quarantined_and_their_students_have_not_vanished(tmp_path)
 def test_only_an_unknown_grade_that_looks_like_a_code_is_quoted(tmp_path):
     write(tmp_path, "2022-08-01.csv", line("a", "ABS"), line("b", "see CANARY"), line("d", "Ann"))
     with staged(tmp_path, SETTINGS) as ctx:
-        assert "an unknown grade or status (ABS) in 3 of its rows, first at row 2" in message(
+        assert "grade (ABS) in 3 of the rows of 2022-08-01.csv, first at row 2" in message(
             ctx, "unknown_grades"
         )
         assert rows(ctx, "SELECT passed FROM staged.records") == [(None,)] * 3
@@ -317,7 +317,7 @@ def test_a_mapping_serves_another_registrar(tmp_path):
     write(tmp_path, "2022-08-01.csv", *lines, header="Numéro;Unit;Period;Grade;Status")
     toml = SETTINGS + (
         'columns = { student_id = "numero", course_id = "Unit", term = "Period", mark = "Grade" }\n'
-        'grades = { HD = "A+", Off = "withdrawn" }\n'
+        'grades = { HD = "A+" }\nstatuses = { Off = "withdrawn" }\n'
     )
     with ingested(tmp_path, toml + "pass_mark = 10") as ctx:
         assert known(ctx, LATER, "course_id, state, passed, mark") == {

@@ -49,9 +49,9 @@ def test_one_students_grade_stands_against_their_mark_with_a_warning(tmp_path):
     assert "in 3 of its rows, first at row 2" in warnings["grade_against_mark"]
 
 
-def test_the_hint_for_an_unknown_grade_is_its_usual_meaning(tmp_path):
+def test_the_hint_for_an_unknown_grade_is_its_usual_meaning_and_never_a_fail(tmp_path):
     _, warnings = read(tmp_path, [",W", ",HD", ",ABS"])
-    assert '{ "ABS" = "fail", "HD" = "pass", "W" = "withdrawn" }' in warnings["unknown_grades"]
+    assert '{ ABS = "?", HD = "pass", W = "withdrawn" }' in warnings["unknown_grades"]
 
 
 def test_half_converted_dates_are_refused_column_by_column(tmp_path):

@@ -17,7 +17,7 @@ KEY = ["course_id", "student_id"]
 
 _DAY = "%-d %b %Y"
 IS_ENROLLED = col("is_running") & (col("state") == "enrolled")
-HAS_WITHDRAWN = col("state").is_in(["withdrawn", "refunded"])
+HAS_WITHDRAWN = col("state").is_in(["withdrawn", "dropped", "refunded"])
 _IS_SCORED = col("status").eq_missing("scored")
 _UNSCORED = {
     "no_lms_account": "no account on the learning platform can be seen for this student",
@@ -28,7 +28,9 @@ _UNSCORED = {
 }
 # Why an enrolment has no score. It is null for one that has.
 _STANDING = (
-    pl.when(HAS_WITHDRAWN)
+    pl.when(col("state") == "dropped")
+    .then(pl.lit("Dropped the course"))
+    .when(HAS_WITHDRAWN)
     .then("Withdrew" + (" " + col("withdrawn_on").dt.strftime(_DAY)).fill_null(""))
     .when(_IS_SCORED)
     .then(None)

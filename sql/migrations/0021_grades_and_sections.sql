@@ -1,0 +1,14 @@
+ALTER TABLE history.records ADD COLUMN grade VARCHAR;
+ALTER TABLE history.records ADD COLUMN course_credits DOUBLE;
+ALTER TABLE history.records ADD COLUMN as_read.status_on DATE;
+ALTER TABLE history.extracts ADD COLUMN module VARCHAR;
+ALTER TABLE history.extracts ADD COLUMN term VARCHAR;
+ALTER TABLE history.extracts ADD COLUMN section VARCHAR;
+ALTER TABLE history.extracts ADD COLUMN class_number VARCHAR;
+ALTER TABLE history.extracts ADD COLUMN start_date DATE;
+ALTER TABLE history.extracts ADD COLUMN end_date DATE;
+ALTER TABLE enrolments ADD COLUMN grade VARCHAR;
+ALTER TABLE enrolments ADD COLUMN course_credits DOUBLE;
+ALTER TABLE published.enrolment_history ADD COLUMN grade VARCHAR;
+ALTER TABLE published.enrolment_history ADD COLUMN mark DOUBLE;
+ALTER TABLE published.enrolment_history ADD COLUMN credits DOUBLE;
