@@ -11,6 +11,11 @@ EXPECTATIONS = [
     Between(column="few_passed", min_value=1 / 5, description="hardly anybody passed"),
     Between(column="results_reversed", max_value=2 / 3, description="the least active passed"),
     Between(column="nobody_failed", min_value=1, description="nobody at all failed"),
+    Between(
+        column="grades_without_meaning", max_value=1 / 8, description="many grades are unknown"
+    ),
+    Between(column="unusual_grade", max_value=1 / 2, description="A, B, F or W is read oddly"),
+    Between(column="late_drops", max_value=1 / 20, description="withdrawals are read as drops"),
     Between(column="withdrawal_dates", max_value=3 / 4, description="nearly all have withdrawn"),
     Between(column="everyone_left", max_value=3 / 4, description="nearly all have left"),
     Between(column="late_enrolments", max_value=3 / 4, description="nearly all enrolled late"),

@@ -117,7 +117,9 @@ def _check(ctx: Context, result: Rehearsal, scratch: Path) -> None:
         step("load", load, staged, as_of)
     result.errors += map(DataError, ctx.stops)
     result.terms = ctx.db.query("core/term_outcomes", as_of=as_of)
-    running_courses(ctx, as_of)
+    # That nobody could be scored follows from a stop, and has no remedy of its own.
+    if not ctx.stops:
+        running_courses(ctx, as_of)
     result.courses = funnel.report(ctx, as_of)
     result.examples = list(examples.of_the_funnel(ctx, as_of))
     if ctx.stops or result.unanswered:

@@ -105,9 +105,9 @@ def shared():
     return SHARED
 
 
-def _ingested(data, folder, more=""):
+def _ingested(data, folder, more="", **options):
     audit = '[audit]\nattributes = ["age", "gender", "disability", "deprivation", "region"]\n'
-    return ingested(folder, SETTINGS.format(path=data) + audit + more)
+    return ingested(folder, SETTINGS.format(path=data) + audit + more, **options)
 
 
 @pytest.fixture(scope="session")
@@ -138,7 +138,7 @@ def oulad_project(tmp_path_factory, shared):
     """A project with the real OULAD ingested. Copy it before changing it."""
 
     def build(folder):
-        with _ingested(shared / "data/oulad", folder):
+        with _ingested(shared / "data/oulad", folder, is_plausible=True):
             pass
 
     return built_once(tmp_path_factory, "oulad_project", build)

@@ -7,17 +7,23 @@ import shutil
 import sys
 import tomllib
 from contextlib import chdir
+from dataclasses import replace
 from pathlib import Path
 
+import polars as pl
 import pytest
 import typer
 
 from stillhere.flows.cli import app
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.simulation import TINY
+from stillhere.tasks.simulation import AS_OF, TINY, simulate
+from stillhere.tasks.simulation.clock import TIMEZONE
 from stillhere.tasks.simulation.config import config_text
+from stillhere.tasks.simulation.platforms import simulate_on
 from stillhere.tasks.sources import KINDS
 from support.command import query, stillhere
+from support.nights import CHEAP_MODELS, run_night, without_report
+from support.pasting import pasted
 from support.project import ingested, rows
 from support.risk import in_few_weeks
 
@@ -96,6 +102,41 @@ def test_the_tutorial_leads_from_exports_to_a_first_list(demo_project, tmp_path)
     assert not query(tmp_path, "FROM outreach_list").is_empty()
     for written in re.findall(r"^\| `((?!exports).*?)` \|", TUTORIAL.read_text(), re.MULTILINE):
         assert (tmp_path / written).exists()
+
+
+@pytest.mark.thorough
+def test_banner_and_canvas_need_init_and_two_checks(tmp_path):
+    university = replace(
+        TINY, finished_terms=1, registrar="banner", sections=True, extract_every=63
+    )
+    simulate_on("canvas", tmp_path, university, AS_OF)
+    settings = tmp_path / "stillhere.toml"
+    settings.unlink()
+    # Every site has codes of its own.
+    answers = {"RX": "enrolled", "DN": "dropped", "FX": "fail", "AEG": "unknown"}
+    for path in (tmp_path / "exports/banner").iterdir():
+        text = path.read_text().replace(",RE,", ",RX,").replace(",DD,", ",DN,")
+        path.write_text(text.replace(",F,", ",FX,"))
+
+    (init,) = re.findall(r"`stillhere (init [^`]*banner)`", TUTORIAL.read_text())
+    stillhere(tmp_path, *init.split(), "--timezone", TIMEZONE)
+    lines = stillhere(tmp_path, "check", "--as-of", AS_OF, status=2).out
+    assert set(re.findall(r'^\w+\.(\w+) = "\?"', lines, re.MULTILINE)) == answers.keys()
+    lines = re.sub(r'(\w+) = "\?"', lambda blank: f'{blank[1]} = "{answers[blank[1]]}"', lines)
+    settings.write_text(pasted(settings.read_text(), lines) + CHEAP_MODELS)
+    shown = stillhere(tmp_path, "check", "--as-of", AS_OF).out
+    assert re.search(r"^SFRSTCR_RSTS_DATE +status_on$", shown, re.MULTILINE)
+    assert "Paste" not in shown
+
+    run_night(tmp_path, AS_OF, without_report)
+    truth = simulate(tmp_path / "truth", university).enrolments
+    past = truth.filter(pl.col("course_id").str.contains("23S2"))["outcome"]
+    counts = (past.eq(each).sum() for each in ("passed", "failed", "withdrawn", "refunded"))
+    assert re.search(r"^23S2 +\d+ +{} +{} +{} +{} ".format(*counts), shown, re.MULTILINE)
+    scored = query(tmp_path, "FROM student_scores WHERE status = 'scored'")
+    scored = scored.join(truth, ["course_id", "student_id"])
+    risks = dict(scored.group_by("outcome").agg(pl.mean("p_fail")).rows())
+    assert "starter" not in set(scored["method"]) and risks["passed"] < risks["failed"] - 0.1
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=name_of)

@@ -46,6 +46,16 @@ _PLATFORMS = (
     "xapi or other"
 )
 _USUAL = "moodle"
+_SYSTEMS = "banner, peoplesoft, jade, other or none"
+
+
+def _own_zone() -> str:
+    import tzlocal
+
+    try:
+        return tzlocal.get_localzone_name() or "UTC"
+    except (LookupError, ValueError, OSError):
+        return "UTC"
 
 
 def init(
@@ -58,14 +68,43 @@ def init(
             f"gets {_USUAL}.",
         ),
     ] = None,
+    registrar: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"The registrar's system: {_SYSTEMS}. Without it, a terminal asks, and a script "
+            "gets other.",
+        ),
+    ] = None,
+    timezone: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ZONE",
+            help="The university's time zone. Without it, a terminal asks, and a script gets "
+            "this machine's.",
+        ),
+    ] = None,
 ) -> None:
-    """Write a commented settings file for your learning platform."""
+    """Write a commented settings file for your learning platform and registrar."""
     from stillhere.tasks.base.files import keep_files_private
-    from stillhere.tasks.settings.template import template
+    from stillhere.tasks.settings.section import suggestion, zone_names
+    from stillhere.tasks.settings.template import NONE, OTHER, PLATFORMS, choice, template
+    from stillhere.tasks.sources.registrar.systems import SYSTEMS
 
-    if platform is None and sys.stdin.isatty() and not config.exists():
-        platform = typer.prompt(f"Which learning platform? {_PLATFORMS}", _USUAL)
-    text = template(platform or _USUAL)
+    def answer(given: str | None, question: str, usual: str) -> str:
+        asks = given is None and sys.stdin.isatty() and not config.exists()
+        return typer.prompt(question, usual) if asks else given or usual
+
+    platform = answer(platform, f"Which learning platform? {_PLATFORMS}", _USUAL)
+    platform = choice(platform, PLATFORMS, "a platform")
+    registrar = answer(registrar, f"Which system has the registrar's records? {_SYSTEMS}", OTHER)
+    systems = [*sorted(SYSTEMS.keys() - {"registrar"}), OTHER, NONE]
+    registrar = choice(registrar, systems, "a registrar's system")
+    typed = answer(timezone, "Which time zone is the university in?", _own_zone())
+    if not (zone := zone_names().get(typed.strip().lower())):
+        hint = suggestion(typed, sorted(zone_names().values()), 3)
+        raise SettingsError(f"{typed} is not a time zone; {hint}")
+    text = template(platform, registrar, zone)
     keep_files_private()
     try:
         config.parent.mkdir(parents=True, exist_ok=True)
@@ -80,8 +119,9 @@ def init(
             f"{config} cannot be written ({error.strerror}); check --config."
         ) from None
     typer.echo(
-        f"Wrote {config} for --platform {platform or _USUAL}. Set the time zone, sources and terms "
-        "in it, then do `stillhere check`."
+        f"Wrote {config} for --platform {platform} --registrar {registrar} --timezone {zone}. "
+        "Correct the zone if it is not the university's, put the exports where the file says, and "
+        "do `stillhere check`."
     )
 
 

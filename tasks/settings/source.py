@@ -83,6 +83,11 @@ class Source(Section):
         """The names that it stages in student_values, each of which becomes a topic of features."""
         return []
 
+    @property
+    def known_grades(self) -> list[str]:
+        """The grades that have a meaning, as it keeps them in the records' as_read."""
+        return []
+
     @abstractmethod
     def read(self, intake: Any) -> None:
         """Add whatever is new to an `ingest.intake.Intake`. Its tables are in sql/schema/staged."""

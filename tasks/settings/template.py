@@ -11,21 +11,22 @@ PLATFORMS = [
     *("moodle", "moodle-db", "moodle-logs", "canvas", "brightspace", "blackboard", "sakai"),
     *("xapi", "other"),
 ]
+# In place of a records system that is known by name.
+OTHER, NONE = "other", "none"
 _OPENING = """\
 # stillhere's settings. Paths start at this file's folder. Test a change with `stillhere check`.
 # Every other key, with its default, is in the manual: docs/reference/settings.md.
 
 # The university's time zone, which decides the day of each click.
-timezone = "Pacific/Auckland"
+timezone = "{zone}"
 """
+_RECORDS = "[sources.records]"
 _REGISTRAR = """\
 # Enrolments and results. Without them, the platform says who is enrolled and p_fail never learns.
+# `stillhere check` prints the lines for any column or code that it does not know.
 [sources.records]
-kind = "registrar"
-path = "exports/records/*.csv"    # or url_env and query, for a database
-# grades = { A = "pass", B = "pass", C = "pass", F = "fail", W = "withdrawn" }
-# pass_mark = 50                                          # for numeric marks
-# columns = { student_id = "ID", mark = "Final mark" }    # where the headers are not the usual ones
+kind = "{kind}"
+path = "exports/{folder}/*.csv"    # or url_env and query, for a database
 """
 _CLOSING = """\
 # One table per term. MATH101-22S1 belongs to 22S1. Without one, a course needs dates in its source.
@@ -36,13 +37,26 @@ _CLOSING = """\
 
 [outreach]
 # capacity = 300    # students listed per week
+
+[report]
+titles = true    # keep and show the titles of courses and of work
 """
 
 
-def template(platform: str) -> str:
-    name = platform.strip().lower()
-    if name not in PLATFORMS:
-        raise SettingsError(f"{platform} is not a platform; {suggestion(name, PLATFORMS)}")
-    sources = (_FOLDER / f"{name}.toml").read_text(encoding="utf-8")
-    registrar = [] if "[sources.records]" in sources else [_REGISTRAR]
-    return "\n".join([_OPENING, sources, *registrar, _CLOSING])
+def choice(typed: str, known: list[str], what: str) -> str:
+    if (name := typed.strip().lower()) not in known:
+        raise SettingsError(f"{typed} is not {what}; {suggestion(name, known)}")
+    return name
+
+
+def template(platform: str, system: str, zone: str) -> str:
+    """`system` is the kind of the registrar's source, OTHER or NONE."""
+    sources = (_FOLDER / f"{platform}.toml").read_text(encoding="utf-8")
+    own, header, records = sources.partition(_RECORDS)
+    kind, folder = ("registrar", "records") if system == OTHER else (system, system)
+    registrar = _REGISTRAR.format(kind=kind, folder=folder)
+    # Some platforms export the enrolments and results too.
+    if header and system == OTHER:
+        registrar = header + records
+    parts = [_OPENING.format(zone=zone), own, *[registrar] * (system != NONE), _CLOSING]
+    return "\n\n".join(part.strip() for part in parts) + "\n"

@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 import typer
@@ -56,16 +57,33 @@ def test_init_is_told_the_platform_or_asks_a_terminal(tmp_path, monkeypatch):
     assert (
         "did you mean canvas?" in stillhere(tmp_path, "init", "--platform", "canva", status=2).err
     )
-    terminal = io.StringIO("Canvas\n")
+    terminal = io.StringIO("Canvas\nBanner\neurope/paris\n")
     terminal.isatty = lambda: True
     monkeypatch.setattr("sys.stdin", terminal)
     stillhere(tmp_path, "init")
+    written = tomllib.loads((tmp_path / "stillhere.toml").read_text())
+    assert (written["timezone"], written["sources"]["records"]["kind"]) == (
+        "Europe/Paris",
+        "banner",
+    )
     assert "canvas; correct the source's path" in stillhere(tmp_path, "check", status=1).err
 
 
-def test_init_writes_settings_that_check_can_read(tmp_path):
+def test_init_writes_settings_that_check_can_read(tmp_path, monkeypatch):
+    monkeypatch.setattr("tzlocal.get_localzone_name", lambda: "America/Chicago")
     stillhere(tmp_path, "init")
-    assert "exports/moodle" in stillhere(tmp_path, "check", status=1).err
+    written = tomllib.loads((tmp_path / "stillhere.toml").read_text())
+    assert (written["timezone"], written["report"]) == ("America/Chicago", {"titles": True})
+    assert written["sources"]["records"]["kind"] == "registrar"
+    faults = stillhere(tmp_path, "check", status=1).err
+    assert "exports/moodle" in faults and "exports/records" in faults
+
+
+@pytest.mark.parametrize(("system", "kinds"), [("none", []), ("jade", ["jade"])])
+def test_a_registrar_that_is_named_replaces_the_platforms_own(tmp_path, system, kinds):
+    stillhere(tmp_path, "init", "--platform", "sakai", "--registrar", system)
+    sources = tomllib.loads((tmp_path / "stillhere.toml").read_text())["sources"]
+    assert [source["kind"] for source in sources.values()] == ["events", "coursework", *kinds]
 
 
 @pytest.mark.thorough

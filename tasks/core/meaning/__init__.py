@@ -10,6 +10,7 @@ import polars as pl
 
 from stillhere.tasks.base import suites
 from stillhere.tasks.base.findings import Finding, Status
+from stillhere.tasks.base.questions import Question, toml_key
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.meaning import outcomes, settings, sources
 from stillhere.tasks.core.meaning.measure import Measure
@@ -38,6 +39,7 @@ def judge(ctx: Context, as_of: date) -> list[str]:
             ctx.report(Finding(odd.check, status, odd.message, odd.source))
             if status == "failed":
                 failures[odd.check].append(odd.message)
+                _suggest(ctx, odd)
             elif status == "accepted":
                 accepted.add(odd.key)
                 remember(ctx.db, _ACCEPTED, sorted(accepted))
@@ -48,6 +50,13 @@ def _status(ctx: Context, odd: Measure, as_of: date, accepted: set[str]) -> Stat
     if odd.key in accepted:
         return "info"
     return "accepted" if is_accepted(ctx.db, odd.check, odd.source, as_of) else "failed"
+
+
+def _suggest(ctx: Context, odd: Measure) -> None:
+    if odd.line and odd.source and not any(q.lines == (odd.line,) for q in ctx.questions):
+        text = f"This mends the likely cause of the failed check {odd.check}."
+        table = f"sources.{toml_key(odd.source)}"
+        ctx.questions.append(Question(odd.check, text, table, (odd.line,), odd.source))
 
 
 def _message(check: str, messages: list[str], as_of: date) -> str:

@@ -16,6 +16,8 @@ class Measure:
     value: float
     # What to say if the value is out of bounds: the column, the likely cause and the setting.
     message: str
+    # The line of the source's settings that would mend the likely cause, if one can be written.
+    line: str | None = None
 
     @property
     def key(self) -> str:

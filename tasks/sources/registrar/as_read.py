@@ -37,6 +37,10 @@ def codes(rows: pl.DataFrame) -> pl.Series:
     return pl.concat(rows.select(_WORDS).get_columns())
 
 
+def as_kept(words: Iterable[str]) -> list[str]:
+    return [_hidden(word) for word in words]
+
+
 def restate(
     db: Warehouse,
     source: str,

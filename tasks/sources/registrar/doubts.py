@@ -86,7 +86,12 @@ class Doubts:
                 and not (self.meanings.own_statuses or self.meanings.system.statuses)
                 and self._likely_status(unclear[0]) in (BLANK, "enrolled")
             )
-            self._status_matters |= odd["is_open"].any() and not is_everyones
+            # With only a date of leaving, the status tells a drop from a withdrawal.
+            is_unsettled = odd["is_open"] | (
+                odd["state"].eq("withdrawn") & ~odd["marked_withdrawn"]
+            )
+            fits_nothing = len(unclear) == len(codes) and bool(self.meanings.own_statuses)
+            self._status_matters |= (is_unsettled.any() and not is_everyones) or fits_nothing
         for question in (self._direction(rows, file), self._dates(rows, file, headers)):
             if question:
                 self._others[question.check_name] = question

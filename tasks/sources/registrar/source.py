@@ -141,6 +141,10 @@ class RegistrarSource(TableSource):
         )
 
     @property
+    def known_grades(self) -> list[str]:
+        return as_read.as_kept(self.meanings.grades)
+
+    @property
     def uses(self) -> dict[str, Bearing]:
         return {"timezone": Bearing.WHERE_USED, "audit.attributes": Bearing.WHERE_USED}
 

@@ -79,7 +79,7 @@ def test_moving_the_folder_keeps_the_digest_and_a_new_setting_changes_it(tmp_pat
 
 @pytest.mark.parametrize("platform", PLATFORMS)
 def test_each_platforms_template_is_valid_and_names_no_other(tmp_path, platform):
-    text = template(platform)
+    text = template(platform, "other", "UTC")
     assert load(tmp_path, text).has_registrar
     assert ("moodle" in text.lower()) == platform.startswith("moodle")
     assert load(

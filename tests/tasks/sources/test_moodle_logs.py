@@ -432,7 +432,7 @@ def test_the_french_report_and_its_marks(tmp_path, shared):
         if month in ("nov.", "déc.") and user in marks and title != "Utilisateur évalué":
             when = date(2023, 11 if month == "nov." else 12, int(day))
             expected[user, str(when)] += when >= date(2023, 11, 6)
-    with ingested(tmp_path, toml) as ctx:
+    with ingested(tmp_path, toml, is_plausible=True) as ctx:
         assert activity(ctx) == +expected
         assert counts(ctx)["rows.events.stored"] == 26_574
         assert counts(ctx)["unknown_grades"] == list(marks.values()).count("ABS")
