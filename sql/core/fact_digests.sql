@@ -54,7 +54,7 @@ facts AS (
     FROM marks
     UNION ALL BY NAME
     (
-        SELECT course_id, student_id, date AS dated, hash(hash(course_id, student_id, signal, date, events)) AS digest FROM signal_days
+        SELECT course_id, student_id, date AS dated, hash(hash(course_id, student_id, signal, date, events, room)) AS digest FROM signal_days
         UNION ALL
         SELECT course_id, student_id, known_from, hash(hash(course_id, student_id, name, known_from, value)) FROM student_values
         UNION ALL

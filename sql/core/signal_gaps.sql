@@ -1,4 +1,4 @@
--- One row per course and day on which a signal other than lms was down, and the course relied on it.
+-- One row per course and day on which a signal other than lms, or a room, was down, and the course relied on it.
 -- Each outage is judged by the four weeks before it. `class_dates` has each course's last class.
 -- Takes: calendars, class_dates, breaks, $sources.
 WITH silences AS (
@@ -68,3 +68,8 @@ silent_days AS (
 SELECT DISTINCT course_id, date
 FROM silent_days
 QUALIFY missed >= 2 OR count_if(missed > 0) OVER (PARTITION BY course_id, source, first_day ORDER BY date) > 3
+UNION
+SELECT course_id, unnest(generate_series(outage_from::TIMESTAMP, least(outage_until, horizon)::TIMESTAMP, INTERVAL 1 DAY))::DATE
+FROM silent_rooms
+JOIN calendars USING (course_id)
+WHERE is_relied_on AND outage_from IS NOT NULL

@@ -1,6 +1,7 @@
 -- One row per row of `students` and signal other than lms that has seen a fifth of their class.
 -- A session is a day on which the signal recorded a quarter as many as on its fullest day so far, and
 -- at least two. A register lists the absent too, and a student's sessions are then those that list them.
+-- A day on which nobody was seen is no session, nor is one for a student whose room was silent.
 -- Takes: students.
 WITH classes AS (
     SELECT course_id, as_of, count(*) AS class_size FROM students GROUP BY ALL
@@ -33,9 +34,17 @@ sessions AS (
         SELECT course_id, as_of, signal, date, age, NOT bool_and(is_seen) AS lists_absent
         FROM recorded
         GROUP BY course_id, as_of, signal, date, age
-        QUALIFY count(*) >= greatest(2, max(count(*)) OVER (PARTITION BY course_id, as_of, signal) / 4)
+        QUALIFY count(*) >= greatest(2, max(count(*)) OVER (PARTITION BY course_id, as_of, signal) / 4) AND bool_or(is_seen)
     )
     WHERE signal = 'attendance' OR (course_id, as_of, signal) IN (SELECT course_id, as_of, signal FROM recorded WHERE NOT is_seen)
+),
+unrecorded AS (
+    SELECT course_id, student_id, signal, sessions.date
+    FROM silent_rooms
+    JOIN signal_days AS visit USING (course_id, room)
+    JOIN sessions USING (course_id, signal)
+    WHERE visit.date BETWEEN since - 27 AND since AND sessions.date BETWEEN first_day AND last_day
+        AND weekday(sessions.date) = weekday(visit.date)
 ),
 looking_back AS (
     SELECT
@@ -45,7 +54,8 @@ looking_back AS (
     FROM students
     JOIN sessions USING (course_id, as_of)
     LEFT JOIN recorded USING (course_id, as_of, student_id, signal, date)
-    WHERE is_seen IS NOT NULL OR (NOT is_register AND date > enrolled_on)
+    WHERE (is_seen IS NOT NULL OR (NOT is_register AND date > enrolled_on))
+        AND (is_seen OR (course_id, student_id, signal, date) NOT IN (FROM unrecorded))
     WINDOW latest_first AS (PARTITION BY course_id, as_of, student_id, signal ORDER BY date DESC)
 ),
 own AS (

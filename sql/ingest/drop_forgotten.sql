@@ -27,31 +27,40 @@ with_accounts AS (
 ),
 unlisted AS (
     SELECT
-        source, lms_user_id, student_id AS holder,
+        source, lms_user_id, coalesce(exact.student_id, alike.student_id) AS holder,
         holder IS NULL AND sha256(lms_user_id) IN (SELECT digest FROM forgotten WHERE source = $crosswalk) AS was_paired
     FROM (SELECT source, lms_user_id FROM seen UNION SELECT source, lms_user_id FROM lms_days)
     ANTI JOIN with_accounts USING (source)
-    LEFT JOIN student_crosswalk USING (lms_user_id)
+    LEFT JOIN student_crosswalk AS exact USING (lms_user_id)
+    LEFT JOIN (
+        SELECT loose(lms_user_id) AS loose_id, min(student_id) AS student_id
+        FROM student_crosswalk
+        GROUP BY loose_id
+        HAVING count(DISTINCT student_id) = 1
+    ) AS alike ON loose_id = loose(lms_user_id)
+),
+registered AS (
+    SELECT loose(student_id) FROM (SELECT student_id FROM history.records UNION SELECT student_id FROM staged.records)
 ),
 -- A card's number may be another student's id, so a source is judged whole, as in paired_accounts.sql.
 paired AS (
     FROM unlisted
     WINDOW whole AS (PARTITION BY source)
-    QUALIFY count_if(holder IS NOT NULL OR was_paired) OVER whole >= greatest(
-        1, count_if(lms_user_id IN (SELECT student_id FROM history.records UNION SELECT student_id FROM staged.records)) OVER whole
-    )
+    QUALIFY count_if(holder IS NOT NULL OR was_paired) OVER whole
+        >= greatest(1, count_if(loose(lms_user_id) IN (FROM registered)) OVER whole)
 ),
 named AS (
     SELECT source, lms_user_id, was_paired, if(source IN (FROM with_accounts), student_id, coalesce(holder, lms_user_id)) AS id
     FROM seen
     LEFT JOIN paired USING (source, lms_user_id)
+    UNION
+    SELECT source, lms_user_id, was_paired, holder FROM unlisted WHERE loose(lms_user_id) NOT IN (FROM registered)
 ),
 shared_ids AS (
     SELECT DISTINCT source, source AS issuer FROM seen
     UNION
     SELECT logs.source, with_accounts.source
     FROM (SELECT unnest($with_moodle_ids::VARCHAR[]) AS source) AS logs, with_accounts
-    WHERE logs.source NOT IN (SELECT source FROM paired)
 )
 SELECT source, lms_user_id, 0 AS from_read, open_ended() AS to_read
 FROM named
@@ -61,6 +70,7 @@ SELECT seen.source, lms_user_id, coalesce(from_read, 0), coalesce(min(to_read), 
 FROM seen
 JOIN shared_ids USING (source)
 JOIN (FROM forgotten UNION ALL FROM reused) AS ids ON ids.source = issuer AND digest = sha256(lms_user_id)
+WHERE seen.source = issuer OR (seen.source, lms_user_id) NOT IN (SELECT source, lms_user_id FROM paired WHERE holder IS NOT NULL)
 GROUP BY ALL;
 
 DELETE FROM staged.events AS event USING forgotten_accounts AS account

@@ -4,6 +4,7 @@
 -- count, and an overlap adds only what is new.
 -- Older Moodles and spreadsheets leave the seconds out. Such rows get negative ids, and are
 -- matched with the other sort by their number in each minute.
+-- An anonymous row is always given, since it is never stored.
 -- Takes: report, $timezone, $stored_zone, $source, $reread.
 WITH timed AS (
     SELECT
@@ -33,7 +34,8 @@ known AS (
     FROM (
         SELECT event_id, lms_course_id, lms_user_id, occurred_at FROM stored
         UNION ALL
-        SELECT event_id, lms_course_id, lms_user_id, occurred_at FROM staged.events WHERE source = $source AND problem IS NULL
+        SELECT event_id, lms_course_id, lms_user_id, occurred_at FROM staged.events
+        WHERE source = $source AND problem IS NULL AND NOT anonymous
     )
     WHERE occurred_at BETWEEN (SELECT min(minute) * 60 FROM identified) AND (SELECT max(minute) * 60 + 59 FROM identified)
 ),
@@ -44,28 +46,28 @@ other_sort AS (
     GROUP BY ALL
 ),
 unmatched AS (
-    FROM identified WHERE problem IS NOT NULL OR event_id NOT IN (SELECT event_id FROM known)
+    FROM identified WHERE problem IS NOT NULL OR anonymous OR event_id NOT IN (SELECT event_id FROM known)
 )
 SELECT
     file, row, problem, event_id, unmatched.lms_course_id, unmatched.lms_user_id, occurred_at,
-    event_name, kind, object_id, origin, impersonated, staff_only
+    event_name, kind, object_id, origin, impersonated, staff_only, anonymous
 FROM unmatched
 LEFT JOIN other_sort
     ON other_sort.minute = unmatched.minute
     AND other_sort.lms_course_id IS NOT DISTINCT FROM unmatched.lms_course_id
     AND other_sort.lms_user_id IS NOT DISTINCT FROM unmatched.lms_user_id
-QUALIFY problem IS NOT NULL OR coalesce(other_sort.rows, 0) < row_number() OVER (
-    PARTITION BY unmatched.lms_course_id, unmatched.lms_user_id, unmatched.minute, problem
+QUALIFY problem IS NOT NULL OR anonymous OR coalesce(other_sort.rows, 0) < row_number() OVER (
+    PARTITION BY unmatched.lms_course_id, unmatched.lms_user_id, unmatched.minute, problem, anonymous
     ORDER BY clock, row DESC
 )
 UNION ALL
 -- A file that is read again also gives the stored rows that now mean something else.
 SELECT
     file, row, problem, event_id, new.lms_course_id, new.lms_user_id, occurred_at,
-    new.event_name, new.kind, new.object_id, new.origin, new.impersonated, new.staff_only
+    new.event_name, new.kind, new.object_id, new.origin, new.impersonated, new.staff_only, new.anonymous
 FROM identified AS new
 JOIN stored AS old USING (event_id, occurred_at)
-WHERE $reread AND problem IS NULL
+WHERE $reread AND problem IS NULL AND NOT anonymous
     AND (old.event_name, old.kind, old.object_id, old.origin, old.impersonated, old.staff_only)
         IS DISTINCT FROM (new.event_name, new.kind, new.object_id, new.origin, new.impersonated, new.staff_only)
 ORDER BY row DESC

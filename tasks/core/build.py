@@ -120,6 +120,7 @@ def _rebuild(ctx: Context, files: MatchingFiles, earliest_event: dict[str, int])
         db.execute("core/titles", named=db.query("core/courses/titles", listings=courses.listings))
     student_values.fill(ctx, students.rolls)
 
+    signals.find_silent_rooms(ctx, calendars, breaks)
     gaps = signals.gaps(ctx, calendars, breaks)
     of_days = db.query(
         "core/inputs/days",

@@ -44,7 +44,7 @@ def stale_data(ctx: Context, as_of: date, course_ids: list[str]) -> pl.DataFrame
 
 
 def _findings(ctx: Context, as_of: date, course_ids: list[str]) -> list[Finding]:
-    checks = (_outages, _activity_ages, _download_ages, _extract_ages)
+    checks = (_outages, _silent_rooms, _activity_ages, _download_ages, _extract_ages)
     found = (finding for check in checks for finding in check(ctx, as_of, course_ids))
     return [replace(finding, as_of=as_of) for finding in dict.fromkeys(found)]
 
@@ -66,6 +66,20 @@ def _outages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Findi
         if source in ctx.settings.signals:
             remedy += ", set last_class under the term if its classes have ended"
         yield from _holds(ctx, as_of, source, courses, fault, remedy)
+
+
+def _silent_rooms(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
+    if "attendance" not in ctx.settings.signals.values():
+        return
+    rooms = ctx.db.query("core/rooms_down", as_of=as_of, course_ids=course_ids)
+    for course_id, source, since, is_relied_on in rooms.rows():
+        fault = f"has recorded nobody in a room of {course_id} since {since}, while others work"
+        remedy = "Mend the room's reader, set the course's last_class if its classes have ended"
+        if is_relied_on:
+            yield from _holds(ctx, as_of, source, [course_id], fault, remedy)
+        else:
+            message = f"Source {source} {fault}. Nobody is counted absent there. {remedy}."
+            yield Finding(CHECK, "warning", message, source, course_id)
 
 
 def _activity_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:

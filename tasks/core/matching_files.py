@@ -40,8 +40,8 @@ def read_crosswalk(settings: Settings) -> Crosswalk:
     if settings.matching.crosswalk is None:
         return []
     columns = ["lms_course", "course_id"]
-    rows = read_table(settings.matching.crosswalk, required=columns).select(columns)
-    return rows.drop_nulls().rows()
+    rows = read_table(settings.matching.crosswalk, required=columns)
+    return rows.select(plain_id(pl.col(columns))).drop_nulls().rows()
 
 
 def read_id_changes(settings: Settings) -> pl.DataFrame:

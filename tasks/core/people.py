@@ -9,9 +9,14 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.holds import Hold
 from stillhere.tasks.core.matching_files import MatchingFiles, read_id_changes
+from stillhere.tasks.ingest.ids import hash_ids
 from stillhere.tasks.settings import Settings
+from stillhere.tasks.warehouse import Warehouse
 
-PAIRED = {"source": pl.String, "lms_user_id": pl.String, "student_id": pl.String}
+PAIRED = dict.fromkeys(["source", "lms_user_id", "student_id"], pl.String) | {
+    "lists_accounts": pl.Boolean
+}
+MOODLE_GUEST = "1"
 PEOPLE = {"student_id": pl.String, "person_id": pl.String, "position": pl.Int32}
 
 
@@ -21,7 +26,7 @@ class Identities:
     rolls: pl.DataFrame
     # The accounts and places whose rows count for them.
     members: pl.DataFrame
-    # The accounts that the student crosswalk names.
+    # The accounts of the sources whose accounts the student crosswalk lists.
     paired_accounts: pl.DataFrame
     holds: list[Hold]
 
@@ -41,15 +46,33 @@ def join_up(changes: Iterable[tuple[str, str]]) -> list[list[str]]:
     return [ids for student_id, ids in ids_of.items() if student_id == ids[0]]
 
 
+def paired_accounts(db: Warehouse, settings: Settings, crosswalk: pl.DataFrame) -> pl.DataFrame:
+    if crosswalk.is_empty():
+        return pl.DataFrame(schema=PAIRED)
+    return db.query(
+        "core/people/paired_accounts",
+        student_crosswalk=crosswalk,
+        with_moodle_ids=_with_moodle_ids(settings),
+    )
+
+
+def _with_moodle_ids(settings: Settings) -> list[str]:
+    return [name for name, source in settings.sources.items() if source.has_moodle_ids]
+
+
 def identify(
     ctx: Context, files: MatchingFiles, reassignments: pl.DataFrame, listings: pl.DataFrame
 ) -> Identities:
     """Fill accounts, people and former_ids."""
     db, settings = ctx.db, ctx.settings
-    paired = pl.DataFrame(schema=PAIRED)
-    if len(files.student_crosswalk):
-        paired = db.query("core/people/paired_accounts", student_crosswalk=files.student_crosswalk)
-    claims = db.query("core/people/claims", paired_accounts=paired)
+    paired = paired_accounts(db, settings, files.student_crosswalk)
+    with_moodle_ids = _with_moodle_ids(settings)
+    claims = db.query(
+        "core/people/claims",
+        paired_accounts=paired,
+        with_moodle_ids=with_moodle_ids,
+        guest=hash_ids(settings, pl.Series([MOODLE_GUEST])).item(),
+    )
     declared = files.id_changes
     if len(declared):
         declared = db.query("core/people/declared", id_changes=declared, claims=claims)
@@ -61,7 +84,6 @@ def identify(
         corrected_on=settings.matching.corrected_on,
         timezone=settings.timezone,
     )
-    with_moodle_ids = [name for name, source in settings.sources.items() if source.has_moodle_ids]
     db.execute(
         "core/people/accounts",
         claims=claims,
@@ -76,6 +98,7 @@ def identify(
     db.refill("people", pl.DataFrame(rows, PEOPLE, orient="row"))
     _report(ctx, changes, declared)
     _report_forgotten(ctx, paired)
+    _report_unpaired(ctx, paired, claims)
 
     rolls = db.query("core/people/rolls", listings=listings)
     db.execute("core/people/former_ids", rolls=rolls, listings=listings)
@@ -96,7 +119,27 @@ def identify(
         )
         for course_id, day, source in unclear
     ]
-    return Identities(rolls, db.query("core/people/members", rolls=rolls), paired, holds)
+    members = db.query("core/people/members", rolls=rolls)
+    return Identities(rolls, members, paired.filter("lists_accounts"), holds)
+
+
+def _report_unpaired(ctx: Context, paired: pl.DataFrame, claims: pl.DataFrame) -> None:
+    path = ctx.settings.matching.student_crosswalk
+    if path and paired.is_empty():
+        message = (
+            f"{path.name} pairs no id, so it is not used. Its lms_user_id must be as in a source "
+            "that has no table of users; for one that has, set user_field under [matching]."
+        )
+        ctx.report(Finding("student_crosswalk", "warning", message))
+    # A registrar's students who have no account are reported course by course.
+    if path and not ctx.settings.has_registrar:
+        unpaired = claims.join(paired, "source", "semi").filter(pl.col("borne_id").is_null())
+        for source, ids in unpaired.group_by("source").len().sort("source").rows():
+            message = (
+                f"{path.name} lacks {ids:,} of the ids of source {source}, so they are not scored. "
+                "Add any that are students'."
+            )
+            ctx.report(Finding("student_crosswalk", "warning", message, source, rows=ids))
 
 
 def _report_forgotten(ctx: Context, paired: pl.DataFrame) -> None:

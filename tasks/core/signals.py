@@ -6,6 +6,7 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
+from stillhere.tasks.core.outages import MISSED_USERS
 
 _SIGNALS = {"source": pl.String, "signal": pl.String}
 _GAPS = {"course_id": pl.String, "date": pl.Date}
@@ -24,6 +25,17 @@ def class_dates(ctx: Context, course_ids: Iterable[str]) -> pl.DataFrame:
     calendar = ctx.settings.declared_calendar
     rows = [(each, calendar(each, terms.get(each)).last_class) for each in course_ids]
     return pl.DataFrame(rows, _CLASS_DATES, orient="row")
+
+
+def find_silent_rooms(ctx: Context, calendars: pl.DataFrame, breaks: pl.DataFrame) -> None:
+    if "attendance" in ctx.settings.signals.values() or ctx.db.has_rows("silent_rooms"):
+        ctx.db.execute(
+            "core/silent_rooms",
+            class_dates=class_dates(ctx, calendars["course_id"]),
+            breaks=breaks,
+            sources=list(ctx.settings.sources),
+            missed_users=MISSED_USERS,
+        )
 
 
 def gaps(ctx: Context, calendars: pl.DataFrame, breaks: pl.DataFrame) -> pl.DataFrame:

@@ -39,6 +39,7 @@ def drop_unwanted(
     """Keep out anonymous answers, and what was deleted on purpose, given each person's ids."""
     db, sources = staged.ctx.db, staged.ctx.settings.sources
     with _counted_as(staged, "anonymous answer"):
+        staged.anonymous_events = db.query("ingest/anonymous_events")
         db.execute("ingest/drop_anonymous")
     forgotten.recall(db, staged.ctx.settings)
     if db.has_rows("forgotten"):
@@ -90,6 +91,8 @@ def _counted_as(staged: Staging, reason: str) -> Iterator[None]:
 
 def store(staged: Staging, as_of: date) -> Arrivals:
     ctx, db = staged.ctx, staged.ctx.db
+    # An earlier reader may not have known them for what they are.
+    db.delete("history.events", staged.anonymous_events)
     read = db.query("ingest/rows_read")
     revised = _revise(staged)
     new_events = [] if read.is_empty() else _store_rows(staged, read, as_of)

@@ -1,11 +1,14 @@
-"""Student ids: refusing those that may be a name or an address, or hashing them."""
+"""Ids and codes: refusing those that are too long or may be personal, and hashing students'."""
 
 import hmac
 import os
 
+import duckdb
 import polars as pl
+from duckdb import CaseExpression, ColumnExpression, ConstantExpression, FunctionExpression
 
 from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.limits import MAX_STORED_CHARACTERS
 from stillhere.tasks.settings import Settings
 
 MAX_LENGTH = 100
@@ -53,3 +56,19 @@ def refuse_personal(rows: pl.DataFrame, column: str) -> pl.DataFrame:
     return rows.with_columns(
         pl.when(problem.is_null()).then(value).alias(column), problem=pl.coalesce(earlier, problem)
     )
+
+
+def refuse_long(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
+    """Blank each text that is too long to be stored, and give its row a problem."""
+    cells = {name: ColumnExpression(name) for name in rows.columns}
+    problems = [cells.pop("problem", ConstantExpression(None)).cast("VARCHAR")]
+    for name, kind in zip(rows.columns, rows.types, strict=True):
+        if kind.id in ("varchar", "struct") and name not in ("file", "problem"):
+            is_long = (
+                FunctionExpression("length", cells[name].cast("VARCHAR")) > MAX_STORED_CHARACTERS
+            )
+            what = name.removeprefix("lms_") if kind.id == "varchar" else "a cell"
+            problem = f"{what} has over {MAX_STORED_CHARACTERS} characters"
+            problems.append(CaseExpression(is_long, ConstantExpression(problem)))
+            cells[name] = CaseExpression(~is_long, cells[name]).alias(name)
+    return rows.select(*cells.values(), duckdb.CoalesceOperator(*problems).alias("problem"))

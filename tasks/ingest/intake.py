@@ -91,7 +91,7 @@ class Intake:
                 rows = ids.refuse_personal(rows, "lms_user_id")
             rows = self.db.connection.from_arrow(rows.to_arrow())
         source = duckdb.ConstantExpression(self.source).alias("source")
-        rows = rows.select(duckdb.StarExpression(), source)
+        rows = ids.refuse_long(rows).select(duckdb.StarExpression(), source)
         self.rows_added[table] += self.db.insert(f"staged.{table}", rows)
 
     def add_titles(self, rows: pl.DataFrame | duckdb.DuckDBPyRelation) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import duckdb
+import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import planning, renames
@@ -25,6 +26,8 @@ class Staging:
     today: date
     as_of: date
     intakes: dict[str, Intake] = field(default_factory=dict)
+    # The keys of the events that were staged and may not be kept.
+    anonymous_events: pl.DataFrame = field(default_factory=pl.DataFrame)
     _attempts: dict[str, str] = field(default_factory=dict, init=False)
 
     def read(self, name: str) -> None:

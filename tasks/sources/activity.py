@@ -54,7 +54,11 @@ def stage_courses(intake: "Intake", rows: pl.DataFrame) -> None:
 
 
 def stage_events(
-    intake: "Intake", batches: Iterable[pl.DataFrame], ignored: Sequence[str] = ()
+    intake: "Intake",
+    batches: Iterable[pl.DataFrame],
+    ignored: Sequence[str] = (),
+    *,
+    has_several_files: bool = False,
 ) -> None:
     """Stage what is new in these rows, and their courses.
 
@@ -84,10 +88,18 @@ def stage_events(
                 ),
             )
             _report_other_sessions(intake, read)
+        if has_several_files:
+            _report_disagreement(intake, db.query("sources/disagreeing_files", read_events=read))
         voids = intake.rows_added["events"]
         intake.add(
             "events",
-            db.relation("sources/unseen_events", read_events=read, source=source, ignored=ignored),
+            db.relation(
+                "sources/unseen_events",
+                read_events=read,
+                source=source,
+                ignored=ignored,
+                has_several_files=has_several_files,
+            ),
         )
     intake.exclude("read before", rows + voids - intake.rows_added["events"])
     stage_courses(intake, pl.concat(courses))
@@ -103,3 +115,12 @@ def _report_other_sessions(intake: "Intake", read: "DuckDBPyRelation") -> None:
             "corrections in the file's name."
         )
         intake.report(Finding("other_sessions", "warning", message, rows=rows))
+
+
+def _report_disagreement(intake: "Intake", files: pl.DataFrame) -> None:
+    for smaller, larger in files.rows():
+        message = (
+            f"{smaller} and {larger} give a student different counts for the same time, and only "
+            "the larger is used. If they hold different events, tell them apart in a column kind."
+        )
+        intake.report(Finding("files_disagree", "warning", message))

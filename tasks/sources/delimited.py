@@ -25,6 +25,7 @@ from stillhere import sql
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS
 from stillhere.tasks.sources.header import Cells, Columns, Header, fold
+from stillhere.tasks.sources.unpacking import Room
 
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -48,9 +49,9 @@ class _Parse:
 
 
 def read_delimited(
-    connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns, scratch: Path
+    connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns, scratch: Path, room: Room
 ) -> Cells:
-    blocks = decode(path)
+    blocks = _whole_lines(decode(path, room), columns.file)
     separator, header, first_rows = _layout(next(blocks, ""), columns)
     columns.check(header)
     if path.name.lower().endswith(".tsv.gz") and header.row == 1 and columns.mark in header.cells:
@@ -88,8 +89,9 @@ def _as_written(connection: duckdb.DuckDBPyConnection, path: Path, header: Heade
     return Cells(header, connection.read_csv(**options), is_ragged=is_ragged)
 
 
-def decode(path: Path) -> Iterator[str]:
-    """A file's text in blocks of whole lines, each line ending in a line feed."""
+def decode(path: Path, room: Room | None = None) -> Iterator[str]:
+    """A file's text in blocks that end with a line, unless it is long. Lines end in line feeds."""
+    (room or Room.of(path)).check_gzip(path)
     opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
     with opened(path, "rb") as file:
         # Plain ASCII says nothing about the encoding.
@@ -99,6 +101,27 @@ def decode(path: Path) -> Iterator[str]:
     with opened(path, "rt", encoding=found["encoding"] or "utf-8", errors="replace") as text:
         # Files that were pasted together bring their byte-order marks along.
         yield from (block.replace("\ufeff", "") for block in _blocks(text))
+
+
+def _whole_lines(blocks: Iterable[str], file: str) -> Iterator[str]:
+    """The same text, in blocks that never end within a line."""
+    begun, lines = "", 0
+    for block in blocks:
+        if len(begun) + len(block.partition("\n")[0]) > MAX_CELL_CHARACTERS:
+            raise DataError(
+                f"{file}, line {lines + 1}: it has over {MAX_CELL_CHARACTERS:,} characters; "
+                "remove it, or export the file again."
+            )
+        if len(block) > _BLOCK and not block.endswith("\n"):
+            ended, end, rest = (begun + block).rpartition("\n")
+            block, begun = ended + end, rest
+        else:
+            block, begun = begun + block, ""
+        lines += block.count("\n")
+        if block:
+            yield block
+    if begun:
+        yield begun
 
 
 def _blocks(text: TextIO) -> Iterator[str]:

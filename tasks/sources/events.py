@@ -50,6 +50,17 @@ class EventColumns(ColumnMapping):
         "count": ["count", "clicks", "events", "views", "hits", "n"],
         "kind": ["kind", "event", "event type", "event name", "type", "activity type", "action"],
         "item": ["item", "item id", "object id", "content id", "resource id", "page id"],
+        "room": [
+            "room",
+            "room id",
+            "room code",
+            "reader",
+            "reader id",
+            "card reader",
+            "door",
+            "venue",
+            "location",
+        ],
         "attended": ["attended", "present", "attendance", "attendance status", "status"],
     }
 
@@ -60,6 +71,9 @@ class EventColumns(ColumnMapping):
     count: str | None = Field(default=None, description="How many events the row stands for.")
     kind: str | None = Field(default=None, description="What sort of event it is.")
     item: str | None = Field(default=None, description="The number of the page or resource.")
+    room: str | None = Field(
+        default=None, description="For attendance, the room or the card reader."
+    )
     attended: str | None = Field(
         default=None, description="Present or absent, in a register that lists the absent too."
     )
@@ -116,7 +130,9 @@ class EventsSource(TableSource):
                     is_register |= rows["is_absent"].count() > 0
                     yield rows
 
-        stage_events(intake, events(), self._ignored)
+        names = {Path(key).name for key in intake.before.files} | {p.name for p in files.values()}
+        is_several = len(files) > 1 or len(names) > 1
+        stage_events(intake, events(), self._ignored, has_several_files=is_several)
 
     def pull(
         self, intake: "Intake", connection: "sa.Connection", query: "sa.TextClause"
@@ -124,8 +140,9 @@ class EventsSource(TableSource):
         import sqlalchemy as sa
 
         from stillhere.tasks.sources.queries.increments import latest_rows
+        from stillhere.tasks.sources.queries.subqueries import rows_of
 
-        rows = sa.select(sa.text("*")).select_from(query.columns().subquery("events"))
+        rows = rows_of(query, connection.dialect)
         titles = list(connection.execute(rows.where(sa.false())).keys())
         columns = self.columns.wanted(QUERY, intake.name, self._required(), ())
         header = columns.header([titles])
@@ -178,10 +195,17 @@ class EventsSource(TableSource):
                 event_name=pl.coalesce(sheet, plain_name(label)),
                 kind=kind_of(label),
                 label=fingerprints.of_cells(rows["kind"].str.to_lowercase()),
-                object_id=plain_id(pl.col("item")).cast(pl.Int64, strict=False),
+                object_id=pl.coalesce(
+                    self._rooms(rows), plain_id(pl.col("item")).cast(pl.Int64, strict=False)
+                ),
                 clicks=count.cast(pl.Int32, strict=False),
                 is_absent=pl.when(pl.col("attended").is_not_null()).then(meaning == "absent"),
             )
+
+    def _rooms(self, rows: pl.DataFrame) -> pl.Series:
+        """Fingerprints, since a room's name may be a person's."""
+        names = rows["room"] if self.signal == "attendance" else rows["room"].clear(rows.height)
+        return fingerprints.of_cells(names.str.to_lowercase()).str.to_integer(base=16)
 
     def _rows(self, intake: "Intake", name: str, path: Path) -> Iterator[pl.DataFrame]:
         """The rows with `occurred_at` and `meaning`, which both depend on the whole file."""

@@ -10,7 +10,7 @@ from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Bearing, Source
 from stillhere.tasks.sources.mapping import QUERY
 from stillhere.tasks.sources.queries import files
-from stillhere.tasks.sources.tabular import SUFFIXES, find_files, short_name
+from stillhere.tasks.sources.tabular import SUFFIXES, find_files, passed_over, short_name
 
 if TYPE_CHECKING:
     import sqlalchemy as sa
@@ -21,7 +21,7 @@ UrlEnv = Annotated[
     str | None,
     Field(pattern=r"^\w+$", description="The environment variable that holds a database's URL."),
 ]
-_READS = re.compile(r"(\s|\(|--.*|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGNORECASE)
+_READS = re.compile(r"(\s|[(;]|--.*|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGNORECASE)
 
 
 class TableSource(Source):
@@ -54,8 +54,10 @@ class TableSource(Source):
         """The table's files by name. A query's rows are saved as one, until the read is over."""
         if not self.query:
             assert self.path
-            paths = find_files(self.path, self.suffixes)
-            return {short_name(path, self.path): path for path in paths}
+            found = find_files(self.path, self.suffixes)
+            for finding in passed_over(self.path, found):
+                intake.report(finding)
+            return {short_name(path, self.path): path for path in found}
         result = intake.scratch / f"{QUERY}.parquet"
         if self.url_env:
             # Importing SQLAlchemy takes a moment, which a site with only files is spared.

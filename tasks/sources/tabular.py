@@ -26,14 +26,18 @@ from duckdb import (
 )
 from duckdb import ConstantExpression as Constant
 
+from stillhere import sql
 from stillhere.tasks.base.errors import DataError, SettingsError
-from stillhere.tasks.base.limits import MAX_FILE_BYTES, MAX_FILES, MAX_ROWS
+from stillhere.tasks.base.findings import Finding, name_some
+from stillhere.tasks.base.limits import MAX_FILES, MAX_ROWS
 from stillhere.tasks.sources.delimited import read_delimited
 from stillhere.tasks.sources.header import Cells, Columns
+from stillhere.tasks.sources.unpacking import Room
 from stillhere.tasks.sources.workbook import read_workbook
 from stillhere.tasks.warehouse.database import OFFLINE
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
+_OTHER_TABLES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 BATCH_ROWS = 1_000_000
 # From this size, a row is known by its id and not its line, so that every core can share the work.
@@ -43,6 +47,7 @@ RAGGED = "the row does not have the header's number of cells"
 _INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
 # DuckDB gives these with a Parquet file's rows, unless the file has columns of the same names.
 _POSITION = ("file_index", "file_row_number")
+_OF_ANY_LENGTH = ("varchar", "blob", "list", "map", "struct")
 
 
 def tables_in(folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path]:
@@ -81,6 +86,16 @@ def find_files(pattern: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path
     return files
 
 
+def passed_over(pattern: Path, files: Sequence[Path]) -> list[Finding]:
+    """A warning for the tables of a folder that are not among the `files` that are read from it."""
+    others = tables_in(pattern, _OTHER_TABLES) if pattern.is_dir() else []
+    # One that was unpacked or saved again beside itself has been read.
+    names = {table_name(file) for file in files}
+    unread = name_some(path.name for path in others if table_name(path) not in names)
+    message = f"These files are not read: {unread}. Save each as CSV or xlsx, or move it away."
+    return [Finding("files_not_read", "warning", message)] if unread else []
+
+
 def short_name(path: Path, pattern: Path) -> str:
     """A file's name, with those of its folders that a wildcard matched."""
     return path.absolute().relative_to(_base(pattern)).as_posix()
@@ -113,12 +128,9 @@ def refuse_ragged(path: Path, problems: Iterable[tuple[int, str]]) -> None:
 
 def read_columns(path: Path, columns: Columns) -> pl.DataFrame:
     """A whole file's wanted columns as trimmed text, with `row` and `problem`."""
-    with reading(path):
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise DataError(f"{path.name} has over {MAX_FILE_BYTES:,} bytes; split it up.")
     with (
         duckdb.connect(config=OFFLINE) as connection,
-        scan_table(connection, path, columns) as rows,
+        scan_table(connection, path, columns, is_read_whole=True) as rows,
     ):
         table = rows.limit(MAX_ROWS + 1).pl()
     if table.height > MAX_ROWS:
@@ -152,6 +164,8 @@ def scan_table(
     columns: Columns,
     numbered_by: str | None = None,
     lacking: set[str] | None = None,
+    *,
+    is_read_whole: bool = False,
 ) -> Iterator[duckdb.DuckDBPyRelation]:
     """Like `read_columns`, but streamed, for a file of any size.
 
@@ -160,14 +174,16 @@ def scan_table(
     file does not have are added to `lacking`.
     """
     with reading(path), TemporaryDirectory(prefix="stillhere-") as scratch:
-        path = _unzipped(path, Path(scratch)) if path.suffix.lower() == ".zip" else path
+        room = Room.of(path, is_read_whole=is_read_whole)
+        path = _unzipped(path, Path(scratch), room) if path.suffix.lower() == ".zip" else path
         if path.suffix.lower() == ".parquet":
             rows = _parquet(connection, [path])
             cells = _typed_cells(rows, columns, has_positions=_has_positions(rows))
+            _check_parquet(connection, [path], cells, columns, room)
         elif path.suffix.lower() == ".xlsx":
-            cells = read_workbook(connection, path, columns)
+            cells = read_workbook(connection, path, columns, room)
         else:
-            cells = read_delimited(connection, path, columns, Path(scratch))
+            cells = read_delimited(connection, path, columns, Path(scratch), room)
         if lacking is not None:
             lacking.update(set(columns.names) - set(cells.header.places))
         yield _wanted(cells, columns, numbered_by)
@@ -189,7 +205,31 @@ def scan_together(
     cells = _typed_cells(_parquet(connection, files.values()), columns, has_positions=True)
     place = ColumnExpression("file_index").cast("BIGINT") + 1
     name = FunctionExpression("list_extract", Constant(list(files)), place)
+    room = Room(
+        f"{columns.file} or a later file", sum(path.stat().st_size for path in files.values())
+    )
+    _check_parquet(connection, files.values(), cells, columns, room)
     return _wanted(cells, columns, None, name.alias("file"))
+
+
+def _check_parquet(
+    connection: duckdb.DuckDBPyConnection,
+    paths: Iterable[Path],
+    cells: Cells,
+    columns: Columns,
+    room: Room,
+) -> None:
+    """A text that many rows share is stored once, so the sizes that a file states are too low."""
+    files = [glob.escape(str(path)) for path in paths]
+    [(stated,)] = connection.execute(sql.read("sources/parquet_size"), {"files": files}).fetchall()
+    room.check(stated)
+    texts = [
+        SQLExpression(f"sum(strlen(#{place + 1}::VARCHAR))")
+        for place in columns.places(cells.header).values()
+        if place is not None and cells.rows.types[place].id in _OF_ANY_LENGTH
+    ]
+    if texts:
+        room.check(sum(filter(None, cells.rows.aggregate(texts).fetchall()[0])))
 
 
 def _parquet(
@@ -230,12 +270,13 @@ def _typed_cells(
     return Cells(replace(header, row=0), rows.select(*values), has_positions=has_positions)
 
 
-def _unzipped(path: Path, folder: Path) -> Path:
+def _unzipped(path: Path, folder: Path, room: Room) -> Path:
     with zipfile.ZipFile(path) as archive:
         tables = [name for name in archive.namelist() if not Path(name).name.startswith(".")]
         tables = [name for name in tables if has_suffix(Path(name), SUFFIXES)]
         if len(tables) != 1 or archive.getinfo(tables[0]).flag_bits & 1:
             raise DataError(f"{path.name} must hold one table, with no password; unzip it.")
+        room.check(archive.getinfo(tables[0]).file_size)
         return Path(archive.extract(tables[0], folder / "unzipped"))
 
 

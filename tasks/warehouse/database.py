@@ -77,10 +77,19 @@ class Warehouse:
             path.parent.mkdir(parents=True, exist_ok=True)
         connection = connect(path, read_only=read_only, memory_limit=memory_limit)
         try:
+            is_older = 0 < migrations.stored_version(connection) < migrations.latest_version()
             migrations.migrate(connection, path, read_only=read_only)
         except BaseException:
             connection.close()
             raise
+        if is_older:
+            # That module needs this class.
+            from stillhere.tasks.warehouse import copies
+
+            # A migration may have deleted what must not be kept.
+            connection.close()
+            copies.scrub(path)
+            connection = connect(path, memory_limit=memory_limit)
         return cls(connection)
 
     @classmethod

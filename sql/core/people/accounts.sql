@@ -54,10 +54,10 @@ translated AS (
     SELECT DISTINCT source, lms_user_id
     FROM claims
     ANTI JOIN history.lms_users USING (source)
-    ANTI JOIN paired_accounts USING (source)
+    ANTI JOIN paired_accounts USING (source, lms_user_id)
     WHERE list_contains($with_moodle_ids::VARCHAR[], source) AND EXISTS (FROM translations)
         AND source NOT IN (SELECT source FROM course_links WHERE NOT has_registrar)
 )
-FROM own ANTI JOIN translated USING (source)
+FROM own ANTI JOIN translated USING (source, lms_user_id)
 UNION ALL BY NAME
 SELECT translated.source, translations.* EXCLUDE (source, created_on) FROM translated JOIN translations USING (lms_user_id);

@@ -1,6 +1,6 @@
 -- One row per version of an account, with the student whose id it bears, if they are known.
 -- An id matches the registrar's exactly, or loosely if that leaves no doubt.
--- Takes: paired_accounts.
+-- Takes: paired_accounts, $with_moodle_ids, $guest.
 WITH unlisted AS (
     -- Some sources have no table of users, and name the student in each row.
     SELECT source, lms_user_id
@@ -18,9 +18,12 @@ claimed AS (
     UNION ALL
     SELECT source, lms_user_id, student_id, NULL, 0 FROM paired_accounts
     UNION ALL
-    SELECT DISTINCT source, lms_user_id, lms_user_id, NULL, 0
-    FROM unlisted
-    WHERE source NOT IN (SELECT source FROM history.lms_users UNION SELECT source FROM paired_accounts)
+    SELECT source, lms_user_id, if(source IN (SELECT source FROM paired_accounts WHERE lists_accounts), NULL, lms_user_id), NULL, 0
+    FROM (SELECT DISTINCT source, lms_user_id FROM unlisted)
+    ANTI JOIN history.lms_users USING (source)
+    ANTI JOIN paired_accounts USING (source, lms_user_id)
+    -- All who visit Moodle without logging in share one account.
+    WHERE NOT (lms_user_id = $guest AND list_contains($with_moodle_ids::VARCHAR[], source))
 ),
 registered AS (
     SELECT DISTINCT student_id AS id FROM history.records

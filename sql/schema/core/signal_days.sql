@@ -6,5 +6,6 @@ CREATE TABLE signal_days (
     student_id VARCHAR NOT NULL, -- The student.
     signal VARCHAR NOT NULL, -- Such as attendance.
     date DATE NOT NULL, -- The local day, which is also when it became known.
-    events INTEGER NOT NULL -- Counted events. 0 where a register marks the student absent.
+    events INTEGER NOT NULL, -- Counted events. 0 where a register marks the student absent.
+    room BIGINT -- For attendance, a fingerprint of the room that first recorded them that day.
 );

@@ -31,7 +31,7 @@ def identify(db: Warehouse, settings: Settings, student_id: str) -> pl.DataFrame
     crosswalk = read_student_crosswalk(settings)
     paired = pl.concat(
         [
-            db.query("core/people/paired_accounts", student_crosswalk=crosswalk),
+            people.paired_accounts(db, settings, crosswalk).drop("lists_accounts"),
             crosswalk.select(pl.lit(forgotten.CROSSWALK).alias("source"), pl.all()),
         ]
     )

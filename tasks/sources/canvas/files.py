@@ -25,6 +25,7 @@ from stillhere.tasks.sources.tabular import (
     scan_table,
     wanted_of,
 )
+from stillhere.tasks.sources.unpacking import Room
 
 _SMALL_BYTES = 300
 # Such as courses, canvas__courses or courses_2024-03-01.csv.gz, but not courses_users.
@@ -66,6 +67,7 @@ def scan(
     with reading(path):
         numbered_by = "id" if path.stat().st_size > LARGE_BYTES else None
         if has_suffix(path, JSON_SUFFIXES):
+            Room.of(path).check_gzip(path)
             yield wanted_of(_json_lines(connection, path, columns), columns, numbered_by)
         else:
             with scan_table(connection, path, columns, numbered_by) as rows:

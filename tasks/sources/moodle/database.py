@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 # Each page has a transaction of its own, so that none holds up a vacuum.
 PAGE_ROWS = 50_000
 PAGE_SECONDS = 600
+_UNKNOWN_COLUMN = 1054
 # The tables that only grow, each with its indexed time.
 APPEND_ONLY = {LOG.name: "timecreated", "grade_grades_history": "timemodified"}
 # An export may have been filtered already, but a database has not. Without these, a teacher's
@@ -46,6 +48,7 @@ class Database:
                     f"The account in {server.url_env} sees no table {prefix}{name}; "
                     "grant SELECT on it, or correct the source's prefix."
                 )
+        self.withheld = self._find_withheld()
 
     def has(self, name: str) -> bool:
         return name in self._granted
@@ -71,6 +74,20 @@ class Database:
                 newest = pc.max(whole[time]).as_py()
                 self._intake.memory.cursors[table.name] = Cursor(position=after, check=newest)
         return set(table.columns) - set(columns)
+
+    def _find_withheld(self) -> set[tuple[str, str]]:
+        exists = {
+            (table, column): self._server.ask(partial(_exists, self.prefix + table, column))
+            for table, column in chain(*needs.NEWER_COLUMNS)
+            if column not in self._granted.get(table, [column])
+        }
+        if hidden := [f"{self.prefix}{t}.{c}" for (t, c), found in exists.items() if found is None]:
+            message = (
+                f"The database does not tell whether it has {', '.join(hidden)}, which change "
+                "deadlines in newer Moodles. Try to grant each, as docs/reference/moodle.md shows."
+            )
+            self._intake.report(Finding("moodle_newer_columns", "info", message))
+        return {column for column, found in exists.items() if found}
 
     def _columns(self, table: Table) -> list[str]:
         granted = self._granted[table.name]
@@ -99,6 +116,30 @@ def _page(table: sa.TableClause, after: int, connection: sa.Connection) -> Seque
     with connection.execute(query.limit(PAGE_ROWS)) as result:
         # SQLAlchemy's own rows would add a third to the time.
         return result.cursor.fetchall()
+
+
+def _exists(table: str, column: str, connection: sa.Connection) -> bool | None:
+    """Whether a column that was not granted is there. None if the server will not say."""
+    if connection.dialect.name == "postgresql":
+        name, owner = sa.table("pg_attribute", sa.column("attname"), sa.column("attrelid")).c
+        found = sa.select(name).where(owner == sa.func.to_regclass(table), name == column)
+        return connection.scalar(found) is not None
+
+    def refusal(selected: sa.ColumnElement | sa.TextClause) -> object:
+        try:
+            connection.execute(sa.select(selected).select_from(sa.table(table)).where(sa.false()))
+        except sa.exc.DBAPIError as error:
+            if error.connection_invalidated:
+                raise
+            return error.orig and error.orig.args[0]
+        return None
+
+    # An account that may read every column has been shown them all.
+    if connection.dialect.name not in ("mysql", "mariadb") or not refusal(sa.text("*")):
+        return False
+    if refusal(sa.column("no_such_column")) != _UNKNOWN_COLUMN:
+        return None
+    return refusal(sa.column(column)) != _UNKNOWN_COLUMN
 
 
 def _granted_columns(tables: list[str], connection: sa.Connection) -> list[tuple[str, str]]:

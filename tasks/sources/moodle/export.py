@@ -41,6 +41,7 @@ class Export:
             raise DataError(f"There is no folder {folder}; correct the source's path.")
         self._intake = intake
         self._folder = folder
+        self.withheld: set[tuple[str, str]] = set()
         self._entries: dict[str, list[Path]] = {}
         for entry in [*tables_in(folder), *sorted(filter(Path.is_dir, folder.iterdir()))]:
             self._entries.setdefault(_table_and_time(entry)[0], []).append(entry)

@@ -18,7 +18,7 @@ class Need:
 
 _SET_WORK = {
     "course_modules": ("section", "groupingid", "visible", "deletioninprogress", "availability"),
-    "course_sections": ("availability",),
+    "course_sections": ("availability", "component", "itemid"),
     "modules": (),
     "groups": (),
     "groups_members": (),
@@ -36,15 +36,21 @@ ASSIGNMENTS = Need(
     | {
         "assign": ("nosubmissions", *_TEAMS),
         "assign_submission": ("groupid",),
-        "assign_overrides": (),
-        "assign_user_flags": (),
+        "assign_overrides": ("userid", "groupid", "sortorder", "duedate"),
+        "assign_user_flags": ("extensionduedate",),
+        "groups": ("participation",),
         "course": ("relativedatesmode",),
     },
     "no assignment is reported as missed or late",
 )
 QUIZZES = Need(
     "quiz",
-    _SET_WORK | {"quiz_attempts": (), "quiz_overrides": ()},
+    _SET_WORK
+    | {
+        "quiz": ("duedate",),
+        "quiz_attempts": (),
+        "quiz_overrides": ("userid", "groupid", "duedate", "timeclose"),
+    },
     "no quiz is reported as missed or late",
 )
 RESTRICTIONS = Need(
@@ -83,19 +89,18 @@ NEEDS = (
         "roles in categories and default end dates may be misread",
     ),
 )
-# Older Moodles do not have these, and an account cannot tell that from their not being granted.
-NEWER_COLUMNS = {
-    "quiz": ("duedate",),
-    "quiz_overrides": ("duedate",),
-    "groups": ("participation",),
-    "course_sections": ("component", "itemid"),
-}
+# Older Moodles do not have these, so they are needed only from a site that is known to have them.
+# Those of each line came together.
+NEWER_COLUMNS = (
+    (("quiz", "duedate"), ("quiz_overrides", "duedate")),
+    (("groups", "participation"),),
+    (("course_sections", "component"), ("course_sections", "itemid")),
+)
 
 
 def is_accounted_for(table: str, column: str) -> bool:
     """Whether a column's absence is either reported here or no fault."""
-    listings = (NEWER_COLUMNS, *(need.columns for need in NEEDS))
-    return any(column in listing.get(table, ()) for listing in listings)
+    return any(column in need.columns.get(table, ()) for need in NEEDS)
 
 
 @dataclass(frozen=True)
@@ -104,6 +109,8 @@ class Given:
 
     tables: Collection[str]
     lacking: Mapping[str, Collection[str]]
+    # The newer columns that it is known to have and not give, each with its table.
+    withheld: Collection[tuple[str, str]] = ()
 
     def meets(self, need: Need) -> bool:
         return not self._shortfall(need)
@@ -132,6 +139,15 @@ class Given:
         for table, columns in need.columns.items():
             if table not in self.tables:
                 short[table] = []
-            elif absent := [name for name in columns if name in self.lacking.get(table, ())]:
+            elif absent := [name for name in columns if self._lacks(table, name)]:
                 short[table] = absent
         return short
+
+    def _lacks(self, table: str, column: str) -> bool:
+        if column not in self.lacking.get(table, ()):
+            return False
+        together = next((each for each in NEWER_COLUMNS if (table, column) in each), ())
+        return not together or any(
+            (its, name) in self.withheld or name not in self.lacking.get(its, [name])
+            for its, name in together
+        )

@@ -41,6 +41,8 @@ Reader = Callable[[list[str], duckdb.DuckDBPyRelation], None]
 
 class Site(Protocol):
     prefix: str
+    # The columns of newer Moodles that it is known to have and not give, each with its table.
+    withheld: set[tuple[str, str]]
 
     def has(self, name: str) -> bool: ...
 

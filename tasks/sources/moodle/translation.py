@@ -147,7 +147,7 @@ def translate(intake: "Intake", site: Site, course_id: str | None = None) -> Non
         changed.add("course")
     with ExitStack() as stack:
         copies = Copies(intake, site, stack)
-        site_gives = needs.Given(given, copies.lacking)
+        site_gives = needs.Given(given, copies.lacking, site.withheld)
         values = span.row(0, named=True) | {
             "timezone": intake.settings.timezone,
             "knew_suspensions": "user" in copies.lacking and site_gives.meets(needs.SUSPENSIONS),

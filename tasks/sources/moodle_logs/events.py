@@ -15,10 +15,9 @@ _PASSIVE_VOICE = r"^(?:had|been|was|received|earned|completed the course with)\b
 _AGENT = rf"ed by {_USER}"
 # Moodle has long filled this sentence in the wrong way round, with the reviewer first.
 _REVIEW = r"^had their attempt with id '\d+' reviewed by"
-# The report does not say which answers were anonymous, so none is stored as an answer to anything.
-_ANSWER = r"^(?:submitted response for 'feedback'|created feedback for)"
 # "X as Y", in the languages that can be recognised even where Y never appears alone.
 _LOGGED_IN_AS = r"^.+? (?:as|en tant que|als|como|come|som|jako|ως|как|بصفة) (.+)$"
+_GUEST = "Guest user"
 _ORIGINS = ["web", "ws", "cli", "restore"]
 
 # Stored ids are compared with new ones for years, so these two must never change.
@@ -49,6 +48,7 @@ def interpret(rows: pl.DataFrame, by_pseudonym: bool) -> pl.DataFrame:
     impersonated = shown.str.contains(_LOGGED_IN_AS)
     if by_pseudonym:
         rows = rows.with_columns(lms_user_id=plain_id(shown.str.replace(_LOGGED_IN_AS, "$1")))
+        rows = rows.with_columns(pl.when(_user != _GUEST).then(_user))
         # A pseudonymised file need not agree with its descriptions, or have any.
         ids = pl.lit("")
     else:
@@ -57,6 +57,9 @@ def interpret(rows: pl.DataFrame, by_pseudonym: bool) -> pl.DataFrame:
         # The users' own ids are left out, or a digest of this would undo their hashing.
         others = _text.str.replace_all(_USER_IN_ID, "").str.extract_all(r"id '\d+'")
         ids = others.list.eval(pl.element().sort()).list.join("")
+    staff_only = _event.is_in(moodle_events.STAFF) | (
+        _event.is_in(moodle_events.STAFF_IF_TO_ANOTHER) & _is_to_another()
+    )
     return rows.select(
         "file",
         "row",
@@ -65,13 +68,14 @@ def interpret(rows: pl.DataFrame, by_pseudonym: bool) -> pl.DataFrame:
         problem=pl.coalesce("problem", pl.when(is_rounded(_user)).then(pl.lit(ROUNDED))),
         lms_course_id="course_id",
         kind=naming.kind(_event, _deed, rows["component"]),
-        object_id=pl.when(~_deed.str.contains(_ANSWER)).then(
+        # A completion would show who has answered a survey.
+        object_id=pl.when(_event != "course_module_completion_updated").then(
             _text.str.extract(r"course module (?:with )?id '([0-9]{1,18})'").cast(pl.Int64)
         ),
         origin=_origin(),
         impersonated=impersonated.fill_null(False),
-        staff_only=_event.is_in(moodle_events.STAFF)
-        | (_event.is_in(moodle_events.STAFF_IF_TO_ANOTHER) & _is_to_another()),
+        staff_only=staff_only,
+        anonymous=naming.is_of_survey(_deed, rows["component"], rows["event_name"]) & ~staff_only,
         detail=pl.concat_str(_event.is_in(_EVENTS_IN_ID), ids, ignore_nulls=True),
         moodle_course=pl.when(_event == "course_viewed").then(
             _deed.str.extract(r"course with id '(\d+)'")

@@ -55,6 +55,16 @@ def kind(event: pl.Expr, deed: pl.Expr, components: pl.Series) -> pl.Expr:
     )
 
 
+def is_of_survey(deed: pl.Expr, components: pl.Series, titles: pl.Series) -> pl.Expr:
+    """Whether a row may be anonymous. The report does not say which are."""
+    surveys = _VOCABULARY["surveys"]
+    return (
+        deed.str.contains(f"^(?:{'|'.join(surveys['deeds'])})").fill_null(False)
+        | _by_title(components, {"survey": surveys["components"]}).is_not_null()
+        | _by_title(titles, {"survey": surveys["titles"]}).is_not_null()
+    )
+
+
 def _by_title(titles: pl.Series, entries: Mapping[str, Sequence[str]]) -> pl.Series:
     folded = {fold(title): name for name, its in entries.items() for title in its}
     found = {title: folded.get(fold(title)) for title in titles.drop_nulls().unique()}

@@ -18,7 +18,7 @@ from stillhere.tasks.sources.moodle_logs import assumptions
 from stillhere.tasks.sources.moodle_logs.columns import LogColumns
 from stillhere.tasks.sources.moodle_logs.events import interpret
 from stillhere.tasks.sources.moodle_logs.times import read_times
-from stillhere.tasks.sources.tabular import find_files, short_name
+from stillhere.tasks.sources.tabular import find_files, passed_over, short_name
 from stillhere.tasks.sources.zones import SITE_ZONE
 
 if TYPE_CHECKING:
@@ -70,7 +70,10 @@ class MoodleLogsSource(Source):
     def read(self, intake: "Intake") -> None:
         intake.misread |= assumptions.misread(intake, self.date_order)
         intake.memory.zone = self.timezone or intake.settings.timezone
-        for path in filter(intake.changed, find_files(self.path)):
+        files = find_files(self.path)
+        for finding in passed_over(self.path, files):
+            intake.report(finding)
+        for path in filter(intake.changed, files):
             self._read_file(intake, path, short_name(path, self.path))
 
     def reinterpret(self, intake: "Intake") -> None:

@@ -6,9 +6,14 @@ from datetime import date
 import polars as pl
 import pytest
 
+from stillhere.flows.config import load_settings
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness
-from support.project import counts, ingested, rows, staged
+from stillhere.tasks.ingest import history
+from stillhere.tasks.ingest.staging import staging
+from support import blank
+from support.project import TODAY, counts, ingested, rows, staged
 
 DAYS = "SELECT student_id, date::VARCHAR, clicks FROM daily_activity ORDER BY ALL"
 READ = "SELECT lms_user_id, local_date(occurred_at)::VARCHAR, clicks FROM staged.events"
@@ -234,3 +239,59 @@ def test_a_feed_that_stops_holds_its_course(tmp_path):
     with ingested(tmp_path, settings()) as ctx:
         held = [freshness.held_courses(ctx, date(2024, 3, day), ["LAB"]) for day in (20, 22)]
         assert held == [set(), {"LAB"}]
+
+
+def nights(folder, *each):
+    """The clicks of each kind that are stored after each night's files."""
+    (folder / "stillhere.toml").write_text(settings('course_id = "LAB"', path="log"))
+    with blank.in_memory() as db:
+        for files in each:
+            for name, lines in files.items():
+                header = "student,date,count" + ",kind" * (lines[0].count(",") > 1)
+                write(folder, header + "".join(f"\n1,2024-03-{line}" for line in lines), name)
+            ctx = Context(db, load_settings(folder / "stillhere.toml"))
+            with staging(ctx, TODAY, folder / "scratch") as read:
+                read.read("log")
+                history.store(read, TODAY)
+            yield dict(rows(ctx, "SELECT kind, sum(clicks) FROM history.events GROUP BY 1")), ctx
+
+
+def test_files_of_different_kinds_add_up_and_those_of_one_kind_overlap(tmp_path):
+    stored = nights(
+        tmp_path,
+        {"quiz.csv": ["14,3,quiz"], "forum.csv": ["14,4,forum"], "again.csv": ["14,2,Quiz"]},
+        {"page.csv": ["14,1,page", "14,1,page"], "quiz.csv": ["14,5,quiz"]},
+        {"all.csv": ["14,2,page", "14,6,forum", "14,5,quiz"]},
+        {"total.csv": ["14,14"]},
+    )
+    last = {"quiz": 5, "forum": 6, "content": 2}
+    assert [kinds for kinds, _ in stored] == [
+        {"quiz": 3, "forum": 4},
+        last | {"forum": 4},
+        last,
+        last | {"other": 1},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "name"), [(["14,3,test", "14,4,talk"], "a.csv"), (["14,7"], "b.csv")]
+)
+def test_kinds_that_are_renamed_or_named_later_are_not_counted_twice(tmp_path, first, name):
+    stored = nights(tmp_path, {"a.csv": first}, {name: ["14,3,quiz", "14,5,forum"]})
+    assert [sum(kinds.values()) for kinds, _ in stored] == [7, 8]
+
+
+def test_files_that_disagree_or_cannot_be_read_are_named(tmp_path):
+    files = {
+        name: [f"{day},{n}" for day in (14, 15, 16)] for n, name in [(3, "a.csv"), (4, "b.csv")]
+    }
+    [(_, ctx)] = nights(tmp_path, files | {"c.ods": ["14,1"], "a.ods": ["14,1"]})
+    told = {each.check_name: each.message for each in ctx.findings if each.status == "warning"}
+    assert told["files_disagree"].startswith("a.csv and b.csv give")
+    assert "are not read: c.ods." in told["files_not_read"]
+
+
+def test_a_zones_name_after_a_time_is_used(tmp_path):
+    write(tmp_path, "student,course,time\n1,LAB,2024-04-01 20:30:00 America/Los_Angeles\n")
+    with staged(tmp_path, settings(zone="UTC")) as ctx:
+        assert rows(ctx, READ) == [("1", "2024-04-02", 1)]

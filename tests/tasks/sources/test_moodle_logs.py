@@ -142,13 +142,6 @@ def test_a_tutors_review_of_a_quiz_is_the_tutors_whoever_is_named_first(tmp_path
     assert found == [("12", False), ("2", False), ("2", True)]
 
 
-def test_an_answer_to_a_feedback_is_a_click_that_leads_to_no_activity(tmp_path):
-    deed = "submitted response for 'feedback' activity with course module id '8'."
-    write_report(tmp_path / "logs/a.csv", [Entry(NOON, 12, deed, "Response submitted")])
-    found = staged(tmp_path, columns="lms_user_id, event_name, kind, object_id")
-    assert found == [("12", "other", "other", None)]
-
-
 def test_a_course_that_was_restored_under_a_new_id_is_still_read(tmp_path):
     for number in (5, 6):
         view = Entry(NOON + timedelta(number), deed=f"viewed the course with id '{number}'.")

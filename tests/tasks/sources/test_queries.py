@@ -7,10 +7,12 @@ from functools import partial
 
 import pytest
 import sqlalchemy as sa
+from sqlalchemy.dialects import mssql
 
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.sources.queries import database as queried
 from stillhere.tasks.sources.queries.increments import rows_since
+from stillhere.tasks.sources.queries.subqueries import rows_of
 from support.project import counts, ingested, rows, staged
 
 CALENDAR = 'timezone = "Pacific/Auckland"\n[courses.LAB]\nstart = 2024-02-19\nend = 2024-06-01\n'
@@ -229,3 +231,39 @@ def test_a_bad_query_over_files_quotes_no_row(exports, query, sentence):
     ):
         pass
     assert "Canary" not in str(fault.value) and not (exports / "copy.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("lead", "opening", "body", "tail"),
+    [
+        ("", "", "SELECT * FROM log", " ORDER BY time DESC"),
+        ("", "", "SELECT TOP 9 * FROM log ORDER BY time", ""),
+        (";", "WITH a AS (SELECT * FROM log) ", "SELECT * FROM a", ";"),
+        (
+            "",
+            "/* select ( */ with [a)] (time) as (select time from log where time <> ') :x'), "
+            "-- select\n b AS (SELECT *, rank() OVER (ORDER BY time) AS n FROM [a)]) ",
+            "select time from b where n < 9 union all select time from b where n >= 9",
+            " order by 1",
+        ),
+    ],
+)
+def test_sql_server_is_sent_no_with_or_order_by_within_a_subquery(lead, opening, body, tail):
+    dialect = mssql.dialect()
+    query = rows_of(queried.as_written(lead + opening + body + tail), dialect)
+
+    def sent(statement):
+        return str(statement.compile(dialect=dialect)).split()
+
+    for statement, selected in [(query, "*"), (query.with_only_columns(sa.column("id")), "id")]:
+        expected = f"{opening} SELECT {selected} FROM ({body} ) AS events WHERE 0 = 1"
+        assert sent(statement.where(sa.false())) == expected.split()
+    if "TOP" not in body:
+        # SQLite reads the same syntax, and so shows that only the latest rows are pulled.
+        with sa.create_engine("sqlite://").connect() as db:
+            db.exec_driver_sql("CREATE TABLE log (time TEXT)")
+            db.exec_driver_sql(
+                "INSERT INTO log VALUES (?)", [(f"2024-03-{n}",) for n in range(10, 30)]
+            )
+            pull = partial(rows_since, db, query, sa.column("time"), today=date(2026, 1, 1))
+            assert len(db.execute(pull(pull(None)[1])[0]).all()) == 4

@@ -1,6 +1,7 @@
 """The reader of tables in files."""
 
 import csv
+import gzip
 import io
 import zipfile
 
@@ -12,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError, SettingsError
-from stillhere.tasks.sources import tabular, workbook
+from stillhere.tasks.sources import tabular, unpacking
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.tabular import RAGGED, find_files, read_table, scan_table
 
@@ -191,21 +192,33 @@ def test_parquet_ids_stay_whole_numbers(tmp_path):
     assert read(tmp_path / "a.parquet") == [("7", "a", 1), (None, "b", 2)]
 
 
-def test_a_stray_cell_in_a_far_corner_is_refused_before_it_takes_the_memory(tmp_path):
-    with pytest.raises(DataError, match="spans over"):
-        read(write_sheets(tmp_path / "a.xlsx", {"A1": "id", "XFD1048576": 1}))
+def test_a_second_sheet_of_rows_is_not_passed_over_for_lacking_a_column(tmp_path):
+    first = {"A1": "id", "B1": "day", "A2": 1, "B2": 2}
+    path = write_sheets(tmp_path / "a.xlsx", first | {"C1": "note"}, first)
+    assert read(path) == [("1", None, 2)]
+    with pytest.raises(DataError, match="several sheets"):
+        read_table(path, ["id", "day"], ["note"])
+
+
+def test_a_sheet_that_is_full_is_taken_to_be_cut_off(tmp_path):
+    path = write_sheets(tmp_path / "a.xlsx", {"A1": "id", "A1048575": 1, "A1048576": 2})
+    with pytest.raises(DataError, match="fills a sheet"):
+        read(path)
 
 
 def test_the_limits_on_size(tmp_path, monkeypatch):
     monkeypatch.setattr(tabular, "MAX_ROWS", 3)
     with pytest.raises(DataError, match="over 3 rows"):
         read(save(tmp_path / "a.csv", "id\n1\n2\n3\n4\n"))
-    monkeypatch.setattr(workbook, "MAX_FILE_BYTES", 10_000)
+    monkeypatch.setattr(unpacking, "MAX_FILE_BYTES", 10_000)
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", " " * 20_000)
     with pytest.raises(DataError, match="unpacks to over"):
         read(tmp_path / "a.xlsx")
-    monkeypatch.setattr(tabular, "MAX_FILE_BYTES", 5)
+    monkeypatch.setattr(unpacking, "FREELY_UNPACKED_BYTES", 10_000)
+    with pytest.raises(DataError, match="unpacks to over 10,000 bytes"):
+        read(save(tmp_path / "a.csv.gz", gzip.compress(b"id,note\n1," + b"a" * 10_000)))
+    monkeypatch.setattr(unpacking, "MAX_FILE_BYTES", 5)
     with pytest.raises(DataError, match="over 5 bytes"):
         read(tmp_path / "a.csv")
 

@@ -33,6 +33,15 @@ def test_a_migration_keeps_the_rows_and_backs_the_file_up_first(stored, tmp_path
         assert backup.table("state").fetchall() == [("kept", "1")]
 
 
+def test_what_a_migration_deletes_is_gone_from_the_file(stored, tmp_path, monkeypatch):
+    with Warehouse.open(stored) as db:
+        db.connection.execute("INSERT INTO state VALUES ('secret', '1')")
+    assert b"secret" in stored.read_bytes()
+    add_step(tmp_path, monkeypatch, "DELETE FROM state WHERE key <> 'kept'")
+    Warehouse.open(stored).connection.close()
+    assert b"secret" not in stored.read_bytes()
+
+
 def test_a_migration_that_fails_changes_nothing(stored, tmp_path, monkeypatch):
     add_step(tmp_path, monkeypatch, "DELETE FROM state; SELECT error('broken')")
     with pytest.raises(duckdb.Error):

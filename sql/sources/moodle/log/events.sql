@@ -30,6 +30,7 @@ meanings AS (
         ) AS has_subject,
         short_name IN ('role_assigned', 'role_unassigned') AS is_about_role,
         short_name = 'assessable_submitted' OR contains(short_name, '_override_') AS dates_a_row,
+        contains(full_name, 'mod_feedback\') OR contains(full_name, 'mod_questionnaire\') AS is_of_survey,
         list_has_any(spellings, staff) AS is_staff,
         list_has_any(spellings, staff_if_to_another) AS is_staff_if_to_another
     FROM names, event_lists
@@ -88,6 +89,8 @@ SELECT
     -- For an event that dates a row of another table, the object is that row.
     CASE
         WHEN subject_id IS NOT NULL OR dates_a_row THEN cell_integer(objectid)
+        -- A completion would show who has answered a survey.
+        WHEN event_name = 'course_module_completion_updated' THEN NULL
         WHEN cell_integer(contextlevel) = 70 THEN cell_integer(contextinstanceid)
     END AS object_id,
     CASE WHEN problem IS NULL THEN coalesce(total, 1) END AS clicks,
@@ -99,7 +102,8 @@ SELECT
     END AS origin,
     coalesce(real_user != 0, false) AS impersonated,
     -- Blind marking flags a student's views and hand-ins too, only to hide them from the marker.
-    (is_anonymous != 0 AND kind != 'assignment') IS TRUE AS anonymous,
+    -- An export without the flag does not say which surveys are anonymous.
+    coalesce(is_anonymous != 0, is_of_survey) IS TRUE AND kind != 'assignment' AS anonymous,
     CASE
         WHEN is_staff THEN true
         -- A team's submission belongs to user 0.

@@ -135,6 +135,20 @@ def test_the_first_releases_grant_still_runs_and_is_told_what_to_add(
     assert "mdl_user (auth, suspended, timemodified)" in told and "mdl_course_modules" in told
 
 
+def test_a_newer_column_is_asked_for_only_where_the_site_has_it(server, name, monkeypatch):
+    server.run(
+        name,
+        "CREATE TABLE old_quiz (id INT, name TEXT)",
+        "CREATE TABLE new_quiz (id INT, name TEXT, duedate INT)",
+    )
+    add_reader(server, name, "partial", "secret")
+    server.run(name, *(f"GRANT SELECT (id) ON {age}_quiz TO partial" for age in ("old", "new")))
+    monkeypatch.setenv("MOODLE_URL", server.url(name, "partial", "secret"))
+    with connections.connect("MOODLE_URL", Path()) as connection:
+        found = [database._exists(f"{age}_quiz", "duedate", connection) for age in ("old", "new")]
+    assert found == [False, True]
+
+
 def test_the_changelogs_grant_leads_from_the_first_releases_to_the_manuals():
     grants = grants_in(MANUAL.parents[2] / "CHANGELOG.md")
     for table, columns in RELEASED_COLUMNS.items():
