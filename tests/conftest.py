@@ -13,7 +13,7 @@ from stillhere.flows.demo import demo
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.scoring.grid.choices import choice_for
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.simulation import TINY
+from stillhere.tasks.warehouse.database import FILE_NAME, Warehouse
 from support.command import stillhere
 from support.nights import run_night
 from support.once import built_once
@@ -21,6 +21,7 @@ from support.oulad import AS_OF, SETTINGS, write_oulad
 from support.project import ingested, opened
 from support.servers import mariadb, postgres  # noqa: F401
 from support.university import (  # noqa: F401
+    SMALL_DEMO,
     after_the_run,
     before_the_run,
     day_old,
@@ -40,6 +41,9 @@ gc.set_threshold(50_000, 20, 100)
 _prefect_home = TemporaryDirectory(prefix="prefect-")
 os.environ["PREFECT_HOME"] = _prefect_home.name
 os.environ.pop("PREFECT_API_URL", None)
+# .ci/run gives the workers a quicker allocator. The programs that they start keep their own.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.pop("LD_PRELOAD", None)
 
 SHARED = Path(os.environ.get("STILLHERE_SHARED", Path(__file__).parents[2] / "shared"))
 # A test that needs one of these, as a fixture or as a parameter, is marked `world`.
@@ -50,6 +54,8 @@ GROUPS = {
     "hindsight": "university",
     # That worker has started Prefect's server already.
     "test_orchestration": "university",
+    # And it has the process that killed children are forked from.
+    "test_versions": "university",
     "oulad_project": "oulad",
     "demo_project": "demo",
     "twin": "year",
@@ -138,6 +144,8 @@ def oulad_project(tmp_path_factory, shared):
     """A project with the real OULAD ingested. Copy it before changing it."""
 
     def build(folder):
+        # With blocks of the usual size, which a blank warehouse lacks.
+        Warehouse.open(folder / "warehouse" / FILE_NAME).connection.close()
         with _ingested(shared / "data/oulad", folder, is_plausible=True):
             pass
 
@@ -179,7 +187,7 @@ def demo_project(tmp_path_factory):
 
     def run(folder):
         with (folder / "printed.txt").open("w") as printed, redirect_stdout(printed):
-            demo(folder / "demo", TINY)
+            demo(folder / "demo", SMALL_DEMO)
 
     folder = built_once(tmp_path_factory, "demo_project", run)
     return folder / "demo", (folder / "printed.txt").read_text()

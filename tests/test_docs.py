@@ -24,7 +24,7 @@ from stillhere.tasks.sources import KINDS
 from support.command import query, stillhere
 from support.nights import CHEAP_MODELS, run_night, without_report
 from support.pasting import pasted
-from support.project import ingested, rows
+from support.project import copied, ingested, rows
 from support.risk import in_few_weeks
 
 ROOT = Path(__file__).parents[1]
@@ -52,7 +52,7 @@ def blocks(language, but=None):
 
 @pytest.fixture(scope="module")
 def university(demo_project, tmp_path_factory):
-    folder = shutil.copytree(demo_project[0], tmp_path_factory.mktemp("docs") / "u", symlinks=True)
+    folder = copied(demo_project[0], tmp_path_factory.mktemp("docs") / "u")
     with in_few_weeks():
         assert stillhere(folder, "evaluate").out
     return folder
@@ -80,7 +80,7 @@ def test_code(university, text):
 
 @pytest.mark.parametrize("text", blocks("sh", but=TUTORIAL))
 def test_commands(university, tmp_path, text):
-    folder = shutil.copytree(university, tmp_path / "copy", symlinks=True)
+    folder = copied(university, tmp_path / "copy")
     for line in filter(None, (shlex.split(line, comments=True) for line in text.splitlines())):
         if line[0] == "make":
             assert f"\n{line[1]}:" in (ROOT / "Makefile").read_text()

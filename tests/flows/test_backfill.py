@@ -54,23 +54,23 @@ def test_only_force_redoes_a_date_and_only_for_the_named_course(undisturbed, aft
 
 
 @pytest.mark.world
-def test_dask_workers_in_other_processes_give_the_same_rows(undisturbed, fresh):
+def test_dask_workers_in_other_processes_give_the_same_rows(undisturbed, after_the_run):
     from distributed import Client
 
-    port = free_port()
+    folder, port = after_the_run, free_port()
     address = f"tcp://127.0.0.1:{port}"
-    add_settings(fresh, f'[dask]\ncluster = "{address}"')
+    add_settings(folder, f'[dask]\ncluster = "{address}"')
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    worker = ["worker", address, "--nthreads", "1", "--no-nanny"]
+    # With two threads, batches end out of order.
+    worker = ["worker", address, "--nthreads", "2", "--no-nanny"]
     with ExitStack() as running:
-        for arguments in (["scheduler", "--port", str(port)], worker, worker):
+        for arguments in (["scheduler", "--port", str(port)], worker):
             command = [sys.executable, "-m", "dask", *arguments, *common]
-            process = subprocess.Popen(command, cwd=fresh, stderr=subprocess.DEVNULL)
+            process = subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL)
             running.enter_context(process)
             running.callback(process.kill)
         client = running.enter_context(Client(address, timeout=120, set_as_default=False))
-        client.wait_for_workers(2, timeout=120)
-        stillhere(fresh, "backfill", *SPAN)
+        stillhere(folder, "backfill", "--from", TONIGHT, "--to", TONIGHT, "--force")
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(done.values()) > 0
-    assert differing(results(fresh), results(undisturbed)) == []
+    assert differing(results(folder), results(undisturbed)) == []

@@ -1,5 +1,3 @@
-import shutil
-
 import duckdb
 import polars as pl
 import pytest
@@ -9,7 +7,9 @@ from typer.testing import CliRunner
 from stillhere.flows.cli import app
 from stillhere.flows.demo import demo
 from stillhere.tasks.base.errors import SettingsError
-from stillhere.tasks.simulation import AS_OF, TINY, simulate
+from stillhere.tasks.simulation import AS_OF, simulate
+from support.project import copied
+from support.university import SMALL_DEMO
 
 KEY = ["course_id", "student_id"]
 
@@ -30,11 +30,11 @@ def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_p
     assert str(folder / f"reports/{AS_OF}/index.html") in output
     assert set(scores["status"]) >= {"scored", "course_not_on_lms"}
 
-    truth = simulate(tmp_path / "truth", TINY)
+    truth = simulate(tmp_path / "truth", SMALL_DEMO)
     matched = truth.enrolments.filter(account="ordinary").join(
         scores.filter(status="scored"), on=KEY, how="semi"
     )
-    in_term = pl.col("date") >= TINY.terms[-1].start
+    in_term = pl.col("date") >= SMALL_DEMO.terms[-1].start
     found = published(folder, "daily_activity").select(truth.clicks.columns)
     assert matched.height > 80
     assert_frame_equal(
@@ -44,8 +44,8 @@ def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_p
         check_dtypes=False,
     )
 
-    folder = shutil.copytree(folder, tmp_path / "again", symlinks=True)
-    demo(folder, TINY)
+    folder = copied(folder, tmp_path / "again")
+    demo(folder, SMALL_DEMO)
     again = published(folder, "student_scores").filter(as_of=AS_OF)
     assert_frame_equal(again.drop("run_id").sort(KEY), scores.drop("run_id").sort(KEY))
 

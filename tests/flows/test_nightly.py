@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -19,6 +18,7 @@ from support.command import STILLHERE, differing, query, results, stillhere
 from support.nights import CHEAP_MODELS, run_night, without_report
 from support.oulad import AS_OF, SETTINGS, known_by, load, save
 from support.personal import assert_nothing_personal, run_and_keep_printed
+from support.project import copied
 
 SCORES = "SELECT * EXCLUDE run_id FROM student_scores WHERE as_of = ? ORDER BY ALL"
 # Python tells an audit hook of every connection and name lookup, in child processes too.
@@ -45,7 +45,7 @@ def files_of(folder):
 
 @pytest.fixture
 def project(scored_project, tmp_path):
-    return shutil.copytree(scored_project, tmp_path / "project", symlinks=True)
+    return copied(scored_project, tmp_path / "project")
 
 
 def test_a_second_run_gives_the_same_rows_and_reads_nothing(scored_project, project):

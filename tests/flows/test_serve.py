@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import socket
 import threading
 from functools import partial
@@ -14,12 +13,13 @@ from stillhere.flows.config import load_settings
 from stillhere.flows.prefect_server.connection import connected
 from stillhere.tasks.operations.runs import records
 from support.command import STILLHERE, query, stillhere
+from support.project import copied
 from support.waiting import is_alive, wait_for
 
 
 @pytest.fixture
 def project(scored_project, tmp_path):
-    return shutil.copytree(scored_project, tmp_path / "project", symlinks=True)
+    return copied(scored_project, tmp_path / "project")
 
 
 def schedule(folder, text):

@@ -18,7 +18,13 @@ import pytest
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
-    ["pytest", "stillhere.expectations.rules", "stillhere.flows.cli", "stillhere.flows.nightly"]
+    [
+        *("pytest", "stillhere.expectations.rules", "stillhere.flows.cli"),
+        *("stillhere.flows.nightly", "stillhere.tasks.simulation", "stillhere.tasks.sources"),
+        # A night would import these as it first needed them.
+        *("scipy.optimize", "scipy.stats", "sklearn.ensemble", "sklearn.linear_model"),
+        *("numba.cpython.mathimpl", "numba.np.arraymath", "numba.np.linalg", "pyarrow.dataset"),
+    ]
 )
 _NEW_USER_AND_MOUNT_NAMESPACES = 0x10000000 | 0x20000
 # The folder's files move to a small file system that only this process sees.

@@ -1,5 +1,7 @@
 """Searching files for the personal values that the simulated exports hold."""
 
+from hashlib import sha1
+
 import duckdb
 import polars as pl
 
@@ -9,6 +11,8 @@ from support.command import stillhere
 
 # Every personal value in the exports contains one of these.
 PERSONAL = (MARKER, IP_ADDRESS, "CANARY", "203.0.113.7")
+# The rows in each file so far, by a digest of its bytes. Most files are searched several times.
+_rows = {}
 
 
 def files_in(folder):
@@ -17,8 +21,10 @@ def files_in(folder):
 
 def holds(path, values=PERSONAL):
     """Compressed files are searched as bytes, for deleted rows, and also as the rows they hold."""
-    contents = [path.read_bytes(), *(table.write_ndjson().encode() for table in _tables_in(path))]
-    return any(value.encode() in content for value in values for content in contents)
+    whole = path.read_bytes()
+    if (key := (path.suffix, sha1(whole).digest())) not in _rows:
+        _rows[key] = b"".join(table.write_ndjson().encode() for table in _tables_in(path))
+    return any(value.encode() in content for value in values for content in (whole, _rows[key]))
 
 
 def run_and_keep_printed(project, as_of):

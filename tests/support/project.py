@@ -1,5 +1,6 @@
 """A project folder taken as far as the core tables, without Prefect."""
 
+import shutil
 from contextlib import contextmanager
 from datetime import date
 from unittest.mock import patch
@@ -11,11 +12,18 @@ from stillhere.tasks.base import suites
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import meaning
 from stillhere.tasks.ingest.staging import staging
-from stillhere.tasks.operations.maintenance import erasure
+from stillhere.tasks.operations.maintenance import erasure, integrity
 from stillhere.tasks.warehouse import forgotten
 from support import blank, screen
 
 TODAY = date(2026, 6, 15)
+
+
+def copied(project, folder):
+    """A copy of a project, whose first command is spared reading every block of the warehouse."""
+    shutil.copytree(project, folder, symlinks=True, dirs_exist_ok=True)
+    integrity.note_closed(load_settings(folder / "stillhere.toml"))
+    return folder
 
 
 @contextmanager

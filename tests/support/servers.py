@@ -47,6 +47,8 @@ class Server:
             password=self.password,
             database=database,
             autocommit=True,
+            # Or each connection would load the system's certificates.
+            ssl_disabled=True,
         )
 
     def run(self, database, *statements):

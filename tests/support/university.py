@@ -15,10 +15,12 @@ from stillhere.tasks.simulation import TINY, simulate
 from support.nights import CHEAP_MODELS, TONIGHT, run_backfill, run_night
 from support.once import built_once
 from support.personal import run_and_keep_printed
+from support.project import copied
 from support.waiting import wait_for
 
 # With no late rows, hindsight has nothing to add to a night.
 UNIVERSITY = replace(TINY, finished_terms=1, usual_class=40, lecture_goers=0.2, late_share=0)
+SMALL_DEMO = replace(TINY, finished_terms=1)
 EVERY = 3
 # A teaching week and a calendar week end between the first two.
 NIGHTS = FRIDAY, MONDAY, _ = [TONIGHT - timedelta(n * EVERY) for n in (2, 1, 0)]
@@ -67,7 +69,7 @@ def undisturbed(day_old, prefect_dir, tmp_path_factory):
             return any(name.startswith("report") for (name,) in steps)
 
     def build(folder):
-        project = shutil.copytree(day_old, folder / "project", symlinks=True)
+        project = copied(day_old, folder / "project")
         run_and_keep_printed(project, TONIGHT)
         # The server writes steps down a little after they end.
         wait_for(is_recorded)
@@ -89,9 +91,9 @@ def hindsight(tmp_path_factory):
 
 @pytest.fixture
 def before_the_run(day_old, tmp_path):
-    return shutil.copytree(day_old, tmp_path / "university", symlinks=True)
+    return copied(day_old, tmp_path / "university")
 
 
 @pytest.fixture
 def after_the_run(undisturbed, tmp_path):
-    return shutil.copytree(undisturbed, tmp_path / "university", symlinks=True)
+    return copied(undisturbed, tmp_path / "university")

@@ -116,10 +116,12 @@ def _parsed(
     rows: duckdb.DuckDBPyRelation, columns: list[Column], zone: tuple[str, list[str]]
 ) -> duckdb.DuckDBPyRelation:
     """The rows with each cell typed by a macro of cells.sql, and the first fault of each."""
+    # Each macro is named once, since planning one takes longer than reading a small table.
+    typed = [_typed(name, data_type, zone).alias(f"typed_{name}") for name, data_type, _ in columns]
+    rows = rows.select(duckdb.StarExpression(), *typed)
     values, problems = [], [ColumnExpression("problem").cast("VARCHAR")]
-    for name, data_type, required in columns:
-        cell = ColumnExpression(name)
-        value = _typed(name, data_type, zone)
+    for name, _, required in columns:
+        cell, value = ColumnExpression(name), ColumnExpression(f"typed_{name}")
         values.append(value.alias(name))
         unreadable = "is not a time in a known zone" if _is_time(name) else "is not a number"
         faults = {unreadable: FunctionExpression("cell_unreadable", cell, value)}

@@ -1,7 +1,6 @@
 """A project that each release wrote goes through the migrations. See release/make_project.py."""
 
 import shutil
-import tarfile
 from datetime import date
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from stillhere.tasks.warehouse import Warehouse
 from support.command import query, stillhere
 from support.nights import run_night
 from support.project import opened, rows
+from support.releases import unpacked
 from support.warehouse import layout, tables_with_repeated_keys
 
 # Each release, and the format that it stores.
@@ -26,12 +26,6 @@ KEPT = {
     "outreach_weeks": "as_of",
 }
 EVENTS = "SELECT event_id, occurred_at, lms_user_id, lms_course_id FROM history.events"
-
-
-def unpacked(release, folder):
-    with tarfile.open(Path(__file__).parent / "release" / f"{release}.tar.xz") as archive:
-        archive.extractall(folder, filter="tar")
-    return folder
 
 
 @pytest.fixture(scope="module", params=FORMATS)

@@ -16,7 +16,7 @@ from stillhere.tasks.simulation.incidents.registrar import CourseCancelled
 from stillhere.tasks.simulation.incidents.timeline import Timeline
 from support.command import stillhere
 from support.nights import CHEAP_MODELS, run_night
-from support.project import opened
+from support.project import copied, opened
 from support.rebuilt import assert_as_if_rebuilt
 from support.year import rows
 from support.year.plots import NIGHTS, UNIVERSITY, ago
@@ -54,7 +54,7 @@ class Play:
         previous = max((night for night in NIGHTS if night < first), default=date.min)
         shutil.rmtree(self.folder)
         if previous in NIGHTS:
-            shutil.copytree(self.twin.root / str(previous), self.folder, symlinks=True)
+            copied(self.twin.root / str(previous), self.folder)
         for night in (night for night in NIGHTS if previous < night <= last_night):
             self._strike(incident for incident in self.incidents if previous < incident.on <= night)
             while message := self._judge(night):

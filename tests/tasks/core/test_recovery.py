@@ -1,9 +1,7 @@
 """A reset and a rename in a real Moodle, and history that an earlier release had hidden."""
 
 import shutil
-import tarfile
 from datetime import date, timedelta
-from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -11,6 +9,7 @@ import pytest
 
 from support.campus import S2, accounts, active_days, course, night, roll, visits
 from support.project import counts, ingested, rows
+from support.releases import unpacked
 from support.scripted import FEED, REGISTRAR
 
 NIGHTS = (date(2024, 3, 24), date(2024, 5, 12), date(2024, 8, 18))
@@ -23,7 +22,6 @@ path = "export"
 kind = "jade"
 path = "roll_*.csv"
 """
-RELEASED = Path(__file__).parents[2] / "flows/storage/release/0.1.0.tar.xz"
 ACTIVITY = """SELECT course_id, student_id, date FROM daily_activity JOIN courses USING (course_id)
     WHERE date >= start_date AND list_contains($1, course_id) ORDER BY ALL"""
 
@@ -74,8 +72,7 @@ def test_the_reset_and_the_rename_match_the_key(shared, tmp_path, nights):
 
 @pytest.mark.world
 def test_an_upgrade_gets_back_the_courses_whose_new_names_had_hidden_them(tmp_path):
-    with tarfile.open(RELEASED) as archive:
-        archive.extractall(tmp_path, filter="tar")
+    unpacked("0.1.0", tmp_path)
     with duckdb.connect(tmp_path / "warehouse/stillhere.duckdb") as released:
         finished = "SELECT list(course_id) FROM courses WHERE on_lms AND end_date < '2024-01-01'"
         [(courses,)] = released.execute(finished).fetchall()

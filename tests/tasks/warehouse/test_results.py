@@ -1,6 +1,5 @@
 """What each change makes a night do again, and that the night then gives what a fresh one would."""
 
-import shutil
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -20,7 +19,7 @@ from support.command import differing, query
 from support.command import results as published
 from support.nights import run_night
 from support.oulad import AS_OF, SETTINGS, write_oulad
-from support.project import ingested, opened, rows
+from support.project import copied, ingested, opened, rows
 from support.rebuilt import assert_as_if_rebuilt
 from support.scripted import COURSE, FEED, day
 
@@ -31,7 +30,7 @@ RETENTION = "[retention]\nkeep_days = 250\nnotice_days = 7\n"
 
 @pytest.fixture
 def folder(scored_project, tmp_path):
-    return shutil.copytree(scored_project, tmp_path / "project", symlinks=True)
+    return copied(scored_project, tmp_path / "project")
 
 
 def add_settings(folder, text):

@@ -22,6 +22,12 @@ analytics:
       path: analytics.duckdb
       attach: [{path: published/stillhere.duckdb, read_only: true}]
 """
+# In one process, since dbt takes seconds to import.
+TEST_AND_FRESHNESS = """
+from dbt.cli.main import dbtRunner
+for command in ["test"], ["source", "freshness"]:
+    dbtRunner().invoke(command)
+"""
 
 
 def test_the_schema_is_the_one_that_the_settings_publish_to(tmp_path):
@@ -46,17 +52,19 @@ def test_dbt_finds_a_repeated_key_and_a_missed_night(tmp_path):
     sources = stillhere(tmp_path, "dbt", "--database", "stillhere").out
     (tmp_path / "models" / "sources.yml").write_text(sources)
 
-    def dbt(*command, writes):
-        done = subprocess.run([DBT, *command], cwd=tmp_path, capture_output=True, text=True)
-        assert "deprecat" not in done.stdout.lower(), done.stdout
+    command = [DBT.with_name("python"), "-c", TEST_AND_FRESHNESS]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "deprecat" not in done.stdout.lower(), done.stdout
+
+    def statuses(writes):
         assert (tmp_path / "target" / writes).exists(), done.stdout + done.stderr
         results = json.loads((tmp_path / "target" / writes).read_text())["results"]
         return {result["unique_id"].split(".")[2]: result["status"] for result in results}
 
-    tests = dbt("test", writes="run_results.json")
+    tests = statuses("run_results.json")
     assert tests.pop("stillhere_daily_activity_key") == "fail"
     assert tests["stillhere_latest_scores_key"] == "pass"
     assert set(tests.values()) == {"pass"}
-    assert dbt("source", "freshness", writes="sources.json") == {"stillhere": "warn"}
+    assert statuses("sources.json") == {"stillhere": "warn"}
     parsed = json.loads((tmp_path / "target" / "manifest.json").read_text())["sources"].values()
     assert all(column["description"] for table in parsed for column in table["columns"].values())

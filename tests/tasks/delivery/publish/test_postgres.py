@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import sys
 from pathlib import Path
@@ -18,6 +17,7 @@ from stillhere.tasks.delivery.publish.tables import published_tables
 from stillhere.tasks.warehouse import schema
 from support.command import query, stillhere
 from support.oulad import AS_OF
+from support.project import copied
 from support.published import add_night, bag, in_duckdb, in_warehouse, project
 
 SETTINGS = '[publish]\npostgres_url_env = "DASHBOARD_URL"\n'
@@ -234,7 +234,7 @@ def test_a_folder_that_cannot_be_written_does_not_stop_postgres(site):
 def test_advisers_get_their_report_while_postgres_refuses(
     postgres, scored_project, tmp_path, monkeypatch
 ):
-    folder = shutil.copytree(scored_project, tmp_path / "project", symlinks=True)
+    folder = copied(scored_project, tmp_path / "project")
     with (folder / "stillhere.toml").open("a") as file:
         file.write(SETTINGS)
     monkeypatch.setenv("DASHBOARD_URL", postgres.url("postgres", password="wrong"))

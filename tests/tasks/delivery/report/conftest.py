@@ -7,6 +7,8 @@ from support.outreach import SUNDAY, after
 from support.report import night, whole_university
 
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# With no graphics card, Chromium would emulate one.
+SOFTWARE = ["--disable-gpu", "--disable-software-rasterizer"]
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +25,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=program, args=OFFLINE + SOFTWARE)
 
 
 @pytest.fixture
