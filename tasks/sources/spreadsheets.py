@@ -4,7 +4,10 @@ import polars as pl
 
 from stillhere.tasks.base.errors import DataError
 
-ROUNDED = "a spreadsheet has rounded the id or grouped its digits; export it again with the column as text"
+ROUNDED = (
+    "a spreadsheet has rounded the id or grouped its digits; "
+    "export it again with the column as text"
+)
 _EPOCH = pl.datetime(1899, 12, 30)
 # Excel's numbers for the days from 1982 to 2091.
 DAY_NUMBER = r"^([3-6][0-9]{4}(?:[.,][0-9]+)?)$"

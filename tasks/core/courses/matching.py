@@ -85,7 +85,7 @@ def _named(settings: Settings, offerings: list[Offering], uses: list[Use]) -> di
 def _section_spellings(module: str, term: str | None, entry: Entry) -> set[str]:
     """The codes that a platform may give to one section, such as 12345.202710."""
     section, number = entry.section, entry.class_number
-    choices = [(module, section)] if section else []
+    choices: list[tuple[str | None, ...]] = [(module, section)] if section else []
     if number:
         choices += [(number,), (module, number), (module, section, number)]
     joined = {_bare(f"{term}{number}"), _bare(f"{number}{term}")} if number and term else set()

@@ -66,7 +66,7 @@ def _doubts(
 
 
 def _sums(rows: pl.DataFrame, pieces: list[Column]) -> Iterator[Column]:
-    """The columns that add up or average all the others, or two or more of those just before them."""
+    """The columns that add up or average all the others, or two or more just before them."""
     if len(pieces) < _ENOUGH:
         return
     values = pl.DataFrame([numbers(rows[each.name]) for each in pieces]).fill_null(0).to_numpy()
