@@ -25,7 +25,7 @@ from stillhere.tasks.core.load import validate
 from stillhere.tasks.ingest import history
 from stillhere.tasks.ingest.staging import staging
 from stillhere.tasks.warehouse import Warehouse
-from stillhere.tasks.warehouse.database import DEFAULT_MEMORY_LIMIT
+from stillhere.tasks.warehouse.connections import DEFAULT_MEMORY_LIMIT
 
 LOG = "mdl_logstore_standard_log.csv"
 START = 1_708_254_000  # Midnight on 19 February 2024 in Auckland.

@@ -30,7 +30,7 @@ from stillhere.tasks.operations.runs.records import RunRecord
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.section import suggestion
 from stillhere.tasks.warehouse import Warehouse
-from stillhere.tasks.warehouse.database import is_damage
+from stillhere.tasks.warehouse.connections import is_damage
 from stillhere.tasks.warehouse.lock import writer_lock
 
 Result = TypeVar("Result")

@@ -34,7 +34,7 @@ from stillhere.tasks.sources.delimited import read_delimited
 from stillhere.tasks.sources.header import Cells, Columns
 from stillhere.tasks.sources.unpacking import Room
 from stillhere.tasks.sources.workbook import read_workbook
-from stillhere.tasks.warehouse.database import OFFLINE
+from stillhere.tasks.warehouse.connections import OFFLINE
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
 _OTHER_TABLES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip")

@@ -7,16 +7,8 @@ from pathlib import Path
 import duckdb
 
 from stillhere.tasks.base.errors import DamagedFileError
-from stillhere.tasks.warehouse.database import (
-    DEFAULT_MEMORY_LIMIT,
-    OFFLINE,
-    Warehouse,
-    connect,
-    is_damage,
-    quote,
-)
-
-CONFIG = OFFLINE | {"memory_limit": DEFAULT_MEMORY_LIMIT}
+from stillhere.tasks.warehouse.connections import connect, is_damage
+from stillhere.tasks.warehouse.database import Warehouse, quote
 
 
 @contextmanager

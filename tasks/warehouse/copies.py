@@ -8,8 +8,7 @@ import duckdb
 
 from stillhere.tasks.base import files
 from stillhere.tasks.base.errors import StillhereError, storage_reason
-from stillhere.tasks.warehouse import Warehouse
-from stillhere.tasks.warehouse.contents import CONFIG
+from stillhere.tasks.warehouse.connections import DEFAULT_MEMORY_LIMIT, OFFLINE
 
 
 def wal_file(path: Path) -> Path:
@@ -38,10 +37,13 @@ def replacing(target: Path) -> Iterator[Path]:
 
 
 def copy(original: Path, duplicate: Path) -> None:
+    """Write the live rows to a new file. This tests the checksum of every block that it reads."""
     # With no folder for them, rows that did not fit in memory would spill into the current one.
-    config = CONFIG | {"temp_directory": f"{duplicate}.tmp"}
-    with Warehouse(duckdb.connect(config=config)) as db:
-        db.execute("warehouse/copy", original=str(original), duplicate=str(duplicate))
+    limits = {"memory_limit": DEFAULT_MEMORY_LIMIT, "temp_directory": f"{duplicate}.tmp"}
+    with duckdb.connect(config=OFFLINE | limits) as connection:
+        connection.execute("ATTACH ? AS original (READ_ONLY)", [str(original)])
+        connection.execute("ATTACH ? AS duplicate", [str(duplicate)])
+        connection.execute("COPY FROM DATABASE original TO duplicate; CHECKPOINT duplicate")
 
 
 def scrub(path: Path) -> None:

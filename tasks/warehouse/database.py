@@ -1,7 +1,5 @@
 """A connection to the warehouse that runs the files under sql/ and speaks polars."""
 
-import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -12,20 +10,10 @@ import duckdb
 import polars as pl
 
 from stillhere import sql
-from stillhere.tasks.base.errors import DamagedFileError, StillhereError, TransientError
-from stillhere.tasks.warehouse import migrations
+from stillhere.tasks.warehouse import copies, migrations
+from stillhere.tasks.warehouse.connections import DEFAULT_MEMORY_LIMIT, OFFLINE, connect
 
 FILE_NAME = "stillhere.duckdb"
-# DuckDB would otherwise download an extension the first time that a query names one.
-OFFLINE: dict[str, Any] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-}
-DEFAULT_MEMORY_LIMIT = "1500MB"
-
-_DAMAGE = re.compile(
-    "Corrupt (database|WAL)|not a valid DuckDB|Could not read (enough|all) bytes|replaying WAL"
-)
 # Parsing takes a tenth of a small query's time, so each text is parsed once.
 _parsed: dict[str, list[duckdb.Statement]] = {}
 
@@ -36,30 +24,6 @@ T = TypeVar("T")
 def quote(name: str) -> str:
     """A table or column name, with any schema before it, as an SQL identifier."""
     return ".".join('"' + part.replace('"', '""') + '"' for part in name.split("."))
-
-
-def connect(
-    path: Path, *, read_only: bool = False, memory_limit: str = DEFAULT_MEMORY_LIMIT
-) -> duckdb.DuckDBPyConnection:
-    if path.exists() and not os.access(path, os.R_OK if read_only else os.R_OK | os.W_OK):
-        raise StillhereError(f"{path} cannot be opened by this user; correct its permissions.")
-    config = OFFLINE | {"memory_limit": memory_limit}
-    try:
-        return duckdb.connect(path, read_only=read_only, config=config)
-    except duckdb.Error as error:
-        if "Could not set lock" in str(error):
-            raise TransientError(
-                f"Another program has {path} open. Close it and try again; "
-                "dashboards should read published/stillhere.duckdb instead."
-            ) from None
-        if is_damage(error):
-            raise DamagedFileError(f"{path} cannot be opened: it is damaged.") from None
-        raise
-
-
-def is_damage(error: BaseException) -> bool:
-    """Whether DuckDB is complaining of a file's contents, and not of the disk or the memory."""
-    return isinstance(error, duckdb.SerializationException) or bool(_DAMAGE.search(str(error)))
 
 
 class Warehouse:
@@ -83,9 +47,6 @@ class Warehouse:
             connection.close()
             raise
         if is_older:
-            # That module needs this class.
-            from stillhere.tasks.warehouse import copies
-
             # A migration may have deleted what must not be kept.
             connection.close()
             copies.scrub(path)

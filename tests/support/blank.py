@@ -10,7 +10,7 @@ import duckdb
 import polars as pl
 
 from stillhere.tasks.warehouse import Warehouse, migrations
-from stillhere.tasks.warehouse.database import OFFLINE
+from stillhere.tasks.warehouse.connections import OFFLINE
 
 _folder = TemporaryDirectory(prefix="blank-")
 # Each table, join and sort takes at least a block, and clears it. The default is 256 KiB.

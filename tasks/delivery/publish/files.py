@@ -18,7 +18,8 @@ from stillhere.tasks.delivery.publish.tables import (
 )
 from stillhere.tasks.delivery.publish.versions import DATABASE, PARQUET, Versions
 from stillhere.tasks.warehouse import Warehouse
-from stillhere.tasks.warehouse.database import OFFLINE, quote
+from stillhere.tasks.warehouse.connections import OFFLINE
+from stillhere.tasks.warehouse.database import quote
 
 # Clients before 2.0 cannot open a file in the default format.
 _CONFIG = OFFLINE | {"storage_compatibility_version": "v1.0.0", "memory_limit": "1GB"}

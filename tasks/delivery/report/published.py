@@ -13,7 +13,8 @@ from stillhere import sql
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import schema
-from stillhere.tasks.warehouse.database import FILE_NAME, OFFLINE, Warehouse
+from stillhere.tasks.warehouse.connections import OFFLINE
+from stillhere.tasks.warehouse.database import FILE_NAME, Warehouse
 
 # A run writes the report with the warehouse still open, so the two share the memory.
 _MEMORY = "800MB"

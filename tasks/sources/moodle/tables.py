@@ -14,7 +14,8 @@ from stillhere import sql
 from stillhere.tasks.sources.moodle.log import HEAD_ROWS
 from stillhere.tasks.sources.moodle.site import Site, Table
 from stillhere.tasks.sources.zones import SITE_ZONE, abbreviations
-from stillhere.tasks.warehouse.database import OFFLINE, Rows, Warehouse
+from stillhere.tasks.warehouse.connections import OFFLINE
+from stillhere.tasks.warehouse.database import Rows, Warehouse
 
 if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake

@@ -21,7 +21,7 @@ from stillhere.tasks.sources.tabular import (
     table_name,
     tables_in,
 )
-from stillhere.tasks.warehouse.database import OFFLINE
+from stillhere.tasks.warehouse.connections import OFFLINE
 
 _SUFFIXES = (*SUFFIXES, ".zip")
 
