@@ -24,16 +24,22 @@ facts AS (
     UNION ALL BY NAME
     SELECT
         course_id, student_id, known_from AS dated, gpa IS NOT NULL AS is_felt,
-        hash(hash(
-            course_id, student_id, coalesce(person_id, student_id), known_from, state, has_account, enrolled_on, withdrawn_on,
-            is_suspended, unenrolled_on, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
-        )) AS digest,
+        -- A version that differs only in what is published, such as its grade, changes no score.
+        if(scored = lag(scored) OVER (PARTITION BY course_id, student_id ORDER BY known_from), 0, hash(hash(scored, known_from))) AS digest,
         -- Whether a version is published depends on those before it.
         hash(sum(hash(hash(course_id, student_id, known_from, state, enrolled_on, withdrawn_on, passed, programme, faculty, grade, mark, course_credits)))
             OVER (PARTITION BY course_id, student_id ORDER BY known_from)) AS enrolment_history
-    FROM enrolments
-    SEMI JOIN redone USING (course_id)
-    LEFT JOIN people USING (student_id)
+    FROM (
+        SELECT
+            enrolments.*,
+            hash(hash(
+                course_id, student_id, coalesce(person_id, student_id), state, has_account, enrolled_on, withdrawn_on,
+                is_suspended, unenrolled_on, passed, gpa, mark, previous_attempts, credits, education_level, prior_gpa
+            )) AS scored
+        FROM enrolments
+        SEMI JOIN redone USING (course_id)
+        LEFT JOIN people USING (student_id)
+    )
     UNION ALL BY NAME
     SELECT
         course_id, student_id, known_from AS dated,

@@ -21,7 +21,7 @@ UrlEnv = Annotated[
     str | None,
     Field(pattern=r"^\w+$", description="The environment variable that holds a database's URL."),
 ]
-_READS = re.compile(r"(\s|[(;]|--.*|/\*(?s:.*?)\*/)*+(select|with|from)\b", re.IGNORECASE)
+_READS = re.compile(r"(?>(\s|[(;]|--.*|/\*(?s:.*?)\*/)*)(select|with|from)\b", re.IGNORECASE)
 
 
 class TableSource(Source):

@@ -2,7 +2,7 @@
 -- Takes: work, $marking_days, $read_at.
 SELECT
     file, row, lms_course_id, assessment_id, lms_user_id, score,
-    (has_scale AND NOT may_be_hidden) OR score IS NULL AS release_known,
+    has_scale OR score IS NULL AS release_known,
     marked_at AS known_at,
     least(greatest(due_at, submitted_at) + 86400 * $marking_days, $read_at) AS guess,
     score IS NOT NULL AS is_news

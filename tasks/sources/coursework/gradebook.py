@@ -44,8 +44,9 @@ class Gradebook(Export):
     unmarked: Pattern | None = Field(
         default=None, description="A cell for work that awaits its mark, before any earlier one."
     )
-    hidden_when: Pattern | None = Field(
-        default=None, description="A cell above the students, for marks that they may not see yet."
+    policy: Pattern | None = Field(
+        default=None,
+        description="A cell in a row above the students that says how marks are posted.",
     )
     advice: str = Field(default="", description="How to export it so that it can be read in full.")
 
@@ -70,7 +71,6 @@ class Column:
     # What tells its piece from the others in each export: the platform's id, or else the title.
     key: str = ""
     out_of: str | None = None
-    may_be_hidden: bool = False
     # The names of the piece's further columns, by what they hold.
     beside: dict[str, str] = field(default_factory=dict)
 
@@ -102,12 +102,8 @@ def split(
                 column.out_of = cell
             elif cell and book:
                 column.holds = "total"
-    if book and book.hidden_when:
-        is_hidden = rows_with(f"^(?:{book.hidden_when.pattern})$")
-        for policies in rows.filter(is_hidden).head(1).rows(named=True):
-            for column in columns:
-                column.may_be_hidden = bool(book.hidden_when.fullmatch(policies[column.name] or ""))
-        is_about_pieces |= is_hidden
+    if book and book.policy:
+        is_about_pieces |= rows_with(f"^(?:{book.policy.pattern})$")
     rows = rows.remove(is_about_pieces)
     if book and book.unmarked:
         earlier = rf"^(?:{book.unmarked.pattern}) ?(?:\((?P<mark>.*)\))?$"
@@ -129,7 +125,7 @@ def pieces(rows: pl.DataFrame, columns: list[Column], sure: Collection[str]) -> 
 
 
 def one_row_per_mark(rows: pl.DataFrame, columns: list[Column]) -> pl.DataFrame:
-    """With the columns of a long table, and `piece`, `header` and `may_be_hidden`."""
+    """With the columns of a long table, and `piece` and `header`."""
     index = [name for name in rows.columns if not other_title(name)]
 
     def marks(column: Column) -> pl.DataFrame:
@@ -145,7 +141,6 @@ def one_row_per_mark(rows: pl.DataFrame, columns: list[Column]) -> pl.DataFrame:
             assessment_id=pl.lit(column.title),
             piece=pl.lit(column.key),
             header=pl.lit(column.header),
-            may_be_hidden=column.may_be_hidden,
             mark=mark,
             **{"out_of": pl.lit("100") if column.holds == "percentage" else out_of} | beside,
         )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from stillhere.tasks.sources.coursework.source import CourseworkSource
 
 # `piece` is what its id is made from, and `header` is a gradebook's, which settings may go by.
-_MORE = {"piece": pl.String, "header": pl.String, "may_be_hidden": pl.Boolean}
+_MORE = {"piece": pl.String, "header": pl.String}
 _OF_A_ROW = ["student_id", "course_id", "extract_date"]
 
 

@@ -153,7 +153,6 @@ class CourseworkSource(TableSource):
             lms_user_id=intake.hash_ids(rows.select(student).to_series()),
             assessment_id=of_piece({key: cells.piece_id(key) for key in titles}, pl.String),
             title=pl.coalesce("title", "assessment_id"),
-            may_be_hidden=pl.col("may_be_hidden").fill_null(False),
             kind=cells.kind(),
             weight=cells.weight(setting("weight", pl.Float64)),
             handed_in=cells.is_yes("submitted_at") | times["submitted_at"].is_not_null(),

@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 # Each page has a transaction of its own, so that none holds up a vacuum.
 PAGE_ROWS = 50_000
 PAGE_SECONDS = 600
-_UNKNOWN_COLUMN = 1054
 # The tables that only grow, each with its indexed time.
 APPEND_ONLY = {LOG.name: "timecreated", "grade_grades_history": "timemodified"}
 # An export may have been filtered already, but a database has not. Without these, a teacher's
@@ -125,21 +124,15 @@ def _exists(table: str, column: str, connection: sa.Connection) -> bool | None:
         found = sa.select(name).where(owner == sa.func.to_regclass(table), name == column)
         return connection.scalar(found) is not None
 
-    def refusal(selected: sa.ColumnElement | sa.TextClause) -> object:
-        try:
-            connection.execute(sa.select(selected).select_from(sa.table(table)).where(sa.false()))
-        except sa.exc.DBAPIError as error:
-            if error.connection_invalidated:
-                raise
-            return error.orig and error.orig.args[0]
+    # Others refuse a column that is not granted and one that is not there in the same words. An
+    # account that may read every column has been shown them all.
+    try:
+        connection.execute(sa.select(sa.text("*")).select_from(sa.table(table)).where(sa.false()))
+    except sa.exc.DBAPIError as error:
+        if error.connection_invalidated:
+            raise
         return None
-
-    # An account that may read every column has been shown them all.
-    if connection.dialect.name not in ("mysql", "mariadb") or not refusal(sa.text("*")):
-        return False
-    if refusal(sa.column("no_such_column")) != _UNKNOWN_COLUMN:
-        return None
-    return refusal(sa.column(column)) != _UNKNOWN_COLUMN
+    return False
 
 
 def _granted_columns(tables: list[str], connection: sa.Connection) -> list[tuple[str, str]]:

@@ -142,7 +142,7 @@ def connect(url_env: str, root: Path) -> Iterator[sa.Connection]:
 def as_written(query: str) -> sa.TextClause:
     """A user's query, in which a colon is only a colon and a last comment ends with its line."""
     # SQL Server's users start a WITH with a semicolon.
-    return sa.text(re.sub(r"^\s*;|;(\s|--.*)*+$", "", query).replace(":", "\\:") + "\n")
+    return sa.text(re.sub(r"^\s*;|;(?>(\s|--.*)*)$", "", query).replace(":", "\\:") + "\n")
 
 
 def save(connection: sa.Connection, query: sa.Executable, path: Path, today: date) -> None:

@@ -60,7 +60,7 @@ def identify(rows: pl.DataFrame, used: Collection[str], default: str | None) -> 
     )
     rows = rows.with_columns(course_id=spelt.fill_null(default) if default else spelt)
     # A class number is given out again each term, so alone it names no module.
-    return rows.with_columns(module="course_id") if first == "class_number" else rows
+    return rows.with_columns(module="course_id") if first == "class_number" and used else rows
 
 
 def with_dates(rows: pl.DataFrame, settings: Settings) -> pl.DataFrame:

@@ -16,9 +16,10 @@ from stillhere.tasks.sources.tabular import reading
 from stillhere.tasks.sources.xapi.stores import unwrapped
 
 _OTHER_KEY = r'"\w+"\s*:\s*(?:"[^"]*"|[\w.]+)'
-# What stands around the statements in an array, and in a store's page of them.
-_OPENING = re.compile(rf'(?:\{{\s*(?:{_OTHER_KEY}\s*,\s*)*+"statements"\s*:\s*)?\[')
-_CLOSING = re.compile(rf"\](?:(?:\s*,\s*{_OTHER_KEY})*+\s*\}})?")
+# What stands around the statements in an array, and in a store's page of them. Atomic groups
+# stand in for possessive ones, which Python gets wrong before 3.11.5.
+_OPENING = re.compile(rf'(?:\{{\s*(?>(?:{_OTHER_KEY}\s*,\s*)*)"statements"\s*:\s*)?\[')
+_CLOSING = re.compile(rf"\](?:(?>(?:\s*,\s*{_OTHER_KEY})*)\s*\}})?")
 _BETWEEN = re.compile(r"[\s,]+")
 
 

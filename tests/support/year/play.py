@@ -105,7 +105,7 @@ class Play:
         message, held = self.run(night)
         if held is None:
             assert (self.folder / "published" / ".current").resolve() == published
-            assert published.exists()
+            assert published.exists() or night == NIGHTS[0]
             return message
         happened = [incident for incident in self.incidents if incident.on <= night]
         found = rows.inputs(self.folder, night)

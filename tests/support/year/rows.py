@@ -12,7 +12,7 @@ from support.project import opened
 
 KEY = ["course_id", "student_id"]
 # These name things, and rightly change when a course is recoded or its activities are made again.
-NAMES = ["module", "next_assessment_id"]
+NAMES = ["module", "next_assessment_id", "missed_piece"]
 # Different pages are counted by their ids modulo 64, so new ids can move a day's count a little.
 PAGE_COUNTS = ("objects_slow", "most_objects")
 NEW_PAGE_IDS = (CourseReset, CourseRestored, SiteRebuilt)

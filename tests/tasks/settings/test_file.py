@@ -102,6 +102,9 @@ def test_another_package_can_register_a_kind(tmp_path, monkeypatch):
     def source(kind):
         return load(tmp_path, f'[sources.a]\nkind = "{kind}"\npath = "a"').sources["a"]
 
-    assert [type(source(kind)).__name__ for kind in ("doors", "jade")] == ["Doors", "JadeSource"]
+    assert [type(source(kind)).__name__ for kind in ("doors", "jade")] == [
+        "Doors",
+        "RegistrarSource",
+    ]
     with pytest.raises(SettingsError, match="doors:Lifts, which cannot be loaded"):
         source("lifts")

@@ -19,8 +19,9 @@ pytestmark = pytest.mark.thorough
 UNIVERSITY = replace(TINY, finished_terms=0)
 SHARED_SCORES = {
     "canvas": pl.all(),
-    # Only a platform's roll dates the withdrawals that the registrar does not.
-    "plain": pl.exclude("p_withdraw_28d"),
+    # Only a platform's roll dates the withdrawals that the registrar does not, and so takes those
+    # students out of the past weeks from which p_miss_next learns.
+    "plain": pl.exclude("p_withdraw_28d", "p_miss_next"),
     # Statements hold no deadlines or marks.
     "xapi": pl.col("status", "frequency", "recency", "duration", "clicks", "^p_alive.*$"),
 }

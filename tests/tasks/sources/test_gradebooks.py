@@ -145,7 +145,7 @@ def test_each_variant_gives_its_marks_and_no_total(tmp_path):
         assert counts(ctx, "marks_in_words") == counts(ctx, "rows_without_id") == {}
         assert counts(ctx, "marks_in_letters") == {"marks_in_letters": 2}
         unquoted = "SELECT assessment_id FROM staged.marks WHERE NOT release_known"
-        assert rows(ctx, unquoted) == [("42",)]
+        assert rows(ctx, unquoted) == []
         excused = "SELECT lms_user_id, assessment_id FROM staged.assessments WHERE NOT required"
         assert rows(ctx, excused) == [("2", "41")]
 

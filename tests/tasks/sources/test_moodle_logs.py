@@ -420,14 +420,17 @@ def test_the_french_report_and_its_marks(tmp_path, shared):
     """
     marks = dict(report_rows(data / "grades.csv"))
     expected = Counter()
-    for time, user, *_, title in report_rows(data / "logs.csv"):
+    for time, user, *_, component, title in report_rows(data / "logs.csv"):
+        # The report does not say whether its survey was anonymous.
+        if component == "Feedback":
+            continue
         day, month, _ = time.split(" ", 2)
         if month in ("nov.", "déc.") and user in marks and title != "Utilisateur évalué":
             when = date(2023, 11 if month == "nov." else 12, int(day))
             expected[user, str(when)] += when >= date(2023, 11, 6)
     with ingested(tmp_path, toml, is_plausible=True) as ctx:
         assert activity(ctx) == +expected
-        assert counts(ctx)["rows.events.stored"] == 26_574
+        assert counts(ctx)["rows.events.stored"] == 26_574 - 248
         assert counts(ctx)["unknown_grades"] == list(marks.values()).count("ABS")
         assert dict(
             rows(ctx, "SELECT student_id, passed FROM enrolments WHERE known_until > $1", TODAY)

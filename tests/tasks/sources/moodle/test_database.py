@@ -146,7 +146,8 @@ def test_a_newer_column_is_asked_for_only_where_the_site_has_it(server, name, mo
     monkeypatch.setenv("MOODLE_URL", server.url(name, "partial", "secret"))
     with connections.connect("MOODLE_URL", Path()) as connection:
         found = [database._exists(f"{age}_quiz", "duedate", connection) for age in ("old", "new")]
-    assert found == [False, True]
+        is_told = connection.dialect.name == "postgresql"
+    assert found == ([False, True] if is_told else [None, None])
 
 
 def test_the_changelogs_grant_leads_from_the_first_releases_to_the_manuals():

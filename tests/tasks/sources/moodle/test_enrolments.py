@@ -145,9 +145,12 @@ def test_a_registrars_student_is_not_ranked_while_their_account_is_suspended(sit
     days = pl.DataFrame({"as_of": [date(2024, 3, day) for day in (3, 4, 11, 12)]})
     with ingested(tmp_path) as ctx:
         found = cohort(ctx.db, days.with_columns(course_id=pl.lit("MATH101-24S1")))
-    assert found.filter(pl.col("status") != "scored").select("as_of", "student_id").rows() == [
-        (date(2024, 3, 4), "S12"),
-        (date(2024, 3, 11), "S12"),
+    assert found.remove(status="scored").select("as_of", "student_id", "status").rows() == [
+        (date(2024, 3, 4), "S11", "unenrolled_on_lms"),
+        (date(2024, 3, 4), "S12", "no_lms_account"),
+        (date(2024, 3, 11), "S11", "unenrolled_on_lms"),
+        (date(2024, 3, 11), "S12", "no_lms_account"),
+        (date(2024, 3, 12), "S11", "unenrolled_on_lms"),
     ]
 
 
