@@ -20,6 +20,7 @@ from stillhere.tasks.base.errors import StillhereError
 
 def run(as_of: AsOfOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Ingest, validate, score every running course, and publish."""
+    launch.prepare()
     from stillhere.flows.config import load_settings
     from stillhere.flows.dates import as_of_or_yesterday
 
@@ -50,6 +51,7 @@ def backfill(
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
     """Score past dates as a run for each would. It resumes where it stopped."""
+    launch.prepare()
     from stillhere.flows.config import load_settings
     from stillhere.flows.dates import backfill_dates
 

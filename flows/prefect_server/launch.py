@@ -15,16 +15,18 @@ _OWN = "stillhere.flows.prefect_server.own"
 _launched: set[SideProcess] = set()
 
 
+def prepare() -> None:
+    """Have a run's server import Prefect while the settings are read, which saves 0.5 s of 8."""
+    if (server := _process(None)) not in _launched:
+        server.begin(f"{_OWN}:is_needed")
+
+
 def launch(folder: Path, port: int | None = None) -> SideProcess:
     """Begin to start a server, once. The process's result is Prefect's settings for reaching it.
 
     With a port it is for `serve`, and has the scheduler and the UI too.
     """
-    # A site's web proxy could not reach the server, and must not see its secret. The server
-    # inherits this, since some of its services are its own clients.
-    if not proxy_bypass(HOST):
-        os.environ["no_proxy"] = ",".join(filter(None, [getproxies().get("no"), HOST]))
-    server = side_process(f"Prefect's {'scheduler' if port else 'server'}")
+    server = _process(port)
     if server not in _launched:
         _launched.add(server)
         server.begin(f"{_OWN}:start", folder, port)
@@ -37,6 +39,14 @@ def remedy(folder: Path) -> str:
         f"Check the disk's free space and the permissions of {folder}. If they are fine, delete "
         "that folder: it holds only Prefect's history, its secret and its saved blocks."
     )
+
+
+def _process(port: int | None) -> SideProcess:
+    # A site's web proxy could not reach the server, and must not see its secret. The server
+    # inherits this, since some of its services are its own clients.
+    if not proxy_bypass(HOST):
+        os.environ["no_proxy"] = ",".join(filter(None, [getproxies().get("no"), HOST]))
+    return side_process(f"Prefect's {'scheduler' if port else 'server'}")
 
 
 def _stop(server: SideProcess) -> None:

@@ -43,9 +43,13 @@ _FOR_ONE_RUN = {
 _stops: list[Callable[[], None]] = []
 
 
+def is_needed() -> bool:
+    return not get_current_settings().api.url
+
+
 def start(folder: Path, port: int | None) -> dict[Any, Any]:
     """Start the server unless the site names one, and give Prefect's settings for reaching it."""
-    if get_current_settings().api.url:
+    if not is_needed():
         return {}
     serving = port is not None
     listener = _listen(port or 0)

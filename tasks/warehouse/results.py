@@ -90,6 +90,11 @@ WORK = Result("work", (ENROLMENTS,), day=None)
 COURSE_DAYS = Result("course_days", (ENROLMENTS,), day=None)
 FACT_DIGESTS = Result("fact_digests", (ACTIVITY, WORK, COURSE_DAYS), day=None)
 
+# The verdicts on the measures. A night with the same ones need not wait for Great Expectations.
+MEANING = Result(
+    "meaning", code="expectations", libraries=("great-expectations",), part=None, day=None
+)
+
 # Each published table of facts, by day. Every target takes its digests from here.
 PUBLISHED_FACTS = {
     table: Result(
