@@ -99,6 +99,12 @@ class Meanings:
         return sorted({*self.grades, *(g for each in SYSTEMS.values() for g in each.by_grade)})
 
     @property
+    def has_numbered_grades(self) -> bool:
+        """Whether a number is a code like any other, which only `grades` can give a meaning."""
+        is_number = (grade.replace(".", "", 1).isdecimal() for grade in self.own_grades)
+        return self.pass_mark is None and any(is_number)
+
+    @property
     def is_low_good(self) -> bool:
         best, passing = self.best_mark, self.pass_mark
         return best is not None and passing is not None and best < passing

@@ -44,7 +44,9 @@ def identify(rows: pl.DataFrame, used: Collection[str], default: str | None) -> 
         term=plain_id(text["term"].str.replace(_SITE, "")),
         # A spreadsheet makes 1 of 001.
         section=section.str.replace(r"^0*(\d+)$", "00$1").str.replace(r"^0+(\d{3,})$", "$1"),
-        class_number=plain_id(text["class_number"]).str.replace(r"^0+(\d+)$", "$1"),
+        class_number=plain_id(text["class_number"])
+        .str.replace(r"^(\d{1,3})[,.' ](\d{3})$", "$1$2")
+        .str.replace(r"^0+(\d+)$", "$1"),
         code=text["course_id"]
         .str.replace(_SITE, "")
         .str.replace(r"\s*[-–—]\s*(\d\d[A-Za-z]+\d*)$", "-$1"),

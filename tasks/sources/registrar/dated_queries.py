@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from datetime import date
+from glob import glob
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,14 @@ if TYPE_CHECKING:
     from stillhere.tasks.ingest.intake import Intake
 
 # Such a query keeps the newest of each row itself, as it must where files hold only changes.
-_PICKS_FILES = re.compile(r"order\s+by\b[^()]*\bfilename\b", re.IGNORECASE)
+_PICKS_FILES = re.compile(
+    r"(\bover\s*\([^()]*|\bdistinct\s+on\b.*)order\s+by\b[^()]*\bfilename\b",
+    re.IGNORECASE | re.DOTALL,
+)
+_HOW_TO_UNSTACK = (
+    "Select each row's date as extract_date; or, for files with dates in their names, set the "
+    "source's path to the folder above theirs, and name their folder as the table."
+)
 
 
 def save(query: str, path: Path | None, intake: "Intake", order: Order | None) -> dict[str, Path]:
@@ -48,18 +56,31 @@ def save(query: str, path: Path | None, intake: "Intake", order: Order | None) -
     return filled or dict(list(results.items())[-1:])
 
 
+def refuse_stacked(rows: pl.DataFrame, name: str) -> None:
+    """Stop at a query's good rows if most enrolments are there twice, and some have left in one."""
+    has_left = pl.col("state") != "enrolled"
+    enrolments = rows.group_by("extract_date", "course_id", "student_id").agg(
+        is_repeated=pl.len() > 1,
+        is_disputed=(has_left & pl.col("withdrawn_on").is_null()).any() & ~has_left.all(),
+    )
+    if 2 * enrolments["is_repeated"].sum() > len(enrolments) and enrolments["is_disputed"].any():
+        raise SettingsError(
+            f"{name} gives most enrolments several times, and some as both enrolled and not, so "
+            f"it seems to stack extracts of several dates. {_HOW_TO_UNSTACK}"
+        )
+
+
 def _refuse_stacking(query: str, root: Path, order: Order | None) -> None:
-    """Files that a query opens itself, by a glob, reach it all at once."""
+    """Files that a query opens itself reach it all at once."""
     if re.search(r"filename|extract.?date", query, re.IGNORECASE):
         return
-    for pattern in re.findall(r"'([^'%]*[/.][^'%]*)'", query):
-        place = root / pattern
-        files = place.parent.glob(place.name) if "*" in place.name and "**" not in pattern else ()
-        if len({date_in_name(file.name, order) for file in files} - {None}) > 1:
+    for place in re.findall(r"\[\s*'[^]]*]|'[^']*'", query):
+        patterns = re.findall(r"'([^'%]*\.[A-Za-z]+|[^'%]*\w/[^'%]*)'", place)
+        files = [file for each in patterns for file in glob(each, root_dir=root, recursive=True)]  # noqa: PTH207
+        if len({date_in_name(file, order) for file in files} - {None}) > 1:
             raise SettingsError(
-                f"A query reads {pattern} as one table, which stacks extracts of several dates. "
-                "Set the source's path to the folder above theirs, and name their folder as the "
-                "table."
+                f"A query reads {patterns[0]} as one table, which stacks extracts of several "
+                f"dates. {_HOW_TO_UNSTACK}"
             )
 
 

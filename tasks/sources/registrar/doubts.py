@@ -8,6 +8,7 @@ import polars as pl
 
 from stillhere.tasks.base.findings import name_some
 from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
+from stillhere.tasks.settings import Settings
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.registrar import marks
 from stillhere.tasks.sources.registrar.codes import Meanings, code
@@ -68,6 +69,7 @@ class Doubts:
     _grades: _Unknown = field(default_factory=_Unknown)
     _status_header: str = ""
     _status_matters: bool = False
+    _terms: dict[str, set[str]] = field(default_factory=dict)
     _others: dict[str, Question] = field(default_factory=dict)
 
     def note(self, rows: pl.DataFrame, file: str, headers: dict[str, str]) -> None:
@@ -95,6 +97,33 @@ class Doubts:
         for question in (self._direction(rows, file), self._dates(rows, file, headers)):
             if question:
                 self._others[question.check_name] = question
+
+    def note_terms(self, rows: pl.DataFrame, header: str, settings: Settings) -> None:
+        """Look at the courses' codes beside a column of terms that the settings do not name."""
+        for course, term in rows.drop_nulls().unique().rows():
+            if not settings.matching.module_and_term(course)[1]:
+                self._terms.setdefault(course, set()).add(fold(term))
+        merged = [course for course, terms in self._terms.items() if len(terms) > 1]
+        unsure = [course for course in self._terms if not settings.own_calendar(course).start]
+        if merged or unsure:
+            fault = "are in several terms" if merged else "hold no term"
+            text = (
+                f"The codes of {name_some(merged or unsure)} {fault}, and the column {header} is "
+                "not read, so one term's rows would be taken for another's. If it is not the "
+                """course's term, put term = "" in columns instead."""
+            )
+            line = toml_line("columns", {"term": header})
+            self._others["terms"] = self._question("terms", text, line, stops=bool(merged))
+
+    def note_no_status(self, file: str, rows: int) -> None:
+        if rows:
+            text = (
+                f"{file} has no status that is known by its header, so any who dropped or are on a "
+                'waiting list count as enrolled. If it lists none of those, put status = "" in '
+                "columns instead."
+            )
+            line = toml_line("columns", {"status": BLANK})
+            self._others["no_status"] = self._question("no_status", text, line, stops=False)
 
     def questions(self) -> Iterator[Question]:
         if self._statuses.rows:

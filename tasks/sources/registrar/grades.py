@@ -29,6 +29,7 @@ def outcomes(rows: pl.DataFrame, meanings: Meanings, *, is_stored: bool = False)
         letter=pl.when(word.is_in(meanings.assumed_letters)).then(word),
         storable=pl.when(word.is_in(meanings.storable)).then(word),
         numeral=pl.when(is_number).then(word),
+        is_own=word.is_in(list(meanings.own_grades)),
     )
 
     def look_up(columns: pl.Expr, what: str) -> pl.Expr:
@@ -43,6 +44,10 @@ def outcomes(rows: pl.DataFrame, meanings: Meanings, *, is_stored: bool = False)
         pl.when(numbers[name].is_null() | rows["grade"].is_null()).then(name)
         for name in ("mark", "gpa")
     )
+    # What the settings say of a grade outranks the result, so that a site can count D as a pass.
+    is_own = rows.select(look_up(grade, "is_own")).to_series().fill_null(value=False)
+    is_overruled = is_own & _passes(grade).is_not_null() & _passes(result).is_not_null()
+    meant = meant.with_columns(result=pl.when(is_overruled).then(grade).otherwise(result))
     graded = pl.col(_GRADED)
     incomplete = _any_is("unknown", grade, mark, gpa)
     said = meant.select(
@@ -65,9 +70,11 @@ def outcomes(rows: pl.DataFrame, meanings: Meanings, *, is_stored: bool = False)
         current=_any_is("enrolled", status) & _any_is("withdrawn", status).any(),
         disputed=_passes(result) != _passes(grade),
     )
+    coded = ["grade"] if meanings.has_numbered_grades else []
     rows = rows.hstack(said).with_columns(
         unknown_grade=pl.coalesce(
-            pl.when(meant[name].is_null() & numbers[name].is_null()).then(name) for name in _GRADED
+            pl.when(meant[name].is_null(), numbers[name].is_null() | (name in coded)).then(name)
+            for name in _GRADED
         ),
         status_code=look_up(status, "code"),
         withdrawn_on=pl.coalesce("withdrawn_on", pl.when("status_left").then("status_on")),
@@ -75,6 +82,7 @@ def outcomes(rows: pl.DataFrame, meanings: Meanings, *, is_stored: bool = False)
             look_up(grade, "storable"), look_up(grade, "numeral"), look_up(mark, "storable")
         ),
         mark=numbers.select(pl.coalesce(mark, grade, result)).to_series(),
+        has_own_mark=numbers["mark"].is_not_null() | (numbers["grade"].is_not_null() & ~is_own),
         gpa=numbers["gpa"],
         typed_mark=pl.coalesce(mark, grade),
         points=look_up(grade, "points"),
@@ -124,7 +132,9 @@ def _conclude(rows: pl.DataFrame, meanings: Meanings) -> pl.DataFrame:
         is_open=stayed & ~left & passed.is_null(),
         unjudged=stayed & ~left & passed.is_null() & by_number & (pl.col("mark") != 0),
         disputed=stayed & pl.col("disputed"),
-        contradicted=pl.when(stayed).then(marks.contradicts(pl.col("by_word"), meanings)),
+        contradicted=pl.when(stayed, "has_own_mark").then(
+            marks.contradicts(pl.col("by_word"), meanings)
+        ),
         overruled=pl.col("stated").eq_missing("withdrawn") & passed,
         dropped_with_result=pl.col("stated").eq_missing("dropped")
         & pl.col("by_word").is_not_null(),

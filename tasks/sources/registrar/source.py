@@ -227,7 +227,7 @@ class RegistrarSource(TableSource):
     ) -> pl.DataFrame:
         """Stage a file, remember this version of it, and return its good rows."""
         audited = sorted(set(intake.settings.audit.attributes))
-        rows = self._table(intake, path, name, audited)
+        rows = self._table(intake, path, name, audited, doubts)
         rows = attributes.set_aside(rows, audited).with_columns(file=pl.lit(name))
         self._note_use(intake, rows)
         rows = background.read(rows, self.education)
@@ -247,6 +247,8 @@ class RegistrarSource(TableSource):
         rows = grades.outcomes(rows.with_columns(as_read.of(rows)), doubts.meanings)
         rows = courses.with_dates(rows, intake.settings)
         good = rows.filter(pl.col("problem").is_null())
+        if self.query:
+            dated_queries.refuse_stacked(good, name)
         self._report(intake, good, name, day)
         doubts.note(good, name, intake.memory.columns)
         intake.add("records", rows.select(_STAGED))
@@ -262,7 +264,9 @@ class RegistrarSource(TableSource):
         )
         return good
 
-    def _table(self, intake: "Intake", path: Path, name: str, audited: list[str]) -> pl.DataFrame:
+    def _table(
+        self, intake: "Intake", path: Path, name: str, audited: list[str], doubts: Doubts
+    ) -> pl.DataFrame:
         """A file's rows as text, each with its course. The memory gets the headers in use."""
         stated = dict(self.columns)
         absent = [key for key, header in stated.items() if header == ""]
@@ -285,6 +289,10 @@ class RegistrarSource(TableSource):
                 "in other terms. Add each row's subject and course number."
             )
             intake.report(Finding("no_modules", "warning", message))
+        if "course_id" in used and "term" in headers.keys() - used:
+            doubts.note_terms(rows.select("course_id", "term"), headers["term"], intake.settings)
+        if self.system.needs_status and "status" not in absent and not rows["status"].count():
+            doubts.note_no_status(name, rows.height)
         for key in {"course_id", *courses.PARTS} - used:
             headers.pop(key, None)
         before = intake.before.columns

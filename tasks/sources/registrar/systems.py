@@ -20,6 +20,9 @@ class System(formats.Format):
         default=[], description="Usual headers that mean something else in this system."
     )
     statuses: dict[Status, list[str]] = Field(default={}, description="The codes of each status.")
+    needs_status: bool = Field(
+        default=False, description="Whether only the status tells who has dropped or is waiting."
+    )
     grades: dict[Grade, list[str]] = Field(default={}, description="The grades of each meaning.")
     points: dict[str, float] = Field(default={}, description="What each grade adds to an average.")
     pass_gpa: float | None = Field(default=None, description="The fewest points that pass.")

@@ -164,7 +164,10 @@ def read(folder, text, kind="registrar", more=""):
     ],
 )
 def test_a_courses_id_is_its_code_or_else_its_parts(tmp_path, kind, header, line, course):
-    assert read(tmp_path, f"Student ID,{header}\n1,{line}", kind) == ([(course, None)], [])
+    assert read(tmp_path, f"Student ID,Status,{header}\n1,Enrolled,{line}", kind) == (
+        [(course, None)],
+        [],
+    )
 
 
 def test_parts_with_no_term_are_refused(tmp_path):
@@ -221,6 +224,45 @@ def test_a_query_that_picks_among_its_files_has_them_all(tmp_path):
     assert [row[1:3] for row in queried(tmp_path, query)] == [("a", "withdrawn"), ("b", "enrolled")]
 
 
-def test_a_query_that_opens_dated_extracts_itself_is_refused(tmp_path):
-    with pytest.raises(SettingsError, match="stacks extracts"):
-        queried(tmp_path, "SELECT id AS student_id, crn AS course FROM 'sis/rolls/*.csv'")
+@pytest.mark.parametrize(
+    "table",
+    [
+        "'sis/rolls/*.csv'",
+        "read_csv('sis/**/r_*.csv', union_by_name = true)",
+        "read_csv('sis/rolls/*.csv', filename = true)",
+    ],
+)
+def test_a_query_that_opens_dated_extracts_itself_is_refused(tmp_path, table):
+    with pytest.raises(SettingsError, match="stacks? extracts"):
+        queried(tmp_path, f"SELECT id AS student_id, crn AS course, status FROM {table}")
+
+
+def test_ordering_by_the_file_picks_none(tmp_path):
+    query = "SELECT id AS student_id, crn AS course, status FROM rolls ORDER BY filename"
+    assert ("2025-09-08", "a", "withdrawn", None) in queried(tmp_path, query)
+
+
+def test_a_term_or_a_status_that_is_not_read_is_asked_about(tmp_path):
+    lines = ["ID,Course code,Term,RSTS", "a,BIO110,202520,RE", "b,BIO110,202610,DD"]
+    (tmp_path / "sis_2025-09-01.csv").write_text("\n".join(lines))
+    with staged(tmp_path, TERM + SIS) as ctx:
+        assert [(each.lines, each.stops) for each in ctx.questions] == [
+            (('columns = { term = "Term" }',), True),
+            (('columns = { status = "?" }',), False),
+        ]
+    with staged(tmp_path, TERM + SIS + 'columns = { term = "Term", status = "RSTS" }') as ctx:
+        assert (ctx.questions, rows(ctx, "SELECT course_id, state FROM staged.records")) == (
+            [],
+            [("BIO110-202520", "enrolled"), ("BIO110-202610", "dropped")],
+        )
+
+
+def test_a_sites_own_grades_decide_and_a_number_that_they_lack_is_unknown(tmp_path):
+    lines = ["student,course,grade,result", "a,A,1,", "b,A,4,", "c,A,5,", "d,A,6,", "e,A,D,Fail"]
+    (tmp_path / "sis_2025-09-01.csv").write_text("\n".join(lines))
+    grades = 'grades = { 1 = "pass", 4 = "pass", 5 = "fail", D = "pass" }'
+    with staged(tmp_path, TERM + SIS.replace("banner", "registrar") + grades) as ctx:
+        passed = rows(ctx, "SELECT list(passed ORDER BY student_id) FROM staged.records")
+        assert passed == [([True, True, False, None, True],)]
+        warnings = [each.message for each in ctx.findings if each.status == "warning"]
+        assert ['grades = { 6 = "?" }' in message for message in warnings] == [True]
