@@ -17,6 +17,9 @@ MAX_EMPTY_CELLS = 10_000_000
 MAX_CELL_CHARACTERS = 16_000_000
 # Any text that is stored, such as a course's code. Moodle's and Canvas's own limit is 255.
 MAX_STORED_CHARACTERS = 500
+# A CSV file's rows that are empty or short, and those of them that are bad. Each is held in memory.
+MAX_MISFIT_ROWS = 1_000_000
+MAX_RAGGED_ROWS = 50_000
 # The header is looked for in this many rows.
 MAX_HEADER_ROW = 100
 # Files that one source's path may match: nightly extracts for over fifty years.

@@ -10,6 +10,7 @@ import gzip
 import io
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, filterfalse, islice
@@ -23,7 +24,7 @@ from duckdb import SQLExpression
 
 from stillhere import sql
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS
+from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS, MAX_MISFIT_ROWS, MAX_RAGGED_ROWS
 from stillhere.tasks.sources.header import Cells, Columns, Header, fold
 from stillhere.tasks.sources.unpacking import Room
 
@@ -46,6 +47,7 @@ class _Parse:
     broken: list[int]
     ragged: list[int]
     needs_padding: bool
+    is_hopeless: bool = False
 
 
 def read_delimited(
@@ -60,19 +62,24 @@ def read_delimited(
 
     parse = partial(_parse, connection, header, separator)
     parses = [parse(copy, '"')]
-    if parses[0].broken or parses[0].ragged:
+    if parses[0].broken or parses[0].ragged or parses[0].is_hopeless:
         # MySQL's files escape with a backslash, and neither its client nor psql quotes a cell.
         unescaped = _write(scratch / "unescaped.csv", _unescape(copy, separator))
         parses.append(parse(unescaped, '"'))
         quotes_its_cells = first_rows.lstrip().startswith('"')
         if separator in "\t|" and not quotes_its_cells:
             parses.append(parse(unescaped, ""))
-    best = min(parses, key=lambda each: (bool(each.broken), len(each.ragged)))
+    best = min(parses, key=lambda each: (each.is_hopeless, bool(each.broken), len(each.ragged)))
     if best.broken:
         raise DataError(
             f"{path.name}, row {header.row + parses[0].broken[0]}: a quoted cell does not close, "
             f"or the row has over {MAX_CELL_CHARACTERS:,} characters; mend it, or export the file "
             "again."
+        )
+    if best.is_hopeless or len(best.ragged) > MAX_RAGGED_ROWS:
+        raise DataError(
+            f"{path.name} has over {MAX_RAGGED_ROWS:,} rows that are empty or do not have the "
+            "header's number of cells; export it again."
         )
     padded: dict[str, Any] = _PADDED | {"parallel": False} if best.needs_padding else {}
     rows = connection.read_csv(**best.options, **padded)
@@ -192,6 +199,12 @@ def _parse(
     connection: duckdb.DuckDBPyConnection, header: Header, separator: str, copy: Path, quote: str
 ) -> _Parse:
     options = _options(copy, len(header.cells), separator, quote)
+    if copy.stat().st_size > 2 * MAX_MISFIT_ROWS:
+        with suppress(duckdb.InvalidInputException):
+            connection.read_csv(**options).count("*").fetchall()
+            return _Parse(options, [], [], needs_padding=False)
+        if _has_too_many_misfits(connection, len(header.cells), separator, copy, quote):
+            return _Parse(options, [], [], needs_padding=True, is_hopeless=True)
     # DuckDB keeps the text of the rows that it rejects until the cursor closes.
     with connection.cursor() as cursor:
         cursor.read_csv(**options, store_rejects=True).count("*").fetchall()
@@ -201,3 +214,15 @@ def _parse(
     fits = pl.col("is_empty") | pl.col("cells").is_between(named, len(header.cells))
     broken, ragged = misfits.filter("is_broken"), misfits.remove(fits)
     return _Parse(options, broken["line"].to_list(), ragged["line"].to_list(), misfits.height > 0)
+
+
+def _has_too_many_misfits(
+    connection: duckdb.DuckDBPyConnection, width: int, separator: str, copy: Path, quote: str
+) -> bool:
+    """Found in little memory. No cell is read as null, so a null is a cell that the row lacks."""
+    options = _options(copy, width + 1, separator, quote) | _PADDED
+    with suppress(duckdb.InvalidInputException):
+        rows = connection.read_csv(**options, na_values="\0", parallel=False)
+        misfits = rows.filter(f"#{width} IS NULL OR #{width + 1} <> ''")
+        return len(misfits.limit(MAX_MISFIT_ROWS + 1)) > MAX_MISFIT_ROWS
+    return False

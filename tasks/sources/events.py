@@ -48,7 +48,16 @@ class EventColumns(ColumnMapping):
         ],
         "date": ["date", *_CLASS_DATES],
         "count": ["count", "clicks", "events", "views", "hits", "n"],
-        "kind": ["kind", "event", "event type", "event name", "type", "activity type", "action"],
+        "kind": [
+            "kind",
+            "event",
+            "event type",
+            "event name",
+            "type",
+            "activity type",
+            "action",
+            "tool",
+        ],
         "item": ["item", "item id", "object id", "content id", "resource id", "page id"],
         "room": [
             "room",
@@ -209,7 +218,14 @@ class EventsSource(TableSource):
 
     def _rows(self, intake: "Intake", name: str, path: Path) -> Iterator[pl.DataFrame]:
         """The rows with `occurred_at` and `meaning`, which both depend on the whole file."""
-        reading = Reading(intake, self.columns, path, self._required(), REGISTERS.values())
+        reading = Reading(
+            intake,
+            self.columns,
+            path,
+            self._required(),
+            REGISTERS.values(),
+            is_register=self._is_register,
+        )
         cells = reading.batches(self.date_order)
         cells = chain([next(cells)], cells)
         order = self.date_order

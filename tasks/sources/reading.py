@@ -16,6 +16,7 @@ from stillhere.tasks.sources.dates import Order, parse_times
 from stillhere.tasks.sources.formats.exports import Export, KnownHeader, Recognising
 from stillhere.tasks.sources.header import Header, fold, other_title
 from stillhere.tasks.sources.mapping import ColumnMapping, file_name, tidy
+from stillhere.tasks.sources.register import with_meanings
 from stillhere.tasks.sources.spreadsheets import plain_id
 from stillhere.tasks.sources.tabular import read_batches, read_columns
 
@@ -27,6 +28,9 @@ _IN_DOUBT = {"student_id": "the student's id", "time": "the day"}
 # Two columns are compared on this many rows, and agree if they differ on few, as near midnight.
 _SAMPLE = 2_000
 _FEW = 0.05
+_DATE = r"\d{1,4}[-/. ]+\w{1,9}[-/., ]+\d{2,4}"
+# A date further than this from the other, such as a birthday, is not of the same event.
+_NEAR_DAYS = 366
 
 
 class Reading(Generic[E]):
@@ -42,14 +46,20 @@ class Reading(Generic[E]):
         unwanted: Sequence[str] = (),
         *,
         with_others: bool = False,
+        is_register: bool = False,
     ) -> None:
+        """A register's other columns are looked at too, for the day and for who was absent."""
+        self._is_register, self._stated = is_register, dict(mapping)
         self.intake, self.path, self.file = intake, path, file_name(path)
         self._usual = mapping.wanted(self.file, intake.name, required, unwanted)
         named = [name for name, header in mapping if header]
         settled = [*named, *(["time"] if "date" in named else [])]
         rivalled = [name for name in _IN_DOUBT if name in required and name not in settled]
         columns = replace(
-            self._usual, with_others=with_others, with_rivals=rivalled, taken=intake.memory.columns
+            self._usual,
+            with_others=with_others or is_register,
+            with_rivals=rivalled,
+            taken=intake.memory.columns,
         )
         self._columns = Recognising(**vars(columns), exports=list(exports), named=named)
 
@@ -107,9 +117,16 @@ class Reading(Generic[E]):
 
     def _settled(self, rows: pl.DataFrame, order: Order | None = None) -> pl.DataFrame:
         """Ask about each rival that says something else than the column that was taken."""
+        sample = rows.gather_every(rows.height // _SAMPLE + 1)
+        is_plain_register = self._is_register and not self.export
+        others = [name for name in rows.columns if other_title(name)] * is_plain_register
+        if others:
+            self._ask_about_absences(sample, others)
+            rows, sample = (
+                self._with_days_as_rivals(each, sample, others) for each in (rows, sample)
+            )
         rivals = [name for name in rows.columns if name.partition("?")[0] in _IN_DOUBT]
         rivals = [name for name in rivals if name not in _IN_DOUBT]
-        sample = rows.gather_every(rows.height // _SAMPLE + 1)
         for name, what in _IN_DOUBT.items():
             headers = [
                 rival.partition("?")[2]
@@ -119,17 +136,51 @@ class Reading(Generic[E]):
             taken = self.intake.memory.columns.get(name)
             # A column that bears the key's own name was meant, as in a query.
             if headers and taken != "student_id":
-                # A source that has been read by this column all along is not stopped.
-                is_old = self.intake.before.columns.get(name, taken) == taken
-                self.ask(
-                    "columns",
-                    f"In {self.file}, {what} could be in the column {taken} or "
-                    f"{' or '.join(headers)}.",
-                    stops=not (is_old and self.intake.changes.has_stored_rows()),
-                    columns={name: BLANK},
-                )
+                choices = " or ".join([str(taken), *headers])
+                self._ask_for(name, f"In {self.file}, {what} could be in the column {choices}.")
         rows = rows.drop(rivals)
-        return rows.filter(pl.any_horizontal(pl.exclude("row").is_not_null())) if rivals else rows
+        return (
+            rows.filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
+            if rivals or others
+            else rows
+        )
+
+    def _ask_for(self, name: str, text: str) -> None:
+        # A source that has been read in this way all along is not stopped.
+        taken = self.intake.memory.columns.get(name)
+        is_old = self.intake.before.columns.get(name, taken) == taken
+        stops = not (is_old and self.intake.changes.has_stored_rows())
+        self.ask("columns", text, stops=stops, columns={name: BLANK})
+
+    def _ask_about_absences(self, sample: pl.DataFrame, others: list[str]) -> None:
+        if "attended" in self.intake.memory.columns or self._stated["attended"] is not None:
+            return
+        for name in others:
+            meanings = with_meanings(sample.select(attended=name).drop_nulls(), {})["meaning"]
+            if "absent" in meanings and meanings.count() > 0.8 * len(meanings):
+                text = (
+                    f"In {self.file}, the column {other_title(name)} may say who was absent. If "
+                    'its yes means absent, say so in register_marks. If all came, set it to "".'
+                )
+                self._ask_for("attended", text)
+
+    def _with_days_as_rivals(
+        self, rows: pl.DataFrame, sample: pl.DataFrame, others: list[str]
+    ) -> pl.DataFrame:
+        """Without the other columns, but for those of dates that differ among a student's rows."""
+        repeats = sample["student_id"].n_unique() < sample.height
+        days = {
+            name: f"time?{other_title(name)}"
+            for name in others
+            if self._stated["time"] is None
+            and self._stated["date"] is None
+            and 2 * sample[name].str.contains(_DATE).sum() > sample.height
+            and (
+                not repeats
+                or sample.n_unique(["student_id", name]) > sample["student_id"].n_unique()
+            )
+        }
+        return rows.with_columns(**{rival: name for name, rival in days.items()}).drop(others)
 
 
 def _differs(rows: pl.DataFrame, name: str, rival: str, order: Order | None) -> bool:
@@ -149,6 +200,7 @@ def _differs(rows: pl.DataFrame, name: str, rival: str, order: Order | None) -> 
             one, another = (
                 parse_times(texts, "", order=each).dt.date() for texts in (times, rows[rival])
             )
-            shares.append((-(one != another).count(), (one != another).sum()))
+            apart = (one - another).dt.total_days().abs()
+            shares.append((-apart.count(), apart.is_between(1, _NEAR_DAYS).sum()))
     # The order that reads the most dates decides. A column of weekdays or clocks gives none.
     return bool(shares) and min(shares)[1] > _FEW * rows.height

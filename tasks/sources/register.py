@@ -1,5 +1,6 @@
 """An attendance register: what its marks mean."""
 
+import re
 from collections.abc import Mapping
 from datetime import time
 from typing import Literal
@@ -12,6 +13,7 @@ from stillhere.tasks.sources.registrar.dating import without_date
 Meaning = Literal["present", "absent", "ignore"]
 UNKNOWN = "the mark is not a known word for present or absent; add it to register_marks"
 
+_CORRECTIONS = re.compile(r"(?<![a-z])correct(ions?|ed)(?![a-z])", re.IGNORECASE)
 _PRESENT = (
     r"y(es)?|t(rue)?|1([.,]0+)?|p|pr[eé]sente?\b.*|attended|here|[x✓✔√]|in person|on ?line"
     r"|remote|(checked|signed|swiped)( in)?|in|ok|(access )?granted|success(ful)?|accepted|allowed"
@@ -57,6 +59,6 @@ def sheet_of(file: str, timezone: str) -> pl.Expr:
     be about any, so it has no sheet.
     """
     local = pl.from_epoch("occurred_at").dt.replace_time_zone("UTC").dt.convert_time_zone(timezone)
-    is_whole_day = (local.dt.time() == time.min) & ("correct" not in file.lower())
+    is_whole_day = (local.dt.time() == time.min) & (not _CORRECTIONS.search(file))
     register = without_date(file).lower()
     return pl.when(is_whole_day).then(pl.lit(f"sheet:{fingerprints.of_text(register)}"))

@@ -10,8 +10,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -295,7 +293,9 @@ def _wanted(
     problem = CaseExpression(Constant(False) if is_ragged is None else is_ragged, Constant(RAGGED))
     filled = (SQLExpression(f"#{place + 1}").isnotnull() for place in range(len(places)))
     rows = cells.rows.select(*values, number.alias("row"), *more, problem.alias("problem"))
-    return rows.filter(reduce(or_, filled, ColumnExpression("problem").isnotnull()))
+    return rows.filter(
+        FunctionExpression("greatest", ColumnExpression("problem").isnotnull(), *filled)
+    )
 
 
 def _cell(table: duckdb.DuckDBPyRelation, place: int | None) -> duckdb.Expression:

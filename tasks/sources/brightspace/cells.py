@@ -12,6 +12,7 @@ from duckdb import ColumnExpression as Column
 from duckdb import ConstantExpression as Constant
 from duckdb import FunctionExpression as Call
 
+from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.sources.brightspace.data_sets import DataSet
 from stillhere.tasks.sources.tabular import scan_table
 
@@ -31,7 +32,15 @@ _CHANGES = {
 def scan(
     intake: "Intake", data_set: DataSet, name: str, path: Path, user_field: str
 ) -> Iterator[DuckDBPyRelation]:
-    with scan_table(intake.db.connection, path, data_set.columns(name, user_field)) as rows:
+    lacking: set[str] = set()
+    columns = data_set.columns(name, user_field)
+    with scan_table(intake.db.connection, path, columns, lacking=lacking) as rows:
+        if flags := sorted(lacking.intersection(data_set.excuses.split())):
+            message = (
+                f"{name} has no column {' or '.join(flags)}, so work that a student did not owe "
+                "may seem missed. Give the data set whole, as Data Hub writes it."
+            )
+            intake.report(Finding("brightspace_incomplete", "warning", message))
         yield _typed(rows, data_set, name, intake.settings.timezone)
 
 

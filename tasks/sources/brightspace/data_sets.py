@@ -18,6 +18,8 @@ class DataSet(NamedTuple):
     changed: str | None = None
     # The sets without which it would mislead, as folders do without their submissions.
     needs: tuple[str, ...] = ()
+    # The optional columns without which work may wrongly seem missed.
+    excuses: str = ""
 
     def columns(self, file: str, user_field: str) -> Columns:
         required = f"{self.key} {self.required}".split()
@@ -68,6 +70,7 @@ STATES = {
         "Name Type GradeItemId EndDate IsRestricted IsDeleted IsHidden SubmissionType "
         "CompletionType ResultId",
         needs=("submissions",),
+        excuses="IsRestricted IsDeleted IsHidden",
     ),
     "access": DataSet(
         "Assignment Special Access",
@@ -124,6 +127,7 @@ STATES = {
         "IsReleased GradeReleasedDate IsExempt IsDeleted",
         "LastModified",
         needs=("items",),
+        excuses="IsExempt",
     ),
     "exemptions": DataSet(
         "Activity Exemptions Log",

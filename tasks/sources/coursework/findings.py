@@ -34,7 +34,7 @@ def explain(intake: "Intake", name: str, table: "Table") -> None:
 def report_letters(intake: "Intake", name: str, table: "Table") -> None:
     if table.in_letters:
         message = (
-            f"In {name}, these columns have letter grades, which count as no mark: "
+            f"In {name}, these columns have letter grades or words, which count as no mark: "
             f"{', '.join(map(str, table.in_letters))}. Export them as points, or skip those pieces."
         )
         intake.report(Finding("marks_in_letters", "warning", message, rows=len(table.in_letters)))

@@ -100,7 +100,8 @@ def split(
             cell = full_marks[column.name] or ""
             if cell[:1].isdigit():
                 column.out_of = cell
-            elif cell and book:
+            # Such as "(read only)", in any language.
+            elif cell.startswith("(") and book:
                 column.holds = "total"
     if book and book.policy:
         is_about_pieces |= rows_with(f"^(?:{book.policy.pattern})$")
@@ -154,11 +155,13 @@ def holds_marks(cells: pl.Series) -> bool:
     return cells.count() > 0 and texts.height <= 2 * numbers(texts["text"]).count()
 
 
-def in_letters(rows: pl.DataFrame, column: Column) -> bool:
-    """Whether it has grades such as B+, of which nobody has said what share they are."""
+def in_letters(rows: pl.DataFrame, column: Column, book: Gradebook | None) -> bool:
+    """Whether it has grades such as B+, or is a piece with mostly words, which have no share."""
     cells = rows[column.name].drop_nulls()
-    is_letters = column.may_be_piece and 2 * cells.str.contains(_LETTER).sum() > cells.len()
-    return is_letters or (column.holds == "letter" and cells.len() > 0)
+    is_letters = 2 * cells.str.contains(_LETTER).sum() > cells.len()
+    is_words = not holds_marks(cells) and bool(cells.len() if book else numbers(cells).count())
+    is_unread = column.may_be_piece and (is_letters or is_words)
+    return is_unread or (column.holds == "letter" and cells.len() > 0)
 
 
 def numbers(cells: pl.Series) -> pl.Series:

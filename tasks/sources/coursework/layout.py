@@ -138,7 +138,11 @@ def _of_a_gradebook(
     emptied = rows.with_columns(pl.lit(None, pl.String).alias(each.name) for each in former)
     marks = [gradebook.one_row_per_mark(rows, pieces), gradebook.one_row_per_mark(emptied, former)]
     taken = [column.title for column in pieces]
-    letters = [c.number for c in left if c.key not in keys and gradebook.in_letters(rows, c)]
+    letters = [
+        c.number
+        for c in left
+        if c.key not in keys and gradebook.in_letters(rows, c, reading.export)
+    ]
     headers = [column.header for column in left]
     return Table(reading, pl.concat(marks, how="diagonal"), taken, headers, letters, len(columns))
 

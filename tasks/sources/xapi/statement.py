@@ -29,9 +29,13 @@ PASSIVE_VERBS = {
     *("scored", "graded", "evaluated", "enrolled", "registered", "assign", "assigned", "receive"),
     *("achieved", "earned", "awarded", "forfeited", "satisfied", "waived", "abandoned"),
     *("unregistered", "unenrolled", "unassigned", "exempted", "unexempted", "expired", "revoked"),
+    "received",
 }
 # Said of a whole course, these are the platform's verdict, or a change to an enrolment.
-VERDICTS = {"passed", "failed", "completed", "mastered", "progressed", "leave", "suspended"}
+VERDICTS = {
+    *("passed", "failed", "completed", "mastered", "progressed"),
+    *("leave", "suspended", "withdrew", "withdrawn", "dropped", "remove", "removed"),
+}
 
 
 class Event(NamedTuple):
@@ -116,10 +120,13 @@ def _why_left_out(statement: Any, verb: str, moodle_event: str, course: _Course)
         return "the actor is a group"
     if actor == "anonymous":
         return "anonymous"
-    is_passive = verb in PASSIVE_VERBS or (
-        verb in VERDICTS and _text(target, "id") == course.address
+    instructor = _person(_at(statement, "context", "instructor"))
+    is_passive = (
+        verb in PASSIVE_VERBS
+        or (verb in VERDICTS and _text(target, "id") == course.address)
+        or (verb in ("passed", "failed") and instructor)
     )
-    if is_passive and actor != _person(_at(statement, "context", "instructor")):
+    if is_passive and actor != instructor:
         return "done to the actor"
     # Moodle logs one event for a quiz, and its plugin adds a statement for each question.
     if verb == "answered" and moodle_event.endswith("_submitted"):

@@ -233,7 +233,7 @@ def test_a_query_that_picks_among_its_files_has_them_all(tmp_path):
     ],
 )
 def test_a_query_that_opens_dated_extracts_itself_is_refused(tmp_path, table):
-    with pytest.raises(SettingsError, match="stacks? extracts"):
+    with pytest.raises(SettingsError, match=r"stacks? extracts"):
         queried(tmp_path, f"SELECT id AS student_id, crn AS course, status FROM {table}")
 
 

@@ -295,3 +295,11 @@ def test_a_zones_name_after_a_time_is_used(tmp_path):
     write(tmp_path, "student,course,time\n1,LAB,2024-04-01 20:30:00 America/Los_Angeles\n")
     with staged(tmp_path, settings(zone="UTC")) as ctx:
         assert rows(ctx, READ) == [("1", "2024-04-02", 1)]
+
+
+def test_a_days_files_of_two_series_that_nothing_tells_apart_bring_a_warning(tmp_path):
+    for name, count in [("quiz", 3), ("forum", 4)]:
+        text = f"student,course,date,count\n1,LAB,2024-04-01,{count}\n"
+        (tmp_path / f"{name}_2024-04-01.csv").write_text(text)
+    with staged(tmp_path, '[sources.e]\nkind = "events"\npath = "*.csv"') as ctx:
+        assert "files_disagree" in {finding.check_name for finding in ctx.findings}

@@ -50,6 +50,8 @@ READABLE = {
         [("2", 14, 1)],
     ),
     "grouped": ('Student,Date\n"7,100,101",2024-03-14\n', "", [(None, None, None)]),
+    "born": ("Student,Date,Born,Level\n1,2024-03-14,2004-05-16,2\n", "", [("1", 14, 1)]),
+    "came": ("Student,Date,Guest\n1,2024-03-14,No\n", 'columns.attended = ""', [("1", 14, 1)]),
     "agreeing": (
         "Student ID,Student,Day,Date,Timestamp\n1,Jo Canary,Thursday,14/03/2024,2024-03-14 09:00\n",
         "",
@@ -61,6 +63,11 @@ IN_DOUBT = {
         "Student,Class date,Timestamp\n1,2024-03-14,2024-03-20 16:05\n",
         "the day could be in the column Timestamp or Class date",
     ),
+    "lesson": (
+        "Student,Lesson,Timestamp\n1,07/03/2024,2024-03-20 16:05\n1,14/03/2024,2024-03-20 16:05\n",
+        "the day could be in the column Timestamp or Lesson",
+    ),
+    "marks": ("Student,Date,Mark\n1,2024-03-14,Present\n2,2024-03-14,Absent\n", 'attended = "?"'),
     "ids": ("Student ID,User ID,Date\n71,5,2024-03-14\n", "Student ID or User ID"),
     "status": (READABLE["german"][0], 'register_marks = { V = "?" }'),
 }

@@ -81,6 +81,7 @@ def test_a_page_may_be_longer_than_any_statement(tmp_path):
         ("failed", COURSE, False),
         ("completed", COURSE, False),
         ("unregistered", COURSE, False),
+        ("withdrew", COURSE, False),
         ("viewed", COURSE, True),
         ("failed", {"id": f"{SITE}/quiz/1"}, True),
     ],
