@@ -19,7 +19,7 @@ test:
 test-all: test-tools
 	@$(MAKE) --no-print-directory --jobs 2 lint pytest MARKS= WORKERS=3
 
-test-tools: $(VENV)/installed-dev $(VENV)/duckdb-1.1 $(VENV)/dbt/bin/dbt
+test-tools: $(VENV)/installed-dev $(VENV)/duckdb-1.1 $(VENV)/dbt/bin/dbt $(VENV)/oidc/bin/oidc-provider-mock
 
 # tests/conftest.py makes the groups, and puts them in order.
 pytest: $(VENV)/installed-dev
@@ -61,3 +61,8 @@ $(VENV)/duckdb-1.1: $(BIN)/uv
 $(VENV)/dbt/bin/dbt: $(BIN)/uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/dbt
 	-$(BIN)/uv pip install --quiet --python $(VENV)/dbt/bin/python 'dbt-core>=1.10.5,<1.12' dbt-duckdb
+
+# The provider that the tests sign in with. Its last version for Python 3.11 needs an older Authlib.
+$(VENV)/oidc/bin/oidc-provider-mock: $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/oidc
+	$(BIN)/uv pip install --quiet --python $(VENV)/oidc/bin/python oidc-provider-mock==0.3.4 'authlib<1.7'

@@ -5,7 +5,7 @@ from pathlib import Path
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, working
 from stillhere.flows.dates import utc_now
-from stillhere.flows.session import confirm, record_and_publish, require_warehouse, sole_access
+from stillhere.flows.session import confirm, open_run, require_warehouse, sole_access
 from stillhere.tasks.operations.maintenance import backups
 
 
@@ -18,6 +18,9 @@ def back_up(config: Path) -> Path:
 
 def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
     settings = load_settings(config)
+    # A backup need not wait for the models' libraries to load.
+    from stillhere.tasks.outreach import contacts
+
     backup = backups.find(settings, name)
     latest = backups.latest_run(backup)
     console.print(
@@ -29,5 +32,10 @@ def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
         replaced = backups.restore(settings, backup, utc_now())
     if replaced:
         console.print(f"The warehouse that it replaced is kept as {replaced}.")
-    record_and_publish(settings, "restore")
-    console.print("Restored. `stillhere run` reads what has arrived since.")
+    with open_run(settings, "restore") as run:
+        with run.ctx.db.transaction():
+            contacts.carry_over(run.ctx, replaced)
+        run.publish()
+    console.print(
+        "Restored, keeping any later contacts. `stillhere run` reads what has arrived since."
+    )

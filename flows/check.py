@@ -105,7 +105,7 @@ def rehearse(settings: Settings, as_of: date) -> Rehearsal:
 
 def _check(ctx: Context, result: Rehearsal, scratch: Path) -> None:
     settings, as_of, step = ctx.settings, result.as_of, Steps(ctx).step
-    outreach.check(settings)
+    result.questions += outreach.check(settings, as_of)
     publish.check(settings)
     report.check(settings)
     with staging(ctx, today(settings), scratch, as_of) as staged:

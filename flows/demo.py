@@ -1,5 +1,7 @@
 """The demo: simulate a university, and run the nightly flow on its exports."""
 
+import shlex
+import sys
 from datetime import timedelta
 from pathlib import Path
 
@@ -34,6 +36,8 @@ def demo(folder: Path, university: University = DEMO) -> None:
     settings = load_settings(truth.config)
     _print_list(settings)
     print_summary(settings, record)
+    command = shlex.join([sys.argv[0], "web", "--config", str(truth.config)])
+    console.print(f"To open it as an adviser, and record calls: {command}")
 
 
 def _print_list(settings: Settings) -> None:

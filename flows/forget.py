@@ -7,10 +7,11 @@ import polars as pl
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console, print_table, working
 from stillhere.flows.session import confirm, open_run, require_warehouse, sole_access
+from stillhere.tasks.advising.store import Store
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.delivery import report
 from stillhere.tasks.ingest import renames
-from stillhere.tasks.operations.maintenance import backups, erasure
+from stillhere.tasks.operations.maintenance import backups, erasure, web_store
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, forgotten
 
@@ -31,6 +32,8 @@ def forget_student(config: Path, student_id: str, *, yes: bool) -> None:
             erasure.erase(path, ids)
         report_dates = report.kept_dates(settings)
         erasure.remove_loose_files(settings)
+        # After the reports, without which the server records nothing more of anyone.
+        web_store.erase(settings, ids)
     with open_run(settings, "forget") as run:
         run.publish()
         for day in report_dates:
@@ -56,6 +59,8 @@ def _show(settings: Settings, ids: pl.DataFrame) -> None:
             continue
         if count := sum(erasure.preview(backup, ids).values()):
             rows[str(backup.relative_to(settings.root))] = count
+    if count := Store(settings.web_store).count(web_store.holds(settings, ids)):
+        rows[str(settings.web_store.relative_to(settings.root))] = count
     if rows:
         print_table(["Where", "Rows"], rows.items(), "To be deleted")
     elif ids["digest"].is_in(forgotten.listed(settings.backups_dir)["digest"].implode()).any():

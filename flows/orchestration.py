@@ -157,8 +157,9 @@ def _leave_summary(flow: Any, flow_run: FlowRun, state: State) -> None:
 def _log_run(flow: Any, flow_run: FlowRun, state: State) -> None:
     """A hook that gives `serve` its line for each run. Other commands print their own summary."""
     if flow_run.deployment_id:
-        record: Any = state.result() if state.is_completed() else None
-        outcome = f"{headline(record)} Run {record.run_id}." if record else state.message or ""
+        outcome: Any = state.result() if state.is_completed() else state.message or ""
+        if isinstance(outcome, RunRecord):
+            outcome = f"{headline(outcome)} Run {outcome.run_id}."
         console.print(
             f"{utc_now():%Y-%m-%dT%H:%M:%SZ} {flow.name} {state.name}: {' '.join(outcome.split())}"
         )

@@ -9,8 +9,10 @@ from stillhere.flows.console import console, print_table, working
 from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.session import confirm, record_and_publish, require_warehouse, sole_access
 from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.context import Context
 from stillhere.tasks.delivery import report
 from stillhere.tasks.operations.maintenance import retention
+from stillhere.tasks.outreach import contacts
 from stillhere.tasks.warehouse import Warehouse, contents, copies, ledger, results
 
 
@@ -35,10 +37,12 @@ def prune_courses(config: Path, *, yes: bool) -> None:
     with sole_access(settings), working("prune"):
         with Warehouse.open(path, memory_limit=limit) as db, db.transaction():
             retention.prune(db, expired, cutoff)
+            contacts.expire(Context(db, settings))
             ledger.outdate(db, results.CORE)
         for day in report.kept_dates(settings):
             if (expired["end_date"] >= day).any():
                 shutil.rmtree(settings.reports_dir / str(day))
+        report.link_the_latest(settings)
         copies.scrub(path)
     record_and_publish(settings, "prune")
     console.print("Deleted. Backups made before now still hold these courses.")

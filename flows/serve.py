@@ -1,4 +1,4 @@
-"""The schedule: both flows as Prefect deployments, on the site's server or on a local one."""
+"""The schedule: the flows as Prefect deployments, on the site's server or on a local one."""
 
 import asyncio
 import os
@@ -24,6 +24,7 @@ from stillhere.flows.dates import local_now
 from stillhere.flows.nightly import nightly
 from stillhere.flows.prefect_server.connection import Server, connected
 from stillhere.flows.prefect_server.launch import SECRET
+from stillhere.flows.send import send
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.operations.runs import health, records
@@ -35,7 +36,7 @@ _LOOK_SECONDS = 5
 
 def serve_flows(config: Path) -> None:
     settings = load_settings(config)
-    schedule = _schedule(config, settings)
+    schedule, morning = (_schedule(config, settings, key) for key in ("cron", "send_cron"))
     # Two projects on one server must not replace each other's deployments.
     name = f"{settings.root.name.replace('&', '')}-{seed_for(socket.gethostname(), config):08x}"
     login = "" if get_current_settings().api.url else f" (login in {settings.prefect_dir / SECRET})"
@@ -52,6 +53,15 @@ def serve_flows(config: Path) -> None:
                 name, parameters={"config": str(config)}, entrypoint_type=EntrypointType.MODULE_PATH
             ),
         ]
+        if settings.mail.url_env:
+            deployments.append(
+                send.to_deployment(
+                    name,
+                    schedule=morning,
+                    parameters={"config": str(config)},
+                    entrypoint_type=EntrypointType.MODULE_PATH,
+                )
+            )
         runs = records.read(settings)
         if runs and not health.has_last_night(settings, runs, local_now(settings)):
             run_deployment(deployments[0].apply(), timeout=0)
@@ -87,10 +97,10 @@ async def _serve(settings: Settings, server: Server, deployments: list[Any]) -> 
     os._exit(1)
 
 
-def _schedule(config: Path, settings: Settings) -> Schedule:
+def _schedule(config: Path, settings: Settings, key: str) -> Schedule:
     try:
-        return Cron(settings.schedule.cron, timezone=settings.timezone)
+        return Cron(getattr(settings.schedule, key), timezone=settings.timezone)
     except ValueError:
         raise SettingsError(
-            f'{config}, schedule.cron: it is not a cron line; write one like "0 2 * * *".'
+            f'{config}, schedule.{key}: it is not a cron line; write one like "0 2 * * *".'
         ) from None

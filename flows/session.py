@@ -17,7 +17,7 @@ from polars.exceptions import PanicException
 from stillhere.flows.cluster import mapper
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import working
-from stillhere.flows.dates import utc_now
+from stillhere.flows.dates import today, utc_now
 from stillhere.tasks.base.errors import SettingsError, StillhereError, sentence, storage_reason
 from stillhere.tasks.base.files import keep_files_private
 from stillhere.tasks.base.findings import Finding
@@ -141,7 +141,9 @@ def open_run(
                     Warehouse.open(settings.warehouse_file, memory_limit=limit) as db,
                     mapper(settings) as spread,
                 ):
-                    ctx = Context(db, settings, spread, record.run_id, findings)
+                    ctx = Context(
+                        db, settings, spread, record.run_id, findings, today=today(settings)
+                    )
                     run = Run(ctx, runner, record.stage_seconds, record=record)
                     yield run
                 integrity.note_closed(settings)

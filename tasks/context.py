@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass, field
+from datetime import date
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -85,6 +86,8 @@ class Context:
     stops: list[str] = field(default_factory=list)
     # In a rehearsal neither stops the work, so that all can be shown at once.
     gathers_questions: bool = False
+    # The real date, whatever date is being scored. Nothing can have happened after it.
+    today: date | None = None
 
     def report(self, finding: Finding) -> None:
         self.findings.append(finding)

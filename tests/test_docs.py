@@ -65,7 +65,8 @@ def test_queries(university, text):
 
 @pytest.mark.parametrize("text", blocks("toml"))
 def test_settings(tmp_path, text):
-    table = tomllib.loads(config_text(TINY, "csv")) | tomllib.loads(text)
+    usual, shown = tomllib.loads(config_text(TINY, "csv")), tomllib.loads(text)
+    table = usual | shown | {"sources": usual["sources"] | shown.get("sources", {})}
     settings = Settings.model_validate(table, context={"root": tmp_path, "kinds": KINDS})
     assert settings.model_fields_set >= tomllib.loads(text).keys()
 

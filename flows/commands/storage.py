@@ -10,7 +10,7 @@ from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption, YesOp
 
 
 def backup(config: ConfigOption = DEFAULT_CONFIG) -> None:
-    """Copy the warehouse to backups/, check the copy, and print its path."""
+    """Copy the warehouse and the recorded calls to backups/, check the copy, and print its path."""
     from stillhere.flows.backup import back_up
 
     typer.echo(back_up(config))
@@ -34,7 +34,8 @@ def retract(
         typer.Argument(
             parser=parse_day,
             metavar="DATE",
-            help="A registrar's extract's date; for another source, that of the run that read it.",
+            help="The date of a registrar's extract or of a contact; for another source, that of "
+            "the run that read it.",
         ),
     ] = None,
     everything: Annotated[
@@ -44,15 +45,18 @@ def retract(
     events: Annotated[
         bool, typer.Option("--events", help="Delete the events that came with it too.")
     ] = False,
+    student: Annotated[
+        str | None, typer.Option(metavar="ID", help="Take back only this student's contacts.")
+    ] = None,
     yes: YesOption = False,
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
-    """Withdraw a wrong extract or export from the history. The next run redoes its dates."""
+    """Withdraw a wrong extract, export or contact. The next run redoes an export's dates."""
     from stillhere.flows.retract import retract_rows
 
     if everything == (day is not None):
         raise typer.BadParameter("give either DATE or --all.")
-    retract_rows(config, source, day, events=events, yes=yes)
+    retract_rows(config, source, day, events=events, yes=yes, student_id=student)
 
 
 def forget(

@@ -10,7 +10,7 @@ import polars as pl
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.outreach.typed_ids import recognise, report_skipped
+from stillhere.tasks.outreach.typed_ids import name_rows, recognise
 from stillhere.tasks.settings.outreach import OutreachSettings
 from stillhere.tasks.sources.tabular import read_table
 
@@ -80,14 +80,12 @@ def assign(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
             adviser=pl.lit(None, pl.String), caseload=pl.lit(""), capacity=pl.lit(None, pl.Int64)
         )
     rows = recognise(ctx, _spell_out(ctx, read(settings.caseload)))
-    report_skipped(
-        ctx,
-        as_of,
-        "caseload",
-        settings.caseload.name,
-        rows.filter(~pl.col("known"))["row"].to_list(),
-        "no such student or course is known, so the row was skipped; check the id.",
-    )
+    if len(skipped := rows.remove("known")["row"]):
+        message = (
+            f"{settings.caseload.name}, {name_rows(skipped)}: no such student or course is known, "
+            "so the row was skipped; check the id."
+        )
+        ctx.report(Finding("caseload", "warning", message, rows=len(skipped), as_of=as_of))
     rows = rows.filter("known", pl.coalesce(WHO).is_not_null())
     _refuse(
         settings.caseload,

@@ -104,14 +104,15 @@ def in_need(enrolments: pl.DataFrame, settings: OutreachSettings) -> pl.DataFram
     """The enrolments that are at risk, can be reached, and give a reason to call now."""
     # Where a class or a student works without clicks, silence says nothing and silent_days is null.
     can_be_reached = _SILENT.is_null() | ((col("frequency") > 0) & (_SILENT < STOPPED_DAYS))
+    at_risk = enrolments.filter(col("risk_score") >= settings.min_risk, can_be_reached)
+    return with_reasons(at_risk).filter(col("signals").list.len() > 0)
+
+
+def with_reasons(enrolments: pl.DataFrame) -> pl.DataFrame:
     kinds = (pl.when(text.is_not_null()).then(pl.lit(kind)) for kind, text in SIGNALS.items())
-    return (
-        enrolments.filter(col("risk_score") >= settings.min_risk, can_be_reached)
-        .with_columns(
-            signals=pl.concat_list(kinds).list.drop_nulls(),
-            why_now=pl.concat_list(SIGNALS.values()).list.drop_nulls(),
-        )
-        .filter(col("signals").list.len() > 0)
+    return enrolments.with_columns(
+        signals=pl.concat_list(kinds).list.drop_nulls(),
+        why_now=pl.concat_list(SIGNALS.values()).list.drop_nulls(),
     )
 
 

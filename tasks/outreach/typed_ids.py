@@ -1,11 +1,7 @@
 """Ids as people type them into the caseload and contacts files, matched to the warehouse's."""
 
-from collections.abc import Sequence
-from datetime import date
-
 import polars as pl
 
-from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest.ids import hash_ids
 from stillhere.tasks.settings import Settings
@@ -42,15 +38,10 @@ def as_stored(settings: Settings, typed: pl.Series, stored: pl.Series) -> pl.Ser
     return _spelling(typed, stored).fill_null(_spelling(hash_ids(settings, typed), stored))
 
 
-def report_skipped(
-    ctx: Context, as_of: date, check_name: str, file: str, rows: Sequence[int], fault: str
-) -> None:
-    if rows:
-        places = ", ".join(map(str, rows[:ROWS_NAMED]))
-        if len(rows) > ROWS_NAMED:
-            places += f" and {len(rows) - ROWS_NAMED:,} more"
-        message = f"{file}, {'row' if len(rows) == 1 else 'rows'} {places}: {fault}"
-        ctx.report(Finding(check_name, "warning", message, rows=len(rows), as_of=as_of))
+def name_rows(rows: pl.Series) -> str:
+    places = ", ".join(map(str, rows.head(ROWS_NAMED)))
+    more = f" and {len(rows) - ROWS_NAMED:,} more" if len(rows) > ROWS_NAMED else ""
+    return f"{'row' if len(rows) == 1 else 'rows'} {places}{more}"
 
 
 def _spelling(typed: pl.Series, stored: pl.Series) -> pl.Series:

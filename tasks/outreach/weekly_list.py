@@ -6,9 +6,11 @@ from datetime import date, timedelta
 
 import polars as pl
 
+from stillhere.tasks.advising import staff
+from stillhere.tasks.base.questions import Question
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness
-from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, rule, trial
+from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, progress, rule, trial
 from stillhere.tasks.outreach.enrolments import with_circumstances
 from stillhere.tasks.settings import Settings
 
@@ -17,6 +19,7 @@ _TABLES = ("published.outreach_list", "published.enrolment_checks", "published.o
 
 def update(ctx: Context, as_of: date) -> None:
     """Issue this week's lists if they are due, from student_scores, and mark withdrawals."""
+    caseloads.record(ctx, as_of)
     contacts.load(ctx, as_of)
     issued = _weeks(ctx).filter(~pl.col("replayed"))
     # Nobody could have acted on a list that is dated before one already issued.
@@ -24,8 +27,12 @@ def update(ctx: Context, as_of: date) -> None:
         _replay(ctx, [as_of])
     elif week_of(as_of) not in issued["week_of"]:
         _make_lists(ctx, as_of, replayed=False)
+    elif as_of not in issued["as_of"]:
+        _renew_reasons(ctx, as_of, issued["as_of"].sort().last())
+    if as_of in _weeks(ctx).remove("replayed")["as_of"]:
+        progress.audit(ctx, as_of)
     ctx.db.execute("outreach/mark_withdrawals", as_of=as_of)
-    caseloads.record(ctx, as_of)
+    progress.record(ctx, as_of)
 
 
 def replay(ctx: Context, dates: Sequence[date]) -> None:
@@ -39,12 +46,12 @@ def replay(ctx: Context, dates: Sequence[date]) -> None:
     caseloads.record(ctx, days[-1])
 
 
-def check(settings: Settings) -> None:
-    """Raise an error if the caseload or a contacts file cannot be read."""
+def check(settings: Settings, as_of: date) -> list[Question]:
+    """Raise an error if the caseloads, the staff or the contacts cannot be read."""
     if settings.outreach.caseload:
         caseloads.read(settings.outreach.caseload)
-    for path in contacts.files(settings.outreach.contacts) if settings.outreach.contacts else []:
-        contacts.read(path)
+    staff.read(settings.web.staff)
+    return list(contacts.questions(settings, as_of))
 
 
 def week_of(as_of: date) -> date:
@@ -87,6 +94,18 @@ def _replay(ctx: Context, days: list[date]) -> None:
             _make_lists(ctx, day, replayed=True)
 
 
+def _renew_reasons(ctx: Context, as_of: date, issued_on: object) -> None:
+    """Say why to call each listed student as of tonight. Sunday's deadline may have passed."""
+    db, scope = ctx.db, pl.DataFrame({"as_of": as_of})
+    db.delete("published.outreach_reasons", scope)
+    listed = db.query("outreach/listed", issued_on=issued_on)
+    if listed.is_empty() or (scores := db.query("outreach/scores", as_of=as_of)).is_empty():
+        return
+    enrolments = with_circumstances(db, scores, as_of).filter(status="scored")
+    reasons = rule.with_reasons(enrolments.join(listed, listed.columns, how="semi"))
+    db.insert("published.outreach_reasons", reasons.select("as_of", *listed.columns, "why_now"))
+
+
 def _make_lists(ctx: Context, as_of: date, *, replayed: bool) -> None:
     db, settings = ctx.db, ctx.settings.outreach
     scores = db.query("outreach/scores", as_of=as_of)
@@ -107,7 +126,7 @@ def _make_lists(ctx: Context, as_of: date, *, replayed: bool) -> None:
         first_start=enrolments["start_date"].min(),
         replayed=replayed,
         cooldown_days=settings.cooldown_days,
-        keeps_contacts=settings.contacts is not None,
+        keeps_contacts=contacts.are_kept(ctx, as_of),
         trial_name=settings.trial_name if settings.holdout_share else None,
     )
     needy = needy.join(approaches, ["course_id", "student_id"], how="left")

@@ -7,6 +7,20 @@ from pydantic import Field
 from stillhere.tasks.settings.section import ConfigPath, Section
 
 DEFAULT_CAPACITY = 50
+# The caseload of the students who are in no other.
+UNASSIGNED = "unassigned"
+# The source of the contacts that were recorded through `stillhere web`.
+WEB = "web"
+
+REQUEST, LIFTING = "do not contact", "contact again"
+# Each outcome as advisers are offered it, and as it is published.
+OUTCOMES = {
+    "reached": "reached",
+    "no answer": "no answer",
+    "referred": "referred",
+    REQUEST: REQUEST,
+    "may be contacted": LIFTING,
+}
 
 
 class OutreachSettings(Section):
@@ -45,8 +59,8 @@ class OutreachSettings(Section):
     )
     contacts: ConfigPath | None = Field(
         None,
-        description="A file or a glob of the contacts made, with the columns student_id, "
-        "contacted_on and, if you like, outcome.",
+        description="The folder in which advisers save their workbooks, or a file or a glob. It is "
+        'short for [sources.contacts] with kind = "contacts".',
     )
     date_order: Literal["day-first", "month-first"] | None = Field(
         None,

@@ -12,6 +12,12 @@ class ReportSettings(Section):
         description="A file with the columns student_id and any of name, email and phone. They are "
         "shown in the report, and stored nowhere else.",
     )
+    crm_url: str | None = Field(
+        None,
+        pattern=r"^https?://[^\s/{}]+/\S*\{student_id\}\S*$",
+        description="A link from each student to your own records, where advisers keep notes, "
+        "such as https://crm.example.edu/students/{student_id}.",
+    )
     titles: bool = Field(
         False,
         description="Keep and show the titles of courses, and of work that is set for a whole "

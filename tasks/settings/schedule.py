@@ -12,6 +12,9 @@ class ScheduleSettings(Section):
         "0 2 * * *",
         description="When `stillhere serve` starts the nightly run, in the local time zone.",
     )
+    send_cron: str = Field(
+        "0 8 * * *", description="When it runs `stillhere send`, if [mail] is set."
+    )
     due_by: time = Field(
         time(6),
         description="The local time after which `stillhere status` fails if the night's run has "

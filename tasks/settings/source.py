@@ -40,6 +40,8 @@ class Source(Section):
 
     # It says who is enrolled in the courses of the other sources.
     registrar: ClassVar[bool] = False
+    # It holds advisers' contacts, which the outreach step reads once the students are known.
+    has_contacts: ClassVar[bool] = False
     # Where two sources cover a course's day, the lower number wins, and then the one with more.
     priority: ClassVar[int] = 50
     # It is a feed, in which a silent day may be an outage, and not an export made by hand.

@@ -37,6 +37,7 @@ _CLOSING = """\
 
 [outreach]
 # capacity = 300    # students listed per week
+# To give advisers an address where they record their calls, see docs/guides/web.md.
 
 [report]
 titles = true    # keep and show the titles of courses and of work

@@ -24,13 +24,14 @@ from stillhere.tasks.settings.ingest import (
     WarehouseSettings,
 )
 from stillhere.tasks.settings.matching import MatchingSettings
-from stillhere.tasks.settings.outreach import OutreachSettings
+from stillhere.tasks.settings.outreach import WEB, OutreachSettings
 from stillhere.tasks.settings.report import ReportSettings
 from stillhere.tasks.settings.risk import RiskSettings
 from stillhere.tasks.settings.schedule import DaskSettings, ScheduleSettings
 from stillhere.tasks.settings.section import Section, Zone, suggestion
 from stillhere.tasks.settings.source import Source
 from stillhere.tasks.settings.storage import PublishSettings, RetentionSettings
+from stillhere.tasks.settings.web import MailSettings, WebSettings
 
 
 def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
@@ -49,7 +50,7 @@ def _source_of_its_kind(table: Any, info: ValidationInfo) -> Source:
         ) from None
     context = {
         **(info.context or {}),
-        "audited": info.data.get("audit", AuditSettings()).attributes,
+        "audited": (info.data or {}).get("audit", AuditSettings()).attributes,
     }
     return source.model_validate(table | {"kind": kind}, context=context)
 
@@ -87,6 +88,8 @@ class Settings(Section):
     risk: RiskSettings = RiskSettings()
     outreach: OutreachSettings = OutreachSettings()
     report: ReportSettings = ReportSettings()
+    web: WebSettings = WebSettings()
+    mail: MailSettings = MailSettings()
     publish: PublishSettings = PublishSettings()
     retention: RetentionSettings = RetentionSettings()
     schedule: ScheduleSettings = ScheduleSettings()
@@ -94,12 +97,23 @@ class Settings(Section):
     warehouse: WarehouseSettings = WarehouseSettings()
 
     _root: Path = PrivateAttr(Path())
+    _contact_sources: dict[str, Source] = PrivateAttr({})
 
     @model_validator(mode="after")
     def _complete(self, info: ValidationInfo) -> Self:
         self._root = (info.context or {}).get("root", self._root)
+        named = [name for name, source in self.sources.items() if source.has_contacts]
+        self._contact_sources = {name: self.sources.pop(name) for name in named}
+        if WEB in named:
+            raise ValueError(f"[sources.{WEB}] is the web server's own; give yours another name")
+        folder = self.outreach.contacts
+        if folder and folder not in [dict(each)["path"] for each in self._contact_sources.values()]:
+            if "contacts" in named:
+                raise ValueError("[outreach] contacts is short for [sources.contacts]; rename that")
+            table = {"kind": "contacts", "path": folder, "date_order": self.outreach.date_order}
+            self._contact_sources["contacts"] = _source_of_its_kind(table, info)
         if not self.sources:
-            raise ValueError("there is no source; add a [sources.NAME] table")
+            raise ValueError("there is no source of students; add a [sources.NAME] table")
         if "timezone" not in self.model_fields_set and any(
             source.needs_timezone for source in self.sources.values()
         ):
@@ -112,6 +126,15 @@ class Settings(Section):
     def root(self) -> Path:
         """The folder of the settings file."""
         return self._root
+
+    @property
+    def contact_sources(self) -> dict[str, Source]:
+        """They are kept out of `sources`, since they are read later and change no score."""
+        return self._contact_sources
+
+    @property
+    def web_store(self) -> Path:
+        return self.root / "web" / "store.sqlite"
 
     @property
     def warehouse_dir(self) -> Path:

@@ -10,6 +10,7 @@ from stillhere.tasks.simulation.university import University
 
 # The digest and name of each file that the demo wrote. It is empty until all are written.
 RECEIPT = ".stillhere-demo"
+_CASELOADS = f"{EXPORTS}/caseloads.csv"
 
 
 def write_demo(folder: Path, university: University) -> Truth:
@@ -20,6 +21,7 @@ def write_demo(folder: Path, university: University) -> Truth:
         folder.mkdir(parents=True, exist_ok=True)
         receipt.write_bytes(b"")
         truth = simulate(folder, university)
+        _add_advisers(folder, truth)
         lines = (f"{_receipt_line(folder, path)}\n" for path in _inputs(folder))
         write_text(receipt, "".join(lines))
     except OSError as error:
@@ -28,6 +30,16 @@ def write_demo(folder: Path, university: University) -> Truth:
             "name another folder."
         ) from None
     return truth
+
+
+def _add_advisers(folder: Path, truth: Truth) -> None:
+    """Three simulated advisers share the students, so that each role has a page to try."""
+    students = truth.enrolments["student_id"].unique().sort()
+    rows = (f"adv{1 + place % 3},{student}\n" for place, student in enumerate(students))
+    write_text(folder / _CASELOADS, "adviser,student_id\n" + "".join(rows))
+    settings = truth.config.read_text(encoding="utf-8")
+    caseload = f'[outreach]\ncaseload = "{_CASELOADS}"\n'
+    write_text(truth.config, settings.replace("[outreach]\n", caseload))
 
 
 def _refuse_to_overwrite(folder: Path) -> None:

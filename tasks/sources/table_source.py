@@ -1,11 +1,15 @@
 """What the sources that read one table share: it is in files, or it is the result of a query."""
 
 import re
+from collections.abc import Callable
+from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.section import ConfigPath
 from stillhere.tasks.settings.source import Bearing, Source
 from stillhere.tasks.sources.mapping import QUERY
@@ -58,17 +62,28 @@ class TableSource(Source):
             for finding in passed_over(self.path, found):
                 intake.report(finding)
             return {short_name(path, self.path): path for path in found}
-        result = intake.scratch / f"{QUERY}.parquet"
+        pull = partial(self.pull, intake)
+        return {QUERY: self.save_query(intake.settings, intake.scratch, intake.today, pull)}
+
+    def save_query(
+        self,
+        settings: Settings,
+        folder: Path,
+        today: date,
+        pull: "Callable[[sa.Connection, sa.TextClause], sa.Executable]" = lambda _, query: query,
+    ) -> Path:
+        assert self.query
+        result = folder / f"{QUERY}.parquet"
         if self.url_env:
             # Importing SQLAlchemy takes a moment, which a site with only files is spared.
             from stillhere.tasks.sources.queries import database
 
-            with database.connect(self.url_env, intake.settings.root) as connection:
-                query = self.pull(intake, connection, database.as_written(self.query))
-                database.save(connection, query, result, intake.today)
+            with database.connect(self.url_env, settings.root) as connection:
+                query = pull(connection, database.as_written(self.query))
+                database.save(connection, query, result, today)
         else:
-            files.save(self.query, self.path, intake.settings, result)
-        return {QUERY: result}
+            files.save(self.query, self.path, settings, result)
+        return result
 
     def pull(
         self, intake: "Intake", connection: "sa.Connection", query: "sa.TextClause"

@@ -35,7 +35,7 @@ from stillhere.tasks.sources.workbook import read_workbook
 from stillhere.tasks.warehouse.connections import OFFLINE
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".xlsx")
-_OTHER_TABLES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip")
+OTHER_TABLES = (".xls", ".xlsm", ".xlsb", ".ods", ".numbers", ".zip")
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 BATCH_ROWS = 1_000_000
 # From this size, a row is known by its id and not its line, so that every core can share the work.
@@ -86,7 +86,7 @@ def find_files(pattern: Path, suffixes: tuple[str, ...] = SUFFIXES) -> list[Path
 
 def passed_over(pattern: Path, files: Sequence[Path]) -> list[Finding]:
     """A warning for the tables of a folder that are not among the `files` that are read from it."""
-    others = tables_in(pattern, _OTHER_TABLES) if pattern.is_dir() else []
+    others = tables_in(pattern, OTHER_TABLES) if pattern.is_dir() else []
     # One that was unpacked or saved again beside itself has been read.
     names = {table_name(file) for file in files}
     unread = name_some(path.name for path in others if table_name(path) not in names)

@@ -28,6 +28,7 @@ def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_p
     assert first["why_now"][0] in output
     assert str(folder / "published/stillhere.duckdb") in output
     assert str(folder / f"reports/{AS_OF}/index.html") in output
+    assert output.rstrip().endswith(f"web --config {folder / 'stillhere.toml'}")
     assert set(scores["status"]) >= {"scored", "course_not_on_lms"}
 
     truth = simulate(tmp_path / "truth", SMALL_DEMO)

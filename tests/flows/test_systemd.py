@@ -15,7 +15,7 @@ def test_systemd_finds_nothing_wrong_with_the_units(tmp_path):
     for unit in UNITS.iterdir():
         text = unit.read_text().replace("/opt/stillhere/.venv/bin/stillhere", STILLHERE)
         (tmp_path / unit.name).write_text(text)
-    units = [tmp_path / "stillhere.service", tmp_path / "stillhere.timer"]
+    units = sorted(tmp_path.iterdir())
     command = [program("systemd-analyze", "systemd"), "verify", *units]
     done = subprocess.run(command, capture_output=True, text=True)
     # A misspelt key is only a warning.

@@ -12,7 +12,7 @@ from stillhere import sql
 from stillhere.tasks.warehouse import Warehouse, schema
 
 # Definitions of tables, and what runs on other servers.
-NOT_QUERIES = ("schema/", "migrations/", "publish/postgres/")
+NOT_QUERIES = ("schema/", "migrations/", "publish/postgres/", "web/")
 QUERIES = [
     name
     for file in sorted(sql.FOLDER.rglob("*.sql"))

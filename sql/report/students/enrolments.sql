@@ -1,7 +1,7 @@
 -- One row per enrolment, past or present, of each student with a course in the last $days.
 -- Only a student who is still enrolled in a running course has scores: its last ones up to the date.
 -- The tables of students have a row for each enrolment that is_current.
--- Takes: weekly_dates, ids, on_a_list, $days, $as_of.
+-- Takes: weekly_dates, ids, on_a_list, $days, $unassigned, $as_of.
 WITH calendar AS (
     SELECT
         course_id,
@@ -64,7 +64,11 @@ enrolments AS (
         coalesce(state, 'enrolled') AS known_state,
         history.* EXCLUDE (as_of, course_id, student_id, state),
         -- A list made before the first run with this caseload file still says whose the student is.
-        if(caseloads.student_id IS NULL, on_a_list.adviser, caseloads.caseload) AS caseload,
+        coalesce(
+            if(caseloads.student_id IS NULL, on_a_list.adviser, caseloads.caseload),
+            -- A site with no caseloads has only the front page.
+            (SELECT $unassigned FROM caseloads WHERE caseload IS NOT NULL LIMIT 1)
+        ) AS caseload,
         is_running OR on_a_list.student_id IS NOT NULL AS is_in_use
     FROM history
     FULL JOIN (SELECT course_id, student_id FROM recent WHERE is_latest) USING (course_id, student_id)

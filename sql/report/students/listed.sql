@@ -1,19 +1,28 @@
 -- One row per student on the list issued on $issued_on, with what is known of them by the report's date.
--- Takes: ids, $issued_on, $as_of.
+-- Takes: ids, barred, $issued_on, $as_of.
 SELECT
-    listed.* EXCLUDE (student_id, withdrawn_on, withdrawal_known_on),
+    listed.* EXCLUDE (student_id, withdrawn_on, withdrawal_known_on, why_now),
+    coalesce(renewed.why_now, listed.why_now) AS why_now,
     coalesce(newest_id, listed.student_id) AS student_id,
     coalesce(withdrawal_known_on <= $as_of, false) AS withdrawn,
     CASE WHEN withdrawn THEN withdrawn_on END AS withdrawn_on,
     latest.*
 FROM outreach_list AS listed
 LEFT JOIN ids USING (student_id)
+LEFT JOIN (
+    SELECT coalesce(newest_id, student_id) AS student_id, arg_max(why_now, as_of) AS why_now
+    FROM outreach_reasons
+    LEFT JOIN ids USING (student_id)
+    WHERE as_of > $issued_on AND as_of <= $as_of
+    GROUP BY ALL
+) AS renewed ON renewed.student_id = coalesce(newest_id, listed.student_id)
 LEFT JOIN LATERAL (
     SELECT contacts.as_of AS contacted_on, outcome
     FROM outreach_contacts AS contacts
     WHERE contacts.student_id IN (listed.student_id, newest_id)
         AND contacts.as_of BETWEEN listed.as_of AND $as_of
-        AND outcome <> 'contact again'
+        AND (outcome IN ('reached', 'referred', 'no answer')
+            OR outcome = 'do not contact' AND coalesce(newest_id, listed.student_id) IN (FROM barred))
     ORDER BY outcome = 'do not contact' DESC, outcome = 'no answer', contacts.as_of DESC, outcome
     LIMIT 1
 ) AS latest ON true

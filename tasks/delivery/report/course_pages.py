@@ -7,11 +7,13 @@ from itertools import compress
 
 import polars as pl
 
+from stillhere.tasks.advising.pages import BETWEEN_RECORDS, Page, write_records
+from stillhere.tasks.advising.staff import LECTURER
 from stillhere.tasks.delivery.report import pages
 from stillhere.tasks.delivery.report.charts import Axis, Chart, Columns, layer, plain
 from stillhere.tasks.delivery.report.published import Published
 from stillhere.tasks.delivery.report.students import records, rows
-from stillhere.tasks.delivery.report.writing import Writing
+from stillhere.tasks.delivery.report.writing import Writing, members
 
 # Below this many students, a course's own data say little.
 SMALL_CLASS = 30
@@ -23,13 +25,17 @@ def write(writing: Writing, published: Published) -> None:
     weeks = _by_course(published.rows("weekly_activity", scored=scored))
     curves = _by_course(published.rows("curves"))
     forecasts = _by_course(published.rows("forecasts"))
-    tables = rows.as_json(writing.current.with_columns(file=0), "course_id")
+    current = rows.for_lecturers(writing.current)
+    tables, students = rows.as_json(current, "course_id"), members(current, "course_id")
     classes = records.by_course(writing.students).group_by("course_id")
-    files = dict(classes.agg(pl.col("record").str.join(",\n")).iter_rows())
+    files = dict(classes.agg(pl.col("record").str.join(BETWEEN_RECORDS)).iter_rows())
     for course in pages.records(courses):
         course_id = course.course_id
-        folder = writing.folder(f"courses/{course.folder}", "charts.js")
-        records.write(folder, 0, files.get(course_id, ""))
+        place = f"courses/{course.folder}/"
+        folder = writing.folder(place, "charts.js")
+        write_records(folder, 0, files.get(course_id, ""))
+        own, _ = students.get(course_id, ({}, []))
+        writing.written.append(Page(LECTURER, course_id, place, [], own, []))
         writing.page(
             folder,
             "course.html",

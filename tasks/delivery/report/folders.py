@@ -11,7 +11,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from stillhere.tasks.base import timeouts
+from stillhere.tasks.advising.pages import LATEST
+from stillhere.tasks.base import files, timeouts
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings import Settings
 
@@ -91,6 +92,16 @@ def replacing(settings: Settings, as_of: date) -> Iterator[Path]:
                 (reports / str(day)).rename(work / f"spent-{day}")
         finally:
             _clear(work)
+            link_the_latest(settings)
+
+
+def link_the_latest(settings: Settings) -> None:
+    latest = settings.reports_dir / LATEST
+    if dates := kept_dates(settings):
+        with files.replacing(latest) as draft:
+            draft.symlink_to(str(dates[-1]), target_is_directory=True)
+    else:
+        latest.unlink(missing_ok=True)
 
 
 def _clear(work: Path) -> None:

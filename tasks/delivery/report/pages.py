@@ -15,7 +15,10 @@ from stillhere.tasks.base.findings import name_some
 
 HERE = Path(__file__).parent
 BOKEH = ["bokeh/server/static/js/bokeh.min.js", "bokeh/server/static/js/bokeh-api.min.js"]
-SCRIPTS = ["words", "pictures", "tables", "filters", "students", "student", "page"]
+SCRIPTS = [
+    *("words", "pictures", "tables", "contacts", "server", "recording", "follow_up"),
+    *("filters", "students", "student", "page"),
+]
 
 
 def write_assets(folder: Path) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from stillhere.tasks.advising.pages import Report
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.delivery.report import (
     course_pages,
@@ -68,12 +69,18 @@ def _write_pages(
     )
     state = status.of(published, courses, fault)
     pages.write_assets(root)
-    writing = Writing(root, published.as_of, week, state, students, current, courses)
+    writing = Writing(
+        root, published.as_of, week, state, students, current, courses, settings.report.crm_url
+    )
 
     unscored = int((courses["enrolments"] - courses["scored"] - courses["with_result"]).sum())
     answers = evidence.write(published, settings, state, unscored, root / "evidence.html")
+    progress, unread = published.rows("progress"), published.rows("unread")
     # The overviews are mostly polars's work, and the courses' pages mostly Python's.
     with ThreadPoolExecutor(1) as aside:
-        front = aside.submit(overviews.write, writing, answers)
+        front = aside.submit(overviews.write, writing, answers, progress, unread)
         course_pages.write(writing, published)
         front.result()
+    listed_on, week_of = (week.as_of, week.week_of) if week and not week.replayed else (None, None)
+    written = {page.folder: page for page in sorted(writing.written, key=lambda page: page.folder)}
+    Report(root, published.as_of, listed_on, week_of, written).save()

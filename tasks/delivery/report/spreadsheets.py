@@ -13,8 +13,10 @@ from xlsxwriter.exceptions import FileCreateError
 from stillhere.tasks.delivery.report.students import Students
 from stillhere.tasks.delivery.report.students.directory import DETAILS
 from stillhere.tasks.delivery.report.students.load import KEY
-from stillhere.tasks.outreach.contacts import OUTCOMES
+from stillhere.tasks.settings.outreach import OUTCOMES, UNASSIGNED
 
+CSV_NAME = "outreach.csv"
+NO_REASON_LEFT = "The reason for listing them no longer holds."
 # A spreadsheet would run a CSV's cell that starts with one of these.
 _FORMULA = r"^[=+\-@\t\r\n＝＋－＠]"
 _CSV = [
@@ -23,7 +25,7 @@ _CSV = [
     *("other_courses", "replayed", "withdrawn", "withdrawn_on", "do_not_contact"),
     *("outcome", "contacted_on", "course_title"),
 ]
-# Each column's heading and width. tasks/outreach/contacts.py knows the headings that it reads back.
+# Each column's heading and width. tasks/sources/contacts.py knows the headings that it reads back.
 _WHO = {
     "student_id": ("Student ID", 14),
     "name": ("Name", 22),
@@ -39,6 +41,7 @@ _TO_CONTACT = {
     "why": ("Why now", 52),
     "outcome": ("Outcome", 15),
     "contacted_on": ("Contacted on", 14),
+    "follow_up_on": ("Follow up on", 14),
     "caution": ("Note", 22),
     "due_next": ("Next deadline", 14),
     "last_active_date": ("Last active", 12),
@@ -46,6 +49,14 @@ _TO_CONTACT = {
     "adviser": ("Adviser", 12),
     "as_of": ("List date", 12),
 }
+# The last two are hidden. They say whose list it was, and when, once it is handed back.
+_FOR_AN_ADVISER = {
+    name: _TO_CONTACT[name]
+    for name in [
+        *("student_id", "name", "phone", "email", "course_id", "why"),
+        *("outcome", "contacted_on", "follow_up_on", "caution"),
+    ]
+} | {name: (_TO_CONTACT[name][0], 0) for name in ("adviser", "as_of")}
 _FOR_THE_REGISTRAR = {
     **_WHO,
     "note": ("What to check", 52),
@@ -58,7 +69,7 @@ _FOR_THE_REGISTRAR = {
 _OPTIONAL = {*DETAILS, "adviser", "course_title"}
 _WRAPPED = ["name", "course_title", "why", "note", "caution", "other_courses"]
 _LINE_HEIGHT = 15
-_TO_FILL_IN = {"outcome", "contacted_on"}
+_TO_FILL_IN = {"outcome", "contacted_on", "follow_up_on"}
 
 
 @dataclass(frozen=True)
@@ -72,7 +83,13 @@ class Lists:
 
 def lists(students: Students, current: pl.DataFrame) -> Lists:
     """The two lists as issued, with who each student is and what has happened since."""
-    caution = pl.when("barred").then(pl.lit("Do not contact")).otherwise("standing")
+    caution = (
+        pl.when("barred")
+        .then(pl.lit("Do not contact"))
+        .when("unclear")
+        .then(pl.lit("Check first: an earlier outcome was not understood"))
+        .otherwise("standing")
+    )
     today = current.select(
         *KEY,
         "caseload",
@@ -86,17 +103,22 @@ def lists(students: Students, current: pl.DataFrame) -> Lists:
         issued.join(today, KEY, maintain_order="left")
         for issued in (students.listed, students.checks)
     )
-    return Lists(
-        to_contact.with_columns(adviser="caseload", why=pl.coalesce("why_now", "reasons")), checks
+    why = pl.coalesce("why_now", "reasons")
+    to_contact = to_contact.with_columns(
+        adviser=pl.col("caseload").replace(UNASSIGNED, None),
+        why=pl.when(pl.col("why_now").list.len() == 0).then([NO_REASON_LEFT]).otherwise(why),
+        follow_up_on=pl.lit(None, pl.Date),
     )
+    return Lists(to_contact, checks)
 
 
-def write(lists: Lists, folder: Path, as_of: date) -> None:
-    _write_csv(lists.to_contact, folder / "outreach.csv")
+def write(lists: Lists, workbook: Path, as_of: date, *, is_advisers: bool) -> None:
+    _write_csv(lists.to_contact, workbook.with_name(CSV_NAME))
+    layout = _FOR_AN_ADVISER if is_advisers else _TO_CONTACT
     try:
-        with Workbook(folder / "outreach.xlsx", {"in_memory": True}) as book:
+        with Workbook(workbook, {"in_memory": True}) as book:
             book.set_properties({"created": datetime.combine(as_of, time())})
-            _add_sheet(book, "Whom to contact", lists.to_contact, _TO_CONTACT)
+            _add_sheet(book, "Whom to contact", lists.to_contact, layout)
             _add_sheet(book, "For the registrar", lists.for_the_registrar, _FOR_THE_REGISTRAR)
     except FileCreateError as error:
         raise error.args[0] from None
@@ -123,7 +145,7 @@ def _add_sheet(
     heading = book.add_format({"bold": True, "text_wrap": True, "bottom": 1, "bg_color": "#e9f1f7"})
     for place, name in enumerate(names):
         label, width = layout[name]
-        sheet.set_column(place, place, width)
+        sheet.set_column(place, place, width or None, options={"hidden": not width})
         sheet.write_string(0, place, label, heading)
         style = book.add_format(_style(rows[name]))
         # The general write() would take text for a formula, a link or a number.

@@ -1,6 +1,6 @@
 """What every page of one report is written from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,9 +8,11 @@ from typing import Any
 
 import polars as pl
 
+from stillhere.tasks.advising.pages import Page
 from stillhere.tasks.delivery.report import folders, pages
 from stillhere.tasks.delivery.report.status import Status
 from stillhere.tasks.delivery.report.students import Students
+from stillhere.tasks.delivery.report.students.contacts import FOLLOWED_DAYS
 from stillhere.tasks.delivery.report.students.rows import TRAIT_NAMES
 from stillhere.tasks.outreach.rule import QUIET_DAYS
 
@@ -27,6 +29,8 @@ class Writing:
     current: pl.DataFrame
     # The running courses, with their totals.
     courses: pl.DataFrame
+    crm_url: str | None
+    written: list[Page] = field(default_factory=list)
 
     def folder(self, path: str, *assets: str) -> Path:
         """A new folder that works alone, with the report's assets in it."""
@@ -45,6 +49,8 @@ class Writing:
             "held": {course: str(day) for course, day in status.held.items()},
             "traits": TRAIT_NAMES,
             "quiet_days": QUIET_DAYS,
+            "followed_days": FOLLOWED_DAYS,
+            "crm_url": self.crm_url,
         }
         pages.write_page(
             folder / "index.html",
@@ -55,3 +61,14 @@ class Writing:
             facts=facts,
             **values,
         )
+
+
+def members(rows: pl.DataFrame, page: str) -> dict[str, tuple[dict[str, int], list[str]]]:
+    """For each value of the column `page`, a `Page`'s students and those waiting."""
+    groups = rows.group_by(page).agg(
+        "student_id", "file", waiting=pl.col("student_id").filter("waiting")
+    )
+    return {
+        name: (dict(zip(students, files, strict=True)), waiting)
+        for name, students, files, waiting in groups.iter_rows()
+    }

@@ -10,7 +10,7 @@ import duckdb
 import polars as pl
 
 from stillhere.tasks.base.errors import DamagedFileError, SettingsError, StillhereError
-from stillhere.tasks.operations.maintenance import erasure
+from stillhere.tasks.operations.maintenance import erasure, web_store
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import contents, copies, forgotten, migrations
 
@@ -47,7 +47,7 @@ def find(settings: Settings, name: Path) -> Path:
 
 
 def back_up(settings: Settings, now: datetime) -> Path:
-    """Copy the warehouse to backups/, and check the copy against it."""
+    """Copy the warehouse and the web server's store to one file in backups/, and check it."""
     backup = _unused_name(settings, now)
     with contents.opened(settings.warehouse_file, read_only=True) as db:
         expected = contents.row_counts(db)
@@ -56,6 +56,7 @@ def back_up(settings: Settings, now: datetime) -> Path:
         with contents.opened(draft, read_only=True) as db:
             if contents.row_counts(db) != expected:
                 raise StillhereError(f"{backup} did not match the warehouse; check the disk.")
+        web_store.add_to(draft, settings)
     return backup
 
 
@@ -81,6 +82,7 @@ def restore(settings: Settings, backup: Path, now: datetime) -> Path | None:
         copies.copy(backup, draft)
         if not ids.is_empty():
             erasure.erase(draft, ids)
+        web_store.take_from(draft, settings)
         if replaced:
             # Byte for byte, since it may be too damaged to read.
             with copies.replacing(replaced) as aside:

@@ -6,6 +6,7 @@ from pathlib import Path
 import polars as pl
 from duckdb import ConstantExpression, FunctionExpression
 
+from stillhere.tasks.advising.pages import LATEST
 from stillhere.tasks.base.files import PARTIAL
 from stillhere.tasks.core import people
 from stillhere.tasks.core.matching_files import read_student_crosswalk
@@ -61,12 +62,12 @@ def remove_loose_files(settings: Settings) -> None:
     """Delete the reports, and what killed commands left half written. Hold the writer's lock."""
     unfinished = ["scratch", "*.duckdb*.tmp", f"*{PARTIAL}*"]
     for folder, patterns in [
-        (settings.reports_dir, ["????-??-??", ".work", ".finished.*"]),
+        (settings.reports_dir, ["????-??-??", ".work", ".finished.*", LATEST]),
         (settings.warehouse_dir, unfinished),
         (settings.backups_dir, unfinished),
     ]:
         for path in {path for pattern in patterns for path in folder.glob(pattern)}:
-            if path.is_dir():
+            if path.is_dir() and not path.is_symlink():
                 shutil.rmtree(path)
             else:
                 path.unlink()

@@ -42,6 +42,9 @@ CASES = [
     if case
 ]
 
+# tests/tasks/outreach/test_contacts.py corrects the settings of the contacts.
+INGESTED = [kind for kind in ALL_KINDS if kind != "contacts"]
+
 
 @pytest.fixture(autouse=True)
 def _urls(monkeypatch):
@@ -73,7 +76,7 @@ def fresh(tmp_path_factory):
         each.db.connection.close()
 
 
-@pytest.mark.parametrize("kind", ALL_KINDS)
+@pytest.mark.parametrize("kind", INGESTED)
 def test_every_setting_has_a_case_that_agrees_with_its_bearing(new, kind):
     source, cases = new(kind).settings({}).sources["it"], KINDS[kind].cases
     bearings = {key: bearing for key, bearing, _ in source.own_settings()}
@@ -123,7 +126,7 @@ def clicks(project):
     return project.db.connection.sql("SELECT sum(clicks) FROM history.events").fetchall()[0][0]
 
 
-@pytest.mark.parametrize("kind", ALL_KINDS)
+@pytest.mark.parametrize("kind", INGESTED)
 @pytest.mark.thorough
 def test_the_settings_that_a_source_does_not_use_neither_read_it_again_nor_change_its_rows(
     new, fresh, kind

@@ -142,7 +142,7 @@ def test_titles_are_shown_as_text_from_their_day_and_turning_them_off_removes_th
     assert "LAB: =1+1 &lt;script&gt;" in (report / "courses/LAB/index.html").read_text()
     assert not any("<script>alert" in page.read_text() for page in report.rglob("*.html"))
     assert pl.read_csv(report / "outreach.csv")["course_title"].item() == f"'{COURSE}"
-    assert pl.read_excel(report / "outreach.xlsx")["Course title"].item() == COURSE
+    assert pl.read_excel(next(report.glob("outreach-all-*.xlsx")))["Course title"].item() == COURSE
     assert not holding("CANARY")
 
     settings.write_text(canvas.FILES)

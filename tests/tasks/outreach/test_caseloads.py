@@ -86,4 +86,6 @@ def test_a_faulty_file_is_refused_with_its_row(tmp_path, caseload, complaint):
 @pytest.mark.parametrize("key", ["caseload", "contacts"])
 def test_check_finds_a_missing_file(tmp_path, key):
     with pytest.raises(DataError, match=r"(no file|nothing) at .*absent\.csv"):
-        outreach.check(settings_in(tmp_path, f'[outreach]\n{key} = "absent.csv"'))
+        outreach.check(
+            as_of=SUNDAY, settings=settings_in(tmp_path, f'[outreach]\n{key} = "absent.csv"')
+        )

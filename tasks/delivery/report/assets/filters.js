@@ -23,6 +23,7 @@ function readRows(facts) {
       this.n = n;
     }
     is(trait) {
+      if (trait === "waiting") return this.is("callable") && isWaiting(this.id, facts.listed_on);
       return (columns.traits[this.n] & bits[trait]) > 0;
     }
   }
@@ -32,7 +33,9 @@ function readRows(facts) {
         return columns[name][this.n];
       },
     });
-  return columns.id.map((_, n) => new Row(n));
+  const rows = columns.id.map((_, n) => new Row(n));
+  rows.forEach((row) => people.has(row.id) || people.set(row.id, row));
+  return rows;
 }
 
 // The choice is kept in the address, for Back and reload. What was typed may be a name, so it goes
@@ -61,7 +64,16 @@ function saveChoice({ show, typed, ...rest }) {
   history.replaceState({ typed }, "", `?${query}${location.hash}`);
 }
 
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+// Letters that Unicode does not take apart, as a plain keyboard has them.
+const PLAIN = { ł: "l", ø: "o", đ: "d", ð: "d", ħ: "h", ı: "i", ŧ: "t", ŋ: "n", ə: "e", þ: "th", ß: "ss", æ: "ae", œ: "oe" };
+const folded = (text) =>
+  text
+    .toLowerCase()
+    .replace(/['’‘ʼʻ`´]/g, "")
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .replace(/\p{Pd}/gu, "-")
+    .replace(/[^\0-~]/g, (letter) => PLAIN[letter] ?? letter);
 
 // A search looks at everyone, whatever the filters. The name of a filter, or "50%", is that filter.
 function testOf({ show, risk, course, typed }) {
@@ -76,8 +88,11 @@ function testOf({ show, risk, course, typed }) {
   if (/^\d+ ?%$/.test(text)) return testOf({ ...UNFILTERED, risk: parseInt(text, 10) });
   const words = text.split(/[\s,]+/);
   return (row) => {
-    row.words ??= folded([row.id, row.former, row.name, row.course, row.caseload].join(" "));
-    return words.every((word) => row.words.includes(word));
+    const { former, email } = people.get(row.id);
+    row.words ??= folded([row.id, former, row.name, row.course, row.caseload].join(" "));
+    // Every address has the university's name in it, so one is matched from its start.
+    row.address ??= folded(email ?? "");
+    return words.every((word) => row.words.includes(word) || row.address.startsWith(word));
   };
 }
 

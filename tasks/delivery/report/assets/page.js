@@ -13,9 +13,10 @@ function warnOfAge(notice) {
   document.getElementById("sound")?.classList.remove("good");
 }
 
-function followAddress(rows, facts) {
+function followAddress(facts, isCourse) {
   const [page, view] = ["page", "student"].map((id) => document.getElementById(id));
   let left = null;
+  let redraw = null;
 
   async function show() {
     const address = location.hash;
@@ -23,18 +24,24 @@ function followAddress(rows, facts) {
     if (id === null) {
       if (view.hidden) return;
       [page.hidden, view.hidden] = [false, true];
-      if (left?.address === address) {
-        left.link?.focus({ preventScroll: true });
-        scrollTo(0, left.top);
-      } else document.getElementById(address.slice(1))?.scrollIntoView();
+      if (left?.address !== address) return document.getElementById(address.slice(1))?.scrollIntoView();
+      // The browser moves the focus to the address's section after this, and the row may have been redrawn.
+      const { section, href, top } = left;
+      setTimeout(() => {
+        const link = [...section.querySelectorAll("a")].find((each) => each.getAttribute("href") === href);
+        (link ?? Object.assign(section, { tabIndex: -1 })).focus({ preventScroll: true });
+        scrollTo(0, top);
+      });
       return;
     }
-    const row = rows.find((one) => one.id === id);
-    const student = row && (await recordOf(row));
-    if (location.hash !== address) return;
-    const fault = row
+    const row = people.get(id);
+    let fault = row
       ? "This student's file is missing. Copy the whole folder, with the folder students in it."
       : "No student here has that id.";
+    const student = row && (await recordOf(row).catch((error) => void (fault = error.message)));
+    if (location.hash !== address) return;
+    let contents = element("h1", { tabindex: -1 }, fault);
+    if (student) [contents, redraw] = studentView(student, facts, isCourse);
     const onclick = (event) => {
       if (!left && !(new URLSearchParams(location.search).has("back") && history.length > 1)) return;
       event.preventDefault();
@@ -45,7 +52,7 @@ function followAddress(rows, facts) {
         "div",
         {},
         element("a", { class: "back", href: "#students", onclick }, "← Back to the students"),
-        student ? studentView(student, facts) : element("h1", { tabindex: -1 }, fault),
+        contents,
       ),
     );
     [page.hidden, view.hidden] = [true, false];
@@ -55,16 +62,18 @@ function followAddress(rows, facts) {
 
   page.addEventListener("click", ({ target }) => {
     const link = target.closest("a[href^='#student=']");
-    if (link) left = { address: location.hash, top: scrollY, link };
+    if (link) 
+      left = { address: location.hash, top: scrollY, section: link.closest("section"), href: link.getAttribute("href") };
   });
   addEventListener("hashchange", show);
+  addEventListener("recorded", () => redraw && keepingFocus(redraw));
   addEventListener("beforeprint", () =>
     view.querySelectorAll("section > details").forEach((past) => (past.open = true)),
   );
   show();
 }
 
-(() => {
+(async () => {
   // A folder may have been shared alone, so it leads to the front page only for those who came from there.
   const cameFromFront = new URLSearchParams(location.search).has("from");
   const front = "../../index.html";
@@ -77,8 +86,20 @@ function followAddress(rows, facts) {
   if (!section) return;
   const facts = JSON.parse(document.getElementById("facts").textContent);
   const rows = readRows(facts);
+  const isCourse = "course" in section.dataset;
+  // Nobody is shown before it is known whether they have just asked not to be contacted.
+  if (isServed) await connect();
   // A course's folder knows nothing of a student's other courses, and the front page does.
-  const viewer = cameFromFront && "course" in section.dataset ? `${front}?back` : "";
-  drawStudents(section, rows, facts, (id) => `${viewer}#${new URLSearchParams({ student: id })}`);
-  followAddress(rows, facts);
+  const viewer = cameFromFront && isCourse ? `${front}?back` : "";
+  const linkTo = (id) => `${viewer}#${new URLSearchParams({ student: id })}`;
+  drawStudents(section, rows, facts, linkTo);
+  if (!isCourse) {
+    const draw = () => {
+      drawConcerns(document.getElementById("concerns"), linkTo);
+      drawFollowUp(document.getElementById("follow-up"), facts, linkTo);
+    };
+    draw();
+    addEventListener("recorded", () => keepingFocus(draw));
+  }
+  followAddress(facts, isCourse);
 })();

@@ -8,7 +8,9 @@ function receiveStudents(students) {
   students.forEach(([person, courses]) => records.set(person.student_id, { ...person, courses }));
 }
 
-function recordOf({ id, file }) {
+// The server gives one student at a time, and notes who looked.
+async function recordOf({ id, file }) {
+  if (isServed) receiveStudents([JSON.parse(await ask(`student?${new URLSearchParams({ id })}`))]);
   if (records.has(id)) return records.get(id);
   return new Promise((resolve) => {
     const done = () => resolve(records.get(id));
@@ -154,43 +156,74 @@ function courseView(course, facts) {
   );
 }
 
-function studentView(student, facts) {
-  const { name, email, phone, programme, faculty, former, barred, events, courses } = student;
+// An extension cannot be dialled as part of the number, and nor can the (0) in +44 (0)20.
+const dialled = (phone) =>
+  phone
+    .replace(/(\d[\s.)]*)(\p{L}|[#,;/*]\s*\d{1,5}\s*$|\(\p{L}).*/u, "$1")
+    .replace(/^(\s*\+[\d\s]+)\(0\)/, "$1")
+    .replace(/[^\d+]/g, "");
+
+function eventsOf(student) {
+  const events = withLive(student.student_id, (student.events ?? []).toReversed()).toReversed();
+  const words = (event) => [
+    event.text ?? OUTCOMES[event.outcome].event,
+    event.by && `, by ${event.by}`,
+    event.follow_up_on && `. Follow up on ${day(event.follow_up_on)}`,
+    event.is_mine && [" ", undoButton(event)],
+  ];
+  if (!events.length) return aside("Never, so far.");
+  return element(
+    "dl",
+    { class: "terms events" },
+    events.map((event) => [element("dt", {}, fullDay(event.date)), element("dd", {}, words(event))]),
+  );
+}
+
+// Gives the view, and a function that redraws what a new contact changes.
+function studentView(student, facts, isCourse) {
+  const { student_id: id, name, email, phone, programme, faculty, former, courses } = student;
+  const crm = facts.crm_url?.replaceAll("{student_id}", encodeURIComponent(id));
   const about = [
-    name && `ID ${student.student_id}`,
+    name && `ID ${id}`,
     former && `formerly ${former}`,
     programme,
     faculty,
-    phone && element("a", { href: `tel:${phone.replace(/[^\d+]/g, "")}` }, phone),
+    phone && element("a", { href: `tel:${dialled(phone)}` }, phone),
     email && element("a", { href: `mailto:${encodeURIComponent(email).replace("%40", "@")}` }, email),
+    crm && !isCourse && element("a", { href: crm, target: "_blank", rel: "noreferrer" }, "Notes and records"),
   ].filter(Boolean);
   const [running, past] = [true, false].map((state) => courses.filter((course) => course.running === state));
   const hasLeft = running.length > 0 && running.every(({ standing }) => standing?.startsWith("Withdrew"));
   const notice = (tone, text) => element("p", { class: `notice ${tone}` }, element("b", {}, text));
-  return [
-    element("h1", { tabindex: -1 }, name ?? student.student_id),
+  const [cautions, events] = [element("div", {}), element("div", {})];
+  const [panel, drawPanel] = visit ? (isCourse ? concernPanel : callPanel)(id) : [];
+  const draw = () => {
+    const concerns = isCourse ? [] : openConcerns(id);
+    const notices = [
+      isBarred(id) && notice("bad", "Do not contact: this student has asked not to be."),
+      isUnclear(id) && notice("bad", "An outcome was not understood. Check that they did not ask not to be contacted."),
+      ...concerns.map((it) => notice("", `${it.outcome}: raised for ${it.course_id} on ${day(it.date)}, by ${it.by}.`)),
+    ];
+    cautions.replaceChildren(...notices.filter(Boolean));
+    events.replaceChildren(eventsOf(student));
+    drawPanel?.();
+  };
+  draw();
+  const view = [
+    element("h1", { tabindex: -1 }, name ?? id),
     element(
       "p",
       { class: "lead about" },
       [...about, `As known at the end of ${fullDay(facts.as_of)}`].map((part) => element("span", {}, part)),
     ),
-    barred && notice("bad", "Do not contact: this student has asked not to be."),
+    cautions,
     hasLeft && notice("bad", `Withdrawn from ${running.map(({ course }) => course).join(" and ")}.`),
     !running.length && notice("", "Not in any running course."),
-    element(
-      "section",
-      {},
-      element("h2", {}, "Listed and contacted"),
-      events
-        ? element(
-            "dl",
-            { class: "terms events" },
-            events.map(({ date, text }) => [element("dt", {}, fullDay(date)), element("dd", {}, text)]),
-          )
-        : aside("Never, so far."),
-    ),
+    panel,
+    element("section", { id: "events" }, element("h2", {}, "Listed and contacted"), events),
     running.map((course) => courseView(course, facts)),
     past.length > 0 && element("h2", { class: "past" }, "Past courses"),
     past.map((course) => courseView(course, facts)),
   ];
+  return [view, draw];
 }

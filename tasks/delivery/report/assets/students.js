@@ -8,17 +8,21 @@ const CAME_BACK = {
   "no answer": "Back after no answer",
   "not contacted": "Back, as nobody called",
 };
-const OUTCOMES = { reached: "✓ Reached", referred: "✓ Referred", "no answer": "No answer" };
 
 // `linkTo` gives the address of a student's own view.
-function columnsOf(facts, isCourse, linkTo, coursesOf) {
+function columnsOf(facts, isCourse, hasCaseloads, linkTo, coursesOf) {
+  const outcome = (row) => {
+    const call = row.list && outcomeSince(row.id, facts.listed_on);
+    return call && tag(`${OUTCOMES[call.outcome].tag} ${day(call.date)}`);
+  };
   const who = (row, choice) => [
     element("a", { href: linkTo(row.id) }, row.name ?? row.id),
     small(row.name && row.id),
-    small(isTheList(choice) && row.caseload && `Caseload ${row.caseload}`),
+    small(isTheList(choice) && hasCaseloads && row.caseload && `Caseload ${row.caseload}`),
     row.is("withdrawn") && tag("Withdrawn", "bad"),
-    row.is("barred") && tag("Do not contact", "bad"),
-    OUTCOMES[row.list?.outcome] && tag(`${OUTCOMES[row.list.outcome]} ${day(row.list.contacted_on)}`),
+    isBarred(row.id) && tag(OUTCOMES[REQUEST].tag, "bad"),
+    !isBarred(row.id) && isUnclear(row.id) && tag(OUTCOMES[UNKNOWN].tag, "bad"),
+    outcome(row),
   ];
   const course = (row) => {
     const others = coursesOf(row.id).filter((other) => other !== row && other.is("enrolled"));
@@ -35,7 +39,9 @@ function columnsOf(facts, isCourse, linkTo, coursesOf) {
     const isNow = isTheList(choice);
     const lines = (isNow && row.list.why_now) || row.reasons;
     return [
-      lines?.length ? bullets(lines) : small("No warning sign stands out."),
+      lines?.length
+        ? bullets(lines)
+        : small(isNow && row.list.why_now ? "The reason for listing them no longer holds." : "No warning sign stands out."),
       isNow && row.list.came_back && tag(CAME_BACK[row.list.came_back]),
       isNow && row.last > facts.listed_on && tag("Active since the list was made"),
       !isNow && row.list && tag("On the list"),
@@ -59,6 +65,11 @@ function columnsOf(facts, isCourse, linkTo, coursesOf) {
       when: () => isCourse,
     },
     why: { label: "Why", draw: why },
+    call: {
+      label: "Record a call",
+      draw: (row) => element("div", { class: "buttons" }, quickButtons(row.id)),
+      when: (choice) => Boolean(visit) && !isCourse && isTheList(choice),
+    },
   };
 }
 
@@ -74,7 +85,8 @@ function drawStudents(section, rows, facts, linkTo) {
   ].map((part) => section.querySelector(part));
   const has = (trait) => rows.some((row) => row.is(trait));
   const usual = !isCourse && has("listed") ? ["listed"] : has("enrolled") ? ["enrolled"] : [];
-  const columns = columnsOf(facts, isCourse, linkTo, (id) => byStudent.get(id));
+  const hasCaseloads = rows.some((row) => row.caseload !== rows[0].caseload);
+  const columns = columnsOf(facts, isCourse, hasCaseloads, linkTo, (id) => byStudent.get(id));
   const byStudent = new Map();
   rows.forEach((row) => byStudent.get(row.id)?.push(row) ?? byStudent.set(row.id, [row]));
   let choice = savedChoice(usual);
@@ -92,6 +104,8 @@ function drawStudents(section, rows, facts, linkTo) {
       if (table.getBoundingClientRect().top > innerHeight * 0.7) section.scrollIntoView();
     };
     const count = element("b", {}, whole(selected(rows, tileChoice).length));
+    if (preset.show?.includes("waiting"))
+      addEventListener("recorded", () => (count.textContent = whole(selected(rows, tileChoice).length)));
     const button = element("button", { onclick }, count, " ", label);
     const same = (name) => String(choice[name]) === String(tileChoice[name]);
     return [button, () => (button.ariaPressed = ["show", "risk", "course", "typed"].every(same))];
@@ -205,6 +219,7 @@ function drawStudents(section, rows, facts, linkTo) {
   };
   addEventListener("beforeprint", () => draw(true));
   addEventListener("afterprint", () => draw());
+  addEventListener("recorded", () => keepingFocus(draw));
   // A link within the page starts an entry of the history, which needs the choice too.
   addEventListener("hashchange", () => saveChoice(choice));
   draw();

@@ -62,10 +62,8 @@ def write(
         ],
         importance=list(accuracy.importance(features.filter(~_IN_THE_PAPER))),
         experiment=list(accuracy.importance(features.filter(_IN_THE_PAPER))),
-        audit={
-            attribute: _nested(rows, "group_name", "metric")
-            for (attribute,), rows in audit.partition_by("attribute", as_dict=True).items()
-        },
+        audit=_by_attribute(audit),
+        outreach_audit=_by_attribute(published.rows("evidence/outreach_audit")),
         effects=pages.records(published.rows("evidence/effects")),
         recipes=engagement.RECIPES,
         choices=pages.records(choices),
@@ -82,6 +80,13 @@ def write(
         distributions=pages.records(published.rows("evidence/withdrawal_models")),
     )
     return on_the_scores
+
+
+def _by_attribute(audit: pl.DataFrame) -> dict[object, dict[str, dict[str, object]]]:
+    return {
+        attribute: _nested(rows, "group_name", "metric")
+        for (attribute,), rows in audit.partition_by("attribute", as_dict=True).items()
+    }
 
 
 def _nested(rows: pl.DataFrame, outer: str, inner: str) -> dict[str, dict[str, object]]:

@@ -7,8 +7,9 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.delivery.report.published import Published
-from stillhere.tasks.delivery.report.students import details
+from stillhere.tasks.delivery.report.students import contacts, details
 from stillhere.tasks.outreach.rule import QUIET_DAYS
+from stillhere.tasks.settings.outreach import UNASSIGNED
 from stillhere.tasks.warehouse import Warehouse
 
 # A student stays in the report for this long after their last course ends.
@@ -60,7 +61,7 @@ TRAITS = {
 class Students:
     """Everyone goes by their newest id."""
 
-    # A row per student: their former ids, and whether they must not be contacted.
+    # A row per student: their former ids, their contacts, and whether they must not be contacted.
     people: pl.DataFrame
     # A row per enrolment, past or present, with a column for each of the TRAITS.
     enrolments: pl.DataFrame
@@ -74,9 +75,12 @@ def load(
 ) -> Students:
     """`dates` are each course's weekly scored dates. `issued_on` is that of the lists in force."""
     ids = published.rows("students/ids")
-    listed, checks, events = (
+    asked = published.rows("students/barred", ids=ids)
+    barred = asked.filter("barred").select("student_id")
+    listed = published.rows("students/listed", ids=ids, barred=barred, issued_on=issued_on)
+    checks, events = (
         published.rows(f"students/{name}", ids=ids, issued_on=issued_on)
-        for name in ("listed", "checks", "events")
+        for name in ("checks", "events")
     )
     on_a_list = (
         listed.select(*KEY, "adviser", is_listed=True)
@@ -85,7 +89,12 @@ def load(
     )
     enrolments = (
         published.rows(
-            "students/enrolments", ids=ids, weekly_dates=dates, on_a_list=on_a_list, days=KEPT_DAYS
+            "students/enrolments",
+            ids=ids,
+            weekly_dates=dates,
+            on_a_list=on_a_list,
+            days=KEPT_DAYS,
+            unassigned=UNASSIGNED,
         )
         .join(on_a_list.drop("adviser"), KEY, how="left")
         .sort(KEY)
@@ -95,11 +104,17 @@ def load(
         )
     )
     enrolments = details.add(published, enrolments, ids, dates, db)
-    barred = published.rows("students/barred", ids=ids)["student_id"]
-    return Students(_people(enrolments, ids, barred), enrolments, listed, checks, events)
+    people = (
+        _people(enrolments, ids)
+        .join(asked, "student_id", how="left")
+        .join(contacts.of_each(published, events, ids, issued_on), "student_id", how="left")
+        .with_columns(col("barred", "unclear").fill_null(False))
+        .sort("student_id")
+    )
+    return Students(people, enrolments, listed, checks, events)
 
 
-def _people(enrolments: pl.DataFrame, ids: pl.DataFrame, barred: pl.Series) -> pl.DataFrame:
+def _people(enrolments: pl.DataFrame, ids: pl.DataFrame) -> pl.DataFrame:
     former = (
         ids.filter(col("student_id") != col("newest_id"))
         .group_by("newest_id")
@@ -111,6 +126,4 @@ def _people(enrolments: pl.DataFrame, ids: pl.DataFrame, barred: pl.Series) -> p
         .group_by("student_id")
         .agg(col("programme", "faculty").drop_nulls().last())
         .join(former, left_on="student_id", right_on="newest_id", how="left")
-        .with_columns(barred=col("student_id").is_in(barred.implode()))
-        .sort("student_id")
     )

@@ -1,9 +1,4 @@
-"""The files that the view of one student is drawn from, in assets/student.js.
-
-A file is a script, because a page that is opened from disk may load nothing else.
-"""
-
-from pathlib import Path
+"""The records that the view of one student is drawn from, in assets/student.js."""
 
 import polars as pl
 from polars import col
@@ -11,8 +6,8 @@ from polars import col
 from stillhere.tasks.delivery.report.students.activity import DAYS_SEEN
 from stillhere.tasks.delivery.report.students.load import KEY, Students
 
-FOLDER = "students"
 STUDENTS_PER_FILE = 50
+_PERSON = ["programme", "faculty", "former", "name", "email", "phone"]
 
 
 def thousandths(probability: str) -> pl.Expr:
@@ -76,16 +71,12 @@ def by_course(students: Students) -> pl.DataFrame:
     return _records(students, courses, KEY)
 
 
-def write(folder: Path, number: int, records: str) -> Path:
-    (folder / FOLDER).mkdir(exist_ok=True)
-    path = folder / FOLDER / f"{number}.js"
-    path.write_text(f"receiveStudents([{records}]);\n", encoding="utf-8")
-    return path
-
-
 def _records(students: Students, courses: pl.DataFrame, key: list[str]) -> pl.DataFrame:
-    events = students.events.group_by(key).agg(events=pl.struct("date", "text"))
-    person = pl.struct(*students.people.columns, "events").struct.json_encode()
+    events = students.events.group_by(key).agg(
+        events=pl.struct("date", "text", "outcome", "by", "is_web")
+    )
+    # Report.record looks for the id at the start.
+    person = pl.struct("student_id", *_PERSON, "events").struct.json_encode()
     return (
         courses.join(students.people, "student_id")
         .join(events, key, how="left")

@@ -1,4 +1,3 @@
-import shutil
 from datetime import datetime, time
 
 import pytest
@@ -6,26 +5,11 @@ import pytest
 from support.outreach import SUNDAY, after
 from support.report import night, whole_university
 
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-# With no graphics card, Chromium would emulate one.
-SOFTWARE = ["--disable-gpu", "--disable-software-rasterizer"]
-
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
     """The report of the hand-written university."""
     return night(whole_university(tmp_path_factory.mktemp("site")), SUNDAY)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("needs chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=OFFLINE + SOFTWARE)
 
 
 @pytest.fixture

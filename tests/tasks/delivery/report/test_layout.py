@@ -14,7 +14,7 @@ def test_each_page_fits_and_a_tapped_student_is_in_sight(site, visit, size):
         page = visit(site / name, size)
         assert overflowing(page) == []
         assert min(cell.bounding_box()["width"] for cell in page.locator("td.why-cell").all()) > 230
-        page.get_by_role("link", name="Simulée Alpha").click()
+        page.locator("#students").get_by_role("link", name="Simulée Alpha").click()
         heading = page.locator("#student h1").bounding_box()
         assert 0 < heading["y"] < size[1] - heading["height"]
         assert overflowing(page) == []
@@ -33,7 +33,7 @@ def test_a_printed_list_of_300_is_whole_and_a_student_prints_alone(site, visit):
     text = printed()
     assert all(f"large{n:04}" in text for n in range(607, 900))
     assert text.count("Missed 1 of 3 pieces of work") == 300
-    page.get_by_role("link", name="Simulée Alpha").click()
+    page.locator("#students").get_by_role("link", name="Simulée Alpha").click()
     page.locator("#student h1").wait_for()
     text = printed()
     assert "large0" not in text

@@ -23,8 +23,8 @@ def text_of(folder):
     files = {path.name: data for path, data in contents(folder).items()}
     del files["report.js"], files["report.css"]
     files.pop("charts.js", None)
-    if "outreach.xlsx" in files:
-        with zipfile.ZipFile(io.BytesIO(files.pop("outreach.xlsx"))) as book:
+    for name in [name for name in files if name.endswith(".xlsx")]:
+        with zipfile.ZipFile(io.BytesIO(files.pop(name))) as book:
             files["cells"] = book.read("xl/sharedStrings.xml")
     return b"".join(files.values()).decode()
 
@@ -54,7 +54,7 @@ def test_a_caseloads_folder_works_alone(site, tmp_path, visit):
     assert shown(page) == ["Simulée Alpha"]
     page.get_by_label("On the list").uncheck()
     assert shown(page) == ["unseen", "Simulée Alpha", "left"]
-    page.get_by_role("link", name="Simulée Alpha").click()
+    page.locator("#students").get_by_role("link", name="Simulée Alpha").click()
     page.get_by_role("heading", name="Past courses").wait_for()
 
 

@@ -16,6 +16,7 @@ from support.report import ACTIVE, SCRIPT, night
 
 # As its dialogue offers: split at commas, semicolons and tabs, with quotes, in UTF-8.
 DEFAULT_IMPORT = "CSV:44/59/9,34,76,1"
+WORKBOOK = "outreach-all-2024-03-25.xlsx"
 FIRST = [SCRIPT, "=1+1", "../x", "busy", "00123", "12345678901234567", "12E5"]
 
 
@@ -37,28 +38,42 @@ def handed_back(folder):
     ctx = university(folder, ACTIVE, '[outreach]\ncontacts = "contacts"')
     contacts.load(ctx, after(3))
     assert ctx.findings == []
-    return set(ctx.db.connection.table("published.outreach_contacts").fetchall())
+    return set(
+        ctx.db.connection.table("published.outreach_contacts").select("#1, #2, #3").fetchall()
+    )
 
 
 def test_the_workbook_has_both_lists_plain_headings_and_a_drop_down(site):
-    book = fastexcel.read_excel(site / "outreach.xlsx")
+    book = fastexcel.read_excel(site / WORKBOOK)
     listed, checks = (book.load_sheet(name).to_polars() for name in book.sheet_names)
     assert listed.columns[:6] == ["Priority", "Student ID", "Name", "Phone", "Email", "Course"]
     assert listed["Student ID"].head(7).to_list() == FIRST
     assert listed.height == 300
     assert checks["Student ID"].to_list() == ["unseen"]
-    with zipfile.ZipFile(site / "outreach.xlsx") as parts:
+    with zipfile.ZipFile(site / WORKBOOK) as parts:
         sheet = parts.read("xl/worksheets/sheet1.xml").decode()
     assert "<f>" not in sheet
     assert listed.columns[8] == "Outcome"
     assert re.search(r'sqref="I2:I301"><formula1>"reached,no answer,referred,do not', sheet)
 
 
+def test_an_advisers_workbook_has_her_caseload_and_week_in_its_name_and_few_columns(site):
+    assert (site.parent / "latest").resolve() == site
+    path = site / "advisers/ADV1/outreach-ADV1-2024-03-25.xlsx"
+    sheet = fastexcel.read_excel(path).load_sheet(0).to_polars()
+    assert sheet.columns[4:] == [
+        *("Course", "Why now", "Outcome", "Contacted on", "Follow up on", "Note"),
+        *("Adviser", "List date"),
+    ]
+    with zipfile.ZipFile(path) as parts:
+        assert parts.read("xl/worksheets/sheet1.xml").count(b'min="11" max="12" width="0" hidden')
+
+
 @pytest.mark.world
 def test_the_workbook_is_filled_in_saved_by_libreoffice_and_read_back(site, convert, tmp_path):
     # The first seven rows get an outcome, and the first a date too, typed into their blank cells.
     filled = tmp_path / "outreach.xlsx"
-    with zipfile.ZipFile(site / "outreach.xlsx") as parts, zipfile.ZipFile(filled, "w") as copy:
+    with zipfile.ZipFile(site / WORKBOOK) as parts, zipfile.ZipFile(filled, "w") as copy:
         for name in parts.namelist():
             text = parts.read(name).decode()
             if name.endswith("sheet1.xml"):

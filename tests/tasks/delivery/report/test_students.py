@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.report import SCRIPT, shown
+from support.outreach import SUNDAY, after, score, university
+from support.report import SCRIPT, night, shown
 
 
 def look_up(page, typed):
@@ -97,7 +98,7 @@ def test_filters_combine_and_outlast_back_and_reload(site, visit):
     assert shown(page) == ["Simulée Alpha", "hushed"]
     assert page.locator("td.course-cell").first.inner_text().splitlines() == ["OTHER", "also SMALL"]
     page.get_by_label("Risk", exact=True).select_option("30")
-    page.get_by_role("link", name="Simulée Alpha").click()
+    page.locator("#students").get_by_role("link", name="Simulée Alpha").click()
     page.get_by_role("link", name="Back to the students").click()
     page.get_by_role("link", name="OTHER").click()
     page.wait_for_url("**/OTHER/*")
@@ -145,3 +146,36 @@ def test_an_odd_name_stays_text_from_the_front_page_to_its_course_and_back(site,
     assert page.url.startswith((site / "index.html").as_uri())
     page.get_by_role("link", name="Back to the students").click()
     page.wait_for_url("**/courses/**")
+
+
+def test_names_and_addresses_are_found_from_a_plain_keyboard_and_a_number_can_be_dialled(
+    tmp_path, visit
+):
+    people = {
+        "s1": ("Simulated O’Brien", "+44 (0)20 7946 0000 ext. 12", "o'brien", "+442079460000"),
+        "s2": ("Łukasz Simulated", "(312) 555-0100 x204", "lukasz", "3125550100"),
+        "s3": ("Søren Simulated", "Tel. 030/555 0101", "soren", "0305550101"),
+        "s4": ("Simulated Four", "555 0102;7", "S4@example.org", "5550102"),
+    }
+    risks = {(student, "A"): 0.9 for student in people}
+    rows = "".join(
+        f"{id},{name},{id}@example.org,{tel}\n" for id, (name, tel, *_) in people.items()
+    )
+    (tmp_path / "people.csv").write_text(f"id,name,email,phone\n{rows}", encoding="utf-8")
+    toml = '[report]\ndirectory = "people.csv"\ncrm_url = "https://crm.example.org/{student_id}"'
+    ctx = university(tmp_path, risks, toml)
+    score(ctx, SUNDAY, risks)
+    page = visit(night(ctx, SUNDAY) / "index.html")
+    for student, (name, _, typed, number) in people.items():
+        view = look_up(page, typed)
+        view.get_by_role("heading", name=name).wait_for()
+        links = [link.get_attribute("href") for link in view.locator(".about a").all()]
+        assert (links[0], links[2]) == (f"tel:{number}", f"https://crm.example.org/{student}")
+        view.get_by_role("link", name="Back to the students").click()
+        page.locator("#students a:focus", has_text=name).wait_for()
+
+
+def test_five_students_show_without_scrolling(site, visit):
+    page = visit(site / "advisers/ADV2/index.html", (1280, 800), today=after(5))
+    fifth = page.locator("#students tbody tr").nth(4).bounding_box()
+    assert fifth["y"] + fifth["height"] <= 800

@@ -59,7 +59,9 @@ def messages(ctx, check):
 
 
 def table(ctx, name):
-    return ctx.db.connection.sql(f"FROM published.{name} ORDER BY ALL").pl()
+    """Without the audit of the lists, which is no model's."""
+    found = ctx.db.connection.sql(f"FROM published.{name} ORDER BY ALL").pl()
+    return found.remove(model_version="outreach") if name == "fairness_audit" else found
 
 
 def test_the_model_foresees_failure(trained, before):

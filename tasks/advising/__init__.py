@@ -1,0 +1,1 @@
+"""What the web server, the mail and the night share: the staff, their pages and their records."""
