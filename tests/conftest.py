@@ -7,13 +7,16 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
+from numba.core.dispatcher import Dispatcher
 
 from stillhere.flows.demo import demo
 from stillhere.tasks.features.snapshots import running
 from stillhere.tasks.scoring.grid.choices import choice_for
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse.database import FILE_NAME, Warehouse
+from support.browser import browser  # noqa: F401
 from support.command import stillhere
 from support.nights import run_night
 from support.once import built_once
@@ -101,6 +104,22 @@ def prefect_dir(tmp_path_factory):
     """The flows of this process share one server, whose folder must outlast any one project."""
     with patch.object(Settings, "prefect_dir", tmp_path_factory.mktemp("prefect")) as folder:
         yield folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiling_in_turn(tmp_path_factory):
+    """One worker compiles each of numba's kernels, and the others then find it in the cache."""
+    lock, compile_ = (
+        FileLock(tmp_path_factory.getbasetemp().parent / "numba.lock"),
+        Dispatcher.compile,
+    )
+
+    def in_turn(dispatcher, signature):
+        with lock:
+            return compile_(dispatcher, signature)
+
+    with patch.object(Dispatcher, "compile", in_turn):
+        yield
 
 
 @pytest.fixture(scope="session")
