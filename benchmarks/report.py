@@ -42,7 +42,7 @@ INSERT INTO daily_activity
 SELECT course_id, student_id, start_date + day::INT AS date, 1 + 80 * random()
 FROM range(126) AS t(day), class WHERE day < days AND random() < 0.25 ORDER BY date;
 INSERT INTO deadlines
-SELECT start_date, course_id, 'assign:' || piece, NULL, 'assignment', start_date + 14 * piece::INT, true
+SELECT start_date, course_id, 'assign:' || piece, NULL, 'assignment', start_date + 14 * piece::INT, true, NULL
 FROM courses, range(1, 9) AS t(piece);
 INSERT INTO student_work
 SELECT start_date + (14 * piece + 7 * marked)::INT AS day, course_id, 'assign:' || piece, student_id,
