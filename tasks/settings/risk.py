@@ -8,12 +8,13 @@ from stillhere.tasks.settings.section import Section
 
 
 class RiskSettings(Section):
-    pass_rate: float = Field(
-        default=0.75,
+    pass_rate: float | None = Field(
+        default=None,
         gt=0,
         lt=1,
         description="The share of a running class that usually passes. It sets the level of p_fail "
-        "until a finished course has results.",
+        "until a finished course has results. With neither, p_fail takes it to be 0.75, and the "
+        "report shows places in the class and no chances.",
     )
     rank_by: Literal["best", "regression", "forest"] = Field(
         default="best",

@@ -21,7 +21,8 @@ CREATE TABLE published.student_scores (
     p_withdraw_28d DOUBLE, -- Probability of withdrawing in the next 28 calendar days. NULL without dated withdrawals to learn from.
     p_fail DOUBLE, -- Calibrated probability of ending without a pass. Until a course has finished it comes from the starter model. NULL in a course with rolling starts.
     p_fail_forest DOUBLE, -- The same from the random forest alone. NULL until a course has finished with both activity and results.
-    level_assumed BOOLEAN, -- True if there were no past results, so that the class's average p_fail comes from pass_rate under [risk].
+    level_assumed BOOLEAN, -- True if there were no past results, so that the class's average p_fail comes from pass_rate under [risk], or from a default.
+    ranks_only BOOLEAN, -- True if there were no past results and pass_rate was not set either. The level of p_fail is then a default: go by risk_rank, and do not quote or add up p_fail.
     p_miss_next DOUBLE, -- Probability of never handing in the next piece of work. NULL if none is ahead.
     next_due_on DATE, -- The student's deadline for that piece: the first after as_of that they have not handed in, exams and practice apart.
     risk_score DOUBLE, -- What the rank sorts by: p_fail or, with rolling starts, 1 - p_alive. Rows whose method is cold_start have a rule's score, from 0 to 1.

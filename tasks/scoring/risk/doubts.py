@@ -15,14 +15,18 @@ from stillhere.tasks.scoring.risk.cases import topics_present
 
 
 def report_assumed_level(ctx: Context, as_of: date) -> None:
-    settings = ctx.settings.risk
-    is_stated = "pass_rate" in settings.model_fields_set
-    message = (
-        f"The level of p_fail is assumed: with no past results, it takes it that "
-        f"{settings.pass_rate:.0%} of each class passes. The ranks do not depend on this. Load a "
-        f"past term's results{'' if is_stated else ', or set pass_rate under [risk]'}."
-    )
-    ctx.report(Finding("risk.level", "info" if is_stated else "warning", message, as_of=as_of))
+    if pass_rate := ctx.settings.risk.pass_rate:
+        message = (
+            f"The level of p_fail is assumed: with no past results, it takes it that "
+            f"{pass_rate:.0%} of each class passes. The ranks do not depend on this. Load a past "
+            "term's results."
+        )
+    else:
+        message = (
+            "The level of p_fail is assumed, so the report shows places in the class and no "
+            "chances of not passing. Load a past term's results, or set pass_rate under [risk]."
+        )
+    ctx.report(Finding("risk.level", "info" if pass_rate else "warning", message, as_of=as_of))
 
 
 def report_drift(

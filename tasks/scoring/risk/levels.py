@@ -19,6 +19,7 @@ from stillhere.tasks.models.risk.level import (
 from stillhere.tasks.models.risk.logistic import Grouping
 from stillhere.tasks.scoring.groups import groups_of
 
+DEFAULT_PASS_RATE = 0.75
 _GROUPS = ("module", "season")
 
 
@@ -32,7 +33,7 @@ class Levels:
     @classmethod
     def of(cls, ctx: Context, finished: pl.DataFrame, as_of: date, progress: float) -> Self:
         """From the students of some finished courses who were still enrolled at `progress`."""
-        assumed = float(logit(1 - ctx.settings.risk.pass_rate))
+        assumed = float(logit(1 - (ctx.settings.risk.pass_rate or DEFAULT_PASS_RATE)))
         if finished.is_empty():
             return cls(assumed, {})
         counts = ctx.db.query(

@@ -25,6 +25,7 @@ _SCHEMA = pl.Schema(
         "p_fail": pl.Float64(),
         "p_fail_forest": pl.Float64(),
         "level_assumed": pl.Boolean(),
+        "ranks_only": pl.Boolean(),
         "risk_score": pl.Float64(),
         "reasons": pl.List(pl.String()),
         "method": pl.String(),
@@ -53,12 +54,16 @@ def score(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
         version = version_for(ctx, past, phase, starter)
         cases = cases_of(classes, starter, past.levels(ctx, phase, for_model=version is not None))
         prediction = predict(cases, version)
-        scored.append(_rows(classes, prediction, version, past.finished.is_empty()))
+        scored.append(_rows(classes, prediction, version))
         if version:
             doubts.report_drift(ctx, classes, cases, prediction.contributions, version.ranges)
-    if past.finished.is_empty():
+    if level_assumed := past.finished.is_empty():
         doubts.report_assumed_level(ctx, as_of)
-    return pl.concat(scored).sort("course_id", "student_id")
+    rows = pl.concat(scored).with_columns(
+        level_assumed=level_assumed,
+        ranks_only=level_assumed and ctx.settings.risk.pass_rate is None,
+    )
+    return rows.select(_SCHEMA.names()).cast(_SCHEMA).sort("course_id", "student_id")
 
 
 def by_phase(students: pl.DataFrame) -> dict[int, pl.DataFrame]:
@@ -79,16 +84,15 @@ def predict(cases: Cases, version: Version | None) -> Prediction:
     return Prediction(p_fail, p_fail_forest, opinions.contributions(version.p_fail))
 
 
-def _rows(
-    classes: pl.DataFrame, prediction: Prediction, version: Version | None, level_assumed: bool
-) -> pl.DataFrame:
+def _rows(classes: pl.DataFrame, prediction: Prediction, version: Version | None) -> pl.DataFrame:
     classes = classes.with_columns(p_fail=prediction.p_fail)
-    scored = classes.with_columns(
-        p_fail_forest=pl.lit(prediction.p_fail_forest),
-        level_assumed=level_assumed,
+    return classes.select(
+        "course_id",
+        "student_id",
+        "p_fail",
+        p_fail_forest=pl.lit(prediction.p_fail_forest, pl.Float64),
         risk_score="p_fail",
         reasons=reasons(classes, prediction.contributions),
         method=pl.lit(version.method if version else "starter"),
-        model_version=pl.lit(version and str(version.name)),
+        model_version=pl.lit(version and str(version.name), pl.String),
     )
-    return scored.select(_SCHEMA.names()).cast(_SCHEMA)

@@ -65,7 +65,7 @@ def table(ctx, name):
 
 
 def test_the_model_foresees_failure(trained, before):
-    assert not before["level_assumed"].any()
+    assert not before["level_assumed"].any() and not before["ranks_only"].any()
     assert beats_silence(trained, before)
 
 
@@ -176,13 +176,17 @@ def test_a_class_whose_work_all_vanishes_is_named_and_one_with_odd_credits_is_no
     assert "no data on missed work" in finding.message
 
 
-@pytest.mark.parametrize(("stated", "status"), [({}, "warning"), ({"pass_rate": 0.5}, "info")])
+@pytest.mark.parametrize(
+    ("stated", "status"),
+    [({}, "warning"), ({"pass_rate": 0.5}, "info"), ({"pass_rate": 0.75}, "info")],
+)
 def test_with_no_history_the_starter_scores_at_a_level_said_to_be_assumed(small, stated, status):
     scored = scores(with_risk(small, **stated), FIRST_TERM)
     assert set(scored["method"]) == {"starter"}
     assert scored["p_fail_forest"].count() == scored["model_version"].count() == 0
     assert scored["p_fail"].mean() == pytest.approx(1 - stated.get("pass_rate", 0.75), abs=0.02)
     assert scored["level_assumed"].all()
+    assert set(scored["ranks_only"]) == {not stated}
     assert [finding.status for finding in messages(small, "risk.level")] == [status]
     assert scored.top_k(10, by="p_fail")["reasons"].list.len().min() > 0
     assert beats_silence(small, scored, FIRST_TERM)

@@ -1,0 +1,7 @@
+ALTER TABLE published.student_scores ADD COLUMN ranks_only BOOLEAN;
+
+-- A run that was given a pass rate noted its assumed level without a warning.
+UPDATE published.student_scores
+SET ranks_only = level_assumed AND run_id NOT IN (
+    SELECT run_id FROM published.data_quality WHERE check_name = 'risk.level' AND status = 'info'
+);
