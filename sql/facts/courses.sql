@@ -5,6 +5,7 @@ INSERT INTO published.courses
 SELECT
     course_id, module, term, start_date, if(is_rolling(end_date), NULL, end_date),
     coalesce(list(date ORDER BY date) FILTER (is_break), []),
+    coalesce(list(date ORDER BY date) FILTER (is_gap AND date <= $horizon), []),
     if(closed_on <= $horizon, closed_on, NULL),
     title
 FROM courses

@@ -1,4 +1,4 @@
-"""A past term of weekly lists under our rule and under simple ones, and whom each reached."""
+"""A past term of weekly lists under our rule and under others, and whom each reached."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
@@ -28,13 +28,12 @@ _FEATURES = [
 ]
 _RISK = col("risk_score")
 _IS_AROUND = (col("frequency") > 0) & (col("days_since_active") < rule.IN_TIME_DAYS)
+# The one rule that needs no score.
+_SILENCE = "Longest silence under 14 days, once each"
 # What each goes by, where null keeps a student off, and its cooldown in days (None: once each).
-_SIMPLE_RULES = {
+_OTHER_RULES = {
     "Highest p_fail, 14-day cooldown": (_RISK, 14),
-    "Longest silence under 14 days, once each": (
-        pl.when(_IS_AROUND).then("days_since_active"),
-        None,
-    ),
+    _SILENCE: (pl.when(_IS_AROUND).then("days_since_active"), None),
     "Largest rise in p_fail, 14-day cooldown": (col("risk_change"), 14),
     "p_fail × p_alive, 56-day cooldown": (_RISK * col("p_alive"), 56),
     "p_fail × p_alive, once each": (_RISK * col("p_alive"), None),
@@ -63,13 +62,14 @@ def compare(
     weeks: Sequence[pl.DataFrame], capacity: int, settings: OutreachSettings
 ) -> pl.DataFrame:
     """Rows of outreach_rules, from each week's enrolments with their circumstances and `failed`."""
-    rules = {name: partial(_simple, *how) for name, how in _SIMPLE_RULES.items()}
+    rules = {name: partial(_simple, *how) for name, how in _OTHER_RULES.items()}
     rules[OURS] = partial(_ours, settings)
     return pl.concat(
         measure(_lists(weeks, capacity, ranking)).with_columns(
             as_of=weeks[-1]["as_of"][0],
             rule=pl.lit(name),
             in_use=name == OURS,
+            uses_score=name != _SILENCE,
             weeks=len(weeks),
             capacity=capacity,
         )
@@ -136,6 +136,8 @@ def _weeks(ctx: Context, weekly: pl.DataFrame) -> Iterator[pl.DataFrame]:
         "student_id",
         "failed",
         risk_score=P_FAIL.column,
+        # It changes only the words of a reason.
+        ranks_only=False,
         risk_change=col(P_FAIL.column).diff().over(_ENROLMENT),
     )
     mondays = {day: week_of(day) for day in weekly["as_of"].unique()}

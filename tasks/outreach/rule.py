@@ -29,7 +29,7 @@ _NEWS_DAYS = 21
 _MARK_FALL, _LOW_MARK = 0.1, 0.5
 _NEAR_DAYS, _MAY_MISS = 7, 0.2
 
-_SILENT = col("silent_days")
+_SILENT, _MISS = col("silent_days"), col("p_miss_next")
 
 
 def day(dates: pl.Expr) -> pl.Expr:
@@ -61,6 +61,11 @@ _since_the_miss = (
     .then(pl.format(", and has handed in nothing since {}", day(col("missed_on"))))
     .otherwise(pl.lit(""))
 )
+_chance_of_missing = (
+    pl.when("ranks_only")
+    .then(pl.lit("and may not be handed in"))
+    .otherwise(pl.format("with a chance of {} that it is never handed in", percent(_MISS)))
+)
 # Each sentence is null unless it is true of the student.
 SIGNALS = {
     "gone quiet": pl.when(_SILENT >= QUIET_DAYS).then(
@@ -87,14 +92,14 @@ SIGNALS = {
     ),
     "deadline near": pl.when(
         (col("next_due_on") - col("as_of")).dt.total_days().is_between(1, _NEAR_DAYS),
-        col("p_miss_next") >= _MAY_MISS,
+        _MISS >= _MAY_MISS,
         col("next_is_certain"),
     ).then(
         pl.format(
-            "Work{} is due on {}, with a chance of {} that it is never handed in",
+            "Work{} is due on {}, {}",
             titles.named("next_piece"),
             day(col("next_due_on")),
-            percent(col("p_miss_next")),
+            _chance_of_missing,
         )
     ),
 }

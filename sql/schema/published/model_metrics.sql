@@ -6,7 +6,7 @@ CREATE TABLE published.model_metrics (
     validation VARCHAR NOT NULL, -- out of time; or cross-validated, which flatters.
     scorer VARCHAR NOT NULL, -- p_fail, the published score; forest or starter alone; the baselines active_days, clicks, missed_work, days_since_active and p_alive; or paper_forest.
     week INTEGER, -- The teaching week of a replay. NULL for the whole test, which takes every enrolment in all of its weeks.
-    metric VARCHAR NOT NULL, -- auroc, auroc_within_courses, brier, calibration_error, share_flagged, precision_flagged, recall_flagged, precision_top_N and recall_top_N for the riskiest N = 5, 10 or 20%, share_warned or days_of_warning.
+    metric VARCHAR NOT NULL, -- auroc, auroc_within_courses, share_failed, brier, calibration_error, share_flagged, precision_flagged, recall_flagged, precision_top_N and recall_top_N for each week's riskiest N = 5, 10 or 20%, share_warned or days_of_warning. A replay also has share_assumed: its scores that were made before any results were known.
     value DOUBLE NOT NULL, -- The figure.
     low DOUBLE, -- Lower end of its 95% interval, where it has one.
     high DOUBLE, -- Upper end of its 95% interval.

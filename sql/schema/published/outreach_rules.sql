@@ -4,6 +4,7 @@ CREATE TABLE published.outreach_rules (
     as_of DATE NOT NULL, -- The date of the term's last list.
     rule VARCHAR NOT NULL, -- The rule, in words.
     in_use BOOLEAN NOT NULL, -- True for the rule that makes outreach_list.
+    uses_score BOOLEAN, -- True if the rule goes by p_fail. False for a simple rule, which needs no model.
     weeks INTEGER NOT NULL, -- Weekly lists replayed.
     capacity INTEGER NOT NULL, -- The most students on each.
     places INTEGER NOT NULL, -- Places that the rule filled.

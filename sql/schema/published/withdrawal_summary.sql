@@ -4,6 +4,7 @@ CREATE TABLE published.withdrawal_summary (
     as_of DATE NOT NULL, -- The fit uses what was known at the end of this day.
     course_id VARCHAR NOT NULL, -- The course.
     finished BOOLEAN NOT NULL, -- Whether the course had reached its last day.
+    reported_to DATE, -- The date of the registrar's newest extract by as_of, or as_of without one. dropout_curves has no withdrawals after it because none had been reported.
     students INTEGER NOT NULL, -- Students who were at risk of withdrawing on some day after day 0.
     withdrawals INTEGER NOT NULL, -- How many of them withdrew.
     never_started INTEGER NOT NULL, -- Students left out because they withdrew by day 0, or on the day they enrolled.

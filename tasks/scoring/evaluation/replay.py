@@ -23,7 +23,7 @@ from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 MOST_STUDENTS = 40_000
 
-_COLUMNS = [*SNAPSHOT, "student_id", *(scorer.column for scorer in SCORERS)]
+_COLUMNS = [*SNAPSHOT, "student_id", "level_assumed", *(scorer.column for scorer in SCORERS)]
 _DATES_PER_QUERY = 8
 
 _Trained = tuple[Version, RandomForestClassifier] | tuple[None, None]
@@ -72,7 +72,7 @@ def _as_nightly(ctx: Context, weeks: pl.DataFrame) -> Iterator[pl.DataFrame]:
                 level = past.levels(ctx, phase, for_model=True).log_odds(classes)
                 prediction = predict(replace(cases, level=level), version)
             yield baselines.side_by_side(
-                classes,
+                classes.with_columns(level_assumed=past.finished.is_empty()),
                 paper,
                 p_fail=prediction.p_fail,
                 forest=prediction.p_fail_forest,

@@ -5,7 +5,9 @@ import polars as pl
 from stillhere.tasks.context import Context
 from stillhere.tasks.scoring.evaluation.replay import Replay
 from stillhere.tasks.scoring.metrics import tables
-from stillhere.tasks.scoring.metrics.comparison import compare, warnings
+from stillhere.tasks.scoring.metrics.comparison import calibration, compare, warnings
+from stillhere.tasks.scoring.metrics.enrolments import count
+from stillhere.tasks.scoring.metrics.scorers import P_FAIL
 from stillhere.tasks.scoring.risk.training import OUT_OF_TIME
 
 VERSION = "replay"
@@ -18,7 +20,20 @@ def publish(ctx: Context, replay: Replay) -> dict[str, pl.DataFrame]:
         compare(rows, threshold).with_columns(week=rows["week"][0])
         for rows in replay.weekly.sort("week", maintain_order=True).partition_by("week")
     ]
-    metrics = [compare(replay.weekly, threshold), warnings(replay.weekly, threshold), *by_week]
-    found = tables.of_test(ctx, OUT_OF_TIME, pl.concat(metrics, how="diagonal"), replay.weekly)
+    whole = [compare(replay.weekly, threshold), warnings(replay.weekly, threshold)]
+    metrics = pl.concat([*whole, _assumed(replay.weekly), *by_week], how="diagonal_relaxed")
+    found = tables.of_test(ctx, OUT_OF_TIME, metrics, replay.weekly)
+    # How far off an assumed pass rate was says nothing of the chances that results now give.
+    if not (learnt := replay.weekly.remove("level_assumed")).is_empty():
+        found["model_calibration"] = calibration(learnt)
     tables.publish(ctx, VERSION, replay.known_on, found)
     return found
+
+
+def _assumed(weekly: pl.DataFrame) -> pl.DataFrame:
+    return weekly.select(
+        scorer=pl.lit(P_FAIL.name),
+        metric=pl.lit("share_assumed"),
+        value=pl.col("level_assumed").mean(),
+        students=count(weekly)[0],
+    )

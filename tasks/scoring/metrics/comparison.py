@@ -79,6 +79,7 @@ def _accuracy(scored: pl.DataFrame, scorer: Scorer) -> Iterator[_Row]:
     students, repeats = count(scored)
     failures, repeated_failures = count(scored.filter("failed"))
     yield "auroc", metrics.auroc(risk, failed, repeats), students
+    yield "share_failed", metrics.share(failed.sum(), len(failed), repeats), students
     yield from _within_courses(scored)
     if scorer.flagged_from is None:
         yield "brier", metrics.mean((risk - failed) ** 2, repeats), students
@@ -86,13 +87,23 @@ def _accuracy(scored: pl.DataFrame, scorer: Scorer) -> Iterator[_Row]:
 
     yield "share_flagged", metrics.share(flagged.sum(), len(risk), repeats), students
     lists = {"flagged": (int(flagged.sum()), float(failed[flagged].sum()))}
+    # Each week has a list of its own. One list for all would take only the late, sure weeks.
+    ranked = scored.select("as_of", "risk", "failed")
+    weeks = ranked.partition_by("as_of") if repeats > 1 else [ranked]
     for percentage in LISTS:
-        size = max(round(len(risk) * percentage / 100), 1)
-        lists[f"top_{percentage}"] = size, metrics.failures_on_list(risk, failed, size)
+        sizes, found_in_each = zip(*(_riskiest(week, percentage) for week in weeks), strict=True)
+        lists[f"top_{percentage}"] = sum(sizes), sum(found_in_each)
     for name, (size, found) in lists.items():
         if size:
             yield f"precision_{name}", metrics.share(found, size, repeats), round(size / repeats)
         yield f"recall_{name}", metrics.share(found, failed.sum(), repeated_failures), failures
+
+
+def _riskiest(scored: pl.DataFrame, percentage: int) -> tuple[int, float]:
+    """The size of a list of this share of the students, and how many on it failed."""
+    size = max(round(len(scored) * percentage / 100), 1)
+    risk, failed = (scored[name].to_numpy() for name in ("risk", "failed"))
+    return size, metrics.failures_on_list(risk, failed, size)
 
 
 def _within_courses(scored: pl.DataFrame) -> Iterator[_Row]:

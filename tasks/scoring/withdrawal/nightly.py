@@ -48,11 +48,22 @@ def _publish(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
         as_of = scope["as_of"][0]
         history = History(ctx.db, as_of)
         curves = fit_curves(ctx, history, scope["course_id"].to_list(), as_of)
-        for name, rows in tables(curves, as_of).items():
+        found = tables(curves, as_of)
+        found["withdrawal_summary"] = _with_reported_to(ctx, found["withdrawal_summary"], as_of)
+        for name, rows in found.items():
             ours = scope.with_columns(model=pl.lit("eww")) if name == "course_fits" else scope
             ctx.db.replace(f"published.{name}", rows, ours)
         gaps += [(curve.course.course_id, as_of, curve.gap) for curve in curves if curve.gap]
     return pl.DataFrame(gaps, _GAPS, orient="row")
+
+
+def _with_reported_to(ctx: Context, summaries: pl.DataFrame, as_of: date) -> pl.DataFrame:
+    ids = summaries["course_id"].to_list()
+    extracts = ctx.db.query("core/extract_ages", course_ids=ids, as_of=as_of)
+    newest = extracts.select("course_id", reported_to="extract_date")
+    return summaries.join(newest, "course_id", how="left", maintain_order="left").with_columns(
+        pl.col("reported_to").fill_null(as_of)
+    )
 
 
 def _explain(ctx: Context, as_of: date, gaps: pl.DataFrame) -> None:

@@ -49,6 +49,9 @@ def test_evaluate_gives_what_a_backfill_of_the_term_lists(tmp_path, capsys):
     assert len(in_time) > 10
     once = rules.filter(pl.col("rule").str.ends_with("once each"))
     assert (len(rules), once["places"].to_list()) == (7, once["students"].to_list())
+    assert rules.remove("uses_score")["rule"].to_list() == [
+        rule for rule in rules["rule"] if "p_fail" not in rule and rule != OURS
+    ]
     printed = capsys.readouterr().out
     assert OURS in printed
     assert "stands in for being helped" in printed

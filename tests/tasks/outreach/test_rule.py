@@ -43,6 +43,12 @@ def night(ctx, as_of, risks, **columns):
             "deadline near",
             "Work is due on 31 Mar, with a chance of 60% that it is never handed in",
         ),
+        (
+            {"next_due_on": after(7), "p_miss_next": 0.6, "ranks_only": True},
+            {},
+            "deadline near",
+            "Work is due on 31 Mar, and may not be handed in",
+        ),
         (silent(6), {}, None, None),
         ({}, {-30: 0.9, -22: 0.3}, None, None),
         ({}, {-9: 0.75, -1: 0.7, 1: 0.1}, None, None),

@@ -54,6 +54,15 @@ def test_seeing_the_same_students_every_week_narrows_no_interval():
     assert_frame_equal(calibration(weeks), calibration(SCORED))
 
 
+def test_each_week_has_its_own_riskiest_tenth():
+    failed = SCORED["failed"].to_numpy()
+    sure = SCORED.with_columns(as_of=date(2024, 5, 1), risk_p_fail=failed.astype(float))
+    found = figures(compare(pl.concat([SCORED, sure]), 0.5), "p_fail")
+    early = failed[np.argsort(-P_FAIL)[:40]].mean()
+    assert early < found["precision_top_10"] == pytest.approx((early + 1) / 2)
+    assert found["share_failed"] == pytest.approx(failed.mean())
+
+
 def test_a_class_that_all_passed_has_no_figures():
     assert compare(SCORED.filter(failed=False), 0.5).is_empty()
 
