@@ -15,6 +15,9 @@ from stillhere.tasks.simulation.university import (
     University,
 )
 
+# The frailest leave first, so it takes more than twice the hazard to lose twice as many.
+_TROUBLE = 2.55
+
 
 def draw_behaviour(university: University, classes: pl.DataFrame) -> pl.DataFrame:
     """Add each enrolment's habits and its days, which are NEVER for what does not happen.
@@ -27,6 +30,7 @@ def draw_behaviour(university: University, classes: pl.DataFrame) -> pl.DataFram
     everyone = np.ones(count, dtype=bool)
     start, opens = classes["start"].to_numpy(), classes["opens"].to_numpy()
     effort = 0.8 * classes["diligence"].to_numpy() + 0.6 * rng.normal(size=count)
+    effort += _shared_effort(university, classes)
 
     late = some(rng, everyone, 0.05)
     enrolled = opens + np.where(
@@ -34,6 +38,7 @@ def draw_behaviour(university: University, classes: pl.DataFrame) -> pl.DataFram
     )
 
     frailty = np.exp(-0.75 * effort - 0.25 * classes["ability"].to_numpy())
+    frailty *= np.where(classes["is_troubled"], _TROUBLE, 1)
     stay = np.ceil(900 * (rng.exponential(size=count) / frailty) ** 1.1)
     left = np.maximum(enrolled, opens) + stay
     left = np.where(some(rng, everyone, 0.025), enrolled, left)  # They never come at all.
@@ -78,6 +83,15 @@ def draw_behaviour(university: University, classes: pl.DataFrame) -> pl.DataFram
         unenrolled_on=on(np.where(unenrolled, withdrew, NEVER)),
         suspended_on=on(np.where(suspended, withdrew, NEVER)),
     ).with_columns(unenrolled_on=pl.min_horizontal("unenrolled_on", "deleted_on"))
+
+
+def _shared_effort(university: University, classes: pl.DataFrame) -> np.ndarray:
+    """What each enrolment has in common with its class and its term."""
+    rng, shared = university.random("offerings"), np.zeros(classes.height)
+    for group, share in (("course_id", 1), ("term", 0.5)):
+        number = classes[group].rank("dense").to_numpy()
+        shared += share * rng.normal(size=number.max())[number - 1]
+    return university.offering_spread * shared
 
 
 def present(enrolments: pl.DataFrame, day: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import polars as pl
 
 from stillhere.tasks.simulation.chance import some
 from stillhere.tasks.simulation.clock import day_number
-from stillhere.tasks.simulation.university import LAST_DAY, SECOND_HALF, University
+from stillhere.tasks.simulation.university import LAST_DAY, SECOND_HALF, TROUBLED_CLASS, University
 
 # One module of each kind that a pipeline must cope with.
 SHOWCASE = ("MATH101", "COSC121", "STAT101", "DATA121", "GEOL115")
@@ -65,11 +65,13 @@ def draw_courses(university: University) -> pl.DataFrame:
     names = [*SHOWCASE, *(f"{SUBJECTS[n % 10]}{101 + n // 10}" for n in others)]
     sizes = np.clip(rng.lognormal(-0.1, 0.5, len(names)), 0.15, 2)
     sizes[: len(SHOWCASE)] = (0, 1.3, 1.2, 0.5, 0.25)
+    is_troubled = np.arange(len(names)) >= len(names) - university.troubled_modules
     modules = pl.DataFrame(
         {
             "module": names,
             "teacher": ADMIN + 1 + np.arange(len(names)),
-            "size": sizes * university.usual_class,
+            "size": np.where(is_troubled, TROUBLED_CLASS, sizes * university.usual_class),
+            "is_troubled": is_troubled,
             "difficulty": rng.normal(0, 0.15, len(names)),
         }
     )
@@ -90,6 +92,7 @@ def draw_courses(university: University) -> pl.DataFrame:
             .otherwise("size")
             .ceil()
             .cast(pl.Int64),
+            is_troubled=pl.col("is_troubled") & (pl.col("start") == pl.col("start").max()),
             home=pl.when(module != NOT_ON_MOODLE).then(pl.int_range(pl.len()) + SITE_COURSE + 1),
         )
         .with_columns(

@@ -20,6 +20,8 @@ COURSE_OPENS = -7
 ENROLMENT_OPENS = -28
 COURSE_CREATED = -35
 
+TROUBLED_CLASS = 150
+
 
 @dataclass(frozen=True)
 class Term:
@@ -54,6 +56,12 @@ class University:
     # Whether the registrar lists sections. MATH101 then has three, which share a Moodle course,
     # and the third begins after the break.
     sections: bool = False
+    # The standard deviation of a whole class's effort from one offering to the next, where that
+    # between students is 1. Each term moves all of its classes by half as much again.
+    offering_spread: float = 0
+    # In the running term, about twice as many withdraw from this many modules, the last ones. They
+    # have classes of TROUBLED_CLASS in every term.
+    troubled_modules: int = 0
 
     def __post_init__(self) -> None:
         if self.modules < 5:
