@@ -33,7 +33,7 @@ def oulad() -> Iterator[Context]:
         config = Path(folder, "stillhere.toml")
         source = f"[sources.ou]\nkind = 'oulad'\npath = '{DATA / 'oulad'}'\n"
         config.write_text(f"timezone = 'Europe/London'\n{source}")
-        with _ingested(config, AFTER_OULAD) as ctx:
+        with ingested(config, AFTER_OULAD) as ctx:
             yield ctx
 
 
@@ -43,7 +43,7 @@ def demo(declare_breaks: bool = True) -> Iterator[Context]:
         config = simulate(Path(folder), DEMO, file_format="parquet").config
         if not declare_breaks:
             config.write_text(config.read_text().replace("\nbreaks =", "\n# breaks ="))
-        with _ingested(config, AS_OF) as ctx:
+        with ingested(config, AS_OF) as ctx:
             yield ctx
 
 
@@ -60,7 +60,7 @@ def print_markdown(columns: list[str], rows: Iterable[list[str]]) -> None:
 
 
 @contextmanager
-def _ingested(config: Path, as_of: date) -> Iterator[Context]:
+def ingested(config: Path, as_of: date) -> Iterator[Context]:
     with open_run(load_settings(config), "benchmark", as_of) as run:
         ingest(run, as_of, today(run.ctx.settings))
         yield run.ctx

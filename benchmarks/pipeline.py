@@ -44,7 +44,7 @@ STAGES = {
     "Grid": "grid,grid choices",
     "Features": "freshness,cohort,rfd features,features,dates ahead",
     "Engagement": "priors,engagement,intervals,rolling starts",
-    "Withdrawal": "withdrawal",
+    "Withdrawal": "withdrawal,course health",
     "Pass or fail, and deadlines": "risk,deadlines",
     "Outreach and publishing": "scores,summary,outreach,facts,publish",
     "Report": "report",

@@ -8,7 +8,16 @@ from stillhere.tasks.core import scorable
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.rfd import rfd_features
 from stillhere.tasks.operations.runs import backlog
-from stillhere.tasks.scoring import deadlines, engagement, grid, risk, rolling, scores, withdrawal
+from stillhere.tasks.scoring import (
+    deadlines,
+    engagement,
+    grid,
+    health,
+    risk,
+    rolling,
+    scores,
+    withdrawal,
+)
 from stillhere.tasks.scoring.students import with_measures
 from stillhere.tasks.scoring.summary import summarise_students
 from stillhere.tasks.warehouse import ledger
@@ -39,10 +48,11 @@ def score(
     results = alive, students, intervals, withdrawals, risks, misses, paced
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
     summary = step("summary", summarise_students, ctx.db, as_of, after=[rows])
+    compared = step("course health", health.update, ctx, as_of, running.fresh, after=[rows])
 
     if only is None:
         scorable.require_a_fit(rows, as_of)
     backlog.note(ctx, running)
     ledger.drop_spent(ctx.db, as_of)
     run.record.count(rows)
-    return [rows, summary]
+    return [rows, compared, summary]

@@ -114,11 +114,14 @@ SCORING = Result(
     "scoring",
     (CORE,),
     "tasks/models tasks/features tasks/scoring sql/features sql/grid sql/engagement "
-    "sql/withdrawal sql/risk sql/deadlines sql/scores",
+    "sql/withdrawal sql/risk sql/deadlines sql/scores sql/health",
     MODEL_LIBRARIES,
 )
 RFD_FEATURES = Result("rfd_features", (SCORING,), table="rfd_features")
 CLASS_MARKS = Result("class_marks", (SCORING,))
+# What a finished course's later offerings are compared with.
+OFFERING_ACTIVITY = Result("offering_activity", (SCORING,), day=None)
+OFFERING_WORK = Result("offering_work", (SCORING,), day=None)
 PRIORS = Result("priors", (RFD_FEATURES,))
 
 GRID_CELLS = Result("grid_cells", (SCORING,), settings=lambda s: s.grid)
