@@ -110,9 +110,8 @@ def routes(door: Door) -> APIRouter:
             raise Refusal(404, NOT_YOURS)
         note_look(visitor, page, name)
         found = report.root / page.folder / name
-        return FileResponse(
-            found, filename=None if name == _FRONT else name, stat_result=found.stat()
-        )
+        is_page = found.suffix == ".html"
+        return FileResponse(found, filename=None if is_page else name, stat_result=found.stat())
 
     return router
 

@@ -27,6 +27,7 @@ class Page:
     name: str
     # Within the report, with a slash at the end unless it is the front page's.
     folder: str
+    # The files beside its index.html that the same people may have.
     downloads: list[str]
     # Each student, with the number of the file that has their record.
     students: dict[str, int]

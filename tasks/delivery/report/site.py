@@ -13,6 +13,7 @@ from stillhere.tasks.delivery.report import (
     course_pages,
     evidence,
     folders,
+    health,
     overviews,
     pages,
     status,
@@ -83,4 +84,5 @@ def _write_pages(
         front.result()
     listed_on, week_of = (week.as_of, week.week_of) if week and not week.replayed else (None, None)
     written = {page.folder: page for page in sorted(writing.written, key=lambda page: page.folder)}
+    written |= {page.folder: page for page in health.write(writing, published)}
     Report(root, published.as_of, listed_on, week_of, written).save()

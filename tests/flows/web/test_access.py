@@ -150,6 +150,15 @@ def test_each_role_is_served_its_own_students_and_nobody_else(door, code):
     assert {student for _, student in taken} == set(students)
 
 
+@pytest.mark.parametrize("code", OWN)
+def test_the_page_for_deans_is_the_heads_and_each_facultys_own(door, code):
+    visitor = signed_in(door, code)
+    answers = {folder: visitor.get(f"/{folder}health.html") for folder in EVERY_FOLDER}
+    served = {folder: answer for folder, answer in answers.items() if answer.is_success}
+    assert served.keys() == OWN[code][0] & {"", "faculties/Humanities/", "faculties/Science/"}
+    assert not any("content-disposition" in answer.headers for answer in served.values())
+
+
 def test_a_lecturer_sees_no_other_course_and_records_no_call(door):
     visitor = signed_in(door, "le3")
     for ask in ("", "live", "student?id=stu-a"):
