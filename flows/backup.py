@@ -19,6 +19,7 @@ def back_up(config: Path) -> Path:
 def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
     settings = load_settings(config)
     # A backup need not wait for the models' libraries to load.
+    from stillhere.tasks import messages
     from stillhere.tasks.outreach import contacts
 
     backup = backups.find(settings, name)
@@ -29,13 +30,16 @@ def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
     )
     confirm("Put the warehouse and the published tables back as they were then?", yes=yes)
     with sole_access(settings, verify=False), working("restore"):
+        had_store = settings.web_store.exists()
         replaced = backups.restore(settings, backup, utc_now())
     if replaced:
         console.print(f"The warehouse that it replaced is kept as {replaced}.")
     with open_run(settings, "restore") as run:
         with run.ctx.db.transaction():
             contacts.carry_over(run.ctx, replaced)
+            messages.carry_over(run.ctx, replaced, had_store=had_store)
         run.publish()
     console.print(
-        "Restored, keeping any later contacts. `stillhere run` reads what has arrived since."
+        "Restored, keeping any later contacts and messages. `stillhere run` reads what has "
+        "arrived since."
     )

@@ -27,6 +27,7 @@ from stillhere.tasks.core import funnel
 from stillhere.tasks.core.load import load, validate
 from stillhere.tasks.core.meaning import examples
 from stillhere.tasks.delivery import publish, report
+from stillhere.tasks.delivery.letters.wording import Writer
 from stillhere.tasks.ingest.staging import Staging, staging
 from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.operations.runs.backlog import running_courses
@@ -108,6 +109,7 @@ def _check(ctx: Context, result: Rehearsal, scratch: Path) -> None:
     result.questions += outreach.check(settings, as_of)
     publish.check(settings)
     report.check(settings)
+    Writer(settings)
     with staging(ctx, today(settings), scratch, as_of) as staged:
         for name in settings.sources:
             step(f"read {name}", _read, staged, name, result)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from stillhere.flows.commands.advisers import send, web
+from stillhere.flows.commands.advisers import messages, send, web
 from stillhere.flows.commands.nights import accept, backfill, run, serve, status
 from stillhere.flows.commands.results import dbt, evaluate, grid, report, study
 from stillhere.flows.commands.starting import check, demo, init
@@ -27,7 +27,7 @@ app = typer.Typer(
 for command in (
     *(demo, init, check),
     *(run, backfill, serve, status, accept),
-    *(web, send),
+    *(web, messages, send),
     *(report, dbt, evaluate, grid, study),
     *(backup, restore, retract, forget, prune),
 ):

@@ -36,8 +36,12 @@ def demo(folder: Path, university: University = DEMO) -> None:
     settings = load_settings(truth.config)
     _print_list(settings)
     print_summary(settings, record)
-    command = shlex.join([sys.argv[0], "web", "--config", str(truth.config)])
-    console.print(f"To open it as an adviser, and record calls: {command}")
+    for purpose, name in (
+        ("read the messages that students would get", "messages"),
+        ("open it as an adviser, and record calls", "web"),
+    ):
+        command = shlex.join([sys.argv[0], name, "--config", str(truth.config)])
+        console.print(f"To {purpose}: {command}")
 
 
 def _print_list(settings: Settings) -> None:

@@ -9,7 +9,7 @@ from stillhere.flows.ingest import ingest
 from stillhere.flows.orchestration import as_task, conclude, flow
 from stillhere.flows.session import open_run
 from stillhere.flows.steps import score
-from stillhere.tasks import outreach
+from stillhere.tasks import messages, outreach
 from stillhere.tasks.base import suites
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts, report
@@ -40,9 +40,11 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
             scored = []
             for day, courses in {**earlier, as_of: None}.items():
                 scored += score(run, day, courses, after=[kept])
-            listed = step("outreach", outreach.update, ctx, as_of, after=scored)
+            settled = step("sent messages", messages.settle, ctx, after=[kept])
+            listed = step("outreach", outreach.update, ctx, as_of, after=[*scored, settled])
+            chosen = step("messages", messages.choose, ctx, as_of, listed)
             recorded = step("facts", facts.refresh, ctx, as_of, after=[kept])
         backlog.report_late_data(ctx)
-        published = run.publish(after=[*scored, listed, recorded])
+        published = run.publish(after=[*scored, chosen, recorded])
         step("report", report.write, settings, as_of, ctx.db, after=[published])
     return conclude(run.record)

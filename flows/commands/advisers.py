@@ -1,10 +1,12 @@
-"""The commands that take the list to the advisers."""
+"""The commands that take the list to the advisers, and messages to the students."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption
+from stillhere.flows.commands.results import ReportDateOption
 from stillhere.flows.prefect_server import launch
 
 
@@ -23,13 +25,31 @@ def web(
     serve_web(config.absolute(), port)
 
 
+def messages(
+    as_of: ReportDateOption = None,
+    templates: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Instead, copy the templates into a folder to edit."),
+    ] = None,
+    config: ConfigOption = DEFAULT_CONFIG,
+) -> None:
+    """Show a night's messages to students as they would read. It sends nothing."""
+    from stillhere.flows.messages import as_they_read, start_templates
+
+    typer.echo(start_templates(templates) if templates else as_they_read(config, as_of))
+
+
 def send(config: ConfigOption = DEFAULT_CONFIG) -> None:
-    """Mail each adviser how many students wait on the newest list. Each mail goes once."""
+    """Mail the advisers their week's notice and, if that is on, the students their messages.
+
+    Each mail goes once.
+    """
     from stillhere.flows.config import load_settings
     from stillhere.tasks.advising.notices import require_settings
 
     settings = load_settings(config)
-    require_settings(settings)
+    if not settings.messages.send:
+        require_settings(settings)
     launch.launch(settings.prefect_dir)
 
     from stillhere.flows.send import send

@@ -105,6 +105,7 @@ class Check(StrEnum):
     premature_results = "premature_results"
     source_unmatched = "source_unmatched"
     setting_unmatched = "setting_unmatched"
+    messages = "messages"
 
 
 def accept(

@@ -10,12 +10,11 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
-from stillhere.flows.web.sessions import Door, digest
+from stillhere.flows.web.sessions import Door, NotStaff, digest
 from stillhere.flows.web.site import Refusal, Site, Watched
-from stillhere.tasks.advising import staff
+from stillhere.tasks.advising import own_pages, staff
 from stillhere.tasks.base.errors import SettingsError
 
-_NOT_STAFF = "You are signed in, but not in the table of staff. Ask whoever runs stillhere."
 # A path of ours, which no browser could take for another site's address.
 _PAGE = re.compile(r"(/[\w.-]{1,100}){0,3}/?", re.ASCII)
 
@@ -29,6 +28,7 @@ class OpenId(Door):
             raise SettingsError(
                 f"Set {web.client_secret_env} to the secret that the provider gave."
             )
+        # A fault in it is met now, and not by the first visitor.
         staff.read(web.staff)
         self._staff = Watched(
             web.staff,
@@ -51,7 +51,7 @@ class OpenId(Door):
 
     def member(self, login: str, role: str | None, scope: str | None) -> staff.Member:
         if not (member := self._staff.get().get(login)):
-            raise Refusal(403, _NOT_STAFF)
+            raise NotStaff
         return member
 
     def invite(self, request: Request) -> Response:
@@ -75,8 +75,12 @@ class OpenId(Door):
         if not isinstance(login, str) or (self._web.claim == "email" and is_unverified):
             raise Refusal(403, f"The sign-in service gave no verified {self._web.claim} for you.")
         known = digest(login.strip().lower())
-        await run_in_threadpool(self.member, known, None, None)
+        await run_in_threadpool(self._require_known, known)
         return await run_in_threadpool(self.admit, known, request.session.pop("to", "/"))
+
+    def _require_known(self, login: str) -> None:
+        if not (self._web.students and own_pages.find(self.site.settings.reports_dir, login=login)):
+            self.member(login, None, None)
 
     async def _claims(self, request: Request) -> dict[str, Any]:
         """Authlib checks the state, and the token's signature, expiry and nonce."""

@@ -15,10 +15,12 @@ from stillhere.flows.web import recording
 from stillhere.flows.web.recording import NOT_YOURS, Change, NewEntry
 from stillhere.flows.web.sessions import Door, Visitor
 from stillhere.flows.web.site import Refusal, message
+from stillhere.flows.web.students import trial_address
 from stillhere.tasks.advising.pages import Page, Report
 from stillhere.tasks.advising.staff import ADVISER, FACULTY, HEAD, LECTURER
 
 TOKEN = "X-Stillhere-Token"
+_STUDENTS_TO_TRY = 5
 _FRONT = "index.html"
 # These name no student, and any member of staff may have them.
 _FOR_ALL = ("report.css", "report.js", "charts.js")
@@ -64,6 +66,10 @@ def routes(door: Door) -> APIRouter:
                 groups[_ROLES[page.role]].append((label, address))
             elif page.is_for(visitor.member):
                 groups[_PAGES[page.role]].append((label, f"/{page.folder}"))
+        if door.is_trial and site.settings.web.students:
+            front = report.pages[""]
+            some = list(dict.fromkeys([*front.waiting, *front.students]))[:_STUDENTS_TO_TRY]
+            groups["Student"] = [(student, trial_address(student)) for student in some]
         if door.is_trial:
             return message("View as", "Each role sees only its own students.", groups=groups)
         nothing = "None of your caseloads or courses has students in the newest report."

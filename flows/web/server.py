@@ -11,13 +11,14 @@ from urllib.parse import urlsplit
 import uvicorn
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import PlainTextResponse, RedirectResponse
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from stillhere.flows.config import load_settings
+from stillhere.flows.web import students
 from stillhere.flows.web.routes import routes
 from stillhere.flows.web.secret_link import SecretLink
-from stillhere.flows.web.sessions import Door, SignedOut
+from stillhere.flows.web.sessions import Door, NotStaff, SignedOut
 from stillhere.flows.web.site import Refusal, Site, message
 from stillhere.tasks.base.errors import SettingsError, StillhereError, sentence
 from stillhere.tasks.base.files import keep_files_private
@@ -80,6 +81,7 @@ def door_of(settings: Settings, place: str) -> Door:
 def application(door: Door) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.include_router(door.routes)
+    app.include_router(students.routes(door))
     app.include_router(routes(door))
 
     @app.exception_handler(RequestValidationError)
@@ -90,7 +92,9 @@ def application(door: Door) -> FastAPI:
     async def guard(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
         try:
             length = request.headers.get("Content-Length", "")
-            if request.method != "GET" and not (length.isdecimal() and int(length) <= _MOST_BYTES):
+            # The body of a request to stop is never read.
+            is_read = request.method != "GET" and not request.url.path.startswith(students.STOP)
+            if is_read and not (length.isdecimal() and int(length) <= _MOST_BYTES):
                 raise Refusal(413, "The request is too large.")
             response = await answer(request)
         except SignedOut:
@@ -98,6 +102,9 @@ def application(door: Door) -> FastAPI:
             response = door.invite(request) if _is_a_page(request) else _refused(request, refusal)
         except Refusal as refusal:
             response = _refused(request, refusal)
+            is_student = isinstance(refusal, NotStaff) and door.site.settings.web.students
+            if is_student and request.url.path == "/":
+                response = RedirectResponse(students.OWN_PAGE, 303)
         except Exception as error:
             print(sentence(error), file=sys.stderr, flush=True)
             response = _refused(request, Refusal(503, "The server has a fault. Tell who runs it."))
@@ -109,8 +116,10 @@ def application(door: Door) -> FastAPI:
 
     if door.is_trial:
         # Or a page elsewhere could reach this one, by pointing its own name at this machine.
-        own = urlsplit(door.origin).netloc.rpartition(":")[0]
-        app.add_middleware(TrustedHostMiddleware, allowed_hosts=["localhost", "127.0.0.1", own])
+        own = ["localhost", "127.0.0.1", urlsplit(door.origin).netloc.rpartition(":")[0]]
+        # The links that stop messages need no sign-in.
+        own += filter(None, [urlsplit(door.site.settings.web.url or "").hostname])
+        app.add_middleware(TrustedHostMiddleware, allowed_hosts=own)
     else:
         from starlette.middleware.sessions import SessionMiddleware
 
@@ -127,9 +136,9 @@ def application(door: Door) -> FastAPI:
 
 def _is_a_page(request: Request) -> bool:
     """As opposed to a script's request. A workbook's link is followed like a page's."""
-    return request.method == "GET" and not request.url.path.endswith(
-        ("live", "student", ".js", ".css")
-    )
+    path = request.url.path
+    is_fetched = path.endswith(("live", "student", ".js", ".css"))
+    return path == students.OWN_PAGE or (request.method == "GET" and not is_fetched)
 
 
 def _refused(request: Request, refusal: Refusal) -> Response:

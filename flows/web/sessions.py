@@ -18,10 +18,18 @@ class SignedOut(Exception):
     pass
 
 
+class NotStaff(Refusal):
+    def __init__(self) -> None:
+        super().__init__(
+            403, "You are signed in, but not in the table of staff. Ask whoever runs stillhere."
+        )
+
+
 @dataclass(frozen=True)
-class Visitor:
-    member: Member
+class Session:
     session: str
+    # A digest.
+    login: str
 
     @property
     def token(self) -> str:
@@ -31,6 +39,11 @@ class Visitor:
     def require_token(self, given: str | None) -> None:
         if not secrets.compare_digest((given or "").encode(), self.token.encode()):
             raise Refusal(403, "This page is out of date, or is not stillhere's. Reload it.")
+
+
+@dataclass(frozen=True)
+class Visitor(Session):
+    member: Member
 
 
 class Door(ABC):
@@ -54,11 +67,19 @@ class Door(ABC):
     def invite(self, request: Request) -> Response:
         """The answer to someone who opens a page while signed out."""
 
+    def session(self, request: Request) -> Session:
+        """Whoever is signed in, be they staff or a student."""
+        return self._signed_in(request)[0]
+
     def visitor(self, request: Request) -> Visitor:
+        session, role, scope = self._signed_in(request)
+        return Visitor(session.session, session.login, self.member(session.login, role, scope))
+
+    def _signed_in(self, request: Request) -> tuple[Session, str | None, str | None]:
         session = request.cookies.get(self.cookie, "")
         query = "SELECT login, role, scope FROM sessions WHERE token = ? AND expires_at > ?"
-        for row in self.site.store.read(query, digest(session), utc_now()):
-            return Visitor(self.member(*row), session)
+        for login, role, scope in self.site.store.read(query, digest(session), utc_now()):
+            return Session(session, login), role, scope
         raise SignedOut
 
     def admit(self, login: str, to: str) -> Response:
@@ -73,7 +94,7 @@ class Door(ABC):
         response.set_cookie(self.cookie, session, secure=self.is_secure, httponly=True)
         return response
 
-    def sign_out(self, visitor: Visitor) -> None:
+    def sign_out(self, visitor: Session) -> None:
         self.site.store.write("DELETE FROM sessions WHERE token = ?", digest(visitor.session))
 
 

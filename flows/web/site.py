@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from stillhere.tasks.advising import pages
 from stillhere.tasks.advising.store import Store
@@ -71,13 +71,18 @@ class Site:
 
 def message(title: str, text: str = "", status: int = 200, **values: Any) -> HTMLResponse:
     """A page of a few words, perhaps with `groups` of links."""
-    return HTMLResponse(
-        _template().render(title=title, text=text, **{"groups": {}} | values), status
-    )
+    return page("message.html", status, title=title, text=text, **{"groups": {}} | values)
+
+
+def page(template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
+    return HTMLResponse(_environment().get_template(template).render(values), status)
 
 
 @cache
-def _template() -> Template:
-    loader = FileSystemLoader(Path(__file__).parent)
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
-    return environment.get_template("message.html")
+def _environment() -> Environment:
+    loader = FileSystemLoader(Path(__file__).parent / "templates")
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters["day"] = lambda day, form="%a %-d %b": day.strftime(form)
+    return environment

@@ -2,7 +2,7 @@
 PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 
--- One row per contact or concern. The browser makes its id, so that a retry adds nothing.
+-- One row per contact, concern, or turn of the switch for messages. The browser makes its id, so that a retry adds nothing.
 CREATE TABLE IF NOT EXISTS entries (
     id TEXT PRIMARY KEY,
     kind TEXT NOT NULL,
@@ -34,6 +34,18 @@ CREATE TABLE IF NOT EXISTS mails (
     PRIMARY KEY (week_of, staff)
 );
 
+-- One row per message to a student that a night made ready. Its state here is the true one.
+CREATE TABLE IF NOT EXISTS deliveries (
+    as_of TEXT NOT NULL,
+    student_id TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    course_id TEXT NOT NULL,
+    state TEXT NOT NULL,
+    -- A digest of the secret in its link for stopping.
+    token TEXT UNIQUE,
+    PRIMARY KEY (as_of, student_id)
+);
+
 -- One row per sign-in. Both the cookie and who signed in are kept as digests.
 CREATE TABLE IF NOT EXISTS sessions (
     token TEXT PRIMARY KEY,
@@ -44,5 +56,5 @@ CREATE TABLE IF NOT EXISTS sessions (
     scope TEXT
 );
 
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 COMMIT;

@@ -6,6 +6,7 @@ from datetime import datetime
 from stillhere.tasks.advising import mail, pages, staff
 from stillhere.tasks.advising.store import CONTACT, Store
 from stillhere.tasks.base.errors import SettingsError, StillhereError, TransientError
+from stillhere.tasks.base.findings import name_some
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.settings.outreach import LIFTING
 
@@ -45,9 +46,6 @@ def send(settings: Settings, now: datetime) -> str:
     with mail.connected(settings.mail) as server:
         for notice in due:
             key = week, notice.member.code.lower()
-            # Noted first, so that neither a kill nor a second command can send it twice.
-            if not store.write("INSERT OR IGNORE INTO mails VALUES (?, ?)", *key):
-                continue
             students = f"{notice.waiting:,} student{'s' * (notice.waiting != 1)}"
             text = _TEXT.format(
                 students=students,
@@ -55,18 +53,20 @@ def send(settings: Settings, now: datetime) -> str:
                 week=f"{week.day} {week:%B}",
                 url=settings.web.url,
             )
+            subject = f"{students} to contact this week"
+            # Noted first, so that neither a kill nor a second command can send it twice.
+            if not store.write("INSERT OR IGNORE INTO mails VALUES (?, ?)", *key):
+                continue
             try:
-                server.send(str(notice.member.email), f"{students} to contact this week", text, now)
-                sent += 1
-            except (mail.NotSent, TransientError) as error:
-                if isinstance(error, mail.NotSent):
+                sent += server.send(mail.Mail(str(notice.member.email), subject, text), now)
+            except StillhereError as error:
+                if not isinstance(error, TransientError):
                     store.write("DELETE FROM mails WHERE week_of = ? AND staff = ?", *key)
                 faults.append(f"{notice.member.code} ({error})")
     done = f"Mailed {sent:,} of the staff about the week of {week}."
     if faults:
-        more = f" and {len(faults) - 5:,} more" * (len(faults) > 5)
         raise StillhereError(
-            f"{done} The mail failed for {', '.join(faults[:5])}{more}. `stillhere send` tries "
+            f"{done} The mail failed for {name_some(faults)}. `stillhere send` tries "
             "again those that certainly did not go."
         )
     return done

@@ -1,4 +1,4 @@
-"""What staff record on the web, in SQLite, which takes writes while a night holds the warehouse.
+"""What is recorded on the web or mailed, in SQLite, which takes writes even during a night.
 
 Each call opens the file afresh, so a server never goes on writing to one that has been replaced.
 """
@@ -17,11 +17,11 @@ from stillhere import sql
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.settings.outreach import LIFTING, REQUEST
 
-CONTACT, CONCERN = "contact", "concern"
+CONTACT, CONCERN, SWITCH = "contact", "concern", "switch"
 # The tables that a backup holds. The other has only who is signed in.
-KEPT = ("entries", "looks", "mails")
-_OF_STUDENTS = ("entries", "looks")
-_FORMAT = 1
+KEPT = ("entries", "looks", "mails", "deliveries")
+_OF_STUDENTS = ("entries", "looks", "deliveries")
+_FORMAT = 2
 _WAIT_SECONDS = 30
 # SQLite's own wait polls, and under load it would starve some of one process's threads.
 _WRITING = threading.Lock()
@@ -82,13 +82,13 @@ class Store:
         if self.exists:
             others = f"student_id NOT IN {_EACH}"
             entries = f"DELETE FROM entries WHERE made_on <= ? AND {others} AND what NOT IN (?, ?)"
-            self.write(entries, until, _listed(spared), REQUEST, LIFTING)
-            self.write(
-                f"DELETE FROM looks WHERE date(at) <= ? AND {others}", until, _listed(spared)
-            )
+            self.write(f"{entries} AND kind <> ?", until, _listed(spared), REQUEST, LIFTING, SWITCH)
+            for table, day in (("looks", "date(at)"), ("deliveries", "as_of")):
+                old = f"DELETE FROM {table} WHERE {day} <= ? AND {others}"
+                self.write(old, until, _listed(spared))
 
     def students(self) -> list[str]:
-        every = "SELECT student_id FROM entries UNION SELECT student_id FROM looks"
+        every = " UNION ".join(f"SELECT student_id FROM {table}" for table in _OF_STUDENTS)
         return [student for (student,) in self.read(every)]
 
     def count(self, students: Collection[str]) -> int:
@@ -104,12 +104,12 @@ class Store:
             self.write("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def merge(self, table: str, rows: Sequence[Sequence[Any]]) -> None:
-        """Add a backup's rows. Those that are here already are the newer."""
+        """Add many rows at once. Those that are here already are the newer."""
         if rows:
             statement = f"INSERT OR IGNORE INTO {table} VALUES ({','.join('?' * len(rows[0]))})"
             with _WRITING, self._connected() as connection:
                 connection.execute("BEGIN IMMEDIATE")
-                connection.executemany(statement, rows)
+                connection.executemany(statement, map(_stored, rows))
                 connection.execute("COMMIT")
 
     def whole(self, table: str) -> tuple[list[str], list[Any]]:
@@ -150,7 +150,7 @@ class Store:
                 (found,) = connection.execute("PRAGMA user_version").fetchone()
                 if found > _FORMAT:
                     raise StillhereError(f"{self.path} was written by a newer stillhere; upgrade.")
-                if not found:
+                if found < _FORMAT:
                     connection.executescript(sql.read("web/store"))
                 yield connection
         except (sqlite3.Error, OSError) as error:

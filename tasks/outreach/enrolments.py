@@ -1,27 +1,46 @@
 """All that the two lists go by, for each enrolment."""
 
-from datetime import date
+from datetime import date, timedelta
 
 import polars as pl
 
+from stillhere.tasks.advising.outbox import HANDED_OVER, REST_DAYS, SENT
 from stillhere.tasks.features.signals import recent_absence
 from stillhere.tasks.features.titles import with_title
-from stillhere.tasks.outreach.rule import STOPPED_DAYS
+from stillhere.tasks.outreach.rule import NEWS_DAYS, STOPPED_DAYS
 from stillhere.tasks.scoring.summary import last_activity
+from stillhere.tasks.settings.messages import DEADLINE, MISSED
 from stillhere.tasks.warehouse import Warehouse
 
 _ENROLMENT = ["course_id", "student_id"]
 
 
 def with_circumstances(db: Warehouse, scores: pl.DataFrame, as_of: date) -> pl.DataFrame:
-    """Add the silence, the latest work and mark, any absence, and activity in other courses."""
+    """Add silence, latest work and mark, any absence or unanswered message, and other activity."""
     anywhere = last_activity(db, as_of).rename({"last_active_date": "last_active_anywhere"})
     found = db.query("outreach/circumstances", scores=scores, stopped_days=STOPPED_DAYS)
     if db.has_rows("titles"):
         for piece in ("missed_piece", "marked_piece", "next_piece"):
             found = with_title(db, found, piece, "scored_on")
     found = found.with_columns(as_of=as_of).join(_absences(db, found), _ENROLMENT, how="left")
+    found = found.join(_unanswered(db, as_of), _ENROLMENT, how="left")
     return found.join(anywhere, "student_id", how="left")
+
+
+def _unanswered(db: Warehouse, as_of: date) -> pl.DataFrame:
+    """The day of a recent message that did not bring the work in, or the student back.
+
+    It waits a week, so that an adviser's call does not count towards a message's effect.
+    """
+    since = as_of - timedelta(NEWS_DAYS)
+    sent = db.query("messages/responses", since=since, as_of=as_of, days=REST_DAYS)
+    is_of_work = pl.col("kind").is_in([DEADLINE, MISSED]) & pl.col("assessment_id").is_not_null()
+    response = pl.coalesce("handed_on", pl.when(~is_of_work).then("active_on"))
+    return (
+        sent.filter(pl.col("state").is_in([SENT, HANDED_OVER]), response.is_null())
+        .group_by(_ENROLMENT)
+        .agg(unanswered_on=pl.col("as_of").max() + timedelta(1))
+    )
 
 
 def _absences(db: Warehouse, enrolments: pl.DataFrame) -> pl.DataFrame:

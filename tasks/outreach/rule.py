@@ -25,7 +25,7 @@ STOPPED_DAYS = 21
 _HEAD_START = 0.2
 _CLEARLY_WORSE = 0.3
 # A mark or a missed deadline is news for this long.
-_NEWS_DAYS = 21
+NEWS_DAYS = 21
 _MARK_FALL, _LOW_MARK = 0.1, 0.5
 _NEAR_DAYS, _MAY_MISS = 7, 0.2
 
@@ -51,8 +51,8 @@ ELSEWHERE = BUSY_ELSEWHERE.otherwise(
     .otherwise(pl.lit(""))
 )
 
-_is_new_mark = col("scored_on") - col("marked_on") <= pl.duration(days=_NEWS_DAYS)
-_is_old_miss = col("scored_on") - col("missed_on") > pl.duration(days=_NEWS_DAYS)
+_is_new_mark = col("scored_on") - col("marked_on") <= pl.duration(days=NEWS_DAYS)
+_is_old_miss = col("scored_on") - col("missed_on") > pl.duration(days=NEWS_DAYS)
 # Work that was missed long ago is a reason to call now only if nothing has come in since.
 _since_the_miss = (
     pl.when(_is_old_miss, col("worked_on") > col("missed_on"))
@@ -102,6 +102,7 @@ SIGNALS = {
             _chance_of_missing,
         )
     ),
+    "no response": pl.format("Has not responded to the message of {}", day(col("unanswered_on"))),
 }
 
 
@@ -137,8 +138,10 @@ def ranked(needy: pl.DataFrame, as_of: date, settings: OutreachSettings) -> pl.D
     )
     # With no risk_then, the last approach was before this course and so about something else.
     is_new = has_rested.fill_null(True) & col("risk_then").is_null()
-    boost = (
-        pl.when(_SILENT >= IN_TIME_DAYS, came_back.ne_missing("no answer"))
+    # A message has been tried, and only a person is left.
+    is_unanswered = col("unanswered_on").is_not_null()
+    boost = is_unanswered * _HEAD_START + (
+        pl.when(_SILENT >= IN_TIME_DAYS, came_back.ne_missing("no answer"), ~is_unanswered)
         .then(-1)
         .when(_SILENT >= QUIET_DAYS)
         .then(_HEAD_START)

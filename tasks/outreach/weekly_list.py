@@ -17,8 +17,12 @@ from stillhere.tasks.settings import Settings
 _TABLES = ("published.outreach_list", "published.enrolment_checks", "published.outreach_weeks")
 
 
-def update(ctx: Context, as_of: date) -> None:
-    """Issue this week's lists if they are due, from student_scores, and mark withdrawals."""
+def update(ctx: Context, as_of: date) -> pl.DataFrame:
+    """Issue this week's lists if they are due, from student_scores, and mark withdrawals.
+
+    It returns the open enrolments with their circumstances.
+    """
+    enrolments = _open_enrolments(ctx, as_of)
     caseloads.record(ctx, as_of)
     contacts.load(ctx, as_of)
     issued = _weeks(ctx).filter(~pl.col("replayed"))
@@ -26,13 +30,14 @@ def update(ctx: Context, as_of: date) -> None:
     if (issued["as_of"] > as_of).any():
         _replay(ctx, [as_of])
     elif week_of(as_of) not in issued["week_of"]:
-        _make_lists(ctx, as_of, replayed=False)
+        _make_lists(ctx, as_of, enrolments, replayed=False)
     elif as_of not in issued["as_of"]:
-        _renew_reasons(ctx, as_of, issued["as_of"].sort().last())
+        _renew_reasons(ctx, as_of, enrolments, issued["as_of"].sort().last())
     if as_of in _weeks(ctx).remove("replayed")["as_of"]:
         progress.audit(ctx, as_of)
     ctx.db.execute("outreach/mark_withdrawals", as_of=as_of)
     progress.record(ctx, as_of)
+    return enrolments
 
 
 def replay(ctx: Context, dates: Sequence[date]) -> None:
@@ -91,28 +96,32 @@ def _replay(ctx: Context, days: list[date]) -> None:
         ctx.db.delete(table, stale.select("as_of"))
     for day in days:
         if week_of(day) not in _weeks(ctx)["week_of"]:
-            _make_lists(ctx, day, replayed=True)
+            _make_lists(ctx, day, _open_enrolments(ctx, day), replayed=True)
 
 
-def _renew_reasons(ctx: Context, as_of: date, issued_on: object) -> None:
+def _open_enrolments(ctx: Context, as_of: date) -> pl.DataFrame:
+    scores = ctx.db.query("outreach/scores", as_of=as_of)
+    return scores if scores.is_empty() else with_circumstances(ctx.db, scores, as_of)
+
+
+def _renew_reasons(ctx: Context, as_of: date, enrolments: pl.DataFrame, issued_on: object) -> None:
     """Say why to call each listed student as of tonight. Sunday's deadline may have passed."""
     db, scope = ctx.db, pl.DataFrame({"as_of": as_of})
     db.delete("published.outreach_reasons", scope)
     listed = db.query("outreach/listed", issued_on=issued_on)
-    if listed.is_empty() or (scores := db.query("outreach/scores", as_of=as_of)).is_empty():
+    if listed.is_empty() or enrolments.is_empty():
         return
-    enrolments = with_circumstances(db, scores, as_of).filter(status="scored")
-    reasons = rule.with_reasons(enrolments.join(listed, listed.columns, how="semi"))
+    scored = enrolments.filter(status="scored")
+    reasons = rule.with_reasons(scored.join(listed, listed.columns, how="semi"))
     db.insert("published.outreach_reasons", reasons.select("as_of", *listed.columns, "why_now"))
 
 
-def _make_lists(ctx: Context, as_of: date, *, replayed: bool) -> None:
+def _make_lists(ctx: Context, as_of: date, enrolments: pl.DataFrame, *, replayed: bool) -> None:
     db, settings = ctx.db, ctx.settings.outreach
-    scores = db.query("outreach/scores", as_of=as_of)
-    if scores.is_empty():
+    if enrolments.is_empty():
         return
     barred = db.query("outreach/do_not_contact", as_of=as_of)["student_id"]
-    enrolments = with_circumstances(db, scores, as_of).with_columns(
+    enrolments = enrolments.with_columns(
         do_not_contact=pl.col("student_id").is_in(barred.implode()), replayed=replayed
     )
     enrolment_checks.write(db, as_of, enrolments, replayed=replayed)

@@ -60,6 +60,11 @@ class WebSettings(Section):
         description="The provider's claim that is looked up in the table of staff: in its column "
         "login, or else email. People must not be able to choose its value.",
     )
+    students: bool = Field(
+        False,
+        description="Give each student a page of their own, at /me. They are looked up in the "
+        "report's directory, as staff are in their table.",
+    )
     host: str = Field("127.0.0.1", description="The address on which the server listens.")
     port: int = Field(8750, ge=1, le=65_535, description="The port on which it listens.")
     session_hours: float = Field(10, gt=0, le=168, description="How long a sign-in lasts.")
@@ -92,6 +97,9 @@ class MailSettings(Section):
     )
     sender: Annotated[str, AfterValidator(_sender)] | None = Field(
         None, description='Whom the mail is from, such as "Student Success <success@example.edu>".'
+    )
+    per_minute: float = Field(
+        300, gt=0, description="The most mails to students in a minute: your server's limit."
     )
 
     @model_validator(mode="after")

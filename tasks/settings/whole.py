@@ -24,6 +24,7 @@ from stillhere.tasks.settings.ingest import (
     WarehouseSettings,
 )
 from stillhere.tasks.settings.matching import MatchingSettings
+from stillhere.tasks.settings.messages import MessageSettings
 from stillhere.tasks.settings.outreach import WEB, OutreachSettings
 from stillhere.tasks.settings.report import ReportSettings
 from stillhere.tasks.settings.risk import RiskSettings
@@ -90,6 +91,7 @@ class Settings(Section):
     report: ReportSettings = ReportSettings()
     web: WebSettings = WebSettings()
     mail: MailSettings = MailSettings()
+    messages: MessageSettings = MessageSettings()
     publish: PublishSettings = PublishSettings()
     retention: RetentionSettings = RetentionSettings()
     schedule: ScheduleSettings = ScheduleSettings()
@@ -120,7 +122,23 @@ class Settings(Section):
             raise ValueError(
                 'timezone is missing; put a line like timezone = "Pacific/Auckland" at the top'
             )
+        self._require_for_students()
         return self
+
+    def _require_for_students(self) -> None:
+        directory = {"directory under [report]": self.report.directory}
+        mail = {"url_env under [mail]": self.mail.url_env, "url under [web]": self.web.url}
+        needs: list[tuple[str, object, dict[str, object]]] = [
+            ("send under [messages]", self.messages.send, {**mail, **directory}),
+            ("students under [web]", self.web.students and self.web.issuer, {**directory}),
+        ]
+        for setting, is_on, values in needs:
+            if is_on and (missing := [key for key, value in values.items() if not value]):
+                raise ValueError(f"{setting} needs {' and '.join(missing)}; add that")
+
+    @property
+    def whom_to_ask(self) -> str | None:
+        return self.messages.ask or self.mail.sender
 
     @property
     def root(self) -> Path:

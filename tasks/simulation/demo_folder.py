@@ -39,7 +39,8 @@ def _add_advisers(folder: Path, truth: Truth) -> None:
     write_text(folder / _CASELOADS, "adviser,student_id\n" + "".join(rows))
     settings = truth.config.read_text(encoding="utf-8")
     caseload = f'[outreach]\ncaseload = "{_CASELOADS}"\n'
-    write_text(truth.config, settings.replace("[outreach]\n", caseload))
+    own_pages = "\n# Each student can see their own page.\n[web]\nstudents = true\n"
+    write_text(truth.config, settings.replace("[outreach]\n", caseload) + own_pages)
 
 
 def _refuse_to_overwrite(folder: Path) -> None:

@@ -15,6 +15,7 @@ from stillhere.flows.cli import main
 STILLHERE = str(Path(sys.executable).with_name("stillhere"))
 # These say how and when rows were made, so two runs never agree on them.
 RUN_TABLES = ("runs", "data_quality")
+OUTREACH = ("outreach", "enrolment_checks", "message")
 
 
 @dataclass
@@ -46,12 +47,12 @@ def query(folder, sql, *parameters):
 
 
 def results(folder):
-    """Every published table but the runs' own and the weekly lists, without run ids."""
+    """Every published table but the runs' own and outreach, without run ids."""
     with duckdb.connect(folder / "published" / "stillhere.duckdb", read_only=True) as db:
         return {
             table: db.sql(f"SELECT COLUMNS(lambda c: c <> 'run_id') FROM {table} ORDER BY ALL").pl()
             for (table,) in db.sql("SHOW TABLES").fetchall()
-            if table not in RUN_TABLES and not table.startswith(("outreach", "enrolment_checks"))
+            if table not in RUN_TABLES and not table.startswith(OUTREACH)
         }
 
 

@@ -41,12 +41,16 @@ PEOPLE = (
 def night(ctx, as_of):
     """All that a run does after scoring. Gives the report's folder."""
     outreach.update(ctx, as_of)
+    publish_all(ctx, as_of)
+    return report.write(ctx.settings, as_of).parent
+
+
+def publish_all(ctx, as_of):
     # Rows written by hand have had no build, and only facts with a digest are published.
     courses = ctx.db.connection.table("courses").pl().select("course_id")
     ctx.db.execute("core/fact_digests", redone=courses, first_day=date.min)
     facts.refresh(ctx, as_of)
     publish(ctx.db, ctx.settings)
-    return report.write(ctx.settings, as_of).parent
 
 
 def add_clicks(ctx, student, course, clicks):

@@ -11,16 +11,27 @@ from support.servers import free_port
 class Inbox:
     def __init__(self):
         self.mails, self.refused, self.dropped = [], set(), set()
+        # By a step, RCPT or DATA, and an address: a reply to give, or a function to call first.
+        self.cues = {}
+
+    def _cue(self, step, address, server):
+        cue = self.cues.get((step, address))
+        return cue(server) if callable(cue) else cue
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address in self.refused:
             return f"450 No room for {address}"
+        if reply := self._cue("RCPT", address, server):
+            return reply
         envelope.rcpt_tos.append(address)
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        [address] = envelope.rcpt_tos
+        if reply := self._cue("DATA", address, server):
+            return reply
         self.mails.append(message_from_bytes(envelope.content, policy=policy.default))
-        if self.dropped.intersection(envelope.rcpt_tos):
+        if address in self.dropped:
             server.transport.abort()
         return "250 OK"
 

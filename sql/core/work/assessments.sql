@@ -28,10 +28,11 @@ put_off AS (
 ),
 versions AS (
     SELECT DISTINCT ON (course_id, piece_id, student_id, known_from)
-        course_id, piece_id, student_id, kind, required, weight, known_from, local_date(due_at, $timezone) AS due_on
+        course_id, piece_id, student_id, kind, required, weight, known_from, local_date(due_at, $timezone) AS due_on,
+        if(closes_at = 0, DATE '9999-12-31', local_date(closes_at, $timezone)) AS closes_on
     FROM put_off
     WHERE known_from < DATE '9999-12-31'
-    ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, required, weight, kind
+    ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, required, weight, kind, closes_on
 )
 SELECT
     * RENAME (piece_id AS assessment_id),

@@ -1,4 +1,4 @@
--- One row per time that a student was listed or contacted. Replayed lists reached nobody, and are
+-- One row per time that a student was listed, sent a message or contacted. Replayed lists reached nobody, and are
 -- left out unless the report shows one.
 -- Takes: ids, $issued_on, $as_of.
 WITH events AS (
@@ -11,6 +11,16 @@ WITH events AS (
     SELECT student_id, as_of, course_id, 0, concat('Listed for the registrar in ', course_id, ': ', note)
     FROM enrolment_checks
     WHERE NOT replayed OR as_of = $issued_on
+    UNION ALL
+    SELECT
+        student_id, as_of, course_id, 0,
+        concat(
+            if(state = 'uncertain', 'May have been sent', 'Sent'), ' a message on ', strftime(as_of + 1, '%-d %b'),
+            ' about ', course_id, ': ', items.kind, strftime(due_on, ' (naming the work due on %-d %b)')
+        )
+    FROM message_items AS items
+    JOIN (SELECT as_of, student_id, state FROM messages) USING (as_of, student_id)
+    WHERE state IN ('sent', 'handed over', 'uncertain')
     UNION ALL BY NAME
     SELECT student_id, as_of, turn, outcome, contacted_by, follow_up_on, source = 'web' AS is_web FROM outreach_contacts
 )

@@ -10,6 +10,7 @@ CREATE TABLE staged.assessments (
     lms_user_id VARCHAR, -- NULL for the class. A student's own row takes the place of the class's, whole.
     kind VARCHAR, -- assignment, quiz or exam.
     due_at BIGINT, -- Unix seconds.
+    closes_at BIGINT, -- In the class's row, the Unix time after which no late work is taken, or 0 for never. NULL if the source does not say.
     required BOOLEAN DEFAULT true, -- False if the work is excused, hidden, deleted or not set for them. NULL if the source cannot tell.
     weight DOUBLE, -- Percentage of the course's mark.
     known_at BIGINT -- Unix seconds. NULL if it was known before the course began.

@@ -4,7 +4,7 @@
 
 -- One row per assignment.
 CREATE TABLE assign (
-    id BIGINT NOT NULL, course VARCHAR NOT NULL, duedate BIGINT NOT NULL, grade DOUBLE,
+    id BIGINT NOT NULL, course VARCHAR NOT NULL, duedate BIGINT NOT NULL, cutoffdate BIGINT, grade DOUBLE,
     nosubmissions BIGINT, teamsubmission BIGINT, teamsubmissiongroupingid BIGINT,
     requireallteammemberssubmit BIGINT, preventsubmissionnotingroup BIGINT, blindmarking BIGINT,
     markingworkflow BIGINT, timemodified BIGINT, name VARCHAR

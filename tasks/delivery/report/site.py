@@ -20,7 +20,7 @@ from stillhere.tasks.delivery.report import (
     totals,
 )
 from stillhere.tasks.delivery.report.published import Published, reading
-from stillhere.tasks.delivery.report.students import directory, load, rows
+from stillhere.tasks.delivery.report.students import directory, load, own, rows
 from stillhere.tasks.delivery.report.writing import Writing
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
@@ -62,6 +62,8 @@ def _write_pages(
     people, fault = directory.with_names(settings, students.people)
     students = replace(students, people=people)
     current = rows.current(students)
+    if settings.web.students:
+        own.write(settings, published, students, root)
 
     courses = published.rows("running_courses", weekly_dates=dates)
     names = folders.folder_names(courses["course_id"].to_list())

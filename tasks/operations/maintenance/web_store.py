@@ -5,6 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
+from stillhere.tasks.advising import outbox
 from stillhere.tasks.advising.store import KEPT, Store
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import contents
@@ -29,7 +30,8 @@ def take_from(copy: Path, settings: Settings) -> None:
         for table in KEPT:
             if f"web.{table}" in contents.tables(db):
                 rows = db.connection.table(f"web.{table}").fetchall()
-                Store(settings.web_store).merge(table, rows)
+                kept = outbox.in_doubt(rows) if table == "deliveries" else rows
+                Store(settings.web_store).merge(table, kept)
         db.connection.execute("DROP SCHEMA IF EXISTS web CASCADE")
 
 

@@ -100,7 +100,9 @@ NEWER_COLUMNS = (
 
 def is_accounted_for(table: str, column: str) -> bool:
     """Whether a column's absence is either reported here or no fault."""
-    return any(column in need.columns.get(table, ()) for need in NEEDS)
+    # Without it, a module's earlier hand-ins show whether it takes late work.
+    is_spare = (table, column) == ("assign", "cutoffdate")
+    return is_spare or any(column in need.columns.get(table, ()) for need in NEEDS)
 
 
 @dataclass(frozen=True)

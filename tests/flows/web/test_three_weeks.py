@@ -15,6 +15,7 @@ import pytest
 from stillhere.tasks.advising.store import Store
 from stillhere.tasks.simulation import AS_OF, TINY, replay
 from support import web
+from support.browser import violations
 from support.command import query, stillhere
 from support.nights import CHEAP_MODELS, run_night
 from support.servers import free_port
@@ -71,14 +72,6 @@ def record(page, student, outcome, follow_up=None):
         page.get_by_label("Follow up on").fill(str(follow_up))
     page.locator("#record").get_by_role("button", name=f"{outcome}:").click()
     page.locator("#said", has_text=f"Saved for {student}: {outcome}.").wait_for()
-
-
-def violations(page):
-    from axe_playwright_python.sync_playwright import Axe
-
-    tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
-    found = Axe().run(page, options={"runOnly": tags, "resultTypes": ["violations"]})
-    return [(each["id"], each["nodes"][0]["html"]) for each in found.response["violations"]]
 
 
 @pytest.fixture

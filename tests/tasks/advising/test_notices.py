@@ -40,7 +40,8 @@ def test_each_adviser_is_told_once_how_many_wait_and_nothing_of_them(settings, m
             notices.send(settings, NOW)
         assert "@" not in str(failure.value)
         inbox.refused = set()
-        assert notices.send(settings, NOW).startswith("Mailed 2 ")
+        assert str(failure.value).startswith("Mailed 1 ")
+        assert notices.send(settings, NOW).startswith("Mailed 1 ")
         assert notices.send(settings, NOW) == "No adviser is due a mail."
     for each in inbox.mails:
         assert "https://stillhere.example.org/" in each.get_content()

@@ -56,3 +56,14 @@ def test_arms_with_no_event_do_not_claim_certainty():
     )
     assert effect.estimate == 0
     assert effect.margin > 0.02
+
+
+def test_rows_repeated_for_each_student_make_the_interval_no_narrower():
+    rng = np.random.default_rng(0)
+    outcome, treated = rng.normal(size=400), rng.random(400) < 0.5
+    given = outcome, treated, np.full(400, 0.5), rng.normal(size=(400, 1))
+    repeated = [np.repeat(each, 9, axis=0) for each in given]
+    once = estimate_effect(*given).margin
+    assert estimate_effect(*repeated).margin == pytest.approx(once / 3, rel=0.02)
+    students = np.repeat(np.arange(400), 9)
+    assert estimate_effect(*repeated, students).margin == pytest.approx(once, rel=0.02)

@@ -2,7 +2,7 @@
 -- Takes: deadlines, stored_deadlines, pieces, moodle_grade_items, $last_read, $newest, $sound.
 WITH compared AS (
     SELECT
-        deadlines.*, last_known, last_due, last_required,
+        deadlines.*, last_known, last_due, last_closes, last_required,
         greatest($last_read, max(last_known) OVER (PARTITION BY deadlines.assessment_id)) AS seen_until
     FROM deadlines
     LEFT JOIN stored_deadlines AS stored
@@ -32,6 +32,8 @@ later_versions AS (
             -- Nothing has changed but our certainty, so the stored version is replaced.
             WHEN last_known IS NOT NULL AND is_certain AND last_required IS NULL
                 AND due_at IS NOT DISTINCT FROM last_due THEN last_known
+            WHEN last_known IS NOT NULL AND last_closes IS NULL
+                AND (due_at, required) IS NOT DISTINCT FROM (last_due, last_required) THEN last_known
             -- It was not there at the last read, so an older time is not the time of this change.
             ELSE greatest(if(changed_at > seen_until, changed_at, $newest), last_known + 1)
         END AS known_at
@@ -39,7 +41,7 @@ later_versions AS (
     WHERE is_today AND if(
         last_known IS NULL,
         assessment_id IN (FROM read_before),
-        (due_at, required) IS DISTINCT FROM (last_due, last_required)
+        (due_at, coalesce(closes_at, last_closes), required) IS DISTINCT FROM (last_due, last_closes, last_required)
     )
 ),
 deleted AS (
@@ -53,5 +55,5 @@ deleted AS (
         -- An export speaks only for the courses in it.
         AND lms_course_id IN (SELECT lms_course_id FROM pieces UNION SELECT courseid FROM moodle_grade_items)
 )
-SELECT lms_course_id, assessment_id, lms_user_id, kind, due_at, required, nullif(known_at, 0) AS known_at
+SELECT lms_course_id, assessment_id, lms_user_id, kind, due_at, closes_at, required, nullif(known_at, 0) AS known_at
 FROM (FROM first_versions UNION ALL BY NAME FROM later_versions UNION ALL BY NAME FROM deleted)

@@ -40,6 +40,7 @@ SELECT
     coalesce(
         nullif(coalesce(own_due, class_due + delay), 0), nullif(coalesce(own_closes, class_closes), 0)
     ) AS due_at,
+    if(lms_user_id IS NULL, cut_off, NULL) AS closes_at,
     is_certain,
     -- Someone who joins a group after its deadline was never set its work.
     if(is_certain, true, NULL) AND coalesce(own_access, has_access, true) AND NOT is_excused

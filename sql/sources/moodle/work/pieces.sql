@@ -4,18 +4,18 @@
 WITH activities AS (
     SELECT
         course AS lms_course_id, 'assign:' || id AS assessment_id, 'assignment' AS kind,
-        duedate AS class_due, 0 AS class_closes, coalesce(timemodified, 0) AS edited,
+        duedate AS class_due, 0 AS class_closes, cutoffdate AS cut_off, coalesce(timemodified, 0) AS edited,
         -- Of work that is handed in outside Moodle, a missing mark proves nothing.
         $knows_assignments AND nosubmissions IS DISTINCT FROM 1 AS is_certain
     FROM moodle_assign
     UNION ALL
     SELECT
-        course, 'quiz:' || id, 'quiz', coalesce(duedate, 0), timeclose, coalesce(timemodified, 0),
+        course, 'quiz:' || id, 'quiz', coalesce(duedate, 0), timeclose, timeclose, coalesce(timemodified, 0),
         $knows_quizzes
     FROM moodle_quiz
     UNION ALL
     -- A manual item, workshop or lesson has no deadline, and is known from its first mark.
-    SELECT lms_course_id, assessment_id, 'assignment', 0, 0, min(known_at), false
+    SELECT lms_course_id, assessment_id, 'assignment', 0, 0, NULL, min(known_at), false
     FROM (FROM history.marks UNION ALL BY NAME FROM staged.marks)
     SEMI JOIN mark_items USING (lms_course_id, assessment_id)
     WHERE source = $source AND starts_with(assessment_id, 'item:') AND score IS NOT NULL

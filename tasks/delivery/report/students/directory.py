@@ -1,4 +1,4 @@
-"""The site's file of names, which is read only as the report is written, and never stored."""
+"""The site's file of names, which is read only for the report and for mail, and never stored."""
 
 from pathlib import Path
 
@@ -19,6 +19,8 @@ _SPELLINGS = {
     "last_name": ["last_name", "surname", "family_name"],
     "email": ["email", "email_address"],
     "phone": ["phone", "phone_number", "mobile", "mobile_phone", "telephone"],
+    "language": ["language"],
+    "login": ["login"],
 }
 _LONGEST = 200
 
@@ -29,9 +31,11 @@ def read(path: Path) -> pl.DataFrame:
     rows = rows.select(
         plain_id(col("student_id")),
         pl.coalesce("name", parts.replace("", None)),
-        col("email", "phone"),
-    ).with_columns(col(DETAILS).str.head(_LONGEST))
-    if rows.height and rows.select(pl.coalesce(DETAILS).is_null().all()).item():
+        col("email", "phone", "language"),
+        login=pl.coalesce("login", "email").str.to_lowercase(),
+        greeting=pl.coalesce("first_name", "name"),
+    ).with_columns(col(*DETAILS, "greeting").str.head(_LONGEST))
+    if rows.height and rows.select(pl.coalesce(*DETAILS, "login").is_null().all()).item():
         raise DataError(f"{path.name} has no name, email or phone; add one of these columns.")
     return rows
 
@@ -50,13 +54,8 @@ def with_names(settings: Settings, people: pl.DataFrame) -> tuple[pl.DataFrame, 
     except DataError as error:
         return nameless, f"{error} Until then, the report shows no names."
 
-    meant = as_stored(settings, rows["student_id"], people["student_id"])
-    is_exact = col("student_id") == col("typed")
     entries = (
-        rows.with_columns(typed="student_id", student_id=meant)
-        .drop_nulls("student_id")
-        # 007 stands for 7 only where the file has no row for 7 itself.
-        .filter(is_exact == is_exact.any().over("student_id"))
+        _matched(settings, rows, people["student_id"])
         .group_by("student_id")
         .agg(col(DETAILS).drop_nulls().first(), names=col("name").drop_nulls().n_unique())
     )
@@ -70,3 +69,39 @@ def with_names(settings: Settings, people: pl.DataFrame) -> tuple[pl.DataFrame, 
             "for those; keep one row for each student."
         )
     return people.join(sure, "student_id", how="left", maintain_order="left"), fault
+
+
+def to_write_to(settings: Settings, student_ids: pl.Series) -> pl.DataFrame:
+    """Each student's email, login, greeting and language.
+
+    An address or a login counts only if the file gives them no other, and gives it to nobody else.
+    """
+    own = ["email", "login"]
+    if settings.report.directory is None or student_ids.is_empty():
+        columns = ["student_id", *own, "greeting", "language"]
+        return pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
+    holders = col("student_id").str.to_lowercase().str.replace(r"^0+(\d+)$", "$1").n_unique()
+    rows = read(settings.report.directory).with_columns(
+        pl.when(holders.over(col(name).str.to_lowercase()) == 1).then(name) for name in own
+    )
+    return (
+        _matched(settings, rows, student_ids)
+        .group_by("student_id")
+        .agg(
+            pl.when(col(name).drop_nulls().str.to_lowercase().n_unique() == 1)
+            .then(col(name).drop_nulls().first())
+            .alias(name)
+            for name in [*own, "greeting", "language"]
+        )
+    )
+
+
+def _matched(settings: Settings, rows: pl.DataFrame, student_ids: pl.Series) -> pl.DataFrame:
+    meant = as_stored(settings, rows["student_id"], student_ids)
+    is_exact = col("student_id") == col("typed")
+    return (
+        rows.with_columns(typed="student_id", student_id=meant)
+        .drop_nulls("student_id")
+        # 007 stands for 7 only where the file has no row for 7 itself.
+        .filter(is_exact == is_exact.any().over("student_id"))
+    )

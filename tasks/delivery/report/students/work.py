@@ -47,3 +47,30 @@ def encode(published: Published, lines: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(pl.when(col("titles").str.contains(r"[^\n]")).then("titles"))
     )
+
+
+def pieces(enrolments: pl.DataFrame) -> pl.DataFrame:
+    """Each enrolment's `work` as a list, in order of date and without the marks."""
+    key, word = ["course_id", "student_id"], col("work").str.split(",")
+
+    def day(place: int) -> pl.Expr:
+        days = word.list.get(place).cast(pl.Int32, strict=False)
+        return col("start_date") + pl.duration(days=days)
+
+    return (
+        enrolments.drop_nulls("work")
+        .select(*key, "start_date", col("work").str.split(" "), col("titles").str.split("\n"))
+        .with_columns(place=pl.int_ranges(col("work").list.len()))
+        .explode("work", "place")
+        .select(
+            *key,
+            title=col("titles").list.get("place", null_on_oob=True),
+            initial=word.list.first(),
+            due=day(1),
+            handed=day(2),
+            state=word.list.last(),
+        )
+        .sort(pl.coalesce("due", "handed"), nulls_last=True, maintain_order=True)
+        .group_by(key)
+        .agg(work=pl.struct(pl.exclude(key)))
+    )

@@ -1,0 +1,22 @@
+-- One row per student who gets no message on $as_of: they have turned messages off, had one within
+-- $rest_days, or been reached within as many. Where no contacts are kept, being listed is being reached.
+-- The held-out rest as if they had had theirs. A real night counts no replayed one.
+-- Takes: $as_of, $until, $rest_days, $replayed, $keeps_contacts.
+SELECT student_id
+FROM under_each_id('published.message_choices')
+WHERE as_of <= $until
+GROUP BY student_id
+HAVING NOT arg_max(is_on, made_at)
+UNION
+SELECT student_id
+FROM under_each_id('published.messages')
+WHERE as_of > $as_of - $rest_days::INTEGER AND as_of < $as_of AND ($replayed OR NOT replayed)
+    AND state NOT IN ('held', 'expired')
+UNION
+SELECT student_id
+FROM under_each_id('published.outreach_contacts')
+WHERE as_of > $as_of - $rest_days::INTEGER AND as_of <= $until AND outcome IN ('reached', 'referred')
+UNION
+SELECT student_id
+FROM under_each_id('published.outreach_list')
+WHERE NOT $keeps_contacts AND NOT replayed AND as_of > $as_of - $rest_days::INTEGER AND as_of < $as_of;

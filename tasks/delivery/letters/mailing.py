@@ -1,0 +1,135 @@
+"""Mailing last night's messages: each at most once, and none that has ceased to be right."""
+
+import secrets
+import time
+from collections import Counter
+from collections.abc import Callable
+from datetime import date, datetime, timedelta
+
+from stillhere.tasks.advising import mail
+from stillhere.tasks.advising.outbox import (
+    DEFERRED,
+    DROPPED,
+    EXPIRED,
+    NO_ADDRESS,
+    READY,
+    REFUSED,
+    SENT,
+    UNCERTAIN,
+    WAITING,
+    Outbox,
+)
+from stillhere.tasks.advising.store import Store
+from stillhere.tasks.base.errors import StillhereError, TransientError
+from stillhere.tasks.delivery.letters import drafts
+from stillhere.tasks.delivery.letters.drafts import Message
+from stillhere.tasks.delivery.letters.wording import Writer
+from stillhere.tasks.settings import Settings
+
+# The wait before each pass. The second is for those that the server put off.
+PASS_SECONDS = (0, 5)
+# So many in a row that fail show a fault of the server's, and the rest are kept for later.
+_MOST_FAULTS = 20
+_SAID = {
+    SENT: "sent",
+    UNCERTAIN: "may have gone, and will not be tried again",
+    READY: "not tried yet",
+    DEFERRED: "put off by the server",
+    REFUSED: "refused by the server",
+    NO_ADDRESS: "with no address of their own in the directory",
+    DROPPED: "dropped, as no longer right",
+    EXPIRED: "out of date",
+}
+
+
+def send(settings: Settings, clock: Callable[[], datetime]) -> str:
+    """Say what has become of last night's messages. It is an error if any is still waiting."""
+    as_of, box = clock().date() - timedelta(1), Outbox(Store(settings.web_store))
+    box.close_before(as_of, EXPIRED)
+    before = box.states(as_of)
+    if not set(before.values()).intersection(WAITING):
+        return f"No message to a student is waiting from the night of {as_of}."
+    writer = Writer(settings)
+    _, messages = drafts.of_night(settings, as_of)
+    mailing = _Mailing(settings, box, writer, as_of, clock)
+    for wait in PASS_SECONDS:
+        states = box.states(as_of)
+        if waiting := [
+            it for it in messages if it.state in WAITING and states.get(_id(it)) in WAITING
+        ]:
+            time.sleep(wait)
+            mailing.go_through(waiting)
+    states = box.states(as_of)
+    counts = Counter(states[_id(it)] for it in messages if before.get(_id(it)) in WAITING)
+    said = "; ".join(
+        f"{counts[state]:,} {words}" for state, words in _SAID.items() if counts[state]
+    )
+    done = f"Messages to students from the night of {as_of}: {said or 'none is published'}."
+    if counts[READY] or counts[DEFERRED]:
+        raise StillhereError(
+            f"{done} The last fault was that {mailing.last_fault}. Do `stillhere send` again "
+            "today, or those that wait will expire."
+        )
+    return done
+
+
+def _id(message: Message) -> str:
+    return message.draft.student_id
+
+
+class _Mailing:
+    def __init__(
+        self,
+        settings: Settings,
+        box: Outbox,
+        writer: Writer,
+        as_of: date,
+        clock: Callable[[], datetime],
+    ) -> None:
+        self._settings, self._box, self._writer = settings, box, writer
+        self._as_of, self._clock = as_of, clock
+        self._next_at = 0.0
+        self.last_fault = ""
+
+    def go_through(self, messages: list[Message]) -> None:
+        faults = 0
+        with mail.connected(self._settings.mail) as server:
+            for message in messages:
+                if state := self._why_not(message):
+                    self._box.take(self._as_of, _id(message), state)
+                    continue
+                faults = 0 if self._mail(server, message) else faults + 1
+                if faults == _MOST_FAULTS:
+                    raise StillhereError(
+                        f"{faults} messages in a row failed, the last since {self.last_fault}. "
+                        "Check the server and per_minute under [mail], and do `stillhere send` "
+                        "again today for the rest."
+                    )
+
+    def _why_not(self, message: Message) -> str | None:
+        if not message.address:
+            return NO_ADDRESS
+        time.sleep(max(0, self._next_at - time.monotonic()))
+        if self._clock().date() > self._as_of + timedelta(1):
+            return EXPIRED
+        return DROPPED if self._box.wants_none(message.ids, self._as_of) else None
+
+    def _mail(self, server: mail.Server, message: Message) -> bool:
+        self._next_at = time.monotonic() + 60 / self._settings.mail.per_minute
+        key, token = (self._as_of, _id(message)), secrets.token_urlsafe(18)
+        stop_url = f"{self._settings.web.url}/stop/{token}"
+        letter = self._writer.write(message.draft, stop_url)
+        try:
+            made = mail.Mail(
+                str(message.address), letter.subject, letter.text, letter.html, stop_url
+            )
+            # Noted at the last moment, so that a kill leaves as little in doubt as can be.
+            server.send(made, self._clock(), lambda: self._box.take(*key, UNCERTAIN, token))
+            state = SENT
+        except mail.NotSent as error:
+            self.last_fault, state = str(error), REFUSED if error.is_final else DEFERRED
+            self._box.take(*key, state)
+        except TransientError as error:
+            self.last_fault, state = str(error), UNCERTAIN
+        self._box.conclude(token, state)
+        return state == SENT

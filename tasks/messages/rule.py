@@ -1,0 +1,87 @@
+"""What there is to tell a student about each of their courses, and what comes first.
+
+The figures were chosen on OULAD's presentations before 2014J. Days of silence are teaching days.
+"""
+
+from datetime import date
+
+import polars as pl
+from polars import col
+
+from stillhere.tasks.outreach.rule import IN_TIME_DAYS, QUIET_DAYS, STOPPED_DAYS
+from stillhere.tasks.settings import Settings
+from stillhere.tasks.settings.messages import DEADLINE, KINDS, MISSED, NEVER_BEGAN, QUIET
+
+ENROLMENT = ["course_id", "student_id"]
+NEAR_DAYS = 7
+# Missed work is news for this long.
+LATE_DAYS = 7
+MAY_MISS = 0.2
+# A message is read the day after, when work that is due on that day may have closed.
+_NOTICE_DAYS = 2
+# Before the registrar's list has them, and while they could still catch up.
+_NO_SHOW_DAYS, _TOO_LATE_DAYS = 5, 28
+
+_SILENT = col("silent_days")
+
+
+def items(
+    enrolments: pl.DataFrame, told: pl.DataFrame, as_of: date, settings: Settings
+) -> pl.DataFrame:
+    """At most one new thing for each enrolment, with its `place` in the student's message.
+
+    `enrolments` have their circumstances, and the columns of sql/messages/pieces.sql.
+    """
+    has_notice = _days_from(pl.lit(as_of), "next_on") >= _NOTICE_DAYS
+    coming = {
+        "assessment_id": pl.when(has_notice).then("next_piece"),
+        "due_on": pl.when(has_notice).then("next_on"),
+    }
+    missed = {"assessment_id": col("open_piece"), "due_on": col("open_on")}
+    found = pl.concat(
+        enrolments.filter(is_true).select(
+            *ENROLMENT,
+            *("last_active_date", "risk_score", "p_miss_next"),
+            kind=pl.lit(kind),
+            order=pl.lit(KINDS.index(kind)) if kind in settings.messages.kinds else -1,
+            **(missed if kind == MISSED else coming),
+        )
+        for kind, is_true in _occasions(as_of, settings.outreach.min_risk).items()
+    ).filter(col("order") >= 0)
+    # Each piece is named once for each reason, and each spell of silence once.
+    is_old = (
+        pl.when(col("kind").is_in([DEADLINE, MISSED]))
+        .then(col("assessment_id") == col("assessment_id_right"))
+        .otherwise((col("told_on") > col("last_active_date")).fill_null(True))
+    )
+    key = [*ENROLMENT, "kind"]
+    old = found.join(told, key).filter(is_old)
+    return (
+        found.join(old, key, how="anti")
+        .sort("student_id", "order", "due_on", -col("risk_score"), "course_id", nulls_last=True)
+        .unique(ENROLMENT, keep="first", maintain_order=True)
+        .with_columns(as_of=as_of, place=pl.int_range(1, pl.len() + 1).over("student_id"))
+        .drop("order")
+    )
+
+
+def _occasions(as_of: date, min_risk: float) -> dict[str, pl.Expr]:
+    has_begun = (col("frequency") > 0) | col("worked_on").is_not_null()
+    # Silence is null where it says nothing, as for someone who works on paper.
+    is_there = has_begun & (_SILENT < STOPPED_DAYS).fill_null(True)
+    has_just_worked = (_days_from(col("worked_on"), as_of) < QUIET_DAYS).fill_null(False)
+    # Many who do well stay away for a week.
+    patience = pl.when(col("risk_score") >= min_risk).then(QUIET_DAYS).otherwise(IN_TIME_DAYS)
+    return {
+        DEADLINE: is_there
+        & (col("next_on") == col("next_due_on"))
+        & _days_from(pl.lit(as_of), "next_on").is_between(_NOTICE_DAYS, NEAR_DAYS)
+        & (col("p_miss_next") >= MAY_MISS),
+        MISSED: is_there & col("open_piece").is_not_null() & (col("work_missed") > 0),
+        NEVER_BEGAN: ~has_begun & _SILENT.is_between(_NO_SHOW_DAYS, _TOO_LATE_DAYS),
+        QUIET: is_there & (col("frequency") > 0) & (patience <= _SILENT) & ~has_just_worked,
+    }
+
+
+def _days_from(first: pl.Expr, last: str | date) -> pl.Expr:
+    return ((col(last) if isinstance(last, str) else pl.lit(last)) - first).dt.total_days()

@@ -1,0 +1,94 @@
+"""Keeping the published messages true to the outbox, also through a restore."""
+
+from contextlib import suppress
+from datetime import date, timedelta
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from stillhere.tasks.advising import outbox
+from stillhere.tasks.advising.outbox import Outbox
+from stillhere.tasks.advising.store import Store
+from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.context import Context
+from stillhere.tasks.warehouse import contents
+from stillhere.tasks.warehouse.state import recall, remember
+
+CHECK = "messages"
+MESSAGES, ITEMS, _CHOICES = TABLES = (
+    "published.messages",
+    "published.message_items",
+    "published.message_choices",
+)
+PREVIEW, HELD, HELD_OUT = "preview", "held", "held out"
+_PAUSE = "messages_paused_until"
+_DELIVERY = pl.Schema(dict.fromkeys(outbox.COLUMNS, pl.String()) | {"as_of": pl.Date()})
+
+
+def settle(ctx: Context) -> bool:
+    """Close the messages whose morning has passed, and publish what became of each.
+
+    False if the outbox cannot be used, which costs nobody their scores.
+    """
+    try:
+        _settle(ctx)
+    except StillhereError as error:
+        warn_of(ctx, error)
+        return False
+    return True
+
+
+def warn_of(ctx: Context, error: StillhereError) -> None:
+    finding = Finding(CHECK, "warning", f"{error} Until then, no student gets a message.")
+    if finding not in ctx.findings:
+        ctx.report(finding)
+
+
+def _settle(ctx: Context) -> None:
+    settings, box = ctx.settings.messages, Outbox(Store(ctx.settings.web_store))
+    since = ctx.db.query("messages/first_open").item()
+    if not (since or box.store.exists):
+        return
+    if ctx.today:
+        unsent = outbox.HANDED_OVER if settings.crm else outbox.OFFERED
+        box.close_before(ctx.today - timedelta(1), outbox.EXPIRED if settings.send else unsent)
+    choices = ctx.db.connection.table(_CHOICES).limit(0).pl().schema
+    ctx.db.execute(
+        "messages/settle",
+        deliveries=pl.DataFrame(box.since(since or date.min), _DELIVERY, orient="row"),
+        choices=pl.DataFrame(box.choices(), choices, orient="row").unique(),
+        since=since,
+    )
+
+
+def carry_over(ctx: Context, replaced: Path | None, *, had_store: bool) -> None:
+    """After a restore, put back the later messages. If who had one is lost, wait a week."""
+    later = None
+    # A lost or damaged warehouse is the usual reason to restore.
+    with suppress(StillhereError, duckdb.Error):
+        if replaced:
+            with contents.opened(replaced, read_only=True) as old:
+                later = [old.connection.table(table).pl() for table in TABLES]
+                remember(ctx.db, _PAUSE, recall(old, _PAUSE))
+    if later:
+        names = ("later_messages", "later_items", "later_choices")
+        ctx.db.execute("messages/carry_over", **dict(zip(names, later, strict=True)))
+    settings = ctx.settings.messages
+    is_lost = not later and (settings.crm or (settings.send and not had_store))
+    if is_lost and ctx.today:
+        remember(ctx.db, _PAUSE, str(ctx.today + timedelta(outbox.REST_DAYS - 1)))
+    settle(ctx)
+
+
+def is_paused(ctx: Context, as_of: date) -> bool:
+    until = recall(ctx.db, _PAUSE)
+    if not until or as_of >= date.fromisoformat(until):
+        return False
+    message = (
+        f"No messages are chosen until the run for {until}, since the restore lost the record of "
+        "who had one just before it."
+    )
+    ctx.report(Finding(CHECK, "warning", message, as_of=as_of))
+    return True
