@@ -19,4 +19,5 @@ WHERE as_of > $as_of - $rest_days::INTEGER AND as_of <= $until AND outcome IN ('
 UNION
 SELECT student_id
 FROM under_each_id('published.outreach_list')
-WHERE NOT $keeps_contacts AND NOT replayed AND as_of > $as_of - $rest_days::INTEGER AND as_of < $as_of;
+WHERE NOT $keeps_contacts AND ($replayed OR NOT replayed)
+    AND as_of > $as_of - $rest_days::INTEGER AND as_of < $as_of;

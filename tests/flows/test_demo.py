@@ -1,3 +1,5 @@
+import re
+
 import duckdb
 import polars as pl
 import pytest
@@ -8,6 +10,7 @@ from stillhere.flows.cli import app
 from stillhere.flows.demo import demo
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.simulation import AS_OF, simulate
+from support.command import stillhere
 from support.project import copied
 from support.university import SMALL_DEMO
 
@@ -29,6 +32,9 @@ def test_the_demo_finds_the_true_clicks_shows_the_list_and_can_be_repeated(tmp_p
     assert str(folder / "published/stillhere.duckdb") in output
     assert str(folder / f"reports/{AS_OF}/index.html") in output
     assert output.rstrip().endswith(f"web --config {folder / 'stillhere.toml'}")
+    shown = stillhere(folder, "messages").out
+    assert shown.count("Subject: ") == len(published(folder, "messages")) > 0
+    assert not re.search(r"(?i)risk|rank|chance|%", shown)
     assert set(scores["status"]) >= {"scored", "course_not_on_lms"}
 
     truth = simulate(tmp_path / "truth", SMALL_DEMO)

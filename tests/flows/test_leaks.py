@@ -9,11 +9,14 @@ from datetime import datetime, time, timedelta
 import numpy as np
 import pytest
 
+from stillhere.tasks import messages
+from stillhere.tasks.outreach.enrolments import with_circumstances
 from stillhere.tasks.simulation import AS_OF, TINY
 from support.command import differing, query, results
 from support.logs_report import Entry, write_report
 from support.nights import run_night, without_report
 from support.personal import assert_nothing_personal, run_and_keep_printed
+from support.project import copied, opened
 from support.university import LATER, NIGHTS
 
 LISTED = "SELECT * EXCLUDE replayed FROM outreach_list ORDER BY as_of, position"
@@ -29,6 +32,18 @@ def test_a_fresh_backfill_that_knows_the_future_gives_the_rows_of_the_nights(
     assert differing(results(undisturbed), results(hindsight)) == []
     assert query(undisturbed, LISTED).height > 5
     assert query(undisturbed, LISTED).equals(query(hindsight, LISTED))
+
+
+def test_messages_chosen_with_hindsight_are_those_of_the_nights(undisturbed, hindsight, tmp_path):
+    assert query(hindsight, "FROM messages").is_empty()
+    with opened(copied(hindsight, tmp_path / "again")) as ctx:
+        for night in NIGHTS:
+            scores = ctx.db.query("outreach/scores", as_of=night)
+            messages.choose(ctx, night, with_circumstances(ctx.db, scores, night))
+        for table in ("messages", "message_items"):
+            then = query(undisturbed, f"FROM {table} ORDER BY ALL")
+            assert then.height > 5
+            assert then.equals(ctx.db.connection.sql(f"FROM published.{table} ORDER BY ALL").pl())
 
 
 def test_nothing_personal_is_written_or_printed(undisturbed):

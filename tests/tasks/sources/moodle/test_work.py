@@ -190,3 +190,18 @@ def test_other_graded_work_is_an_assessment_from_its_first_mark(site, night):
         (f"item:{manual}", None, "03-04", None),
         (f"item:{workshop}", None, "03-08", None),
     ]
+
+
+@pytest.mark.thorough
+def test_a_cut_off_date_is_known_from_its_edit_and_learning_one_is_no_new_version(site, night):
+    closing = (
+        "SELECT assessment_id, strftime(known_from, '%m-%d'), strftime(closes_on, '%y-%m-%d') "
+        "FROM assessments ORDER BY ALL"
+    )
+    quiz = ("quiz:1", "02-13", "24-03-22")
+    site.find("assign")["cutoffdate"] = None
+    assert night(closing) == [("assign:1", "02-12", None), quiz]
+    site.find("assign")["cutoffdate"] = 0
+    assert night(closing) == [never := ("assign:1", "02-12", "99-12-31"), quiz]
+    site.find("assign").update(cutoffdate=at("03-17 17:00"), timemodified=at("03-10"))
+    assert night(closing) == [never, ("assign:1", "03-10", "24-03-17"), quiz]
