@@ -200,10 +200,10 @@ def test_the_upgrade_keeps_what_was_read_and_mends_what_was_misread(tmp_path):
         SELECT DATE '{SUNDAY}' AS as_of, * FROM (
             VALUES ('s1', 'reached'), ('s2', 'reached'), ('s3', 'do not contact'),
                 ('s3', 'contact again'), ('s4', 'no answer')
-        ) AS read(student_id, outcome);
-        UPDATE schema_version SET version = 23"""
+        ) AS read(student_id, outcome)"""
     )
-    migrations.migrate(ctx.db.connection, None)
+    # The later migrations' changes are there already.
+    ctx.db.connection.execute(migrations.steps()[24].read_text())
     lines = [f"s1,{SUNDAY},no answer", f"s4,{SUNDAY},no answer"]
     save(tmp_path, "contacts.csv", "Student ID,Date,Call Result", *lines)
     assert (load(ctx), barred(ctx)) == ([], ["s3"])
