@@ -76,7 +76,7 @@ def demo(folder: Path) -> None:
 
 
 def term_of_lists(folder: Path, first: date, last: date, outcomes: pl.DataFrame) -> None:
-    """Measure the lists that a backfill publishes, beside the simple rules on the same scores."""
+    """Measure the lists that a backfill publishes, beside other rules on the same scores."""
     command = [Path(sys.executable).with_name("stillhere"), "backfill", "--every", "7"]
     subprocess.run([*command, "--from", str(first), "--to", str(last)], cwd=folder, check=True)
     settings = load_settings(folder / "stillhere.toml")

@@ -10,6 +10,7 @@ from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.session import session
 from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.delivery.report.evidence import Tested, on_the_scores
 from stillhere.tasks.outreach import comparison, trial
 from stillhere.tasks.scoring.evaluation import results
 from stillhere.tasks.scoring.evaluation.replay import Replay, replay
@@ -26,13 +27,18 @@ _RULE_HEADINGS = [
     "Reached in time",
     "Per 100 places",
 ]
+_OUTCOMES = {
+    "active_days_28d": "Are listed students more active?",
+    "withdrew_28d": "Do fewer of them withdraw?",
+    "passed": "Do more of them pass?",
+}
 _METRICS = {
     "Over all weeks, with 95% intervals": {
         "auroc": "AUROC",
         "auroc_within_courses": "AUROC within courses",
         "calibration_error": "Calibration error",
     },
-    "Of the riskiest students, the share who failed (precision)": {
+    "Of each week's riskiest students, the share who failed (precision)": {
         f"precision_top_{size}": f"Riskiest {size}%" for size in LISTS
     },
     "Of those who failed, the share among the riskiest (recall)": {
@@ -50,12 +56,10 @@ _METRICS = {
 
 @dataclass(frozen=True)
 class Evaluation:
-    """With no finished course there is no replay, and only `trial` has rows."""
+    """With no finished course there is no replay and no test, but only the trial."""
 
     replay: Replay | None
-    metrics: pl.DataFrame
-    audit: pl.DataFrame
-    rules: pl.DataFrame
+    tested: Tested | None
     trial: pl.DataFrame
 
 
@@ -67,31 +71,49 @@ def evaluate_past(config: Path, as_of: date | None, since: date) -> Evaluation:
         effects = trial.evaluate(ctx, min(day, last_run))
         if replayed := replay(ctx, day, since):
             found = results.publish(ctx, replayed)
-            metrics, audit = found["model_metrics"], found["fairness_audit"]
-            rules = comparison.evaluate(ctx, replayed.weekly, day)
-            return Evaluation(replayed, metrics, audit, rules, effects)
+            tested = Tested(
+                found["model_metrics"],
+                found["model_calibration"],
+                found["fairness_audit"],
+                comparison.evaluate(ctx, replayed.weekly, day),
+                progress=None,
+            )
+            return Evaluation(replayed, tested, effects)
         if effects.is_empty():
             began = "" if since == date.min else f" that began on or after {since}"
             raise StillhereError(
                 f"No course{began} had finished by {day} with both activity and results, so there "
                 "is nothing to replay. Load a past term's logs and grades, then do `stillhere run`."
             )
-        return Evaluation(None, pl.DataFrame(), pl.DataFrame(), pl.DataFrame(), effects)
+        return Evaluation(None, None, effects)
 
 
 def print_evaluation(evaluation: Evaluation) -> None:
-    if evaluation.replay:
-        _print_replay(evaluation.replay, evaluation.metrics, evaluation.audit)
-        print_rules(evaluation.rules)
-    else:
-        console.print("There is no finished course to replay, so only the trial was evaluated.")
+    """The verdict, in the words of the report's evidence, and then the figures behind it."""
+    for paragraph in verdict(evaluation):
+        console.print(f"{paragraph}\n", soft_wrap=not console.is_terminal)
+    console.print("The figures", style="bold")
+    if evaluation.replay and evaluation.tested:
+        _print_replay(evaluation.replay, evaluation.tested)
+        print_rules(evaluation.tested.rules)
     if not evaluation.trial.is_empty():
         console.print()
         print_table(evaluation.trial.columns, evaluation.trial.rows(), "The effect of being listed")
 
 
-def _print_replay(replayed: Replay, metrics: pl.DataFrame, audit: pl.DataFrame) -> None:
-    weekly = replayed.weekly
+def verdict(evaluation: Evaluation) -> list[str]:
+    paragraphs = ["There is no finished course to replay, so only the trial was evaluated."]
+    if evaluation.tested:
+        paragraphs = on_the_scores(evaluation.tested)
+    effects = (
+        f"{_OUTCOMES[effect['outcome']]} {effect['verdict']}"
+        for effect in evaluation.trial.iter_rows(named=True)
+    )
+    return [*paragraphs, *effects]
+
+
+def _print_replay(replayed: Replay, tested: Tested) -> None:
+    weekly, metrics = replayed.weekly, tested.metrics
     console.print(
         f"Replayed {weekly['course_id'].n_unique():,} of {replayed.finished_courses:,} "
         f"finished courses, with {weekly.n_unique(['course_id', 'student_id']):,} enrolments. "
@@ -106,15 +128,23 @@ def _print_replay(replayed: Replay, metrics: pl.DataFrame, audit: pl.DataFrame) 
             f"Until {refined['as_of'].min()!s} the starter model gave the score, and the forests "
             "had none. Use --since to compare them all on the same students."
         )
+    if tested.share_assumed:
+        console.print(
+            f"{tested.share_assumed:.0%} of the scores were made before any results were known. "
+            "Their assumed pass rate bears on the calibration error, the flags and the fairness "
+            "audit below, but not on the ranks within a course."
+        )
     metrics = metrics.with_columns(pl.col("scorer").replace(LABELS))
     by_week = metrics.filter(metric="auroc").drop_nulls("week")
     _print_figures("AUROC by week", by_week.with_columns(low=None), ["week"], "scorer")
     overall = metrics.filter(pl.col("week").is_null())
+    sizes = overall.filter(metric="auroc").select("scorer", enrolments="students")
+    overall = overall.join(sizes, "scorer", maintain_order="left")
     for title, labels in _METRICS.items():
         figures = overall.filter(pl.col("metric").is_in(list(labels)))
         labelled = figures.with_columns(pl.col("metric").replace(labels))
-        _print_figures(title, labelled, ["scorer"], "metric")
-    audit = audit.rename({"group_name": "group"})
+        _print_figures(title, labelled, ["scorer", "enrolments"], "metric")
+    audit = tested.audit.rename({"group_name": "group"})
     _print_figures("The fairness of p_fail", audit, ["attribute", "group"], "metric")
     console.print("\nEvery figure is in the published tables, where model_version is 'replay'.")
 
@@ -151,7 +181,9 @@ def print_rules(rules: pl.DataFrame) -> None:
     console.print()
     title = f"Whom to contact: {weeks} weekly lists of up to {capacity:,}, to {as_of}"
     print_table(_RULE_HEADINGS, rows.rows(), title)
+    simple = ", ".join(f'"{rule}"' for rule in rules.remove("uses_score")["rule"])
     console.print(
+        f"Every rule but {simple} goes by stillhere's score. "
         "A student is reached in time if they went on to fail the course, and were listed within "
         '14 days of being active in it. "In time" stands in for being helped, which only a trial '
         "can show."

@@ -47,6 +47,24 @@ _PLATFORMS = (
 )
 _USUAL = "moodle"
 _SYSTEMS = "banner, peoplesoft, jade, other or none"
+_RESULTS, _UNKNOWN = "results", "unknown"
+
+
+def _share(typed: str) -> float | None:
+    """From 85%, 85 or 0.85."""
+    if (text := typed.strip().lower()) in (_RESULTS, _UNKNOWN):
+        return None
+    try:
+        number = float(text.removesuffix("%").replace(",", "."))
+    except ValueError:
+        number = 0
+    share = round(number / 100 if text.endswith("%") or number > 1 else number, 6)
+    if not 0 < share < 1:
+        raise SettingsError(
+            f"{typed} is not a pass rate; give a share between 0% and 100%, such as 85%, or else "
+            f"{_RESULTS} or {_UNKNOWN}."
+        )
+    return share
 
 
 def _own_zone() -> str:
@@ -84,6 +102,15 @@ def init(
             "this machine's.",
         ),
     ] = None,
+    pass_rate: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SHARE",
+            help=f"The share of a class that usually passes, such as 85%, or {_RESULTS} if you "
+            "will load a past term's. With neither, the report shows places in the class and no "
+            "chances. Without it, a terminal asks.",
+        ),
+    ] = None,
 ) -> None:
     """Write a commented settings file for your learning platform and registrar."""
     from stillhere.tasks.base.files import keep_files_private
@@ -104,7 +131,11 @@ def init(
     if not (zone := zone_names().get(typed.strip().lower())):
         hint = suggestion(typed, sorted(zone_names().values()), 3)
         raise SettingsError(f"{typed} is not a time zone; {hint}")
-    text = template(platform, registrar, zone)
+    question, usual = "What share of a class usually passes? Such as 85%", _UNKNOWN
+    if registrar != NONE:
+        question, usual = f"{question}, or {_RESULTS} if you will load a past term's", _RESULTS
+    share = _share(answer(pass_rate, question, usual))
+    text = template(platform, registrar, zone, share)
     keep_files_private()
     try:
         config.parent.mkdir(parents=True, exist_ok=True)
@@ -123,6 +154,11 @@ def init(
         "Correct the zone if it is not the university's, put the exports where the file says, and "
         "do `stillhere check`."
     )
+    if share is None:
+        typer.echo(
+            "Include a past term's results, or set pass_rate under [risk]. Until then, the report "
+            "shows each student's place in the class, and no chance of not passing."
+        )
 
 
 def check(

@@ -24,7 +24,7 @@ _STUDENTS_TO_TRY = 5
 _FRONT = "index.html"
 # These name no student, and any member of staff may have them.
 _FOR_ALL = ("report.css", "report.js", "charts.js")
-_EVIDENCE = "evidence.html"
+_EVIDENCE = ("evidence.html", "diagnostics.html")
 _SERVED = b'"use strict";globalThis.servedByStillhere = true;\n'
 _PAGES = {HEAD: "Everyone", ADVISER: "Caseloads", FACULTY: "Faculties", LECTURER: "Courses"}
 _ROLES = {HEAD: "Head of advising", ADVISER: "Adviser", FACULTY: "Dean", LECTURER: "Lecturer"}
@@ -106,7 +106,7 @@ def routes(door: Door) -> APIRouter:
         name = path.rpartition("/")[2]
         folder, name = path.removesuffix(name), name or _FRONT
         member, report = door.visitor(request).member, site.report.get()
-        if name in _FOR_ALL or path == _EVIDENCE:
+        if name in _FOR_ALL or path in _EVIDENCE:
             return _shared(report.root / name)
         if (folder, name) == ("", _FRONT) and not member.is_head:
             own = [page.folder for page in report.pages.values() if page.is_for(member)]

@@ -16,11 +16,13 @@ SELECT
     start_date,
     end_date,
     break_days,
+    gap_days,
     scored_on,
     ($as_of - start_date) // 7 + 1 AS week,
     (end_date - start_date) // 7 + 1 AS weeks,
-    summaries.as_of AS curve_date,
+    coalesce(summaries.reported_to, summaries.as_of) AS reported_to,
     summaries.withdrawals,
+    summaries.fitted_to,
     summaries.note AS curve_note,
     choices.recommended_week
 FROM courses

@@ -1,5 +1,6 @@
 -- One row per scored course and week. Weeks are counted back from the scores' date, so that the
 -- latest is a whole one and does not look like a slump. Only the first may be short.
+-- A week in which a feed was down has only the activity that came, and none at all is NULL, not 0.
 -- Takes: scored.
 WITH weeks AS (
     SELECT *, unnest(range((scored_on - start_date) // 7 + 1)) AS weeks_ago
@@ -23,8 +24,10 @@ SELECT
     scored_on - 7 * weeks_ago::INTEGER AS week_end,
     len([day FOR day IN break_days IF (scored_on - day) BETWEEN 7 * weeks_ago AND 7 * weeks_ago + 6]) > 3
         AS is_break,
-    coalesce(clicks, 0) AS clicks,
-    coalesce(students, 0) AS students
+    len([day FOR day IN coalesce(gap_days, []) IF (scored_on - day) BETWEEN 7 * weeks_ago AND 7 * weeks_ago + 6]) > 0
+        AS has_gap,
+    coalesce(clicks, if(has_gap, NULL, 0)) AS clicks,
+    coalesce(students, if(has_gap, NULL, 0)) AS students
 FROM weeks
 LEFT JOIN activity USING (course_id, weeks_ago)
 ORDER BY course_id, week_end;

@@ -28,6 +28,10 @@ _REGISTRAR = """\
 kind = "{kind}"
 path = "exports/{folder}/*.csv"    # or url_env and query, for a database
 """
+_ABOUT_THE_LEVEL = """\
+# Chances of not passing need a past term's results or, until then, the share of a class that
+# usually passes. With neither, the report shows only each student's place in the class.
+"""
 _CLOSING = """\
 # One table per term. MATH101-22S1 belongs to 22S1. Without one, a course needs dates in its source.
 # [terms.22S1]
@@ -50,7 +54,7 @@ def choice(typed: str, known: list[str], what: str) -> str:
     return name
 
 
-def template(platform: str, system: str, zone: str) -> str:
+def template(platform: str, system: str, zone: str, pass_rate: float | None = None) -> str:
     """`system` is the kind of the registrar's source, OTHER or NONE."""
     sources = (_FOLDER / f"{platform}.toml").read_text(encoding="utf-8")
     own, header, records = sources.partition(_RECORDS)
@@ -59,5 +63,7 @@ def template(platform: str, system: str, zone: str) -> str:
     # Some platforms export the enrolments and results too.
     if header and system == OTHER:
         registrar = header + records
-    parts = [_OPENING.format(zone=zone), own, *[registrar] * (system != NONE), _CLOSING]
+    level = f"[risk]\npass_rate = {pass_rate}" if pass_rate else "# [risk]\n# pass_rate = 0.85"
+    parts = [_OPENING.format(zone=zone), own, *[registrar] * (system != NONE)]
+    parts += [_ABOUT_THE_LEVEL + level, _CLOSING]
     return "\n\n".join(part.strip() for part in parts) + "\n"

@@ -57,7 +57,7 @@ def test_init_is_told_the_platform_or_asks_a_terminal(tmp_path, monkeypatch):
     assert (
         "did you mean canvas?" in stillhere(tmp_path, "init", "--platform", "canva", status=2).err
     )
-    terminal = io.StringIO("Canvas\nBanner\neurope/paris\n")
+    terminal = io.StringIO("Canvas\nBanner\neurope/paris\n96%\n")
     terminal.isatty = lambda: True
     monkeypatch.setattr("sys.stdin", terminal)
     stillhere(tmp_path, "init")
@@ -66,7 +66,18 @@ def test_init_is_told_the_platform_or_asks_a_terminal(tmp_path, monkeypatch):
         "Europe/Paris",
         "banner",
     )
+    assert written["risk"] == {"pass_rate": 0.96}
     assert "canvas; correct the source's path" in stillhere(tmp_path, "check", status=1).err
+
+
+@pytest.mark.parametrize(("typed", "rate"), [("48", 0.48), ("0,875", 0.875), ("Results", None)])
+def test_init_takes_a_pass_rate_or_asks_for_past_results(tmp_path, typed, rate):
+    for wrong in ("100%", "1", "most", "nan"):
+        assert "such as 85%" in stillhere(tmp_path, "init", "--pass-rate", wrong, status=2).err
+    said = stillhere(tmp_path, "init", "--pass-rate", typed).out
+    written = tomllib.loads((tmp_path / "stillhere.toml").read_text())
+    assert written.get("risk", {}).get("pass_rate") == rate
+    assert ("Include a past term's results" in said) == (rate is None)
 
 
 def test_init_writes_settings_that_check_can_read(tmp_path, monkeypatch):

@@ -258,3 +258,14 @@ def test_prefect_shows_how_each_step_leads_from_the_sources_to_the_report(undist
     recorded = str([tuple(run) for run in runs])
     students = query(undisturbed, "FROM student_scores")["student_id"]
     assert not any(f'"{student}"' in recorded or f"'{student}'" in recorded for student in students)
+
+
+def test_a_curve_says_how_far_the_registrar_had_reported(undisturbed):
+    files = (undisturbed / "exports/jade").glob("jade_*")
+    extracts = [date.fromisoformat(file.stem.removeprefix("jade_")) for file in files]
+    fits = query(
+        undisturbed, "SELECT as_of, reported_to FROM withdrawal_summary WHERE NOT finished"
+    )
+    assert any(reported < fitted for fitted, reported in fits.rows())
+    for fitted, reported in fits.rows():
+        assert reported == max(day for day in extracts if day <= fitted)

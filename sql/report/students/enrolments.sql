@@ -1,5 +1,6 @@
 -- One row per enrolment, past or present, of each student with a course in the last $days.
 -- Only a student who is still enrolled in a running course has scores: its last ones up to the date.
+-- A chance whose level is only a default is NULL, so that no page can show it or add it up.
 -- The tables of students have a row for each enrolment that is_current.
 -- Takes: weekly_dates, ids, on_a_list, $days, $unassigned, $as_of.
 WITH calendar AS (
@@ -23,7 +24,10 @@ recent AS (
     SELECT
         as_of, course_id, coalesce(newest_id, student_id) AS student_id, as_of = last_scored AS is_latest,
         status, frequency, days_since_active, last_active_date, work_missed, p_alive, p_alive_low, p_alive_high,
-        p_withdraw_28d, p_fail, level_assumed, p_miss_next, next_due_on, risk_score, risk_rank, reasons
+        p_withdraw_28d, level_assumed, ranks_only, next_due_on, risk_score, risk_rank, reasons,
+        if(ranks_only, NULL, p_fail) AS p_fail,
+        if(ranks_only, NULL, p_miss_next) AS p_miss_next,
+        count(risk_rank) OVER (PARTITION BY course_id, as_of) AS class_size
     FROM student_scores
     INNER JOIN (
         SELECT course_id, last_scored, unnest([last_scored, week_before]) AS as_of FROM calendar WHERE is_running
@@ -90,7 +94,7 @@ SELECT
     known_state AS state,
     scores.as_of AS scored_on,
     scores.* EXCLUDE (as_of, course_id, student_id, is_latest),
-    scores.p_fail - earlier.p_fail AS risk_change
+    earlier.p_fail AS p_fail_before
 FROM enrolments
 INNER JOIN students ON students.student_id = enrolments.student_id
 LEFT JOIN recent AS scores

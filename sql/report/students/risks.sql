@@ -6,7 +6,7 @@ WITH points AS (
     FROM student_scores
     SEMI JOIN weekly_dates USING (course_id, as_of)
     INNER JOIN lines USING (course_id, student_id)
-    WHERE p_fail IS NOT NULL
+    WHERE p_fail IS NOT NULL AND ranks_only IS NOT TRUE
     GROUP BY line
 )
 

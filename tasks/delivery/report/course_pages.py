@@ -21,7 +21,8 @@ SMALL_CLASS = 30
 
 def write(writing: Writing, published: Published) -> None:
     courses = writing.courses
-    scored = courses.select("course_id", "start_date", "break_days", "scored_on").drop_nulls()
+    calendars = courses.select("course_id", "start_date", "break_days", "gap_days", "scored_on")
+    scored = calendars.drop_nulls("scored_on")
     weeks = _by_course(published.rows("weekly_activity", scored=scored))
     curves = _by_course(published.rows("curves"))
     forecasts = _by_course(published.rows("forecasts"))
@@ -44,7 +45,10 @@ def write(writing: Writing, published: Published) -> None:
             is_small=0 < course.scored < SMALL_CLASS,
             rows=tables.get(course_id),
             activity=list(_activity_charts(weeks[course_id])),
-            withdrawal=[*_forecast_charts(forecasts[course_id]), *_curve_charts(curves[course_id])],
+            withdrawal=[
+                *_forecast_charts(forecasts[course_id]),
+                *_curve_charts(curves[course_id], course.fitted_to),
+            ],
         )
 
 
@@ -71,7 +75,10 @@ def _day(iso: str) -> str:
 def _activity_charts(weeks: Columns) -> Iterator[Chart]:
     if not any(weeks["clicks"]):
         return
-    teaching, breaks = _split(weeks, "is_break", "week_end")
+    whole, partial = _split(weeks, "has_gap", "week_end")
+    teaching, breaks = _split(whole, "is_break", "week_end")
+    gaps = [_day(end) for end in partial["week_end"] if end]
+    lacking = f" Data are missing for days in the week{'s' * (len(gaps) > 1)} ending "
     views = [
         ("Active students", "students", "Those with a click, including any who have since left."),
         ("Clicks", "clicks", "All clicks by students. The first week may be a short one."),
@@ -79,12 +86,13 @@ def _activity_charts(weeks: Columns) -> Iterator[Chart]:
     for name, column, caption in views:
         yield Chart(
             f"{name} each week",
-            caption,
+            caption + (f"{lacking}{pages.series(gaps)}." if gaps else ""),
             Axis("Week ending", "date"),
             Axis(name, "count", start=0),
             [
                 layer("bars", "Teaching week", teaching, x="week_end", y=column),
                 layer("bars", "Break", breaks, "second", x="week_end", y=column),
+                layer("bars", "Data missing", partial, "fourth", x="week_end", y=column),
             ],
         )
 
@@ -134,17 +142,19 @@ def _forecast_charts(weeks: Columns) -> Iterator[Chart]:
     )
 
 
-def _curve_charts(days: Columns) -> Iterator[Chart]:
+def _curve_charts(days: Columns, fitted_to: str | None) -> Iterator[Chart]:
     if not any(days["hazard"] + days["observed_hazard"]):
         return
     past, future = _split(days, "is_forecast", "date")
+    fitted = "Fitted" if fitted_to == "course" else "Pooled, and scaled to this course"
+    has_forecast = any(compress(days["survival"], days["is_forecast"]))
     yield Chart(
         "Share of the class still enrolled",
-        "The survival curve, so far and to the end of the course.",
+        f"The survival curve, so far{' and to the end of the course' * has_forecast}.",
         Axis("Date", "date"),
         Axis("Still enrolled", "percent"),
         [
-            layer("line", "Fitted", past, x="date", y="survival"),
+            layer("line", fitted, past, x="date", y="survival"),
             layer("line", "Forecast", future, "third", x="date", y="survival"),
             layer("band", "90% range", days, x="date", low="survival_low", high="survival_high"),
             layer("step", "Observed (Kaplan-Meier)", days, "second", x="date", y="kaplan_meier"),
@@ -156,7 +166,7 @@ def _curve_charts(days: Columns) -> Iterator[Chart]:
         Axis("Date", "date"),
         Axis("Leaving per day", "percent", start=0),
         [
-            layer("line", "Fitted", past, x="date", y="hazard"),
+            layer("line", fitted, past, x="date", y="hazard"),
             layer("line", "Forecast", future, "third", x="date", y="hazard"),
             layer("band", "90% range", days, x="date", low="hazard_low", high="hazard_high"),
             layer("points", "Observed, by week", days, "second", x="date", y="observed_hazard"),

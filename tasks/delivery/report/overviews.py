@@ -42,7 +42,7 @@ def write(
         status=writing.status,
         part=None,
         parts=parts,
-        total=next(iter(pages.records(totals.by(everyone, "all"))), None),
+        total=pages.records(totals.in_all(everyone))[0],
         courses=pages.records(writing.courses),
         rows=rows.as_json(everyone, "all").get(""),
     )

@@ -11,6 +11,7 @@ from stillhere.tasks.advising.pages import Report
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.delivery.report import (
     course_pages,
+    diagnostics,
     evidence,
     folders,
     health,
@@ -77,7 +78,8 @@ def _write_pages(
     )
 
     unscored = int((courses["enrolments"] - courses["scored"] - courses["with_result"]).sum())
-    answers = evidence.write(published, settings, state, unscored, root / "evidence.html")
+    answers = evidence.write(published, state, unscored, root / "evidence.html")
+    diagnostics.write(published, state, root / "diagnostics.html")
     progress, unread = published.rows("progress"), published.rows("unread")
     # The overviews are mostly polars's work, and the courses' pages mostly Python's.
     with ThreadPoolExecutor(1) as aside:

@@ -23,7 +23,7 @@ _CSV = [
     *("as_of", "position", "student_id", *DETAILS, "adviser", "course_id", "p_fail", "risk_score"),
     *("risk_change", "p_withdraw_28d", "p_alive", "last_active_date", "why_now", "reasons"),
     *("other_courses", "replayed", "withdrawn", "withdrawn_on", "do_not_contact"),
-    *("outcome", "contacted_on", "course_title"),
+    *("risk_rank", "class_size", "outcome", "contacted_on", "course_title"),
 ]
 # Each column's heading and width. tasks/sources/contacts.py knows the headings that it reads back.
 _WHO = {
@@ -38,6 +38,7 @@ _TO_CONTACT = {
     "position": ("Priority", 9),
     **_WHO,
     "p_fail": ("Chance of not passing", 11),
+    "place": ("Place in the class", 11),
     "why": ("Why now", 52),
     "outcome": ("Outcome", 15),
     "contacted_on": ("Contacted on", 14),
@@ -66,7 +67,7 @@ _FOR_THE_REGISTRAR = {
     "other_courses": ("Other courses", 18),
 }
 # These are left out where a site has none.
-_OPTIONAL = {*DETAILS, "adviser", "course_title"}
+_OPTIONAL = {*DETAILS, "adviser", "course_title", "p_fail", "place"}
 _WRAPPED = ["name", "course_title", "why", "note", "caution", "other_courses"]
 _LINE_HEIGHT = 15
 _TO_FILL_IN = {"outcome", "contacted_on", "follow_up_on"}
@@ -107,6 +108,9 @@ def lists(students: Students, current: pl.DataFrame) -> Lists:
     to_contact = to_contact.with_columns(
         adviser=pl.col("caseload").replace(UNASSIGNED, None),
         why=pl.when(pl.col("why_now").list.len() == 0).then([NO_REASON_LEFT]).otherwise(why),
+        place=pl.when(pl.col("p_fail").is_null()).then(
+            pl.format("{} of {}", "risk_rank", "class_size")
+        ),
         follow_up_on=pl.lit(None, pl.Date),
     )
     return Lists(to_contact, checks)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import cached_property
 from types import SimpleNamespace
 from typing import Self
 
@@ -24,10 +25,10 @@ class Status:
     sources: list[tuple[str, str, date]]
     # For whoever runs stillhere.
     problems: list[SimpleNamespace]
-    # The running courses: those with no scores, those that wait for data and the date of their
-    # last scores, and those scored from a late source and what they lack.
+    # The running courses: those with no scores, the date of each other's last scores, and those
+    # scored from a late source and what they lack.
     unscored: list[str]
-    held: dict[str, date]
+    scored_on: dict[str, date]
     stale: dict[str, str]
 
     def within(self, courses: set[str]) -> Self:
@@ -37,9 +38,19 @@ class Status:
             failure=None,
             problems=[problem for problem in self.problems if problem.course_id in courses],
             unscored=[course for course in self.unscored if course in courses],
-            held={course: day for course, day in self.held.items() if course in courses},
+            scored_on={course: day for course, day in self.scored_on.items() if course in courses},
             stale={course: lack for course, lack in self.stale.items() if course in courses},
         )
+
+    @cached_property
+    def held(self) -> dict[str, date]:
+        """The courses that wait for data."""
+        return {course: day for course, day in self.scored_on.items() if day < self.last_run}
+
+    @property
+    def newest_scores(self) -> date | None:
+        """Before `last_run` if that night held every course."""
+        return max(self.scored_on.values(), default=None)
 
     @property
     def is_sound(self) -> bool:
@@ -55,7 +66,6 @@ def of(published: Published, courses: pl.DataFrame, own_fault: str | None) -> St
     ages = findings.filter(col("check_name").is_in(_DELIVERS))
     courses = courses.sort("course_id")
     has_scores = col("scored") + col("with_result") > 0
-    held = courses.filter(has_scores, col("scored_on") < last_run)
     stale = findings.filter(check_name=STALE).join(courses.filter(has_scores), "course_id", "semi")
     return Status(
         last_run,
@@ -66,6 +76,6 @@ def of(published: Published, courses: pl.DataFrame, own_fault: str | None) -> St
         ],
         problems,
         courses.filter(~has_scores)["course_id"].to_list(),
-        dict(held.select("course_id", "scored_on").iter_rows()),
+        dict(courses.filter(has_scores).select("course_id", "scored_on").iter_rows()),
         dict(sorted(stale.select("course_id", "message").iter_rows())),
     )

@@ -25,12 +25,21 @@ _TOTALS = {
     "quiet": _people("quiet"),
     "missed": _people("missed"),
     "listed": _people("listed"),
+    # How many of the scored each figure is known for.
+    "with_chance": col("p_fail").count(),
+    "with_forecast": col("p_withdraw_28d").count(),
+    "with_work": col("work_known").sum(),
     "failing": _sum("p_fail"),
     "fail_share": col("p_fail").mean().round(6),
     "withdrawing": _sum("p_withdraw_28d"),
     "level_assumed": col("level_assumed").any(),
-    "has_change": col("risk_change").count() > 0,
+    "ranks_only": col("ranks_only").any(),
+    "has_change": col("p_fail_before").count() > 0,
 }
+
+
+def in_all(rows: pl.DataFrame) -> pl.DataFrame:
+    return rows.select(**_TOTALS)
 
 
 def by(rows: pl.DataFrame, *keys: str) -> pl.DataFrame:

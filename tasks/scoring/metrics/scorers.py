@@ -34,4 +34,6 @@ SCORERS = (
     Scorer("p_alive", "P(alive) alone", 0.5),
     Scorer("paper_forest", "The paper's forest"),
 )
+# These need no model. The others are stillhere's own models, or the paper's.
+SIMPLE_RULES = ("active_days", "clicks", "missed_work", "days_since_active")
 LABELS = {scorer.name: scorer.label for scorer in SCORERS}

@@ -206,7 +206,14 @@ def test_no_call_or_request_is_lost(tmp_path, site, browser):
     head.reload()
     week = head.locator("#caseload-calls tr", has_text="ab1").filter(has_text="29 Apr")
     assert week.locator("td").all_inner_texts()[1:4] == [str(len(first)), "5", "2"]
-    for address in ("", "evidence.html", "courses/MATH101-24S1/", "pages", "nowhere"):
+    for address in (
+        "",
+        "evidence.html",
+        "diagnostics.html",
+        "courses/MATH101-24S1/",
+        "pages",
+        "nowhere",
+    ):
         head.goto(f"{url}/{address}", wait_until="networkidle")
         assert violations(head) == [], address
 

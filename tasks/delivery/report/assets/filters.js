@@ -6,12 +6,25 @@ const FILTERS = {
   listed: "On the list",
   waiting: "Still to contact",
   checked: "For the registrar",
+  riskiest: "Riskiest tenth",
   quiet: "Gone quiet",
   never: "Never active",
   missed: "Missed work",
   withdrawn: "Withdrawn",
 };
+// Nobody passes two filters from one of these sets: only those still enrolled have scores.
+const EXCLUSIVE = [
+  ["withdrawn", "quiet", "never"],
+  ...["enrolled", "waiting", "riskiest", "missed"].map((trait) => ["withdrawn", trait]),
+];
 const UNFILTERED = { show: [], risk: 0, course: "", typed: "", sort: "", limit: 0 };
+
+// The changes that turn a filter on, and turn off those that would leave nobody beside it.
+function turningOn(trait, { show, risk }) {
+  const clashes = (other) => EXCLUSIVE.some((set) => set.includes(trait) && set.includes(other));
+  const kept = show.filter((other) => other !== trait && !clashes(other));
+  return { show: [...kept, trait], risk: trait === "withdrawn" ? 0 : risk };
+}
 
 function readRows(facts) {
   const columns = JSON.parse(document.getElementById("rows").textContent);
@@ -76,12 +89,13 @@ const folded = (text) =>
     .replace(/[^\0-~]/g, (letter) => PLAIN[letter] ?? letter);
 
 // A search looks at everyone, whatever the filters. The name of a filter, or "50%", is that filter.
-function testOf({ show, risk, course, typed }) {
+// Beside ids and names it looks in the columns `searched`, which are those that the page shows.
+function testOf({ show, risk, course, typed }, searched) {
   const text = folded(typed).trim();
   if (!text)
     return (row) =>
       show.every((trait) => row.is(trait)) &&
-      (!risk || row.risk >= 10 * risk) &&
+      (!risk || inPercent(row.risk) >= risk) &&
       (!course || row.course === course);
   const named = Object.keys(FILTERS).find((name) => folded(FILTERS[name]) === text);
   if (named) return testOf({ ...UNFILTERED, show: [named] });
@@ -89,7 +103,7 @@ function testOf({ show, risk, course, typed }) {
   const words = text.split(/[\s,]+/);
   return (row) => {
     const { former, email } = people.get(row.id);
-    row.words ??= folded([row.id, former, row.name, row.course, row.caseload].join(" "));
+    row.words ??= folded([row.id, former, row.name, ...searched.map((name) => row[name])].join(" "));
     // Every address has the university's name in it, so one is matched from its start.
     row.address ??= folded(email ?? "");
     return words.every((word) => row.words.includes(word) || row.address.startsWith(word));
@@ -98,8 +112,8 @@ function testOf({ show, risk, course, typed }) {
 
 // Each student once, in the riskiest of their courses that passes the test. The registrar's list is
 // of enrolments, so it keeps them all.
-function selected(rows, choice) {
-  const found = rows.filter(testOf(choice));
+function selected(rows, choice, searched = []) {
+  const found = rows.filter(testOf(choice, searched));
   const text = folded(choice.typed).trim();
   if (!text && choice.show.includes("checked")) return found;
   const seen = new Set();

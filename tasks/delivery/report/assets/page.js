@@ -2,12 +2,14 @@
 
 // A report may be opened long after it was written, and only the reader's clock can tell.
 function warnOfAge(notice) {
-  const scored = notice.dataset.scored;
-  const days = Math.floor((Date.now() - new Date(`${scored}T00:00`)) / DAY);
+  const { scored, run } = notice.dataset;
+  const date = scored || run;
+  const days = Math.floor((Date.now() - new Date(`${date}T00:00`)) / DAY);
   if (days < 2) return;
+  const [subject, source] = scored ? ["These scores are", "The newest are"] : ["This report is", "It is"];
   notice.append(
-    element("b", {}, `These scores are ${counted(days, "day")} old.`),
-    ` They are from ${fullDay(scored)}. Look for a newer report, or tell whoever runs stillhere.`,
+    element("b", {}, `${subject} ${counted(days, "day")} old.`),
+    ` ${source} from ${fullDay(date)}. Look for a newer report, or tell whoever runs stillhere.`,
   );
   notice.hidden = false;
   document.getElementById("sound")?.classList.remove("good");

@@ -81,7 +81,7 @@ function outlook(scores, facts) {
     element(
       "dl",
       { class: "outlook" },
-      figure("Chance of not passing", riskWithChange(scores)),
+      figure(riskLabel(scores.risk != null), riskWithChange(scores)),
       figure("Activity", lastActive(scores, facts.quiet_days)),
       due &&
         figure("Next deadline", day(due), miss != null && small(`Chance of missing it: ${percent(miss)}`)),

@@ -9,8 +9,8 @@ const CAME_BACK = {
   "not contacted": "Back, as nobody called",
 };
 
-// `linkTo` gives the address of a student's own view.
-function columnsOf(facts, isCourse, hasCaseloads, linkTo, coursesOf) {
+// `known` says what the page's rows have. `linkTo` gives the address of a student's own view.
+function columnsOf(facts, isCourse, known, linkTo, coursesOf) {
   const outcome = (row) => {
     const call = row.list && outcomeSince(row.id, facts.listed_on);
     return call && tag(`${OUTCOMES[call.outcome].tag} ${day(call.date)}`);
@@ -18,7 +18,8 @@ function columnsOf(facts, isCourse, hasCaseloads, linkTo, coursesOf) {
   const who = (row, choice) => [
     element("a", { href: linkTo(row.id) }, row.name ?? row.id),
     small(row.name && row.id),
-    small(isTheList(choice) && hasCaseloads && row.caseload && `Caseload ${row.caseload}`),
+    small(choice.typed.trim() && people.get(row.id).former && `formerly ${people.get(row.id).former}`),
+    small((isTheList(choice) || choice.typed.trim()) && known.caseloads && row.caseload && `Caseload ${row.caseload}`),
     row.is("withdrawn") && tag("Withdrawn", "bad"),
     isBarred(row.id) && tag(OUTCOMES[REQUEST].tag, "bad"),
     !isBarred(row.id) && isUnclear(row.id) && tag(OUTCOMES[UNKNOWN].tag, "bad"),
@@ -52,17 +53,22 @@ function columnsOf(facts, isCourse, hasCaseloads, linkTo, coursesOf) {
   const number = (key) => ({ key, draw: (row) => String(key(row) ?? ""), first: 1 });
   return {
     priority: { label: "Priority", ...number((row) => row.list?.position), when: isTheList },
-    rank: { label: "Rank", ...number((row) => row.rank), when: (choice) => isCourse && !isTheList(choice) },
+    rank: { label: "Rank", ...number((row) => row.rank), when: (choice) => isCourse && known.chances && !isTheList(choice) },
     student: { label: "Student", key: (row) => row.name ?? row.id, draw: who, first: 1 },
     course: { label: "Course", key: (row) => row.course, draw: course, first: 1, when: () => !isCourse },
-    risk: { label: "Chance of not passing", key: (row) => row.risk, draw: scored(riskWithChange), first: -1 },
+    risk: {
+      label: riskLabel(known.chances),
+      key: (row) => (known.chances ? row.risk : row.rank && (row.rank - 1) / row.of),
+      draw: scored(riskWithChange),
+      first: known.chances ? -1 : 1,
+    },
     activity: { label: "Activity", key: (row) => row.silent, draw: scored(activity), first: -1 },
     withdraw: {
       label: "May withdraw in 28 days",
       key: (row) => row.withdraw,
       draw: scored((row) => percent(row.withdraw)),
       first: -1,
-      when: () => isCourse,
+      when: () => isCourse && known.withdrawals,
     },
     why: { label: "Why", draw: why },
     call: {
@@ -85,8 +91,14 @@ function drawStudents(section, rows, facts, linkTo) {
   ].map((part) => section.querySelector(part));
   const has = (trait) => rows.some((row) => row.is(trait));
   const usual = !isCourse && has("listed") ? ["listed"] : has("enrolled") ? ["enrolled"] : [];
-  const hasCaseloads = rows.some((row) => row.caseload !== rows[0].caseload);
-  const columns = columnsOf(facts, isCourse, hasCaseloads, linkTo, (id) => byStudent.get(id));
+  const known = {
+    caseloads: rows.some((row) => row.caseload !== rows[0].caseload),
+    chances: rows.some((row) => row.risk != null),
+    withdrawals: rows.some((row) => row.withdraw != null),
+    work: has("work_known"),
+  };
+  const searched = [!isCourse && "course", known.caseloads && "caseload"].filter(Boolean);
+  const columns = columnsOf(facts, isCourse, known, linkTo, (id) => byStudent.get(id));
   const byStudent = new Map();
   rows.forEach((row) => byStudent.get(row.id)?.push(row) ?? byStudent.set(row.id, [row]));
   let choice = savedChoice(usual);
@@ -111,15 +123,16 @@ function drawStudents(section, rows, facts, linkTo) {
     return [button, () => (button.ariaPressed = ["show", "risk", "course", "typed"].every(same))];
   }
 
+  const without = (trait) => ({ show: choice.show.filter((name) => name !== trait) });
+
   function checkbox(trait) {
-    const others = () => choice.show.filter((name) => name !== trait);
-    const onchange = () => choose({ show: box.checked ? [...others(), trait] : others(), sort: "" });
+    const onchange = () => choose({ ...(box.checked ? turningOn(trait, choice) : without(trait)), sort: "" });
     const box = element("input", { type: "checkbox", onchange });
     return [element("label", {}, box, FILTERS[trait]), () => (box.checked = choice.show.includes(trait))];
   }
 
-  function menu(name, label, options, parse) {
-    const onchange = () => choose({ [name]: parse(select.value) });
+  function menu(name, label, options, changes) {
+    const onchange = () => choose(changes(select.value));
     const items = options.map(([value, text]) => element("option", { value }, text));
     const select = element("select", { "aria-label": label, onchange }, items);
     return [select, () => (select.value = choice[name])];
@@ -131,20 +144,24 @@ function drawStudents(section, rows, facts, linkTo) {
       ? tile("on this week's list", { show: ["listed"] })
       : tile("still to contact", { show: ["waiting"] }),
     !isCourse && tile("for the registrar", { show: ["checked"] }),
-    tile(`at ${HIGH_RISK}% risk or more`, { risk: HIGH_RISK }),
+    known.chances
+      ? tile(`at ${HIGH_RISK}% risk or more`, { risk: HIGH_RISK })
+      : tile("in the riskiest tenth", { show: ["riskiest"] }),
     tile("gone quiet", { show: ["quiet"] }),
-    tile("missed work", { show: ["missed"] }),
+    known.work && tile("missed work", { show: ["missed"] }),
     isCourse && tile("never active", { show: ["never"] }),
     tile("enrolled now", { show: ["enrolled"] }),
   ].filter(Boolean);
   const running = new Set(rows.filter((row) => row.is("enrolled")).map((row) => row.course));
   const courses = [...running].sort(collator.compare).map((id) => [id, id]);
   const risks = [30, HIGH_RISK, 70, 90].map((n) => [n, `Risk of ${n}% or more`]);
+  const offered = { waiting: !isCourse, riskiest: !known.chances, missed: known.work };
   const controls = [
-    menu("risk", "Risk", [[0, "Any risk"], ...risks], Number),
-    !isCourse && menu("course", "Course", [["", "Any course"], ...courses], String),
+    known.chances &&
+      menu("risk", "Risk", [[0, "Any risk"], ...risks], (risk) => ({ ...without("withdrawn"), risk: Number(risk) })),
+    !isCourse && menu("course", "Course", [["", "Any course"], ...courses], (course) => ({ course })),
     ...Object.keys(FILTERS)
-      .filter((trait) => !isCourse || trait !== "waiting")
+      .filter((trait) => offered[trait] ?? true)
       .map(checkbox),
   ].filter(Boolean);
 
@@ -166,12 +183,12 @@ function drawStudents(section, rows, facts, linkTo) {
   function draw(isPrinting = false) {
     const shown = Object.entries(columns).filter(([, { when }]) => when?.(choice) ?? true);
     const [, by] = shown.find(([name]) => name === choice.sort.replace("-", "")) ?? [];
-    const matches = selected(rows, choice);
+    const matches = selected(rows, choice, searched);
     const found = by?.key ? sorted(matches, by.key, choice.sort.startsWith("-") ? -1 : 1) : matches;
     const isSearch = Boolean(choice.typed.trim());
     const isChecks = !isSearch && choice.show.includes("checked");
-    // A printed list with its end missing would leave students uncontacted.
-    const limit = isPrinting && (isTheList(choice) || isChecks) ? Infinity : choice.limit || PAGE_ROWS;
+    // Paper has no button to show the rest.
+    const limit = isPrinting ? Infinity : choice.limit || PAGE_ROWS;
     const cell =
       (row) =>
       ([name, column]) =>
@@ -217,7 +234,7 @@ function drawStudents(section, rows, facts, linkTo) {
   search.onkeydown = ({ key }) => {
     if (key === "Enter" && table.tBodies[0].rows.length === 1) table.querySelector("tbody a").click();
   };
-  addEventListener("beforeprint", () => draw(true));
+  addEventListener("beforeprint", () => draw(!section.closest("[hidden]")));
   addEventListener("afterprint", () => draw());
   addEventListener("recorded", () => keepingFocus(draw));
   // A link within the page starts an entry of the history, which needs the choice too.

@@ -25,6 +25,8 @@ function enliven(listing) {
     for (const row of body.rows) {
       const matches = row.cells[0].textContent.toLowerCase().includes(wanted);
       found += matches;
+      // Paper has every row that was found.
+      row.toggleAttribute("data-found", matches);
       row.hidden = !matches || found > limit;
     }
     status.textContent = found

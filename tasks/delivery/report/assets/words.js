@@ -34,13 +34,22 @@ const bullets = (lines) =>
     lines.map((line) => element("li", {}, line)),
   );
 
-// Probabilities come in thousandths. None is ever worded as certain.
+// Probabilities come in thousandths. A filter goes by the percentage that is shown.
+const inPercent = (thousandths) => Math.round(thousandths / 10);
+
+// None is ever worded as certain.
 function percent(thousandths) {
   if (thousandths == null) return "–";
-  return thousandths < 5 ? "<1%" : thousandths >= 995 ? ">99%" : `${Math.round(thousandths / 10)}%`;
+  return thousandths < 5 ? "<1%" : thousandths >= 995 ? ">99%" : `${inPercent(thousandths)}%`;
 }
 
-function riskWithChange({ risk, change }) {
+const ORDINALS = new Intl.PluralRules("en", { type: "ordinal" });
+const ordinal = (n) => whole(n) + ({ one: "st", two: "nd", few: "rd" }[ORDINALS.select(n)] ?? "th");
+const riskLabel = (hasChance) => (hasChance ? "Chance of not passing" : "Place in the class");
+
+// Where no chance is known, the student's place stands in for it.
+function riskWithChange({ risk, change, rank, of }) {
+  if (risk == null) return [element("b", {}, ordinal(rank)), small(`most at risk of ${whole(of)}`)];
   const moved = change && `${change > 0 ? "▲" : "▼"} ${counted(Math.abs(change), "point")} in a week`;
   return [
     element("div", { class: "risk", style: `--p:${risk / 1000}` }, percent(risk)),

@@ -1,49 +1,27 @@
-"""Charts of how well failure was foreseen, and by what."""
+"""Charts of how well failure was foreseen."""
 
 from collections.abc import Iterator
 
 import polars as pl
 
 from stillhere.tasks.delivery.report.charts import TONES, Axis, Chart, layer
-from stillhere.tasks.scoring.metrics.scorers import LABELS
+from stillhere.tasks.delivery.report.evidence.answers import Tested
+from stillhere.tasks.scoring.metrics.scorers import LABELS, P_FAIL, SIMPLE_RULES
 
-# Version 0.1.0 tested a rule that is gone, and its figures stay published.
-SCORERS = LABELS | {"cold_start": "Activity and missed work"}
-_WEEKLY = ("p_fail", "forest", "active_days", "clicks", "missed_work")
-FEATURES_SHOWN = 12
-_LOST = Axis("AUROC lost")
-_IMPURITY = Axis("Share of impurity", "percent", start=0)
-_IMPORTANCE = {
-    "topic_permutation": (
-        "By topic",
-        "How much worse the ranking gets when related measures are shuffled together.",
-        _LOST,
-    ),
-    "permutation": (
-        "By single measure",
-        "A measure that others can stand in for counts for little here.",
-        _LOST,
-    ),
-    "impurity": (
-        "By impurity",
-        "How much the random forest uses each measure. This favours measures with many values.",
-        _IMPURITY,
-    ),
-    "paper_impurity": (
-        "The paper's experiment, by impurity",
-        "How much its small forest uses each measure. It scores nobody.",
-        _IMPURITY,
-    ),
-    "paper_permutation": (
-        "The paper's experiment, by shuffling",
-        "The same small forest, with each measure shuffled in turn.",
-        _LOST,
-    ),
+# Only these are charted. The other models may have been tested on fewer students.
+_COMPARED = (P_FAIL.name, *SIMPLE_RULES)
+# By the heading that they stand under. Version 0.1.0 tested cold_start, and its figures remain.
+SCORERS = {
+    "In use": {P_FAIL.name: P_FAIL.label},
+    "Simple rules": {name: LABELS[name] for name in SIMPLE_RULES}
+    | {"cold_start": "Activity and missed work"},
+    "Other models": {name: label for name, label in LABELS.items() if name not in _COMPARED},
 }
 
 
-def comparison(metrics: pl.DataFrame) -> Iterator[Chart]:
-    auroc = metrics.filter(metric="auroc").with_columns(name=pl.col("scorer").replace(SCORERS))
+def comparison(tested: Tested) -> Iterator[Chart]:
+    auroc = tested.metrics.filter(pl.col("scorer").is_in(_COMPARED), metric="auroc")
+    auroc = auroc.with_columns(name=pl.col("scorer").replace(LABELS))
     overall = auroc.filter(pl.col("week").is_null()).sort("value", "name", descending=True)
     if not overall.is_empty():
         yield Chart(
@@ -65,20 +43,21 @@ def comparison(metrics: pl.DataFrame) -> Iterator[Chart]:
             Axis("Teaching week", "count"),
             Axis("AUROC"),
             [
-                layer("line", SCORERS[name], weekly.filter(scorer=name), tone, x="week", y="value")
-                for name, tone in zip(_WEEKLY, TONES, strict=True)
+                layer("line", LABELS[name], weekly.filter(scorer=name), tone, x="week", y="value")
+                for name, tone in zip(_COMPARED, TONES, strict=True)
             ],
         )
 
 
-def calibration(bands: pl.DataFrame) -> Iterator[Chart]:
-    if bands.is_empty():
+def calibration(tested: Tested) -> Iterator[Chart]:
+    if (bands := tested.bands).is_empty() or tested.share_assumed == 1:
         return
+    left_out = " Scores made before any results were known are left out."
     diagonal = pl.DataFrame({"share": [0.0, 1.0]})
     yield Chart(
         "Does 70% mean 70%?",
         "Calibration: each point is a group of students with similar scores. Above the line, "
-        "more of them failed than was predicted.",
+        f"more of them failed than was predicted.{left_out if tested.share_assumed else ''}",
         Axis("Predicted not to pass", "percent", 0, 1),
         Axis("Did not pass", "percent", 0, 1),
         [
@@ -87,11 +66,3 @@ def calibration(bands: pl.DataFrame) -> Iterator[Chart]:
             layer("whiskers", "95% range", bands, x="predicted", low="low", high="high"),
         ],
     )
-
-
-def importance(features: pl.DataFrame) -> Iterator[Chart]:
-    for kind, (title, caption, axis) in _IMPORTANCE.items():
-        top = features.filter(kind=kind).head(FEATURES_SHOWN)
-        if not top.is_empty():
-            bars = layer("bars", axis.label, top, x="importance", y="label")
-            yield Chart(title, caption, axis, Axis("", "category"), [bars])

@@ -1,6 +1,8 @@
-"""The five sentences that answer "Can I trust this?", from the site's own test."""
+"""The answers to "Can I trust this?", from the site's own test. `evaluate` prints them too."""
 
-from itertools import combinations
+from dataclasses import dataclass
+from datetime import date
+from itertools import permutations
 from math import hypot
 from statistics import NormalDist
 from typing import Any
@@ -9,120 +11,189 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.base.findings import name_some
-from stillhere.tasks.delivery.report.pages import between, counted, percent
+from stillhere.tasks.delivery.report.pages import between, counted, day, percent, series
 from stillhere.tasks.delivery.report.status import Status
-from stillhere.tasks.models.risk.metrics import Estimate, share
-from stillhere.tasks.scoring.metrics.scorers import LABELS, P_FAIL
+from stillhere.tasks.models.risk.metrics import Estimate
+from stillhere.tasks.scoring.metrics.fairness import SMALLEST_GROUP
+from stillhere.tasks.scoring.metrics.scorers import LABELS, P_FAIL, SIMPLE_RULES
+from stillhere.tasks.scoring.risk.training import OUT_OF_TIME
 
-SIMPLE_RULES = ("active_days", "clicks", "missed_work", "days_since_active", "p_alive")
 ASKED_OF = 0.7
-# Bands this close to it are pooled.
-_NEAR = 0.2
+# A large test finds every gap. A chance that is out by less than this is still about right.
+_ABOUT = 0.05
+# Groups are served alike once a gap this wide in their shares of missed students is ruled out.
+_ALIKE = 0.1
+# An interval this wide settles nothing.
+_WIDE = 0.3
 _SIGNIFICANCE = 0.05
 _NO_TEST = "is not yet known here, as no finished course has been tested."
 
+_Row = dict[str, Any]
 
-def how_often_right(
-    overall: pl.DataFrame, bands: pl.DataFrame, rules: pl.DataFrame, validation: str | None
-) -> str:
-    """From the replayed weekly lists if there are any, and else from the riskiest tenth."""
-    top = overall.filter(metric="precision_top_10")
-    if bands.is_empty() or P_FAIL.name not in top["scorer"]:
-        return f"How often the list is right {_NO_TEST}"
-    in_time = {}
-    if rules["in_use"].any():
-        subject = "In a replay of a past term, {} of the list's places went to a student who"
-        own = rules.filter("in_use")["rule"][0]
-        in_time = dict(rules.select("rule", "in_time_per_100").iter_rows())
-        found = {
-            row["rule"]: share(row["failing_share"] * row["students"], row["students"])
-            for row in rules.iter_rows(named=True)
-        }
-    else:
-        subject = "In past courses, {} of the tenth of students put most at risk"
-        own, compared = P_FAIL.label, top.filter(col("scorer").is_in([P_FAIL.name, *SIMPLE_RULES]))
-        found = {LABELS[row["scorer"]]: _estimate(row) for row in compared.iter_rows(named=True)}
-    ours = found.pop(own)
+
+@dataclass(frozen=True)
+class Tested:
+    """One test's rows of model_metrics, model_calibration, fairness_audit and outreach_rules."""
+
+    metrics: pl.DataFrame
+    bands: pl.DataFrame
+    audit: pl.DataFrame
+    rules: pl.DataFrame
+    # The point in a course at which a model's own test was made. None for a replay of every week.
+    progress: float | None
+
+    def figure(self, metric: str, scorer: str = P_FAIL.name) -> _Row | None:
+        rows = self.metrics.filter(col("week").is_null(), scorer=scorer, metric=metric)
+        return next(rows.iter_rows(named=True), None)
+
+    @property
+    def share_assumed(self) -> float:
+        """Of the scores, those that were made before any results were known."""
+        return float(row["value"]) if (row := self.figure("share_assumed")) else 0
+
+
+def on_the_scores(tested: Tested) -> list[str]:
+    return [
+        " ".join(filter(None, [how_often_right(tested), whom_the_list_reached(tested.rules)])),
+        how_many_missed(tested),
+        whether_calibrated(tested),
+        who_is_served_worse(tested.audit),
+    ]
+
+
+def how_often_right(tested: Tested) -> str:
+    """The riskiest tenth, against all students and against the best rule that needs no model."""
+    if not (ours := tested.figure("precision_top_10")):
+        return f"How often the scores are right {_NO_TEST}"
+    rules = filter(None, (tested.figure("precision_top_10", rule) for rule in SIMPLE_RULES))
+    verdict, others = "", []
+    if everyone := tested.figure("share_failed"):
+        others.append(f"{percent(everyone['value'])} of all who were still enrolled")
+    if best := max(rules, key=lambda rule: rule["value"], default=None):
+        verdict = f"{_verdict(_estimate(ours), _estimate(best))} "
+        others.append(f"{percent(best['value'])} for that rule (“{LABELS[best['scorer']]}”)")
+    when = (
+        "Week by week in past courses"
+        if tested.progress is None
+        else f"In past courses, {percent(tested.progress)} of the way through"
+    )
     words = (
-        f"{subject.format(percent(ours.value))} did not pass, against "
-        f"{percent(_mean(bands, 'observed'))} of all students"
+        f"{verdict}{when}, {percent(ours['value'])} of the tenth that stillhere put most at risk "
+        f"did not pass{', against ' + series(others) if others else ''}."
     )
-    if best := max(found, key=lambda rule: found[rule].value, default=None):
-        words += f" and {percent(found[best].value)} for the best simple rule (“{best}”), "
-        words += _verdict(ours, found[best])
-    if best in in_time:
+    if ours["validation"] != OUT_OF_TIME:
+        words += " These answers flatter, as the test was on classmates of those it learned from."
+    return words
+
+
+def whom_the_list_reached(rules: pl.DataFrame) -> str | None:
+    """Rules fill different numbers of places, so both the places and the students are given."""
+    if not (ours := next(rules.filter("in_use", col("places") > 0).iter_rows(named=True), None)):
+        return None
+    words = (
+        f"In a replay of one term, the weekly list filled {counted(ours['places'], 'place')}, "
+        f"{percent(ours['failing_share'])} of them with a student who did not pass, and reached "
+        f"{ours['in_time']:,} such students while they were still active."
+    )
+    simple = rules.filter(~col("uses_score"), col("places") > 0).sort("in_time", descending=True)
+    if best := next(simple.iter_rows(named=True), None):
         words += (
-            f"; for each 100 places, the list reached {in_time[own]:.0f} such students while they "
-            f"were still around, and that rule {in_time[best]:.0f}"
+            f" A list that needs no score (“{best['rule']}”) filled {best['places']:,} and reached "
+            f"{best['in_time']:,}."
         )
-    if validation != "out of time":
-        words += "; these figures flatter, as the test was on classmates of those it learned from"
-    return f"{words}."
+    return words
 
 
-def how_many_missed(overall: pl.DataFrame, flag_probability: float) -> str:
-    ours = {row["metric"]: row for row in overall.filter(scorer=P_FAIL.name).iter_rows(named=True)}
-    if not {"recall_flagged", "recall_top_10"} <= ours.keys():
+def how_many_missed(tested: Tested) -> str:
+    """By rank, as a list is made. A share under some chance would rest on the level too."""
+    tenth, fifth = tested.figure("recall_top_10"), tested.figure("recall_top_20")
+    if not (tenth and fifth):
         return f"How many failing students it misses {_NO_TEST}"
-    flagged = _estimate(ours["recall_flagged"])
-    span = ""
-    if flagged.low is not None and flagged.high is not None:
-        span = _probably(1 - flagged.high, 1 - flagged.low)
+    when = "in an average week" if tested.progress is None else "at that point"
     return (
-        f"It missed {percent(1 - flagged.value)}{span} of the students who did not pass, by giving "
-        f"them a risk under {percent(flag_probability)}, and "
-        f"{percent(1 - ours['recall_top_10']['value'])} of them were outside the riskiest tenth, "
-        "so a student who is not listed may still need help."
+        f"Of those who did not pass, {percent(1 - tenth['value'])}"
+        f"{_probably(1 - tenth['high'], 1 - tenth['low'])} were outside the riskiest tenth {when}, "
+        f"and {percent(1 - fifth['value'])} outside the riskiest fifth. So a student who is not "
+        "listed may still need help."
     )
 
 
-def whether_calibrated(bands: pl.DataFrame) -> str:
-    asked = percent(ASKED_OF)
-    if bands.is_empty():
-        return f"Whether {asked} means {asked} {_NO_TEST}"
-    distance = (col("predicted") - ASKED_OF).abs()
-    near = bands.filter(distance <= distance.min().clip(_NEAR))
-    students, said = int(near["students"].sum()), _mean(near, "predicted")
-    seen = share(_mean(near, "observed") * students, students)
-    low, high = seen.low or 0, seen.high or 1
-    if abs(said - ASKED_OF) > _NEAR:
-        opening = f"Too few students were given about {asked} to test that figure"
-    elif not low <= said <= high:
-        opening = f"A risk of {asked} {'understates' if said < low else 'overstates'} the danger"
-    elif high - low > 2 * _NEAR:
-        opening = f"A risk of {asked} may mean {asked}, but the test is too small to be sure"
+def whether_calibrated(tested: Tested) -> str:
+    """The band nearest to 70%, and the one that is furthest out if that is another."""
+    unknown = f"Whether {percent(ASKED_OF)} means {percent(ASKED_OF)}"
+    if tested.share_assumed == 1:
+        return (
+            f"{unknown} is not yet known here: the replayed courses ran before any results were "
+            "known, so their chances rested on an assumed pass rate."
+        )
+    if not (bands := tested.bands.to_dicts()):
+        return f"{unknown} is not yet known here, as too few students have been tested."
+    near = min(bands, key=lambda band: abs(band["predicted"] - ASKED_OF))
+    said = percent(near["predicted"])
+    if _error(near):
+        verdict = _misstates(near)
+    elif near["high"] - near["low"] > _WIDE:
+        verdict = f"may mean {said}, but the test is too small to be sure"
     else:
-        opening = f"A risk of {asked} means about {asked}, within what chance allows"
-    return (
-        f"{opening}: of {counted(students, 'student')} given {percent(said)} on average, "
-        f"{percent(seen.value)}{_probably(low, high)} did not pass."
+        verdict = f"means about {said}"
+        if abs(near["observed"] - near["predicted"]) >= _ABOUT:
+            verdict += ", within what chance allows"
+    words = (
+        f"A risk of {said} {verdict}: of {counted(near['students'], 'enrolment')} given that on "
+        f"average, {percent(near['observed'])}{_probably(near['low'], near['high'])} did not pass."
     )
+    worst = max(bands, key=_error)
+    if _error(worst) > _error(near):
+        words += (
+            f" {'And' if _error(near) else 'But'} a risk of {percent(worst['predicted'])} "
+            f"{_misstates(worst)}: {percent(worst['observed'])} did not pass."
+        )
+    return words
 
 
 def who_is_served_worse(audit: pl.DataFrame) -> str:
-    """The two groups of one attribute whose shares of missed students differ most surely."""
-    pairs = [
-        sorted(pair, key=lambda group: -group["value"])
-        for groups in audit.filter(metric="miss_rate").partition_by("attribute")
-        for pair in combinations(groups.iter_rows(named=True), 2)
-    ]
+    """Finding no gap is good news only if the test could have found one, in every group."""
+    rows = audit.to_dicts()
+    missed = [row for row in rows if row["metric"] == "miss_rate"]
+    pairs = [(a, b) for a, b in permutations(missed, 2) if a["attribute"] == b["attribute"]]
     if not pairs:
         return (
             "Whether any group is served worse is not yet known: that takes a test, attributes "
-            "under [audit], and two groups with at least 10 students each who did not pass."
+            f"under [audit], and two groups with at least {SMALLEST_GROUP} students each who did "
+            "not pass."
         )
+    compared = {_group(row) for row, _ in pairs}
+    left_out = [group for group in dict.fromkeys(map(_group, rows)) if group not in compared]
+    untested = f" Too few did not pass to compare {series(left_out)}." if left_out else ""
     worse, better = max(pairs, key=lambda pair: _z(*map(_estimate, pair)))
     gap = (
-        f"by {worse['attribute']}, it missed {percent(worse['value'])} of those who did not pass "
-        f"in the group “{worse['group_name']}” and {percent(better['value'])} in "
+        f"by {worse['attribute']}, it did not flag {percent(worse['value'])} of those who did not "
+        f"pass in the group “{worse['group_name']}” and {percent(better['value'])} in "
         f"“{better['group_name']}”"
     )
-    if _is_clear(_estimate(worse), _estimate(better), comparisons=len(pairs)):
-        return f"At least one group is served worse: {gap}, which is more than chance explains."
-    return f"No group is clearly served worse: {gap}, and even that difference may be chance."
+    if _is_clear(_estimate(worse), _estimate(better), comparisons=len(pairs) // 2):
+        return (
+            f"At least one group is served worse: {gap}, which is more than chance explains."
+            f"{untested}"
+        )
+    widest = max(
+        a["value"] - b["value"] + hypot(a["high"] - a["value"], b["value"] - b["low"])
+        for a, b in pairs
+    )
+    if widest > _ALIKE or left_out:
+        return (
+            f"It is too soon to say whether any group is served worse. The clearest gap may be "
+            f"chance: {gap}. But the test cannot rule out a gap of {100 * widest:.0f} points."
+            f"{untested}"
+        )
+    attributes = series(dict.fromkeys(row["attribute"] for row in missed))
+    return (
+        f"By {attributes}, no group of {SMALLEST_GROUP} people or more is served much worse: the "
+        f"shares of failing students that it did not flag are within {100 * _ALIKE:.0f} points."
+    )
 
 
-def what_is_wrong(status: Status, unscored_enrolments: int) -> str:
+def what_is_wrong(status: Status, as_of: date, unscored_enrolments: int) -> str:
     faults = [
         f"{name_some(courses)} {'has' if len(courses) == 1 else 'have'} {fault}"
         for courses, fault in [
@@ -132,8 +203,11 @@ def what_is_wrong(status: Status, unscored_enrolments: int) -> str:
         ]
         if courses
     ]
+    if status.last_run < as_of:
+        faults.insert(0, f"nothing has been run since {day(status.last_run)}")
     if unscored_enrolments:
-        faults.append(f"{counted(unscored_enrolments, 'enrolment')} could not be scored")
+        have = "has" if unscored_enrolments == 1 else "have"
+        faults.append(f"{counted(unscored_enrolments, 'enrolment')} in all {have} no score")
     if status.problems:
         faults.append(f"the checks found {counted(len(status.problems), 'problem')}, listed below")
     if not faults:
@@ -143,25 +217,36 @@ def what_is_wrong(status: Status, unscored_enrolments: int) -> str:
     return f"In the data, {'; '.join(faults)}."
 
 
-def _mean(bands: pl.DataFrame, column: str) -> float:
-    return float((bands[column] * bands["students"]).sum()) / float(bands["students"].sum())
-
-
-def _estimate(row: dict[str, Any]) -> Estimate:
+def _estimate(row: _Row) -> Estimate:
     return Estimate(row["value"], row["low"], row["high"])
+
+
+def _group(row: _Row) -> str:
+    return f"“{row['group_name']}” ({row['attribute']})"
 
 
 def _probably(low: float, high: float) -> str:
     return f" (probably {span})" if (span := between(low, high)) else ""
 
 
+def _error(band: _Row) -> float:
+    """How far out a band's chances were, or 0 if that is small or may be chance."""
+    gap = float(abs(band["observed"] - band["predicted"]))
+    return 0 if gap < _ABOUT or band["low"] <= band["predicted"] <= band["high"] else gap
+
+
+def _misstates(band: _Row) -> str:
+    return f"{'understates' if band['predicted'] < band['observed'] else 'overstates'} the danger"
+
+
 def _verdict(ours: Estimate, rule: Estimate) -> str:
+    opening = "At picking out students who would not pass, stillhere did"
     if percent(ours.value) == percent(rule.value):
-        return "so the rule did as well"
-    winner = "stillhere" if ours.value > rule.value else "the rule"
+        return f"{opening} as well as the best simple rule."
+    side = "better" if ours.value > rule.value else "worse"
     if _is_clear(ours, rule) or _is_clear(rule, ours):
-        return f"so {winner} did clearly better"
-    return f"so {winner} did better, by a margin that may be chance"
+        return f"{opening} clearly {side} than the best simple rule."
+    return f"{opening} {side} than the best simple rule, by a margin that may be chance."
 
 
 def _z(higher: Estimate, lower: Estimate) -> float:

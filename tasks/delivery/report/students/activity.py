@@ -1,6 +1,7 @@
 """Each enrolment's activity, day by day, as a short text that assets/pictures.js reads.
 
-A day is a number from 0 to 7: its level of clicks, plus 4 in a break. A character holds two days.
+A day is a number from 0 to 7: its level of clicks, plus 4 in a break or a gap in the feed. A
+character holds two days.
 """
 
 import string
@@ -18,7 +19,10 @@ DAYS_SEEN = ((pl.col("seen_until") - pl.col("start_date")).dt.total_days() + 1).
 
 def encode(published: Published, enrolments: pl.DataFrame, lines: pl.DataFrame) -> pl.Series:
     """A text for each enrolment. They are in order of course, and numbered by `line`."""
-    breaks = published.db.connection.table("courses").select("course_id", "break_days").pl()
+    courses = published.db.connection.table("courses").pl()
+    breaks = courses.select(
+        "course_id", pl.concat_list("break_days", pl.col("gap_days").fill_null([]))
+    )
     classes = (
         enrolments.group_by("course_id", "start_date", days=DAYS_SEEN, maintain_order=True)
         .len()

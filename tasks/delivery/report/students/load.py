@@ -53,6 +53,8 @@ TRAITS = {
     "quiet": _IS_SCORED & (col("days_since_active") >= QUIET_DAYS) & (col("frequency") > 0),
     "never": _IS_SCORED & col("last_active_date").is_null(),
     "missed": _IS_SCORED & (col("work_missed") > 0),
+    "work_known": _IS_SCORED & col("work_missed").is_not_null(),
+    "riskiest": 10 * (col("risk_rank") - 1) < col("class_size"),
     "withdrawn": HAS_WITHDRAWN & col("is_running"),
 }
 

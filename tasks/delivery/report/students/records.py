@@ -11,16 +11,19 @@ _PERSON = ["programme", "faculty", "former", "name", "email", "phone"]
 
 
 def thousandths(probability: str) -> pl.Expr:
-    """Rounded down, so that a filter on 50% takes exactly those at 0.5 or more."""
+    """Rounded down, so that rounding them to a percentage does not round twice."""
     return (1000 * col(probability)).floor().cast(pl.Int16)
 
 
-POINTS_CHANGED = (100 * col("risk_change")).round().cast(pl.Int16)
+# Between the two percentages as they are shown.
+POINTS_CHANGED = (thousandths("p_fail") + 5) // 10 - (thousandths("p_fail_before") + 5) // 10
 _SCORES = pl.struct(
     "reasons",
     "scored_on",
     "due_next",
     risk=thousandths("p_fail"),
+    rank="risk_rank",
+    of="class_size",
     change=POINTS_CHANGED,
     silent="days_since_active",
     last="last_active_date",
@@ -49,11 +52,11 @@ def whole(students: Students) -> pl.DataFrame:
     """Each student's `record`, with all their courses, the current and riskiest first."""
     courses = (
         students.enrolments.select(
-            "student_id", "is_running", "start_date", "p_fail", json=_ENROLMENT
+            "student_id", "is_running", "start_date", "risk_score", json=_ENROLMENT
         )
         .sort(
             "is_running",
-            "p_fail",
+            "risk_score",
             "start_date",
             descending=True,
             nulls_last=True,

@@ -17,6 +17,7 @@ _COLUMNS: dict[str, str | pl.Expr] = {
     "traits": "traits",
     "standing": "standing",
     "rank": "risk_rank",
+    "of": "class_size",
     "risk": thousandths("p_fail"),
     "change": POINTS_CHANGED,
     "withdraw": thousandths("p_withdraw_28d"),

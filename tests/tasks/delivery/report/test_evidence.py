@@ -43,12 +43,28 @@ def numbers(page, title):
     return [row.split("\t") for row in figure.locator("tbody tr").all_inner_texts()]
 
 
-def test_the_evidence_is_full_after_one_night_and_prints(ctx, site, visit):
+def assert_it_fits_and_prints(page):
+    for width, height in SIZES:
+        page.set_viewport_size({"width": width, "height": height})
+        page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+        assert overflowing(page) == []
+    page.pdf()
+    assert page.locator(".picture canvas").count() == page.locator("figure").count() > 0
+
+
+def test_the_evidence_is_full_after_one_night_and_prints(site, visit):
     page = visit(site / "evidence.html", SIZES[0])
+    assert page.get_by_text("Not yet known.").count() == 1, "only the trial is missing"
+    answers = page.locator(".answers li").all_inner_texts()
+    assert len(answers) == 5
+    assert not any("not yet known" in answer for answer in answers)
+    assert_it_fits_and_prints(page)
+
+
+def test_the_papers_diagnostics_are_full_after_one_night_and_print(ctx, site, visit):
+    page = visit(site / "diagnostics.html", SIZES[0])
     titles = " | ".join(page.locator("figure h3").all_inner_texts())
     for title in [
-        "Against simple rules",
-        "Does 70% mean 70%?",
         "By impurity",
         "Heat map",
         "Recall and AUROC by week",
@@ -59,22 +75,13 @@ def test_the_evidence_is_full_after_one_night_and_prints(ctx, site, visit):
         "Hazard shapes",
     ]:
         assert title in titles
-    assert page.get_by_text("Not yet known.").count() == 1, "only the trial is missing"
-    answers = page.locator(".answers li").all_inner_texts()
-    assert len(answers) == 5
-    assert not any("not yet known" in answer for answer in answers)
-    assert "paper's" not in page.inner_text("#importance .charts"), "under “never used”"
+    assert page.get_by_text("Not yet known.").count() == 0
     (week,) = rows(ctx, "SELECT recommended_week FROM published.grid_choice WHERE module IS NULL")
     assert f"end of teaching week {week[0]}" in page.inner_text("#timing")
     charts = map(json.loads, page.locator("#timing figure script").all_text_contents())
     stars = [one for chart in charts for one in chart["layers"] if one["mark"] == "star"]
     assert [star["columns"]["x"] for star in stars] == [list(week)]
-    for width, height in SIZES:
-        page.set_viewport_size({"width": width, "height": height})
-        page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
-        assert overflowing(page) == []
-    page.pdf()
-    assert page.locator(".picture canvas").count() == page.locator("figure").count()
+    assert_it_fits_and_prints(page)
 
 
 def test_a_course_page_draws_the_published_figures(ctx, site, visit):
@@ -135,7 +142,8 @@ def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx,
     )
     ctx.db.connection.execute(
         "INSERT INTO published.outreach_rules BY NAME SELECT ? AS as_of, 'Our rule' AS rule, "
-        "true AS in_use, 9 AS weeks, 5 AS capacity, 45 AS places, 40 AS students, 28 AS in_time, "
+        "true AS in_use, true AS uses_score, "
+        "9 AS weeks, 5 AS capacity, 45 AS places, 40 AS students, 28 AS in_time, "
         "0.77 AS failing_share, 0 AS silent_share, 62.2 AS in_time_per_100",
         [day],
     )
@@ -144,7 +152,7 @@ def test_a_replay_is_preferred_with_small_groups_and_later_results_left_out(ctx,
     text = (site / "evidence.html").read_text()
     for words in (">0.71<", "figures flatter", ">Ten<", "12.0 points", "It helped.", "Too small."):
         assert words in text
-    assert "Our rule</th><td>77%</td><td>&lt;1%</td><td>62</td>" in text
+    assert "Our rule</th><td>45</td><td>77%</td><td>&lt;1%</td><td>28</td><td>62</td>" in text
     assert ">0.99<" not in text
     assert "Nine" not in text
     assert not any(path.stat().st_mode & 0o007 for path in [site, *site.rglob("*")])

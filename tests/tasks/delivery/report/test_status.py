@@ -87,6 +87,7 @@ def test_a_course_with_no_end_and_no_p_fail_claims_neither(tmp_path, visit):
     assert shown(page) == ["007", "small1"]
     assert "the order goes by activity" in page.inner_text("#students")
     assert "%" not in page.inner_text("#students tbody")
+    assert page.locator("td.risk-cell").first.inner_text() == "1st\nmost at risk of 2"
 
 
 def test_a_report_shows_nothing_after_its_date(tmp_path, visit):

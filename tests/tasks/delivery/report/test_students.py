@@ -76,10 +76,10 @@ def test_those_who_left_finished_or_have_no_score_are_found_and_shown_as_such(si
 def test_each_tile_is_a_filter_that_gives_its_number(site, visit):
     page = visit(site / "index.html")
     assert status(page) == "First 25 of 300 students: on the list"
-    # LARGE has 400 at 0.5 or more, and SMALL, FRESH and the odd courses have eight.
+    # LARGE has 405 that are shown as 50% or more, and SMALL, FRESH and the odd courses have eight.
     for label, number in [
         ("for the registrar", 1),
-        ("at 50% risk or more", 408),
+        ("at 50% risk or more", 413),
         ("gone quiet", 2),
         ("missed work", 907),
         ("enrolled now", 911),
@@ -133,6 +133,37 @@ def test_a_class_is_sorted_and_paged_by_keyboard(site, visit):
     totals = page.inner_text(".totals")
     assert totals.startswith("5 students enrolled now, of whom 4 scored.")
     assert "Another 1 withdrew, which makes 6 in all." in totals
+
+
+def test_a_filter_turns_off_those_that_would_leave_nobody(site, visit):
+    page = visit(site / "courses/SMALL/index.html")
+    page.get_by_label("Risk", exact=True).select_option("50")
+    page.get_by_label("Withdrawn").check()
+    assert shown(page) == ["left"]
+    assert not page.get_by_label("Enrolled now").is_checked()
+    page.get_by_label("Missed work").check()
+    assert len(shown(page)) == 4
+    page.get_by_label("Withdrawn").check()
+    page.get_by_label("Risk", exact=True).select_option("90")
+    assert len(shown(page)) == 4
+
+
+def test_a_class_is_filtered_and_searched_by_what_it_shows(site, visit):
+    page = visit(site / "courses/LARGE/index.html")
+    page.get_by_label("Risk", exact=True).select_option("50")
+    page.get_by_role("button", name="Chance of not passing").click()
+    page.get_by_role("button", name="Chance of not passing").click()
+    assert shown(page)[:2] == ["large0495", "large0496"]
+    assert page.locator("td.risk-cell .risk").first.inner_text() == "50%"
+
+    page = visit(site / "courses/OTHER/index.html")
+    page.get_by_label("Find any student").fill("he")
+    assert shown(page) == ["hushed"]
+    page = visit(site / "advisers/ADV1/index.html")
+    page.get_by_label("Find any student").fill("adv")
+    assert shown(page) == []
+    page.get_by_label("Find any student").fill("fresh")
+    assert shown(page) == ["unseen"]
 
 
 @pytest.mark.parametrize("name", [SCRIPT, "../x"])

@@ -11,6 +11,7 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.delivery import report
 from stillhere.tasks.scoring.evaluation import results
 from stillhere.tasks.scoring.evaluation.replay import replay
+from support import pages
 from support.nights import run_night, without_report
 from support.oulad import SETTINGS, write_oulad
 from support.project import opened, rows
@@ -40,14 +41,18 @@ def test_a_replay_gives_the_nightly_scores_and_the_command_publishes_them(tmp_pa
     shown = capsys.readouterr().out
     assert "Replayed 4 of 4 finished courses" in shown
     assert all(words in shown for words in ("out of time", "Counting clicks", "days of warning"))
-    assert auroc(evaluation.metrics, "p_fail", 12) > auroc(evaluation.metrics, "paper_forest", 12)
+    assert auroc(evaluation.tested.metrics, "p_fail", 12) > auroc(
+        evaluation.tested.metrics, "paper_forest", 12
+    )
 
     weekly = evaluation.replay.weekly
-    overall = evaluation.metrics.filter(col("week").is_null(), metric="auroc", scorer="p_fail")
+    overall = evaluation.tested.metrics.filter(
+        col("week").is_null(), metric="auroc", scorer="p_fail"
+    )
     assert overall["students"].item() == weekly.n_unique(["course_id", "student_id"])
     with opened(tmp_path) as ctx:
         published = rows(ctx, "SELECT as_of, count(*) FROM published.model_metrics GROUP BY 1")
-        assert published == [(date(2014, 5, 23), len(evaluation.metrics))]
+        assert published == [(date(2014, 5, 23), len(evaluation.tested.metrics))]
         for week in weekly.filter(week=12).partition_by("as_of"):
             nightly = scores(ctx, week["as_of"][0])
             assert (
@@ -76,12 +81,14 @@ def test_one_course_is_replayed_with_the_starter_and_everyone_counts(tmp_path, c
         enrolled = len(tonight(ctx, date(2013, 10, 28)))
     evaluation = evaluate_past(tmp_path / "stillhere.toml", LATER, date.min)
     print_evaluation(evaluation)
-    assert "the starter model gave the score" in capsys.readouterr().out
-    overall = evaluation.metrics.filter(col("week").is_null(), metric="auroc")
+    shown = capsys.readouterr().out
+    assert "the starter model gave the score" in shown
+    assert "Whether 70% means 70% is not yet known" in shown
+    overall = evaluation.tested.metrics.filter(col("week").is_null(), metric="auroc")
     assert set(overall["students"]) == {enrolled}
     assert {"active_days", "clicks", "missed_work"} < set(overall["scorer"])
     assert "forest" not in overall["scorer"]
-    assert auroc(evaluation.metrics, "p_fail", 12) > 0.65
+    assert auroc(evaluation.tested.metrics, "p_fail", 12) > 0.65
 
 
 def test_with_no_finished_course_the_trial_is_still_evaluated_and_reported(tmp_path, capsys):
@@ -97,4 +104,8 @@ def test_with_no_finished_course_the_trial_is_still_evaluated_and_reported(tmp_p
     print_evaluation(evaluate_past(config, date(2014, 12, 1), date.min))
     assert "only the trial was evaluated" in capsys.readouterr().out
     report.write(load_settings(config), date(2014, 11, 18))
-    assert "Too early to tell" in (tmp_path / "reports/2014-11-18/evidence.html").read_text()
+    site = tmp_path / "reports/2014-11-18"
+    assert "Too early to tell" in (site / "evidence.html").read_text()
+    for name in ("index.html", "courses/AAA-2014J/index.html"):
+        text = pages.words((site / name).read_text())
+        assert "Places in the class stand in" in text and "expected not to pass" not in text.lower()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from stillhere.tasks.delivery.report.charts import TONES, Axis, Chart, layer
+from stillhere.tasks.delivery.report.charts import Axis, Chart, layer
 
 _CLICKS_BY = {"grade_points": "grade points", "result": "result"}
 _FAILURE_BY = {
@@ -62,33 +62,4 @@ def correlations(pairs: pl.DataFrame) -> Iterator[Chart]:
                 )
             ],
             value=Axis("Correlation", start=-1, end=1),
-        )
-
-
-def hazards(days: pl.DataFrame) -> Iterator[Chart]:
-    courses = days.partition_by("label")
-    views = [
-        (
-            "Hazard shapes",
-            "A peak is when students are likeliest to leave.",
-            "hazard",
-            Axis("Leaving per day", "percent", start=0),
-        ),
-        (
-            "Share still enrolled",
-            "The lower a line ends, the more students left.",
-            "survival",
-            Axis("Still enrolled", "percent"),
-        ),
-    ]
-    for title, caption, column, axis in views if courses else []:
-        yield Chart(
-            title,
-            f"{caption} A pooled curve also draws on other courses.",
-            Axis("Day of the course", "count"),
-            axis,
-            [
-                layer("line", rows["label"][0], rows, tone, x="day", y=column)
-                for rows, tone in zip(courses, TONES, strict=False)
-            ],
         )

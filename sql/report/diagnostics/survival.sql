@@ -1,4 +1,4 @@
--- One row per day of the finished courses with most withdrawals, taking one course of a module.
+-- One row per reported day of the finished courses with most withdrawals, taking one course of a module.
 -- Takes: $as_of, $courses.
 WITH last_fits AS (
     FROM withdrawal_summary
@@ -7,16 +7,17 @@ WITH last_fits AS (
 ),
 
 shown AS (
-    SELECT course_id, as_of, if(fitted_to = 'course', course_id, course_id || ' (pooled)') AS label
+    SELECT course_id, as_of, coalesce(reported_to, as_of) - start_date AS last_day
     FROM last_fits
     INNER JOIN courses USING (course_id)
-    WHERE fitted_to IS NOT NULL
+    WHERE withdrawals > 0 AND undated <= withdrawals + never_started
     QUALIFY row_number() OVER (PARTITION BY module ORDER BY withdrawals DESC, course_id) = 1
     ORDER BY withdrawals DESC, course_id
     LIMIT $courses
 )
 
-SELECT label, day, hazard, survival
+SELECT course_id AS label, day, kaplan_meier
 FROM dropout_curves
 INNER JOIN shown USING (course_id, as_of)
+WHERE day <= last_day
 ORDER BY label, day;
