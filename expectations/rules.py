@@ -10,7 +10,9 @@ from great_expectations.expectations import (
 )
 
 # Wide enough for any real record, and narrow enough to catch a zero, or milliseconds.
-EARLIEST, LATEST = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (1990, 2100))
+FIRST_YEAR, LAST_YEAR = 1990, 2100
+# A registrar's records go back further than any platform's.
+RECORDS_BEGIN = 1971
 
 
 def present(column: str, what: str) -> Expectation:
@@ -32,11 +34,12 @@ def one_of(column: str, values: list[str], what: str) -> Expectation:
     )
 
 
-def plausible_time(column: str, what: str) -> Expectation:
+def plausible_time(column: str, what: str, since: int = FIRST_YEAR) -> Expectation:
     """For Unix seconds, which is also how the gate presents dates."""
+    earliest, latest = (datetime(year, 1, 1, tzinfo=UTC).timestamp() for year in (since, LAST_YEAR))
     return ExpectColumnValuesToBeBetween(
         column=column,
-        min_value=EARLIEST,
-        max_value=LATEST,
-        description=f"{what} is not between 1990 and 2100",
+        min_value=earliest,
+        max_value=latest,
+        description=f"{what} is not between {since} and {LAST_YEAR}",
     )

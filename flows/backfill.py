@@ -63,6 +63,11 @@ def backfill(
                     ahead = {day: todo[day] for day in days[place : place + DATES_AT_ONCE]}
                     cached = step("dates ahead", _fill_cache, ctx, ahead, after=[loaded])
                 scored += steps.score(run, day, todo[day], after=[cached])
+        for day in ctx.progress(dates, "Scoring returns"):
+            with ctx.db.transaction():
+                scored += steps.score_returns(
+                    run, day, is_last=day == dates[-1], after=[loaded, *scored[-1:]]
+                )
         with ctx.db.transaction():
             listed = step("outreach", outreach.replay, ctx, dates, after=[loaded, *scored])
             recorded = step("facts", facts.refresh, ctx, dates[-1], after=[loaded])

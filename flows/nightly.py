@@ -8,7 +8,7 @@ from stillhere.flows.dates import as_of_or_yesterday, today
 from stillhere.flows.ingest import ingest
 from stillhere.flows.orchestration import as_task, conclude, flow
 from stillhere.flows.session import open_run
-from stillhere.flows.steps import score
+from stillhere.flows.steps import score, score_returns
 from stillhere.tasks import messages, outreach
 from stillhere.tasks.base import suites
 from stillhere.tasks.core import funnel
@@ -40,6 +40,7 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
             scored = []
             for day, courses in {**earlier, as_of: None}.items():
                 scored += score(run, day, courses, after=[kept])
+                scored += score_returns(run, day, is_last=day == as_of, after=scored)
             settled = step("sent messages", messages.settle, ctx, after=[kept])
             listed = step("outreach", outreach.update, ctx, as_of, after=[*scored, settled])
             chosen = step("messages", messages.choose, ctx, as_of, listed)

@@ -13,6 +13,7 @@ from stillhere.tasks.scoring import (
     engagement,
     grid,
     health,
+    returns,
     risk,
     rolling,
     scores,
@@ -56,3 +57,10 @@ def score(
     ledger.drop_spent(ctx.db, as_of)
     run.record.count(rows)
     return [rows, compared, summary]
+
+
+def score_returns(run: Run, as_of: date, *, is_last: bool, after: Sequence[object]) -> list[object]:
+    """Score who will return, once the date's courses have been. Call it within a transaction."""
+    students = run.step("returns", returns.score, run.ctx, as_of, is_last, after=after)
+    run.record.returning = students
+    return [students]

@@ -54,7 +54,12 @@ def problem_lines(problems: list[Finding]) -> list[str]:
 
 
 def print_summary(settings: Settings, record: RunRecord) -> None:
-    console.print(headline(record))
+    if settings.has_platform or record.students:
+        console.print(headline(record))
+    else:
+        console.print(f"Read the registrar's records as of {record.as_of}. No platform is set.")
+    if record.returning:
+        console.print(f"Scored {record.returning:,} students' chance of returning next term.")
     for line in problem_lines([p for p in record.problems if p.status != "held"]):
         console.print(line)
     console.print(f"Tables: {settings.published_dir / 'stillhere.duckdb'}")

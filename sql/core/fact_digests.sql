@@ -27,7 +27,7 @@ facts AS (
         -- A version that differs only in what is published, such as its grade, changes no score.
         if(scored = lag(scored) OVER (PARTITION BY course_id, student_id ORDER BY known_from), 0, hash(hash(scored, known_from))) AS digest,
         -- Whether a version is published depends on those before it.
-        hash(sum(hash(hash(course_id, student_id, known_from, state, enrolled_on, withdrawn_on, passed, programme, faculty, grade, mark, course_credits)))
+        hash(sum(hash(hash(course_id, student_id, known_from, state, enrolled_on, withdrawn_on, passed, programme, faculty, grade, mark, course_credits, credits_earned, credits, gpa, prior_gpa)))
             OVER (PARTITION BY course_id, student_id ORDER BY known_from)) AS enrolment_history
     FROM (
         SELECT

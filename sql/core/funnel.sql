@@ -29,5 +29,5 @@ FROM courses
 LEFT JOIN extracts USING (course_id)
 LEFT JOIN students USING (course_id)
 LEFT JOIN first_activity USING (course_id)
-WHERE closed_on IS NULL
+WHERE closed_on IS NULL AND NOT is_whole_term(module)
 ORDER BY course_id

@@ -5,7 +5,7 @@ WITH enrolled AS (
     FROM courses
     JOIN enrolments USING (course_id)
     WHERE $as_of BETWEEN start_date AND end_date AND known_from <= $as_of AND $as_of < known_until
-        AND state = 'enrolled' AND enrolled_on <= $as_of
+        AND state = 'enrolled' AND enrolled_on <= $as_of AND NOT is_whole_term(module)
 )
 SELECT count(*) AS enrolled, count(*) FILTER (on_lms) AS on_lms, count(*) FILTER (on_lms AND has_account) AS with_account
 FROM enrolled

@@ -11,7 +11,7 @@ SELECT
 FROM courses
 JOIN course_days USING (course_id)
 LEFT JOIN (FROM titles WHERE assessment_id IS NULL AND known_from <= $horizon AND $horizon < known_until) USING (course_id)
-WHERE greatest(start_date, opened_on) <= $horizon
+WHERE greatest(start_date, opened_on) <= $horizon AND NOT is_whole_term(module)
 GROUP BY ALL
 ORDER BY course_id;
 

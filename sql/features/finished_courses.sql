@@ -21,5 +21,5 @@ SELECT
 FROM courses
 JOIN counted USING (course_id)
 LEFT JOIN first_activity USING (course_id)
-WHERE end_date <= $as_of
+WHERE end_date <= $as_of AND NOT is_whole_term(module)
 ORDER BY course_id

@@ -21,3 +21,4 @@ SELECT taken.course_id, as_of, coalesce(known_on, least(as_of, end_date)) AS set
 FROM taken
 JOIN courses USING (course_id)
 ASOF LEFT JOIN late_facts ON late_facts.course_id = taken.course_id AND as_of >= known_on
+WHERE NOT is_whole_term(module)

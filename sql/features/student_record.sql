@@ -8,7 +8,7 @@ WITH known AS (
         SELECT enrolments.*, coalesce(person_id, student_id) AS person FROM enrolments LEFT JOIN people USING (student_id)
     ) AS theirs USING (person)
     JOIN courses USING (course_id)
-    WHERE known_from <= as_of AND as_of < known_until AND state IN ('enrolled', 'withdrawn')
+    WHERE known_from <= as_of AND as_of < known_until AND state IN ('enrolled', 'withdrawn') AND NOT is_whole_term(module)
 ),
 marked AS (
     SELECT known.course_id, known.as_of, known.student_id, marks, total_gap, is_released

@@ -20,6 +20,7 @@ DELETE FROM history.titles WHERE source = $source;
 DELETE FROM history.extracts WHERE source = $source;
 DELETE FROM history.records WHERE source = $source;
 DELETE FROM history.student_values WHERE source = $source;
+DELETE FROM history.awards WHERE source = $source;
 DELETE FROM lms_days WHERE source = $source;
 DELETE FROM source_days WHERE source = $source;
 DELETE FROM quarantine WHERE source = $source;

@@ -32,7 +32,7 @@ WITH stated AS (
     SELECT
         source, course_id, student_id, extract_date,
         struct_pack(
-            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits,
+            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits, credits_earned,
             previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty, as_read
         ) AS facts
     FROM staged.records
@@ -46,7 +46,7 @@ stored AS (
     SELECT
         source, course_id, student_id, extract_date,
         struct_pack(
-            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits,
+            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits, credits_earned,
             previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty, as_read
         ) AS facts
     FROM history.records

@@ -87,6 +87,7 @@ DELETE FROM staged.marks WHERE (source, lms_user_id) IN (SELECT source, lms_user
 DELETE FROM staged.records WHERE sha256(student_id) IN (FROM forgotten_students);
 DELETE FROM staged.attributes WHERE sha256(student_id) IN (FROM forgotten_students);
 DELETE FROM staged.student_values WHERE is_forgotten(student_id);
+DELETE FROM staged.awards WHERE is_forgotten(student_id);
 
 DROP MACRO is_forgotten;
 DROP TABLE forgotten_students;

@@ -32,3 +32,12 @@ WHERE upper(course_id) IN (SELECT upper(course_id) FROM pruned_courses) OR (
         UNION SELECT loose(student_id) FROM {layer}.records WHERE student_id IS NOT NULL
     )
 );
+
+-- An award goes with its student's last course.
+DELETE FROM {layer}.awards
+WHERE loose(student_id) NOT IN (
+    SELECT loose(student_id) FROM (
+        SELECT student_id FROM history.records ANTI JOIN pruned_courses USING (course_id)
+        UNION SELECT student_id FROM {layer}.records WHERE student_id IS NOT NULL
+    )
+);

@@ -15,7 +15,7 @@ alike AS (
     FROM (
         FROM students UNION SELECT student_id FROM history.lms_users
         UNION SELECT student_id FROM history.student_values UNION SELECT student_id FROM paired_accounts
-        UNION FROM given
+        UNION SELECT student_id FROM history.awards UNION FROM given
     )
     WHERE plain IN (SELECT loose(student_id) FROM given)
     QUALIFY count_if(student_id IN (FROM students)) OVER (PARTITION BY plain) <= 1

@@ -51,3 +51,16 @@ DELETE FROM event_counts;
 
 DELETE FROM published.student_summary
 WHERE list_has_any(courses, (SELECT list(course_id) FROM expired));
+
+-- A student's term goes with the last of their courses in it.
+CREATE TEMP TABLE expired_terms AS SELECT DISTINCT upper(term) AS term FROM courses SEMI JOIN expired USING (course_id);
+CREATE TEMP TABLE kept_terms AS
+SELECT DISTINCT student_id, upper(term) AS term
+FROM under_each_id('enrolments')
+JOIN courses USING (course_id)
+ANTI JOIN expired USING (course_id)
+WHERE upper(term) IN (FROM expired_terms);
+DELETE FROM published.student_terms WHERE upper(term) IN (FROM expired_terms) AND (student_id, upper(term)) NOT IN (FROM kept_terms);
+DELETE FROM published.return_scores WHERE upper(term) IN (FROM expired_terms) AND (student_id, upper(term)) NOT IN (FROM kept_terms);
+DROP TABLE expired_terms;
+DROP TABLE kept_terms;

@@ -12,3 +12,7 @@ CREATE TABLE published.return_forecast (
     students INTEGER, expected DOUBLE, expected_low INTEGER, expected_high INTEGER, rate DOUBLE, rate_low DOUBLE,
     rate_high DOUBLE, last_year_rate DOUBLE, past_terms VARCHAR[], past_rates DOUBLE[], note VARCHAR
 );
+
+CREATE TABLE history.awards (source VARCHAR, student_id VARCHAR, date DATE, term VARCHAR, extract_date DATE, read_after BIGINT);
+ALTER TABLE history.records ADD COLUMN credits_earned DOUBLE;
+ALTER TABLE enrolments ADD COLUMN credits_earned DOUBLE;

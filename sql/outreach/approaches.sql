@@ -41,6 +41,18 @@ students AS (
 -- Earlier years' scores go unread.
 this_term AS (
     SELECT as_of, course_id, student_id, risk_score FROM published.student_scores WHERE as_of >= $first_start
+),
+
+late AS (
+    SELECT as_of, student_id FROM published.return_scores WHERE as_of >= $first_start AND not_yet_enrolled
+),
+
+-- They were already late in enrolling when they were approached.
+told AS (
+    SELECT student_id
+    FROM students
+    INNER JOIN under_each_id('late') USING (student_id)
+    WHERE as_of BETWEEN approached_on - 6 AND approached_on
 )
 
 SELECT
@@ -49,6 +61,7 @@ SELECT
     approached_on,
     no_answer,
     not_contacted,
+    needy.student_id IN (FROM told) AS late_then,
     arg_max(earlier.risk_score, earlier.as_of) AS risk_then
 FROM needy
 INNER JOIN students USING (student_id)

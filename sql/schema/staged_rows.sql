@@ -2,6 +2,7 @@
 CREATE VIEW staged.all_rows AS
 SELECT 'assessments' AS table_name, source, file, row, problem FROM staged.assessments
 UNION ALL SELECT 'attributes', source, file, row, problem FROM staged.attributes
+UNION ALL SELECT 'awards', source, file, row, problem FROM staged.awards
 UNION ALL SELECT 'events', source, file, row, problem FROM staged.events
 UNION ALL SELECT 'lms_courses', source, file, row, problem FROM staged.lms_courses
 UNION ALL SELECT 'lms_enrolments', source, file, row, problem FROM staged.lms_enrolments

@@ -18,6 +18,8 @@ CREATE OR REPLACE TEMP MACRO is_remade(old, new) AS abs(new - old) > 86400;
 CREATE OR REPLACE TEMP MACRO open_ended() AS 253402214400;
 -- Whether a course with this end date has rolling starts, and so no end.
 CREATE OR REPLACE TEMP MACRO is_rolling(end_date) AS end_date = DATE '9999-01-01';
+-- Whether a course of this module stands for all of a student's term, in an extract that names no courses.
+CREATE OR REPLACE TEMP MACRO is_whole_term(module) AS module = 'WHOLE-TERM';
 -- What was published keeps the ids of its day. These give a table's rows under each id of their
 -- person, and under the ids that their enrolment has now.
 CREATE OR REPLACE TEMP MACRO under_each_id(name) AS TABLE

@@ -6,6 +6,7 @@ WITH started AS (
     SELECT *, least(end_date, $as_of) AS seen_until
     FROM courses
     WHERE greatest(start_date, opened_on) <= $as_of AND coalesce($as_of < closed_on, true) AND NOT is_rolling(end_date)
+        AND NOT is_whole_term(module)
 ),
 spells AS (
     SELECT

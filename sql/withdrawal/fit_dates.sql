@@ -2,7 +2,10 @@
 -- A running course is fitted on day 0 and on the last day of each week, but for its own last day.
 -- A finished one is dated by the last news of who left it and when, so a result changes nothing.
 -- Takes: running, $as_of.
-WITH news AS (
+WITH ended AS (
+    FROM courses WHERE end_date <= $as_of AND closed_on IS NULL AND NOT is_whole_term(module)
+),
+news AS (
     SELECT course_id, max(known_from) AS known_on
     FROM (
         SELECT
@@ -11,15 +14,15 @@ WITH news AS (
             (state, enrolled_on, withdrawn_on) IS DISTINCT FROM lag((state, enrolled_on, withdrawn_on))
                 OVER (PARTITION BY course_id, student_id ORDER BY known_from) AS changed
         FROM enrolments
+        SEMI JOIN ended USING (course_id)
         WHERE known_from <= $as_of
     )
     WHERE changed
     GROUP BY course_id
 )
 SELECT course_id, greatest(end_date, known_on) AS as_of, false AS running
-FROM courses
+FROM ended
 LEFT JOIN news USING (course_id)
-WHERE end_date <= $as_of AND closed_on IS NULL
 UNION ALL
 SELECT
     course_id,

@@ -76,12 +76,10 @@ def why_nobody_matches(
 def _courses_to_explain(ctx: Context, courses: pl.DataFrame, as_of: date) -> pl.DataFrame:
     """The running courses, and those finished ones whose loss points to a fault in the settings."""
     on_lms, nobody = pl.col("on_lms"), pl.col("found_in_moodle") == 0
-    has_activity_source = any(
-        source.has_activity and not source.registrar for source in ctx.settings.sources.values()
-    )
     return courses.filter(
         pl.col("start_date") <= as_of,
-        (pl.col("end_date") >= as_of) | (on_lms & nobody) | (~on_lms.any() & has_activity_source),
+        (pl.col("end_date") >= as_of) | (on_lms & nobody) | ~on_lms.any(),
+        on_lms.any() | ctx.settings.has_platform,
     )
 
 

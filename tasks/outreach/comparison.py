@@ -107,7 +107,9 @@ def _lists(
 
 
 def _ours(settings: OutreachSettings, week: pl.DataFrame) -> pl.DataFrame:
-    needy = rule.in_need(week, settings).with_columns(no_answer=False, not_contacted=False)
+    # The rules are compared on who fails, of which enrolling for next term says nothing.
+    needy = rule.in_need(week.with_columns(not_enrolled_for=pl.lit(None, pl.String)), settings)
+    needy = needy.with_columns(no_answer=False, not_contacted=False, late_then=False)
     return rule.ranked(needy, week["as_of"][0], settings)
 
 

@@ -16,7 +16,7 @@ _ENROLMENT = ["course_id", "student_id"]
 
 
 def with_circumstances(db: Warehouse, scores: pl.DataFrame, as_of: date) -> pl.DataFrame:
-    """Add silence, latest work and mark, any absence or unanswered message, and other activity."""
+    """Add silence, work and marks, absence, messages, next term's enrolment and other activity."""
     anywhere = last_activity(db, as_of).rename({"last_active_date": "last_active_anywhere"})
     found = db.query("outreach/circumstances", scores=scores, stopped_days=STOPPED_DAYS)
     if db.has_rows("titles"):
@@ -24,7 +24,8 @@ def with_circumstances(db: Warehouse, scores: pl.DataFrame, as_of: date) -> pl.D
             found = with_title(db, found, piece, "scored_on")
     found = found.with_columns(as_of=as_of).join(_absences(db, found), _ENROLMENT, how="left")
     found = found.join(_unanswered(db, as_of), _ENROLMENT, how="left")
-    return found.join(anywhere, "student_id", how="left")
+    late = db.query("outreach/not_yet_enrolled", as_of=as_of)
+    return found.join(anywhere, "student_id", how="left").join(late, "student_id", how="left")
 
 
 def _unanswered(db: Warehouse, as_of: date) -> pl.DataFrame:

@@ -28,8 +28,12 @@ _CLEARLY_WORSE = 0.3
 NEWS_DAYS = 21
 _MARK_FALL, _LOW_MARK = 0.1, 0.5
 _NEAR_DAYS, _MAY_MISS = 7, 0.2
+# Someone who may not come back at all is ranked as if their risk were at least this.
+_NOT_ENROLLED_RISK = 0.6
 
 _SILENT, _MISS = col("silent_days"), col("p_miss_next")
+NOT_YET_ENROLLED = "not yet enrolled"
+_IS_LATE = col("not_enrolled_for").is_not_null()
 
 
 def day(dates: pl.Expr) -> pl.Expr:
@@ -103,14 +107,22 @@ SIGNALS = {
         )
     ),
     "no response": pl.format("Has not responded to the message of {}", day(col("unanswered_on"))),
+    NOT_YET_ENROLLED: pl.format(
+        "Has not enrolled for {}, and usually would have by now", "not_enrolled_for"
+    ),
 }
 
 
 def in_need(enrolments: pl.DataFrame, settings: OutreachSettings) -> pl.DataFrame:
-    """The enrolments that are at risk, can be reached, and give a reason to call now."""
+    """The enrolments that are at risk, can be reached, and give a reason to call now.
+
+    Not having enrolled for next term is reason enough, however the course is going.
+    """
     # Where a class or a student works without clicks, silence says nothing and silent_days is null.
     can_be_reached = _SILENT.is_null() | ((col("frequency") > 0) & (_SILENT < STOPPED_DAYS))
-    at_risk = enrolments.filter(col("risk_score") >= settings.min_risk, can_be_reached)
+    at_risk = enrolments.filter(
+        ((col("risk_score") >= settings.min_risk) & can_be_reached) | _IS_LATE
+    )
     return with_reasons(at_risk).filter(col("signals").list.len() > 0)
 
 
@@ -133,6 +145,8 @@ def ranked(needy: pl.DataFrame, as_of: date, settings: OutreachSettings) -> pl.D
         .then(pl.lit("no answer"))
         .when(has_rested, col("risk_score") - col("risk_then") >= _CLEARLY_WORSE)
         .then(pl.lit("worse"))
+        .when(has_rested, _IS_LATE, ~col("late_then"), col("risk_then").is_not_null())
+        .then(pl.lit(NOT_YET_ENROLLED))
         .when(has_rested, "not_contacted", col("risk_then").is_not_null())
         .then(pl.lit("not contacted"))
     )
@@ -147,7 +161,10 @@ def ranked(needy: pl.DataFrame, as_of: date, settings: OutreachSettings) -> pl.D
         .then(_HEAD_START)
         .otherwise(0)
     )
-    wanted = needy.with_columns(came_back=came_back, priority=col("risk_score") + boost)
+    usual = col("risk_score") + boost
+    # The riskiest course still goes first, among such students and among one's own courses.
+    least = pl.when(_IS_LATE).then(_NOT_ENROLLED_RISK + col("risk_score") / 100)
+    wanted = needy.with_columns(came_back=came_back, priority=pl.max_horizontal(usual, least))
     return one_each(wanted.filter(is_new | col("came_back").is_not_null()), as_of)
 
 

@@ -31,6 +31,10 @@ class Calendar(Section):
         "from a signal such as attendance is no outage.",
     )
 
+    optional: bool | None = Field(
+        None, description="For a term: nobody has to return for it, as with a summer term."
+    )
+
     @field_validator("breaks", mode="before")
     @classmethod
     def _pairs(cls, breaks: Any) -> Any:

@@ -42,6 +42,8 @@ class Source(Section):
     registrar: ClassVar[bool] = False
     # It holds advisers' contacts, which the outreach step reads once the students are known.
     has_contacts: ClassVar[bool] = False
+    # It says who has graduated.
+    has_awards: ClassVar[bool] = False
     # Where two sources cover a course's day, the lower number wins, and then the one with more.
     priority: ClassVar[int] = 50
     # It is a feed, in which a silent day may be an outage, and not an export made by hand.

@@ -114,6 +114,12 @@ class Settings(Section):
                 raise ValueError("[outreach] contacts is short for [sources.contacts]; rename that")
             table = {"kind": "contacts", "path": folder, "date_order": self.outreach.date_order}
             self._contact_sources["contacts"] = _source_of_its_kind(table, info)
+        for name in [name for name, own in self.courses.items() if own.optional is not None]:
+            raise ValueError(f"[courses.{name}] cannot be optional; set that under its term")
+        if self.has_awards and not self.has_registrar:
+            raise ValueError(
+                'awards need the registrar\'s records; add a kind = "registrar" source'
+            )
         if not self.sources:
             raise ValueError("there is no source of students; add a [sources.NAME] table")
         if "timezone" not in self.model_fields_set and any(
@@ -185,6 +191,15 @@ class Settings(Section):
     @property
     def has_registrar(self) -> bool:
         return any(source.registrar for source in self.sources.values())
+
+    @property
+    def has_platform(self) -> bool:
+        """Whether any source shows what students do."""
+        return any(each.has_activity and not each.registrar for each in self.sources.values())
+
+    @property
+    def has_awards(self) -> bool:
+        return any(source.has_awards for source in self.sources.values())
 
     @property
     def student_id_field(self) -> str:

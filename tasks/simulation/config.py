@@ -1,5 +1,6 @@
 """The settings file that reads a simulated university's exports."""
 
+from stillhere.tasks.simulation.careers import terms_of
 from stillhere.tasks.simulation.clock import TIMEZONE
 from stillhere.tasks.simulation.university import BREAK, LAST_DAY, University
 
@@ -18,6 +19,16 @@ kind = "events"
 path = "exports/swipes.{}"
 signal = "attendance"
 """
+_CAREERS = """
+# Every student's whole terms and graduation, over more years than Moodle has. They say who returns.
+[sources.terms]
+kind = "registrar"
+path = "exports/terms.{0}"
+
+[sources.degrees]
+kind = "awards"
+path = "exports/degrees.{0}"
+"""
 _JADES_SECTIONS = 'columns = { section = "SECTION", class_number = "CLASS_NUMBER" }\n'
 _SETTINGS = """\
 {heading}
@@ -31,7 +42,7 @@ timezone = "{timezone}"
 [sources.{registrar}]
 kind = "{registrar}"
 path = "exports/{registrar}/{registrar}_*.{file_format}"
-{sections}
+{sections}{careers}
 # These serve the fairness audit alone. No model sees them.
 [audit]
 attributes = ["age", "gender", "ethnicity"]
@@ -52,6 +63,7 @@ breaks = [[{}, {}]]
 
 def config_text(university: University, file_format: str, activity: str = _MOODLE) -> str:
     """The text of stillhere.toml."""
+    terms = terms_of(university) if university.earlier_years else university.terms
     return _SETTINGS.format(
         heading=HEADING,
         timezone=TIMEZONE,
@@ -59,7 +71,6 @@ def config_text(university: University, file_format: str, activity: str = _MOODL
         file_format=file_format,
         registrar=university.registrar,
         sections=_JADES_SECTIONS * (university.sections and university.registrar == "jade"),
+        careers=_CAREERS.format(file_format) * bool(university.earlier_years),
         capacity=max(5, university.students // 80),
-    ) + "\n".join(
-        _TERM.format(term.name, *map(term.day, (0, LAST_DAY, *BREAK))) for term in university.terms
-    )
+    ) + "\n".join(_TERM.format(term.name, *map(term.day, (0, LAST_DAY, *BREAK))) for term in terms)

@@ -12,6 +12,7 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from stillhere.tasks.simulation.attendance import swipes
+from stillhere.tasks.simulation.careers import awards, draw_careers, term_extract
 from stillhere.tasks.simulation.clock import NEVER, day_date, day_number
 from stillhere.tasks.simulation.config import config_text
 from stillhere.tasks.simulation.events import log_table
@@ -44,6 +45,8 @@ class Truth:
       a silence that never ends.
     - grade, and outcome: passed, failed, withdrawn, refunded, vanished or unknown.
     - prefers_lectures: whether they come to nearly every lecture and rarely click.
+
+    With earlier years, `careers` has one row per student and term, up to the term after the last.
     """
 
     config: Path
@@ -51,6 +54,7 @@ class Truth:
     log_rows: int
     clicks: pl.DataFrame
     enrolments: pl.DataFrame
+    careers: pl.DataFrame | None = None
 
 
 def simulate(
@@ -85,6 +89,7 @@ class _Exports:
 
     def __init__(self, folder: Path, university: University, file_format: FileFormat) -> None:
         self.world = World.draw(university)
+        self.careers = draw_careers(self.world) if university.earlier_years else None
         self.file_format = file_format
         self.config = folder / CONFIG
         self.moodle = folder / EXPORTS / "moodle"
@@ -123,7 +128,11 @@ class _Exports:
                 _write(extract(world, extract_day, starts), path)
         if world.university.lecture_goers:
             _write(swipes(world, day), self.moodle.with_name(f"swipes.{self.file_format}"))
-        return Truth(self.config, as_of, self.log_rows, self._clicks(), self._enrolments())
+        if self.careers is not None:
+            for name, rows in {"terms": term_extract, "degrees": awards}.items():
+                _write(rows(self.careers, day), self.moodle.with_name(f"{name}.{self.file_format}"))
+        clicks = self._clicks()
+        return Truth(self.config, as_of, self.log_rows, clicks, self._enrolments(), self.careers)
 
     def _clicks(self) -> pl.DataFrame:
         # A day's late rows were counted with the next day's.

@@ -118,7 +118,11 @@ def draw_classes(
             np.arange(students.height) if module == LARGEST else rng.permutation(students.height)
         )
         seats = np.repeat(np.arange(offerings.height), offerings["size"].to_numpy())
-        classes.append(offerings[seats].with_columns(student=np.resize(queue, len(seats))))
+        student = np.resize(queue, len(seats))
+        if university.students_by_term:
+            student = student - student % offerings.height + seats
+            student = np.where(student < students.height, student, seats)
+        classes.append(offerings[seats].with_columns(student=student))
     seat = pl.int_range(pl.len()).over("course_id")
     is_split = (pl.col("module") == LARGEST) & university.sections
     return (

@@ -35,6 +35,12 @@ class Term:
         return self.start + timedelta(number)
 
 
+def _term(half_years: int) -> Term:
+    year, half = divmod(half_years, 2)
+    earliest = date(year, 2, 17) if half == 0 else date(year, 7, 14)
+    return Term(f"{year % 100:02}S{half + 1}", earliest + timedelta(-earliest.weekday() % 7))
+
+
 @dataclass(frozen=True)
 class University:
     """Everything that decides the simulated data."""
@@ -62,6 +68,11 @@ class University:
     # In the running term, about twice as many withdraw from this many modules, the last ones. They
     # have classes of TROUBLED_CLASS in every term.
     troubled_modules: int = 0
+    # Years before the first term on Moodle, of which the registrar has each student's whole terms.
+    # With any, it also has those of the later terms, and the graduations.
+    earlier_years: int = 0
+    # Whether each term's classes share a part of the students, who then take several courses each.
+    students_by_term: bool = False
 
     def __post_init__(self) -> None:
         if self.modules < 5:
@@ -72,20 +83,18 @@ class University:
     @property
     def terms(self) -> list[Term]:
         """The finished terms in order, then the one that is running on AS_OF."""
-        terms = []
-        for half_years in range(2 * AS_OF.year - self.finished_terms, 2 * AS_OF.year + 1):
-            year, half = divmod(half_years, 2)
-            earliest = date(year, 2, 17) if half == 0 else date(year, 7, 14)
-            monday = earliest + timedelta(-earliest.weekday() % 7)
-            terms.append(Term(f"{year % 100:02}S{half + 1}", monday))
-        return terms
+        return [_term(2 * AS_OF.year - back) for back in range(self.finished_terms, -1, -1)]
+
+    @property
+    def next_term(self) -> Term:
+        return _term(2 * AS_OF.year + 1)
 
     def random(self, *purpose: object) -> np.random.Generator:
         """A stream of its own for each purpose, so that no draw depends on the export's date."""
         return np.random.default_rng(seed_for("simulation", self.seed, *purpose))
 
 
-DEMO = University(lecture_goers=0.15)
+DEMO = University(lecture_goers=0.15, earlier_years=6)
 TINY = University(
     students=150,
     largest_class=50,

@@ -14,6 +14,7 @@ KINDS = {
     "events": "stillhere.tasks.sources.events:EventsSource",
     "coursework": "stillhere.tasks.sources.coursework:CourseworkSource",
     "features": "stillhere.tasks.sources.features:FeaturesSource",
+    "awards": "stillhere.tasks.sources.awards:AwardsSource",
     "contacts": "stillhere.tasks.sources.contacts:ContactsSource",
 } | {
     system.stem: "stillhere.tasks.sources.registrar:RegistrarSource"

@@ -150,6 +150,10 @@ RISK_MODELS = Result(
     day=None,
 )
 
+TERM_COUNTS = Result("term_counts", (SCORING,), "sql/returns", part="term", day=None)
+STUDENT_TERMS = Result("published.student_terms", (TERM_COUNTS,), part="term", day=None)
+RETURN_MODELS = Result("return_models", (TERM_COUNTS,), part="name", day=None)
+
 # A date's published scores. A backfill passes over those that are up to date, and those whose
 # inputs have changed have had late data.
 SCORES = Result(

@@ -173,6 +173,19 @@ FEATURES = Kind(
 )
 
 
+def _awards(folder, night):
+    table(
+        folder, "student,other,date", f"S11,S12,0{3 + night}/03/2024 20:00Z", "S11,S12,03/03/2024"
+    )
+
+
+AWARDS = Kind(
+    _awards,
+    DAY_FIRST | REGISTRAR,
+    of_a_table(SWAPPED) | {"date_order": MONTH_FIRST, "settings.timezone": stops(UTC)},
+)
+
+
 def _coursework(folder, night):
     table(
         folder,
@@ -437,6 +450,7 @@ KINDS = {
     "events": EVENTS,
     "coursework": COURSEWORK,
     "features": FEATURES,
+    "awards": AWARDS,
     "registrar": _of_a_registrar("jade"),
     # They are read by the same code.
     **dict.fromkeys(

@@ -97,6 +97,7 @@ SELECT
     if(has_result, mark, NULL) AS mark,
     if(has_result OR (state_then <> 'enrolled' AND marked_withdrawn IS NOT FALSE), grade, NULL) AS grade,
     course_credits,
+    if(has_result, credits_earned, NULL) AS credits_earned,
     previous_attempts,
     credits,
     programme,

@@ -1,8 +1,19 @@
 -- One row per course of $source that had begun by $as_of, with its students as known then.
 -- Courses that name no term go by their month, as in core/term_outcomes. A count of nobody may be NULL.
 -- $known_words are the grades, as kept in as_read, that have a meaning.
+-- A whole term has no grades to misread, and is judged only while it runs.
 -- Takes: $source, $as_of, $known_words, $results_lag_days.
-WITH students AS (
+WITH begun AS (
+    SELECT *, if(is_rolling(end_date), NULL, (end_date - start_date) // 3)::INTEGER AS third
+    FROM courses
+    JOIN (
+        SELECT course_id, min(source) AS source, min(extract_date) AS first_extract
+        FROM history.extracts
+        GROUP BY course_id
+    ) USING (course_id)
+    WHERE source = $source AND start_date <= $as_of AND (end_date >= $as_of OR NOT is_whole_term(module))
+),
+students AS (
     SELECT
         course_id,
         bool_or(withdrawn_on IS NOT NULL) AS had_withdrawal_date,
@@ -12,19 +23,10 @@ WITH students AS (
         arg_max_null(coalesce(grade, mark::VARCHAR, gpa::VARCHAR), known_from) AS last_grade,
         arg_max(enrolled_on, known_from) AS joined_on
     FROM enrolments
+    SEMI JOIN begun USING (course_id)
     WHERE known_from <= $as_of
     GROUP BY course_id, student_id
     HAVING $as_of < max(known_until) AND last_state NOT IN ('vanished', 'staff')
-),
-begun AS (
-    SELECT *, if(is_rolling(end_date), NULL, (end_date - start_date) // 3)::INTEGER AS third
-    FROM courses
-    JOIN (
-        SELECT course_id, min(source) AS source, min(extract_date) AS first_extract
-        FROM history.extracts
-        GROUP BY course_id
-    ) USING (course_id)
-    WHERE source = $source AND start_date <= $as_of
 ),
 counted AS (
     SELECT

@@ -17,6 +17,7 @@ CREATE TABLE enrolments (
     mark DOUBLE, -- The final mark, on the registrar's own scale.
     grade VARCHAR, -- The registrar's grade, be it a result, a withdrawal or an incomplete.
     course_credits DOUBLE, -- What the course is worth, where the registrar says.
+    credits_earned DOUBLE, -- How much of that was earned, where the registrar says. NULL while there is no result.
     previous_attempts INTEGER, -- Earlier attempts at the module, where the registrar says.
     credits DOUBLE, -- The student's whole study load, where the registrar says.
     programme VARCHAR, -- The programme of study, where the registrar says.

@@ -4,7 +4,7 @@ CREATE VIEW history.record_changes AS
 SELECT * EXCLUDE (facts)
 FROM (
     SELECT * EXCLUDE (as_read), row(
-        state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits,
+        state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits, credits_earned,
         previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty
     ) AS facts
     FROM history.records

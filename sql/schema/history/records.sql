@@ -15,6 +15,7 @@ CREATE TABLE history.records (
     mark DOUBLE, -- On the registrar's own scale.
     grade VARCHAR, -- In capitals. NULL unless it is a number, or a code that the settings or a known system have.
     course_credits DOUBLE, -- What the course is worth.
+    credits_earned DOUBLE, -- How much of that was earned, where the registrar says. NULL while there is no result.
     previous_attempts INTEGER, -- Earlier attempts at the module.
     credits DOUBLE, -- The student's whole study load.
     programme VARCHAR, -- The programme of study, where the registrar says.

@@ -7,9 +7,9 @@ CREATE TABLE published.outreach_list (
     position INTEGER NOT NULL, -- 1 is the student to contact first. A draw, seeded by the date and student_id, settles ties.
     adviser VARCHAR, -- The adviser's code in the caseload file.
     course_id VARCHAR NOT NULL, -- The course that the student is listed for. The scores below are for it.
-    signals VARCHAR[], -- Why now, as one or more of: gone quiet, missed work, missed sessions, marks fell, deadline near, no response. NULL if the list did not record them.
+    signals VARCHAR[], -- Why now, as one or more of: gone quiet, missed work, missed sessions, marks fell, deadline near, no response, not yet enrolled. NULL if the list did not record them.
     why_now VARCHAR[], -- A sentence for each of the signals.
-    came_back VARCHAR, -- Why someone who was listed or reached before is listed again: worse, no answer or not contacted. NULL otherwise.
+    came_back VARCHAR, -- Why someone who was listed or reached before is listed again: worse, no answer, not contacted or not yet enrolled. NULL otherwise.
     other_courses VARCHAR[] NOT NULL, -- The student's other scored courses, riskiest first.
     scored_on DATE NOT NULL, -- The scores' date: as_of, or up to 6 days earlier if the course was held.
     stale_data VARCHAR, -- What the scores lack because a source was late, in a sentence. NULL if none was.

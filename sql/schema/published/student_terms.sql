@@ -2,7 +2,7 @@
 -- A course that was dropped in time does not count. One that was withdrawn from does.
 -- Key: student_id, term.
 CREATE TABLE published.student_terms (
-    student_id VARCHAR NOT NULL, -- The student, under their latest id.
+    student_id VARCHAR NOT NULL, -- The student, under the id that they had in the term. student_ids links any others.
     term VARCHAR NOT NULL, -- The term.
     term_start DATE NOT NULL, -- Its first day.
     is_optional BOOLEAN NOT NULL, -- True for a term that nobody has to return for, such as a summer.

@@ -58,7 +58,7 @@ def catalogue(ctx: Context, crosswalk: Crosswalk, reassignments: pl.DataFrame) -
     offerings = _match(ctx, all_uses, crosswalk)
     recovery.recover(ctx, offerings, all_uses, today)
     holds = recoding.settle(ctx, offerings, all_uses, today)
-    _report_unknown_names(ctx, offerings)
+    _report_unknown_names(ctx, offerings, today)
 
     kept, spans, calendars, breaks = [], {}, [], []
     for course_id, offering in sorted(offerings.items()):
@@ -156,15 +156,21 @@ def _report_moved_end(ctx: Context, offering: Offering, end: date, today: date) 
             ctx.report(Finding("course_dates", "warning", message, course_id=offering.course_id))
 
 
-def _report_unknown_names(ctx: Context, offerings: dict[str, Offering]) -> None:
+def _report_unknown_names(ctx: Context, offerings: dict[str, Offering], today: date) -> None:
     """A misspelt course or term would otherwise lose its breaks without a word."""
     settings = ctx.settings
     course_ids = list(offerings)
     terms = {offering.module_and_term(settings)[1] for offering in offerings.values()} - {None}
+    # The next term is declared ahead, for students to return to, and a summer may have no classes.
+    due = [
+        name
+        for name, its in settings.terms.items()
+        if not its.optional and (its.start or today) <= today
+    ]
     for what, where, declared, known in [
         ("course", "[courses.{}]", list(settings.courses), sorted(course_ids)),
         ("course", "{} in matching.cancelled", settings.matching.cancelled, sorted(course_ids)),
-        ("term", "[terms.{}]", list(settings.terms), sorted(map(str, terms))),
+        ("term", "[terms.{}]", due, sorted(map(str, terms))),
     ]:
         unused = {name.upper() for name in declared} - {name.upper() for name in known}
         for name in declared:

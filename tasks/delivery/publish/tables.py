@@ -55,7 +55,8 @@ class Table:
         """The column by which the table grows from night to night."""
         if self.definition:
             return None
-        return next((name for name in ("as_of", "date") if name in self.column_names), None)
+        days = ("as_of", "date", "term_start")
+        return next((name for name in days if name in self.column_names), None)
 
     @property
     def shape(self) -> str:

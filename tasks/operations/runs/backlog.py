@@ -29,6 +29,9 @@ class Running:
 def running_courses(ctx: Context, as_of: date, only: Collection[str] | None = None) -> Running:
     """The courses running on a date, or some of them, after checking that their data are fresh."""
     wanted = running(ctx.db, as_of)
+    # With only a registrar there is no course to score. One whose platform has gone is held.
+    if not ctx.settings.has_platform and not ctx.db.has_rows("course_links"):
+        wanted = wanted.clear()
     if only is not None:
         wanted = wanted.filter(pl.col("course_id").is_in(list(only)))
     course_ids = scorable.awaiting_results(ctx, as_of, wanted["course_id"].to_list())

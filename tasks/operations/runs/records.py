@@ -11,7 +11,7 @@ from typing import Literal, get_args
 
 import polars as pl
 from jinja2 import Template
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from stillhere.tasks.base.files import write_text
 from stillhere.tasks.base.findings import Finding, Status
@@ -39,6 +39,8 @@ class RunRecord(BaseModel):
     model_versions: list[str] = []
     stage_seconds: dict[str, float] = {}
     problems: list[Finding] = []
+    # The students who got a p_return on the last date. It is only printed.
+    returning: int = Field(0, exclude=True)
 
     def count(self, scores: pl.DataFrame) -> None:
         """Add one date's rows of student_scores to the totals."""

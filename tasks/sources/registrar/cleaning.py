@@ -37,12 +37,12 @@ def clean(rows: pl.DataFrame, file: str, order: Order | None, timezone: str) -> 
         for name, what in DATES.items()
     ]
     rounded = pl.when(is_rounded(pl.col("student_id"))).then(pl.lit(ROUNDED))
-    earnable = number(pl.col("course_credits"))
+    worth = {name: number(pl.col(name)) for name in ("course_credits", "credits_earned")}
     return rows.with_columns(
         **dates,
         problem=pl.coalesce("problem", rounded, *unreadable),
         student_id=plain_id(pl.col("student_id")),
         previous_attempts=number(pl.col("previous_attempts")).cast(pl.Int32, strict=False),
         credits=number(pl.col("credits")),
-        course_credits=pl.when(earnable.is_between(0, 1000)).then(earnable),
+        **{name: pl.when(value.is_between(0, 1000)).then(value) for name, value in worth.items()},
     )

@@ -14,6 +14,8 @@ from stillhere.tasks.sources.registrar.systems import System
 
 # The columns that the models learn from.
 INPUTS = ("previous_attempts", "credits", "prior_gpa", "prior_education")
+# A term's "grade points" are a total. Its bare GPA can do no harm, as no result is read from it.
+_TERM_GPA = ["term gpa", "semester gpa", "gpa term", "gpa"]
 _OF = ("section", "class", "part of term", "session", "course", "")
 
 
@@ -37,7 +39,11 @@ class RegistrarColumns(ColumnMapping):
         "gpa": ["grade points", "grade point", "grade point value"],
         "result": ["result", "final result", "outcome"],
         "mark": ["mark", "final mark", "final score"],
-        "course_credits": ["course credits", "credit hours", "credits", "units", "ects"],
+        "course_credits": [
+            *("course credits", "credit hours", "credits", "units", "ects"),
+            *("credits attempted", "attempted credits", "hours attempted", "attempted hours"),
+        ],
+        "credits_earned": ["credits earned", "earned credits", "hours earned", "earned hours"],
         "status": ["enrolment status", "enrollment status", "status"],
         "status_on": ["status date"],
         "enrolled_on": [
@@ -85,6 +91,10 @@ class RegistrarColumns(ColumnMapping):
     start_date: str | None = Field(default=None, description="The course's or section's first day.")
     end_date: str | None = Field(default=None, description="Its last day.")
     course_credits: str | None = Field(default=None, description="What this course is worth.")
+    credits_earned: str | None = Field(
+        default=None,
+        description="The credits earned. With a term and no course, each row is a whole term.",
+    )
     grade: str | None = Field(default=None, description="The letter grade.")
     gpa: str | None = Field(default=None, description="The grade points earned in this course.")
     result: str | None = Field(default=None, description="Pass or fail.")
@@ -117,6 +127,7 @@ class RegistrarColumns(ColumnMapping):
     region: str | None = Field(default=None, description="For the audit.")
 
     _system: System | None = PrivateAttr(None)
+    _has_whole_terms: bool = PrivateAttr(default=False)
 
     @model_validator(mode="before")
     @classmethod
@@ -143,10 +154,17 @@ class RegistrarColumns(ColumnMapping):
         columns._system = system.lender
         return columns
 
+    def of_whole_terms(self) -> Self:
+        columns = self.model_copy()
+        columns._has_whole_terms = True
+        return columns
+
     def wanted(
         self, file: str, source: str, required: Sequence[str], unwanted: Sequence[str]
     ) -> Columns:
         columns = super().wanted(file, source, required, unwanted)
+        if self._has_whole_terms and not self.gpa and "gpa" not in unwanted:
+            return replace(columns, spellings={**columns.spellings, "gpa": _TERM_GPA})
         if not self._system:
             return columns
         headers, spellings = dict(self), dict(columns.spellings)

@@ -26,6 +26,7 @@ from stillhere.tasks.sources.registrar import (
     dated_queries,
     dating,
     grades,
+    whole_terms,
 )
 from stillhere.tasks.sources.registrar.cleaning import DATES, clean
 from stillhere.tasks.sources.registrar.columns import INPUTS, RegistrarColumns
@@ -43,7 +44,7 @@ _STAGED = [
     *("previous_attempts", "credits", "marked_withdrawn", "is_revision"),
     *("prior_gpa", "education_level", "programme", "faculty", "as_read"),
     *("grade", "course_credits", "module", "term", "section", "class_number"),
-    *("start_date", "end_date"),
+    *("start_date", "end_date", "credits_earned"),
 ]
 _TOTALS = ["total", "totals", "grand total", "sum", "average", "mean", "moyenne"]
 _JUDGED_BY = ("kind", "statuses", "grades", "pass_mark", "best_mark", "pass_gpa", "education")
@@ -244,6 +245,7 @@ class RegistrarSource(TableSource):
             joins_revision or dating.is_revision(name, content, seen, self.extract_date)
         )
         rows = rows.with_columns(pl.col("extract_date").fill_null(day), is_revision=is_revision)
+        rows = whole_terms.with_results(rows)
         rows = grades.outcomes(rows.with_columns(as_read.of(rows)), doubts.meanings)
         rows = courses.with_dates(rows, intake.settings)
         good = rows.filter(pl.col("problem").is_null())
@@ -273,11 +275,17 @@ class RegistrarSource(TableSource):
         unwanted = [*absent, *(each for each in PROTECTED if each not in audited)]
         columns, headers = self.columns.of(self.system, audited), intake.memory.columns
         read = partial(columns.read, path, intake.name, unwanted=unwanted, taken=headers)
-        rows = read(["student_id"]).with_columns(**dict.fromkeys(absent, pl.lit(None, pl.String)))
+        blanks = dict.fromkeys(absent, pl.lit(None, pl.String))
+        rows = read(["student_id"]).with_columns(**blanks)
         named = [key for key, header in stated.items() if header]
         # One course's file may well have a column such as Subject or CRN.
         found = [k for k in headers if not self.course_id or k in named or k not in courses.PARTS]
         used = courses.naming_columns(found, named, "subject" in self.system.columns)
+        if not used and not self.course_id and whole_terms.are_in(headers, absent):
+            rows = columns.of_whole_terms().read(
+                path, intake.name, ["student_id", "term"], unwanted, taken=headers
+            )
+            return whole_terms.identify(rows.with_columns(**blanks), name, intake.name)
         # Reading it again gives the usual message about a column that is missing.
         if not used and not self.course_id:
             read(["student_id", "number" if "subject" in headers else "course_id"])

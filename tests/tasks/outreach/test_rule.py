@@ -193,3 +193,33 @@ def test_a_class_that_makes_no_clicks_is_listed_on_its_work_alone(tmp_path):
     assert night(ctx, SUNDAY, ONE, **no_clicks | NO_SIGN) == []
     assert night(ctx, after(7), ONE, **no_clicks) == ["s"]
     assert not ctx.db.has_rows("published.enrolment_checks")
+
+
+def test_not_having_enrolled_lists_a_student_who_is_passing_and_brings_one_back_once(tmp_path):
+    risks = {
+        ("failing", "A"): 0.9,
+        ("passing", "A"): 0.1,
+        ("passing", "B"): 0.2,
+        ("so-so", "A"): 0.5,
+    }
+    ctx = university(tmp_path, risks)
+    assert night(ctx, SUNDAY, {key: risks[key] for key in list(risks)[:1]}) == ["failing"]
+    for days in (14, 28):
+        late = pl.DataFrame({"student_id": ["failing", "passing"]}).with_columns(
+            **{name: pl.lit(name) for name in ("term", "basis")},
+            as_of=after(days),
+            next_term=pl.lit("24S2"),
+            p_return=0.8,
+            reasons=[],
+            enrolled_next=False,
+            not_yet_enrolled=True,
+        )
+        ctx.db.insert("published.return_scores", late)
+        night(ctx, after(days), risks)
+    assert listed(ctx, after(14), "student_id, course_id, came_back, signals[-1]") == [
+        ("failing", "A", "not yet enrolled", "not yet enrolled"),
+        ("passing", "B", None, "not yet enrolled"),
+        ("so-so", "A", None, "missed work"),
+    ]
+    assert "Has not enrolled for 24S2" in listed(ctx, after(14), "why_now[-1]")[0]
+    assert listed(ctx, after(28)) == []

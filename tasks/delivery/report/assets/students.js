@@ -7,6 +7,7 @@ const CAME_BACK = {
   worse: "Back, as things got worse",
   "no answer": "Back after no answer",
   "not contacted": "Back, as nobody called",
+  "not yet enrolled": "Back, as not yet enrolled",
 };
 
 // `known` says what the page's rows have. `linkTo` gives the address of a student's own view.

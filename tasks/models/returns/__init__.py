@@ -1,0 +1,1 @@
+"""The mathematics of who returns next term."""
