@@ -46,6 +46,7 @@ STAGES = {
     "Engagement": "priors,engagement,intervals,rolling starts",
     "Withdrawal": "withdrawal,course health",
     "Pass or fail, and deadlines": "risk,deadlines",
+    "Returning": "returns",
     "Outreach and publishing": "scores,summary,outreach,facts,publish",
     "Report": "report",
 }

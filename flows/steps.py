@@ -61,6 +61,6 @@ def score(
 
 def score_returns(run: Run, as_of: date, *, is_last: bool, after: Sequence[object]) -> list[object]:
     """Score who will return, once the date's courses have been. Call it within a transaction."""
-    students = run.step("returns", returns.score, run.ctx, as_of, is_last, after=after)
-    run.record.returning = students
-    return [students]
+    scored = run.step("returns", returns.score, run.ctx, as_of, is_last, after=after)
+    run.record.returning = scored.students
+    return [scored]

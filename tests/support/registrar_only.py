@@ -30,7 +30,7 @@ def write(folder, name, *lines):
 
 def scored(ctx, day):
     with ctx.db.transaction():
-        return returns.score(ctx, date.fromisoformat(str(day)))
+        return returns.score(ctx, date.fromisoformat(str(day))).students
 
 
 def outcomes(ctx, day):

@@ -1,5 +1,6 @@
 """One date's return_scores and return_forecast, and student_terms up to the latest date run."""
 
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
@@ -25,7 +26,12 @@ _SCORES, _FORECAST = "published.return_scores", "published.return_forecast"
 _P_FAIL_STANDS = timedelta(45)
 
 
-def score(ctx: Context, as_of: date, is_last: bool = True) -> int:
+@dataclass(frozen=True)
+class Scored:
+    students: int
+
+
+def score(ctx: Context, as_of: date, is_last: bool = True) -> Scored:
     """Replace a date's rows, after its student_scores, and say how many students were scored.
 
     A run's last date also brings student_terms up to date, and reports what is amiss.
@@ -34,7 +40,7 @@ def score(ctx: Context, as_of: date, is_last: bool = True) -> int:
     db.delete(_SCORES, scope)
     db.delete(_FORECAST, scope)
     if not ctx.settings.has_registrar:
-        return 0
+        return Scored(0)
     careers = Careers(ctx, as_of, awards.stored(ctx))
     lessons, tonights = Lessons(careers), _tonights(careers)
     if is_last:
@@ -49,7 +55,7 @@ def score(ctx: Context, as_of: date, is_last: bool = True) -> int:
         scored += whole["students"] * ("rate" in whole)
         if is_last and whole["note"] and not whole["is_optional"]:
             doubts.report_note(ctx, whole["note"], as_of, has_forecast="rate" in whole)
-    return scored
+    return Scored(scored)
 
 
 def _tonights(careers: Careers) -> list[pl.DataFrame]:
