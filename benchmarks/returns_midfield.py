@@ -105,7 +105,7 @@ def replay(folder: Path, university: str, terms: pl.DataFrame, degrees: pl.DataF
         done = db.connection.table("published.return_forecast").pl()["as_of"]
         for day in sorted(set(days) - set(done)):
             with db.transaction():
-                returns.score(Context(db, settings), day, is_last=False)
+                returns.score(Context(db, settings), day, is_last=day == max(days))
         for table in ("student_terms", "return_scores", "return_forecast"):
             db.connection.table(f"published.{table}").pl().write_parquet(
                 folder / f"{table}.parquet"

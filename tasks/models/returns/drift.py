@@ -68,10 +68,9 @@ def group_variance(surplus: Array, variance: Array) -> float:
 
 
 def interval(
-    students: Array, expected: Array, variance: Array, drift: float, freedom: float
+    students: Array, expected: Array, variance: Array, drifted: Array, freedom: float
 ) -> tuple[Array, Array]:
-    """The 90% interval of each group's count. `variance` is its sum of p(1 - p)."""
-    drifted = variance**2 * drift
+    """Each group's 90% interval, from its count's own variance and that due to the term's shift."""
     total = np.maximum(variance + drifted, 1e-12)
     # Only the drift's variance is estimated (Satterthwaite).
     own_freedom = freedom / np.maximum(drifted / total, 1e-3) ** 2

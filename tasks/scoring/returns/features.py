@@ -16,7 +16,7 @@ from stillhere.tasks.scoring.returns.outcomes import IS_FIRST, from_the_first
 Basis = Literal["record", "courses", "results"]
 
 # Prior standard deviations, in log-odds.
-_SITE_SPREAD, _SEASON_SPREAD, _PROGRAMME_SPREAD = 3.0, 0.5, 0.25
+_SITE_SPREAD, _SEASON_SPREAD, _PROGRAMME_SPREAD, _STAGE_SPREAD = 3.0, 0.5, 0.25, 0.2
 # A term has its results once no more than this share of its load waits for one.
 MOST_OPEN = 0.5
 _LATE_TERMS, _EARLY_TERMS = 6, 2
@@ -173,6 +173,10 @@ def with_record(careers: Careers, wanted: pl.DataFrame) -> pl.DataFrame:
         just_missed=(passed - last(passed + required)).clip(0).fill_null(0),
         missed=(passed - from_the_first(passed) - terms_before).clip(0),
         changed_programme=(col("programme") != last(col("programme"))).fill_null(value=False),
+        # A cohort shares this with the one that entered a year before it, as that was a year ago.
+        stage=pl.concat_str(
+            "season", passed - from_the_first(passed), from_the_first(required), separator=" "
+        ),
         # They may have begun before the records do.
         is_oldest_cohort=col("cohort_place") == oldest,
     )
@@ -211,5 +215,6 @@ def groupings(rows: pl.DataFrame) -> list[Grouping]:
         "is_optional": _SITE_SPREAD,
         "season": _SEASON_SPREAD,
         "programme": _PROGRAMME_SPREAD,
+        "stage": _STAGE_SPREAD,
     }
     return [grouping(rows, column, spread) for column, spread in spreads.items()]

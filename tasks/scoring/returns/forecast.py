@@ -24,24 +24,35 @@ def of_term(
     """The intervals rest on the errors of past forecasts, made before their terms' results."""
     shifts = lesson.shifts(optional=term["is_optional"])
     error, freedom = shifts.error(term["term_start"].toordinal())
-    p, parts = col("p_return"), []
-    for group in (ALL, *GROUPS):
-        sums = grouped(scored, group).agg(
-            students=pl.len(), expected=p.sum().round(6), variance=(p * (1 - p)).sum().round(6)
+    p = col("p_return")
+    sums = pl.concat(
+        grouped(scored, group).agg(
+            students=pl.len(),
+            expected=p.sum().round(6),
+            variance=(p * (1 - p)).sum().round(6),
+            strays=pl.lit(lesson.group_variances.get(group, 0.0)),
         )
-        low, high = drift.interval(
-            sums["students"].to_numpy(),
-            sums["expected"].to_numpy(),
-            sums["variance"].to_numpy(),
-            error + lesson.group_variances.get(group, 0),
-            freedom,
-        )
-        parts.append(sums.drop("variance").with_columns(expected_low=low, expected_high=high))
-    groups = pl.concat(parts).with_columns(
-        (col(f"expected{end}") / col("students")).alias(f"rate{end}")
-        for end in ("", "_low", "_high")
+        for group in (ALL, *GROUPS)
     )
-    return _with_past(groups, term, careers)
+    groups = _with_past(sums, term, careers)
+    # What is expected of a group is itself estimated, from its own earlier years.
+    years = groups.select(pl.when(col("group_by") != ALL).then(col("past_terms").list.len()))
+    doubt = (1 + 1 / (1 + years.to_series())).fill_null(1).to_numpy()
+    students, expected, variance, strays = (
+        groups.select("students", "expected", "variance", "strays").to_numpy().T
+    )
+    drifted = variance**2 * error
+    low, high = drift.interval(
+        students, expected, doubt * (variance + variance**2 * strays), drifted, freedom
+    )
+    return (
+        groups.drop("variance", "strays")
+        .with_columns(expected_low=low, expected_high=high)
+        .with_columns(
+            (col(f"expected{end}") / col("students")).alias(f"rate{end}")
+            for end in ("", "_low", "_high")
+        )
+    )
 
 
 def without_figures(students: int, term: dict[str, Any], careers: Careers) -> pl.DataFrame:

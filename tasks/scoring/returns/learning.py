@@ -120,8 +120,20 @@ def learn(past: pl.DataFrame, name: Name) -> Lesson | None:
         0.5 ** (rows["age"].to_numpy() / _HALF_LIFE_YEARS),
     )
     z = additive.log_odds(features.inputs(past, basis, seasons), features.groupings(past))
+    # A cohort's own rows helped to fit its stage's effect, which would hide how far it strays.
+    stage = features.grouping(past, "stage", 0).effects(additive.effects)
     terms, fitted = _by_term(
-        past.select("term_start", "place", "is_optional", "season", "target", "age", *GROUPS, z=z)
+        past.select(
+            "term_start",
+            "place",
+            "is_optional",
+            "season",
+            "target",
+            "age",
+            *GROUPS,
+            z=z,
+            stage=stage,
+        )
     )
     counts = rows.drop_nulls("courses").select(
         failed=(col("failed") * col("courses")).round(), taken="courses"
@@ -151,12 +163,14 @@ def _by_term(rows: pl.DataFrame) -> tuple[list[tuple[bool, int, str, float, floa
         noise = round(1 / float(p @ (1 - p)), 9)
         start = own["term_start"][0].toordinal()
         terms.append((own["is_optional"][0], start, own["season"][0], shift, noise))
-        fitted.append(own.with_columns(p=p))
+        fitted.append(
+            own.with_columns(p=p, p_at_any_stage=expit(z + shift - own["stage"].to_numpy()))
+        )
     return terms, pl.concat(fitted)
 
 
 def _group_variance(rows: pl.DataFrame, group: str) -> float:
-    p = col("p")
+    p = col("p_at_any_stage" if group == "cohort" else "p")
     sums = (
         rows.remove("is_optional")
         .drop_nulls(group)

@@ -17,9 +17,8 @@ def test_intervals_cover_a_rate_that_wanders_more_than_a_binomial_allows(step):
         every = drift.Shifts(day, season, logit(rate), 1 / (STUDENTS * rate * (1 - rate)))
         past = every.until(day[-2])
         p = expit(np.array([past.forecast(season[-1])]))
-        low, high = drift.interval(
-            np.array([STUDENTS]), STUDENTS * p, STUDENTS * p * (1 - p), *past.error(day[-1])
-        )
+        variance, (error, freedom) = STUDENTS * p * (1 - p), past.error(day[-1])
+        low, high = drift.interval(STUDENTS, STUDENTS * p, variance, variance**2 * error, freedom)
         covered.append(low[0] <= round(rate[-1] * STUDENTS) <= high[0])
     assert 0.85 <= np.mean(covered) <= 0.96
 

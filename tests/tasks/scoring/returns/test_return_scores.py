@@ -162,5 +162,5 @@ def test_a_night_runs_with_only_a_registrar(drawn, truth, tmp_path):
     (tmp_path / f"records_{MID_TERM}.csv").write_text(f"student_id,course_id\nx,{COURSES[0]}\n")
     record = run_night(tmp_path, MID_TERM)
     assert (record.status, record.problems) == ("succeeded", [])
-    assert query(tmp_path, "SELECT count(*) FROM return_scores") == [(len(truth) + 1,)]
+    assert query(tmp_path, "SELECT count(*) FROM return_scores").item() == len(truth) + 1
     assert (tmp_path / "reports" / str(MID_TERM) / "index.html").exists()
