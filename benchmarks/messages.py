@@ -59,7 +59,7 @@ def term_of_messages(folder: Path) -> None:
             if not scores.is_empty():
                 enrolments = with_circumstances(db, scores, as_of)
                 messages.choose(ctx, as_of, enrolments)
-                weeks.append(enrolments.with_columns(is_reminded=rule.may_miss(as_of)))
+                weeks.append(enrolments.with_columns(is_reminded=rule.may_miss()))
         chosen = db.connection.table("published.messages").pl()
     scored = pl.concat(weeks).filter(status="scored")
     occasions = with_outcomes(scored)

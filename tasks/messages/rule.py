@@ -16,11 +16,14 @@ ENROLMENT = ["course_id", "student_id"]
 NEAR_DAYS = 7
 # Missed work is news for this long.
 LATE_DAYS = 7
-MAY_MISS = 0.2
+# The chance of failing adds what a deadline's own model misses. A fifth were over the line.
+_WEIGHT_OF_FAILING, _WORTH_A_REMINDER = 0.2, 0.32
 # A message is read the day after, when work that is due on that day may have closed.
 _NOTICE_DAYS = 2
 # Before the registrar's list has them, and while they could still catch up.
-_NO_SHOW_DAYS, _TOO_LATE_DAYS = 5, 28
+_NO_SHOW_DAYS, _TOO_LATE_DAYS = 7, 28
+# Someone who comes every other week is not told each time.
+_QUIET_AGAIN_DAYS = 28
 
 _SILENT = col("silent_days")
 
@@ -52,7 +55,10 @@ def items(
     is_old = (
         pl.when(col("kind").is_in([DEADLINE, MISSED]))
         .then(col("assessment_id") == col("assessment_id_right"))
-        .otherwise((col("told_on") > col("last_active_date")).fill_null(True))
+        .otherwise(
+            (col("told_on") > col("last_active_date")).fill_null(True)
+            | (_days_from(col("told_on"), as_of) < _QUIET_AGAIN_DAYS)
+        )
     )
     key = [*ENROLMENT, "kind"]
     old = found.join(told, key).filter(is_old)
@@ -65,18 +71,34 @@ def items(
     )
 
 
+def may_miss() -> pl.Expr:
+    """Whether a student is likely enough to miss their next piece of work to be reminded of it."""
+
+    def odds(chance: pl.Expr) -> pl.Expr:
+        return 1 / (1 / chance.clip(1e-4, 1 - 1e-4) - 1)
+
+    missing, failing = odds(col("p_miss_next")), odds(pl.coalesce("p_fail", "p_miss_next"))
+    blend = missing ** (1 - _WEIGHT_OF_FAILING) * failing**_WEIGHT_OF_FAILING
+    return blend >= odds(pl.lit(_WORTH_A_REMINDER))
+
+
 def _occasions(as_of: date, min_risk: float) -> dict[str, pl.Expr]:
     has_begun = (col("frequency") > 0) | col("worked_on").is_not_null()
     # Silence is null where it says nothing, as for someone who works on paper.
     is_there = has_begun & (_SILENT < STOPPED_DAYS).fill_null(True)
     has_just_worked = (_days_from(col("worked_on"), as_of) < QUIET_DAYS).fill_null(False)
-    # Many who do well stay away for a week.
-    patience = pl.when(col("risk_score") >= min_risk).then(QUIET_DAYS).otherwise(IN_TIME_DAYS)
+    # Many who do well stay away for a week, and for good once their work is in.
+    patience = (
+        pl.when(col("risk_score") >= min_risk)
+        .then(QUIET_DAYS)
+        .when(col("next_on").is_not_null() | col("work_due").is_null())
+        .then(IN_TIME_DAYS)
+    )
     return {
         DEADLINE: is_there
         & (col("next_on") == col("next_due_on"))
         & _days_from(pl.lit(as_of), "next_on").is_between(_NOTICE_DAYS, NEAR_DAYS)
-        & (col("p_miss_next") >= MAY_MISS),
+        & may_miss(),
         MISSED: is_there & col("open_piece").is_not_null() & (col("work_missed") > 0),
         NEVER_BEGAN: ~has_begun & _SILENT.is_between(_NO_SHOW_DAYS, _TOO_LATE_DAYS),
         QUIET: is_there & (col("frequency") > 0) & (patience <= _SILENT) & ~has_just_worked,

@@ -101,8 +101,9 @@ def test_one_message_covers_all_courses_and_nothing_is_said_twice(tmp_path):
     assert night(ctx, 6, facts(6), due=12) == {}
     assert night(ctx, 7, facts(7), due=12) == {"s": "deadline near"}
     assert ctx.db.connection.sql(items).shape[0] == 3
-    # Back on day 7, and then quiet again.
-    assert night(ctx, 14, {("s", "A"): quiet(7)}) == {"s": "gone quiet"}
+    # Back, and then quiet again.
+    assert night(ctx, 21, {("s", "A"): quiet(7)}) == {}
+    assert night(ctx, 28, {("s", "A"): quiet(14)}) == {"s": "gone quiet"}
 
 
 def test_nobody_is_written_to_who_has_left_said_no_or_just_been_reached(tmp_path):
