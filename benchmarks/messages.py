@@ -41,7 +41,8 @@ BUDGET = 0.2
 
 def oulad(folder: Path) -> None:
     (folder / "stillhere.toml").write_text(
-        f'[sources.ou]\nkind = "oulad"\npath = {json.dumps(str(OULAD))}\n[outreach]\ncapacity = 70\n'
+        f'[sources.ou]\nkind = "oulad"\npath = {json.dumps(str(OULAD))}\n'
+        "[outreach]\ncapacity = 70\n"
     )
     command = [Path(sys.executable).with_name("stillhere"), "backfill", "--every", "7"]
     dates = ["--from", str(SUNDAYS[0]), "--to", str(SUNDAYS[-1])]
@@ -161,7 +162,7 @@ def speed(folder: Path) -> None:
     people = ids.with_columns(name=pl.lit("Simulated"), email=col("student_id") + "@example.org")
     people.write_csv(folder / "people.csv")
     with Warehouse.open(settings.warehouse_file) as db:
-        for statement in _LARGE_NIGHT.split(";"):
+        for statement in Path(__file__).with_suffix(".sql").read_text().split(";"):
             given = {"as_of": as_of, "start": start}
             db.run(statement, **{key: day for key, day in given.items() if f"${key}" in statement})
         ctx = Context(db, settings, today=as_of + timedelta(1))
@@ -179,32 +180,6 @@ def speed(folder: Path) -> None:
     rendering = time.perf_counter() - began
     print(f"{len(letters):,} messages: chosen in {choosing:.1f} s, rendered in {rendering:.1f} s.")
 
-
-_LARGE_NIGHT = """
-INSERT INTO courses BY NAME
-SELECT 'C' || n AS course_id, course_id AS module, $start AS start_date, $start + 125 AS end_date,
-    true AS on_lms, true AS logs_complete
-FROM range(750) AS each(n);
-INSERT INTO course_days
-SELECT course_id, $start + n::INTEGER, false, false, n + 1, n + 1 FROM courses, range(126) AS each(n);
-INSERT INTO enrolments BY NAME
-SELECT 'C' || ((n // 4 + 187 * k) % 750) AS course_id, n::VARCHAR AS student_id, $start AS known_from,
-    DATE '9999-12-31' AS known_until, 'enrolled' AS state, true AS has_account, $start AS enrolled_on
-FROM range(20000) AS each(n), range(4) AS own(k);
-INSERT INTO assessments BY NAME
-SELECT course_id, n::VARCHAR AS assessment_id, $start AS known_from, DATE '9999-12-31' AS known_until,
-    'assignment' AS kind, $as_of + 5 + 7 * n::INTEGER AS due_on
-FROM courses, range(-6, 4) AS each(n);
-INSERT INTO submissions
-SELECT course_id, assessment_id, enrolments.student_id, due_on + (hash(enrolments.student_id) % 20 = 0)::INTEGER, false
-FROM enrolments JOIN assessments USING (course_id) WHERE due_on < $as_of;
-INSERT INTO published.student_scores BY NAME
-SELECT $as_of AS as_of, course_id, student_id, 'scored' AS status, 9 AS frequency, 70 AS duration,
-    0 AS days_since_active, $as_of AS last_active_date, 6 AS work_due, 0 AS work_missed,
-    if(student_id::INTEGER % 4 = 0, 0.6, 0.01) AS p_miss_next, $as_of + 5 AS next_due_on,
-    p_miss_next AS risk_score, 'run' AS run_id
-FROM enrolments
-"""
 
 if __name__ == "__main__":
     for part in (speed, trial, oulad):

@@ -11,6 +11,7 @@ from stillhere.flows.dates import as_of_or_yesterday
 from stillhere.flows.session import session
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.delivery.report.evidence import Tested, on_the_scores
+from stillhere.tasks.messages import trial as message_trial
 from stillhere.tasks.outreach import comparison, trial
 from stillhere.tasks.scoring.evaluation import results
 from stillhere.tasks.scoring.evaluation.replay import Replay, replay
@@ -56,11 +57,12 @@ _METRICS = {
 
 @dataclass(frozen=True)
 class Evaluation:
-    """With no finished course there is no replay and no test, but only the trial."""
+    """With no finished course there is no replay and no test, but only the trials."""
 
     replay: Replay | None
     tested: Tested | None
     trial: pl.DataFrame
+    messages: pl.DataFrame
 
 
 def evaluate_past(config: Path, as_of: date | None, since: date) -> Evaluation:
@@ -69,6 +71,7 @@ def evaluate_past(config: Path, as_of: date | None, since: date) -> Evaluation:
         # Days after the last run would count as silent, and its report would not show the trial.
         last_run = date.fromisoformat(recall(ctx.db, "horizon", str(day)))
         effects = trial.evaluate(ctx, min(day, last_run))
+        of_messages = message_trial.evaluate(ctx, min(day, last_run))
         if replayed := replay(ctx, day, since):
             found = results.publish(ctx, replayed)
             tested = Tested(
@@ -78,14 +81,14 @@ def evaluate_past(config: Path, as_of: date | None, since: date) -> Evaluation:
                 comparison.evaluate(ctx, replayed.weekly, day),
                 progress=None,
             )
-            return Evaluation(replayed, tested, effects)
-        if effects.is_empty():
+            return Evaluation(replayed, tested, effects, of_messages)
+        if effects.is_empty() and of_messages.is_empty():
             began = "" if since == date.min else f" that began on or after {since}"
             raise StillhereError(
                 f"No course{began} had finished by {day} with both activity and results, so there "
                 "is nothing to replay. Load a past term's logs and grades, then do `stillhere run`."
             )
-        return Evaluation(None, None, effects)
+        return Evaluation(None, None, effects, of_messages)
 
 
 def print_evaluation(evaluation: Evaluation) -> None:
@@ -96,9 +99,10 @@ def print_evaluation(evaluation: Evaluation) -> None:
     if evaluation.replay and evaluation.tested:
         _print_replay(evaluation.replay, evaluation.tested)
         print_rules(evaluation.tested.rules)
-    if not evaluation.trial.is_empty():
-        console.print()
-        print_table(evaluation.trial.columns, evaluation.trial.rows(), "The effect of being listed")
+    for subject, effects in (("being listed", evaluation.trial), ("messages", evaluation.messages)):
+        if not effects.is_empty():
+            console.print()
+            print_table(effects.columns, effects.rows(), f"The effect of {subject}")
 
 
 def verdict(evaluation: Evaluation) -> list[str]:
@@ -109,7 +113,7 @@ def verdict(evaluation: Evaluation) -> list[str]:
         f"{_OUTCOMES[effect['outcome']]} {effect['verdict']}"
         for effect in evaluation.trial.iter_rows(named=True)
     )
-    return [*paragraphs, *effects]
+    return [*paragraphs, *effects, *message_trial.verdicts(evaluation.messages)]
 
 
 def _print_replay(replayed: Replay, tested: Tested) -> None:

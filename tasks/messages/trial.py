@@ -57,6 +57,17 @@ def evaluate(ctx: Context, as_of: date) -> pl.DataFrame:
     return effects
 
 
+def verdicts(effects: pl.DataFrame) -> list[str]:
+    """A paragraph for each kind and comparison among these rows of message_effects."""
+    if effects.is_empty():
+        return [UNKNOWN]
+    groups = effects.group_by("kind", "comparison", maintain_order=True)
+    return [
+        f"{kind.capitalize()}, {comparison}: {sentences}"
+        for kind, comparison, sentences in groups.agg(col("verdict").str.join(" ")).rows()
+    ]
+
+
 def _with_outcomes(responses: pl.DataFrame) -> pl.DataFrame:
     """A message counts in the arm that it was drawn for, unless its whole night went unsent."""
     state, last = col("state"), col("as_of") + pl.duration(days=HORIZON_DAYS)

@@ -12,6 +12,7 @@ from stillhere.tasks.simulation import TINY, responses
 from stillhere.tasks.simulation.world import World
 from support.messages import LIKELY_TO_MISS, SENDING, a_class, chosen, hand_in, night
 from support.outreach import SUNDAY, add_activity, after
+from support.report import night as report
 
 STUDENTS = [f"s{n:03}" for n in range(120)]
 
@@ -50,6 +51,9 @@ def test_the_effect_is_of_the_week_after_and_only_of_nights_that_went_out(tmp_pa
     assert trial.evaluate(ctx, after(6)).is_empty()
     night(ctx, 9, {})
     effects = ctx.db.connection.table("published.message_effects").pl()
+    evidence = (report(ctx, after(9)) / "evidence.html").read_text()
+    assert ("The effect of messages is unknown" in evidence) != is_sent
+    assert ("Wording b raised handing in, compared with a." in evidence) == is_sent
     if not is_sent:
         assert effects.is_empty()
         return

@@ -10,6 +10,7 @@ from stillhere.tasks.delivery.report.evidence import accuracy, answers
 from stillhere.tasks.delivery.report.evidence.answers import Tested
 from stillhere.tasks.delivery.report.published import Published
 from stillhere.tasks.delivery.report.status import Status
+from stillhere.tasks.messages.trial import UNKNOWN
 from stillhere.tasks.scoring.evaluation.results import VERSION as REPLAY
 from stillhere.tasks.scoring.metrics.fairness import SMALLEST_GROUP
 
@@ -41,6 +42,8 @@ def write(published: Published, status: Status, unscored: int, path: Path) -> li
         audit=_by_attribute(tested.audit),
         outreach_audit=_by_attribute(published.rows("evidence/outreach_audit")),
         effects=pages.records(published.rows("evidence/effects")),
+        message_effects=pages.records(published.rows("evidence/message_effects")),
+        effect_unknown=UNKNOWN,
     )
     return on_the_scores
 
