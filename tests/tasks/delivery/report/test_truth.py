@@ -111,6 +111,21 @@ def test_each_way_of_ranking_is_shown_with_its_own_students(site):
         assert aurocs["forest"]["students"] < aurocs["p_fail"]["students"]
 
 
+def test_each_group_has_its_own_figures_or_is_said_to_be_too_small(site):
+    shown = pages.table(site.evidence, "groups")
+    groups = site.tested("fairness_audit").partition_by("group_name", as_dict=True)
+    assert len(shown) == len(groups) > 2
+    for (name,), rows in groups.items():
+        students, missed, flagged, _ = shown[name]
+        values = dict(rows["metric", "value"].rows())
+        assert int(students) == rows.filter(metric="share_flagged")["students"].item()
+        assert percentages(flagged) == rounded(values["share_flagged"])
+        if "miss_rate" in values:
+            assert percentages(missed) == rounded(values["miss_rate"])
+        else:
+            assert missed == "Too few to tell"
+
+
 def test_the_evidence_draws_the_tables_and_compares_only_like_with_like(site):
     charts, aurocs = pages.charts(site.evidence), site.overall("auroc")
     points = charts.pop("Against simple rules")["AUROC"]
@@ -163,6 +178,35 @@ def test_the_diagnostics_draw_the_tables(before):
     )
     heat = charts["Heat map, counting active days"]["Early recall"]
     assert heat["value"] == drawn(cells["early_recall"])
+    text = pages.words(before.diagnostics.read_text())
+    weeks = cells.filter(threshold=int(re.search(r"With X = (\d+)", text)[1]))
+    lines = charts["Recall and AUROC by week, counting active days"]
+    assert lines["Recall"]["y"] == drawn(weeks["recall"])
+    assert lines["AUROC"]["y"] == drawn(weeks["auroc"])
+
+    likeliest = re.search(r"alike in activity. Most likely ([\d.]+);", text)[1]
+    r = before.rows("SELECT mode FROM grid_posteriors WHERE module IS NULL AND quantity = 'r'")
+    assert float(likeliest) == pytest.approx(r.item(), rel=0.005)
+    used = before.tested("feature_importance").filter(kind="impurity")["importance"]
+    assert charts["By impurity"]["Share of impurity"]["x"] == drawn(used.sort().reverse()[:12])
+
+
+def test_a_courses_forecast_is_the_published_one(before):
+    page = min(before.evidence.parent.glob("courses/*/index.html"))
+    weeks = before.rows(
+        f"FROM withdrawal_forecast WHERE course_id = '{page.parent.name}' "
+        "QUALIFY as_of = max(as_of) OVER () ORDER BY week"
+    )
+    charts = pages.charts(page)
+    assert charts["Withdrawals expected each week"]["Expected"]["y"] == drawn(weeks["expected"])
+    assert charts["Withdrawals expected in all"]["Expected"]["y"] == drawn(weeks["cumulative"])
+    assert f"About {weeks['expected'].sum():.0f} between" in page.read_text()
+    scored = before.rows(
+        "SELECT sum(p_fail), avg(p_fail), sum(p_withdraw_28d) FROM student_scores "
+        f"WHERE course_id = '{page.parent.name}'"
+    )
+    outlook = "About {:.0f} of the scored ({:.0%}) are expected not to pass, and {:.0f} to withdraw"
+    assert outlook.format(*scored.row(0)) in page.read_text()
 
 
 @pytest.mark.thorough
