@@ -130,7 +130,7 @@ def trial(_: Path) -> None:
     for number in range(TRIALS):
         world = World.draw(replace(DEMO, seed=number, finished_terms=0, lecture_goers=0))
         reminders = responses.reminders(world).with_columns(kind=pl.lit(DEADLINE))
-        unaided.append(reminders.select(*randomised.OUTCOMES))
+        unaided.append(reminders.select("handed_in", "returned"))
         settings = MessageSettings(holdout_share=0.2, trial_name=str(number))
         arms = randomised.with_arms(reminders, settings)
         for share in shares:

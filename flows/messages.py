@@ -30,7 +30,7 @@ def as_they_read(config: Path, as_of: date | None) -> str:
     if PREVIEW in states:
         ending = " A preview is from a run for another date than yesterday, and is never sent."
     else:
-        is_off = not (settings.messages.send or settings.messages.crm)
+        is_off = not settings.messages.channel
         ending = " None is mailed unless send is true under [messages]." * is_off
     return "\n".join([*parts, f"Messages as of {day}: {counts}.{ending}"])
 

@@ -32,7 +32,7 @@ def routes(door: Door) -> APIRouter:
     @router.api_route(STOP + "{token}", methods=["GET", "POST"])
     def stop(request: Request, token: str) -> Response:
         student_id, is_done = box.addressee(token), request.method == "POST"
-        if student_id and is_done and box.is_on([student_id]) is not False:
+        if student_id and is_done:
             switch(student_id, is_on=False)
         return page(
             "stop.html",
@@ -66,7 +66,7 @@ def routes(door: Door) -> APIRouter:
             as_of=own.as_of,
             courses=[_course(course, day) for course in own.courses],
             is_on=not own.is_off if is_on is None else is_on,
-            has_messages=settings.messages.send or settings.messages.crm,
+            has_messages=settings.messages.channel,
             ask=settings.whom_to_ask,
             token=session.token,
             also_kept=_also_kept(settings),

@@ -58,7 +58,8 @@ overdue AS (
     FROM undone
     SEMI JOIN usual USING (course_id, assessment_id)
     JOIN courses USING (course_id)
-    WHERE deadline <= $as_of
+    -- A feed may be a few hours behind, and so lack the last hand-ins of $as_of.
+    WHERE deadline < $as_of
 ),
 -- A deadline that was moved later, for the class or for the student, makes nobody late.
 final_terms AS (

@@ -1,7 +1,8 @@
 -- One row per student who gets no message on $as_of: they have turned messages off, had one within
 -- $rest_days, or been reached within as many. Where no contacts are kept, being listed is being reached.
--- The held-out rest as if they had had theirs. A real night counts no replayed one.
--- Takes: $as_of, $until, $rest_days, $replayed, $keeps_contacts.
+-- The held-out rest as if they had had theirs, in either trial.
+-- A real night counts no replayed one, and a site that $sends none from before it did.
+-- Takes: $sends, $as_of, $until, $rest_days, $replayed, $keeps_contacts.
 SELECT student_id
 FROM under_each_id('published.message_choices')
 WHERE as_of <= $until
@@ -11,7 +12,7 @@ UNION
 SELECT student_id
 FROM under_each_id('published.messages')
 WHERE as_of > $as_of - $rest_days::INTEGER AND as_of < $as_of AND ($replayed OR NOT replayed)
-    AND state NOT IN ('held', 'expired')
+    AND state NOT IN ('held', 'expired') AND (channel IS NOT NULL OR state IN ('sent', 'uncertain') OR NOT $sends)
 UNION
 SELECT student_id
 FROM under_each_id('published.outreach_contacts')
@@ -20,4 +21,8 @@ UNION
 SELECT student_id
 FROM under_each_id('published.outreach_list')
 WHERE NOT $keeps_contacts AND ($replayed OR NOT replayed)
-    AND as_of > $as_of - $rest_days::INTEGER AND as_of < $as_of;
+    AND as_of > $as_of - $rest_days::INTEGER AND as_of < $as_of
+UNION
+SELECT student_id
+FROM under_each_id('trial_entries')
+WHERE NOT $keeps_contacts AND as_of > $as_of - $rest_days::INTEGER AND as_of < $as_of;

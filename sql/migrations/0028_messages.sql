@@ -1,10 +1,10 @@
 CREATE TABLE published.messages (
     as_of DATE, student_id VARCHAR, kind VARCHAR, state VARCHAR, course_id VARCHAR, wording VARCHAR, replayed BOOLEAN,
-    trial_name VARCHAR, holdout_share DOUBLE, risk_score DOUBLE, p_miss_next DOUBLE
+    channel VARCHAR, trial_name VARCHAR, holdout_share DOUBLE, risk_score DOUBLE, p_miss_next DOUBLE
 );
 CREATE TABLE published.message_items (
     as_of DATE, student_id VARCHAR, place INTEGER, kind VARCHAR, course_id VARCHAR, assessment_id VARCHAR, due_on DATE,
-    last_active_date DATE
+    next_term VARCHAR, last_active_date DATE
 );
 CREATE TABLE published.message_choices (as_of DATE, student_id VARCHAR, made_at TIMESTAMP, is_on BOOLEAN);
 CREATE TABLE published.message_effects (

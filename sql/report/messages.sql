@@ -12,7 +12,8 @@ items AS (
         list(
             {
                 'kind': kind, 'course_id': course_id, 'course_title': courses.title, 'start_date': start_date,
-                'title': pieces.title, 'is_quiz': is_quiz IS TRUE, 'due_on': due_on, 'last_active_date': last_active_date
+                'title': pieces.title, 'is_quiz': is_quiz IS TRUE, 'due_on': due_on, 'last_active_date': last_active_date,
+                'next_term': next_term
             }
             ORDER BY place
         ) AS items

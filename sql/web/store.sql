@@ -41,6 +41,7 @@ CREATE TABLE IF NOT EXISTS deliveries (
     kind TEXT NOT NULL,
     course_id TEXT NOT NULL,
     state TEXT NOT NULL,
+    channel TEXT,
     -- A digest of the secret in its link for stopping.
     token TEXT UNIQUE,
     PRIMARY KEY (as_of, student_id)

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from stillhere.tasks.advising.store import CONTACT, SWITCH, Entry, Store
+from stillhere.tasks.advising.store import CONTACT, EACH, SWITCH, Entry, Store, listed
+from stillhere.tasks.settings.messages import CRM, MAIL
 from stillhere.tasks.settings.outreach import REQUEST
 
 READY, DEFERRED = WAITING = ("ready", "deferred")
@@ -19,7 +20,7 @@ SENT, UNCERTAIN, REFUSED, NO_ADDRESS = "sent", "uncertain", "refused", "no addre
 DROPPED, EXPIRED, HANDED_OVER, OFFERED = "dropped", "expired", "handed over", "offered"
 # The fewest days from one message to the next, and from an adviser's call to a message.
 REST_DAYS = 7
-COLUMNS = ["as_of", "student_id", "kind", "course_id", "state"]
+COLUMNS = ["as_of", "student_id", "kind", "course_id", "state", "channel"]
 _ON, _OFF = "on", "off"
 _IS_WAITING = f"state IN {WAITING}"
 
@@ -50,10 +51,22 @@ class Outbox:
         """Record the server's answer to a message that was taken with this token."""
         self.store.write("UPDATE deliveries SET state = ? WHERE token = ?", state, _digest(token))
 
-    def close_before(self, as_of: date, state: str) -> None:
+    def waiting_for_mail(self, as_of: date) -> set[str]:
+        """A night on which nothing was to send them is among these, but not a CRM's."""
+        query = f"SELECT student_id FROM deliveries WHERE as_of = ? AND {_IS_WAITING}"
+        return {each for (each,) in self.store.read(f"{query} AND channel IS NOT ?", as_of, CRM)}
+
+    def close_before(self, as_of: date) -> None:
         if self.store.exists:
-            change = f"UPDATE deliveries SET state = ? WHERE as_of < ? AND {_IS_WAITING}"
-            self.store.write(change, state, as_of)
+            state = "CASE channel WHEN ? THEN ? WHEN ? THEN ? ELSE ? END"
+            change = f"UPDATE deliveries SET state = {state} WHERE as_of < ? AND {_IS_WAITING}"
+            self.store.write(change, MAIL, EXPIRED, CRM, HANDED_OVER, OFFERED, as_of)
+
+    def discard(self, as_of: date, student_ids: Collection[str]) -> None:
+        """Delete messages that have not been tried."""
+        query = f"DELETE FROM deliveries WHERE as_of = ? AND student_id IN {EACH} AND state = ?"
+        if student_ids:
+            self.store.write(query, as_of, listed(student_ids), READY)
 
     def addressee(self, token: str) -> str | None:
         found = self.store.read("SELECT student_id FROM deliveries WHERE token = ?", _digest(token))

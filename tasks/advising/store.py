@@ -57,7 +57,7 @@ class Store:
 
     def undo(self, ids: Collection[str]) -> None:
         if ids and self.exists:
-            self.write(f"UPDATE entries SET is_undone = 1 WHERE id IN {_EACH}", _listed(ids))
+            self.write(f"UPDATE entries SET is_undone = 1 WHERE id IN {EACH}", listed(ids))
 
     def entry(self, entry_id: str) -> Entry | None:
         return next(iter(self._entries("id = ?", entry_id)), None)
@@ -69,8 +69,8 @@ class Store:
         """For some students, or for all."""
         if students is None:
             return self._entries("kind = ? AND made_on >= ?", kind, since)
-        test = f"student_id IN {_EACH} AND +kind = ? AND made_on >= ?"
-        return self._entries(test, _listed(students), kind, since)
+        test = f"student_id IN {EACH} AND +kind = ? AND made_on >= ?"
+        return self._entries(test, listed(students), kind, since)
 
     def note_look(self, at: datetime, staff: str, page: str, student_id: str | None) -> None:
         self.write(
@@ -80,26 +80,26 @@ class Store:
     def expire(self, until: date, spared: Collection[str]) -> None:
         """As sql/outreach/contacts/expire.sql does in the warehouse."""
         if self.exists:
-            others = f"student_id NOT IN {_EACH}"
+            others = f"student_id NOT IN {EACH}"
             entries = f"DELETE FROM entries WHERE made_on <= ? AND {others} AND what NOT IN (?, ?)"
-            self.write(f"{entries} AND kind <> ?", until, _listed(spared), REQUEST, LIFTING, SWITCH)
+            self.write(f"{entries} AND kind <> ?", until, listed(spared), REQUEST, LIFTING, SWITCH)
             for table, day in (("looks", "date(at)"), ("deliveries", "as_of")):
                 old = f"DELETE FROM {table} WHERE {day} <= ? AND {others}"
-                self.write(old, until, _listed(spared))
+                self.write(old, until, listed(spared))
 
     def students(self) -> list[str]:
         every = " UNION ".join(f"SELECT student_id FROM {table}" for table in _OF_STUDENTS)
         return [student for (student,) in self.read(every)]
 
     def count(self, students: Collection[str]) -> int:
-        found = (f"SELECT 1 FROM {table} WHERE student_id IN {_EACH}" for table in _OF_STUDENTS)
-        return sum(len(self.read(query, _listed(students))) for query in found)
+        found = (f"SELECT 1 FROM {table} WHERE student_id IN {EACH}" for table in _OF_STUDENTS)
+        return sum(len(self.read(query, listed(students))) for query in found)
 
     def erase(self, students: Collection[str]) -> None:
         """Delete their rows, and the bytes that those leave."""
         if self.exists:
             for table in _OF_STUDENTS:
-                self.write(f"DELETE FROM {table} WHERE student_id IN {_EACH}", _listed(students))
+                self.write(f"DELETE FROM {table} WHERE student_id IN {EACH}", listed(students))
             self.write("VACUUM")
             self.write("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -161,7 +161,7 @@ class Store:
             ) from None
 
 
-_EACH = "(SELECT value FROM json_each(?))"
+EACH = "(SELECT value FROM json_each(?))"
 
 
 def _entry(*row: Any) -> Entry:
@@ -175,7 +175,7 @@ def _entry(*row: Any) -> Entry:
     return Entry(*values)
 
 
-def _listed(texts: Collection[str]) -> str:
+def listed(texts: Collection[str]) -> str:
     return json.dumps(list(texts))
 
 

@@ -12,6 +12,7 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding, Status, name_some
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness
+from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.acceptances import is_accepted
 from stillhere.tasks.messages import rule, states, trial
 from stillhere.tasks.messages.states import CHECK, HELD, HELD_OUT, ITEMS, MESSAGES, PREVIEW
@@ -32,45 +33,72 @@ def choose(ctx: Context, as_of: date, enrolments: pl.DataFrame) -> None:
     if states.settle(ctx) and (is_live or _of_date(ctx, MESSAGES, as_of)["replayed"].all()):
         wanted = _wanted(ctx, as_of, enrolments, is_live=is_live)
         try:
-            _issue(ctx, as_of, wanted, enrolments, is_live=is_live)
+            _issue(ctx, as_of, wanted, is_live=is_live)
         except StillhereError as error:
             states.warn_of(ctx, error)
     trial.evaluate(ctx, as_of)
 
 
 def _wanted(ctx: Context, as_of: date, enrolments: pl.DataFrame, *, is_live: bool) -> pl.DataFrame:
+    """The items of tonight's messages, with whether each one's class `is_unusual`."""
     db = ctx.db
     if enrolments.is_empty() or (is_live and states.is_paused(ctx, as_of)):
         return _of_date(ctx, ITEMS, as_of).clear()
-    # A real message also heeds a no that came after midnight.
-    until = as_of + timedelta(is_live)
-    dates = {"as_of": as_of, "replayed": not is_live}
-    spared = db.query(
-        "messages/spared",
-        **dates,
-        until=until,
-        rest_days=outbox.REST_DAYS,
-        keeps_contacts=contacts.are_kept(ctx, as_of),
-    )
     classes = (
         enrolments.filter(status="scored", scored_on=as_of)
         .remove(col("course_id").is_in(_in_doubt(ctx, as_of)))
         .join(db.query("messages/teaching", as_of=as_of), "course_id", how="semi")
     )
+    up_to_date = classes.join(_with_old_work(ctx, as_of, classes), "course_id", how="anti")
     pieces = db.query(
         "messages/pieces",
-        students=classes.select(*rule.ENROLMENT, "enrolled_on"),
+        students=up_to_date.select(*rule.ENROLMENT, "enrolled_on"),
         as_of=as_of,
         late_days=rule.LATE_DAYS,
     )
-    willing = (
-        classes.drop("next_piece")
+    sends = is_live and bool(ctx.settings.messages.channel)
+    given = {"as_of": as_of, "replayed": not is_live, "sends": sends}
+    told = db.query("messages/told", **given, first_start=enrolments["start_date"].min())
+    with_pieces = classes.drop("next_piece").join(pieces, rule.ENROLMENT, how="left")
+    items = rule.items(with_pieces, told, as_of, ctx.settings)
+
+    # A real message also heeds a no that came after midnight.
+    until = as_of + timedelta(is_live)
+    spared = db.query(
+        "messages/spared",
+        **given,
+        until=until,
+        rest_days=outbox.REST_DAYS,
+        keeps_contacts=contacts.are_kept(ctx, as_of),
+    )
+    return (
+        items.with_columns(is_unusual=col("course_id").is_in(_unusual(ctx, as_of, items, classes)))
         .join(spared, "student_id", how="anti")
         .join(db.query("outreach/do_not_contact", as_of=until), "student_id", how="anti")
-        .join(pieces, rule.ENROLMENT, how="left")
     )
-    told = db.query("messages/told", **dates, first_start=enrolments["start_date"].min())
-    return rule.items(willing, told, as_of, ctx.settings)
+
+
+def _with_old_work(ctx: Context, as_of: date, classes: pl.DataFrame) -> pl.DataFrame:
+    """The courses whose work is known only from an earlier day's download, such as a gradebook."""
+    reads = [
+        (source, course, last)
+        for source in ctx.settings.sources
+        for course, (_, last) in memory.recall(ctx.db, ctx.settings, source).courses_read_at.items()
+    ]
+    schema = {"source": pl.String, "lms_course_id": pl.String, "read_at": pl.Int64}
+    old = ctx.db.query(
+        "messages/old_work",
+        downloads=pl.DataFrame(reads, schema, orient="row"),
+        as_of=as_of,
+        timezone=ctx.settings.timezone,
+    ).join(classes, "course_id", how="semi")
+    if not old.is_empty():
+        message = (
+            f"No message names the work of {name_some(old['course_id'])}, since its newest "
+            f"download is from before {as_of}. Download it each day."
+        )
+        ctx.report(Finding(CHECK, "info", message, rows=len(old), as_of=as_of))
+    return old
 
 
 def _in_doubt(ctx: Context, as_of: date) -> list[str]:
@@ -84,15 +112,17 @@ def _in_doubt(ctx: Context, as_of: date) -> list[str]:
     ]
 
 
-def _issue(
-    ctx: Context, as_of: date, wanted: pl.DataFrame, enrolments: pl.DataFrame, *, is_live: bool
-) -> None:
+def _issue(ctx: Context, as_of: date, wanted: pl.DataFrame, *, is_live: bool) -> None:
     db, box = ctx.db, Outbox(Store(ctx.settings.web_store))
+    channel = ctx.settings.messages.channel
     stored = _of_date(ctx, MESSAGES, as_of)
     is_open = col("replayed") | (col("state") == HELD)
     for table in (MESSAGES, ITEMS):
         db.delete(table, stored.filter(is_open).select("as_of", "student_id"))
     issued = stored.remove(is_open)
+    if is_live:
+        # These are from a run that failed before its commit.
+        box.discard(as_of, box.states(as_of).keys() - set(issued["student_id"]))
     untrue = (
         _of_date(ctx, ITEMS, as_of)
         .join(issued.filter(col("state").is_in(outbox.WAITING)), "student_id", how="semi")
@@ -101,18 +131,17 @@ def _issue(
     for student in untrue["student_id"].unique():
         box.take(as_of, student, outbox.DROPPED)
 
-    new = wanted.join(issued, "student_id", how="anti")
+    new = wanted.join(db.query("messages/issued", as_of=as_of), "student_id", how="anti")
     if not new.is_empty():
-        held = new.filter(col("course_id").is_in(_unusual(ctx, as_of, wanted, enrolments)))
         state = (
-            pl.when(col("student_id").is_in(held["student_id"].implode()))
+            pl.when(col("student_id").is_in(new.filter("is_unusual")["student_id"].implode()))
             .then(pl.lit(HELD))
             .when("is_held_out")
             .then(pl.lit(HELD_OUT))
             .otherwise(pl.lit(outbox.READY if is_live else PREVIEW))
         )
         rows = trial.with_arms(new.filter(place=1), ctx.settings.messages).with_columns(
-            state=state, replayed=not is_live
+            state=state, replayed=not is_live, channel=pl.lit(channel, pl.String)
         )
         # Before the warehouse's commit, so that no message is published that the outbox lacks.
         box.add(rows.filter(state=outbox.READY).select(outbox.COLUMNS).rows())
@@ -125,12 +154,15 @@ def _issue(
 def _unusual(
     ctx: Context, as_of: date, wanted: pl.DataFrame, enrolments: pl.DataFrame
 ) -> list[str]:
-    """A wrong deadline or a broken feed makes most of a class look behind at once."""
+    """A wrong deadline or a broken feed makes most of a class look behind at once.
+
+    Those who are spared tonight count too, or a fault would pass in two halves.
+    """
     settings = ctx.settings.messages
-    sizes = enrolments.filter(status="scored").group_by("course_id").len("size")
+    sizes = enrolments.group_by("course_id").len("size")
     classes = (
         wanted.group_by("course_id")
-        .agg(pl.len(), col("kind").mode().min())
+        .agg(col("student_id").n_unique().alias("len"), col("kind").mode().min())
         .join(sizes, "course_id")
         .filter(col("len") >= _FEW, col("len") > settings.max_share * col("size"))
         .sort("course_id")
@@ -147,7 +179,7 @@ def _unusual(
             f'many at once (mostly "{kind}") can mean a wrong deadline or missing data. If they '
             f"are right, do `stillhere accept {CHECK} --as-of {as_of}`, and run again."
         )
-        status: Status = "warning" if settings.send or settings.crm else "info"
+        status: Status = "warning" if settings.channel else "info"
         ctx.report(Finding(CHECK, status, message, None, course_id, count, as_of))
     return classes["course_id"].to_list()
 

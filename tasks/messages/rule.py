@@ -10,7 +10,14 @@ from polars import col
 
 from stillhere.tasks.outreach.rule import IN_TIME_DAYS, QUIET_DAYS, STOPPED_DAYS
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.settings.messages import DEADLINE, KINDS, MISSED, NEVER_BEGAN, QUIET
+from stillhere.tasks.settings.messages import (
+    DEADLINE,
+    KINDS,
+    MISSED,
+    NEVER_BEGAN,
+    NOT_YET_ENROLLED,
+    QUIET,
+)
 
 ENROLMENT = ["course_id", "student_id"]
 NEAR_DAYS = 7
@@ -31,7 +38,7 @@ _SILENT = col("silent_days")
 def items(
     enrolments: pl.DataFrame, told: pl.DataFrame, as_of: date, settings: Settings
 ) -> pl.DataFrame:
-    """At most one new thing for each enrolment, with its `place` in the student's message.
+    """At most one new thing for each enrolment and for next term, with its `place` in a message.
 
     `enrolments` have their circumstances, and the columns of sql/messages/pieces.sql.
     """
@@ -40,34 +47,38 @@ def items(
         "assessment_id": pl.when(has_notice).then("next_piece"),
         "due_on": pl.when(has_notice).then("next_on"),
     }
-    missed = {"assessment_id": col("open_piece"), "due_on": col("open_on")}
+    no_day = pl.lit(None, pl.Date)
+    pieces = {
+        MISSED: {"assessment_id": col("open_piece"), "due_on": col("open_on")},
+        NOT_YET_ENROLLED: {"assessment_id": pl.lit(None, pl.String), "due_on": no_day},
+    }
+    kind, is_of_term = col("kind"), col("kind") == NOT_YET_ENROLLED
     found = pl.concat(
         enrolments.filter(is_true).select(
             *ENROLMENT,
-            *("last_active_date", "risk_score", "p_miss_next"),
-            kind=pl.lit(kind),
-            order=pl.lit(KINDS.index(kind)) if kind in settings.messages.kinds else -1,
-            **(missed if kind == MISSED else coming),
+            *("last_active_date", "risk_score", "p_miss_next", "not_enrolled_for"),
+            kind=pl.lit(name),
+            **pieces.get(name, coming),
         )
-        for kind, is_true in _occasions(as_of, settings.outreach.min_risk).items()
-    ).filter(col("order") >= 0)
-    # Each piece is named once for each reason, and each spell of silence once.
+        for name, is_true in _occasions(as_of, settings.outreach.min_risk).items()
+    ).filter(kind.is_in(settings.messages.kinds))
+    found = found.with_columns(next_term=pl.when(is_of_term).then("not_enrolled_for"))
+    # Each piece is named once for each reason, each spell of silence once, and each term once.
     is_old = (
-        pl.when(col("kind").is_in([DEADLINE, MISSED]))
+        pl.when(kind.is_in([DEADLINE, MISSED]))
         .then(col("assessment_id") == col("assessment_id_right"))
         .otherwise(
             (col("told_on") > col("last_active_date")).fill_null(True)
             | (_days_from(col("told_on"), as_of) < _QUIET_AGAIN_DAYS)
         )
     )
-    key = [*ENROLMENT, "kind"]
-    old = found.join(told, key).filter(is_old)
+    key, order = [*ENROLMENT, "kind"], kind.cast(pl.Enum(KINDS))
     return (
-        found.join(old, key, how="anti")
-        .sort("student_id", "order", "due_on", -col("risk_score"), "course_id", nulls_last=True)
-        .unique(ENROLMENT, keep="first", maintain_order=True)
+        found.join(found.join(told, key).filter(is_old), key, how="anti")
+        .join(told, ["student_id", "next_term"], how="anti")
+        .sort("student_id", order, "due_on", -col("risk_score"), "course_id", nulls_last=True)
+        .filter(pl.struct("student_id", pl.when(~is_of_term).then("course_id")).is_first_distinct())
         .with_columns(as_of=as_of, place=pl.int_range(1, pl.len() + 1).over("student_id"))
-        .drop("order")
     )
 
 
@@ -102,6 +113,7 @@ def _occasions(as_of: date, min_risk: float) -> dict[str, pl.Expr]:
         MISSED: is_there & col("open_piece").is_not_null() & (col("work_missed") > 0),
         NEVER_BEGAN: ~has_begun & _SILENT.is_between(_NO_SHOW_DAYS, _TOO_LATE_DAYS),
         QUIET: is_there & (col("frequency") > 0) & (patience <= _SILENT) & ~has_just_worked,
+        NOT_YET_ENROLLED: is_there & col("not_enrolled_for").is_not_null(),
     }
 
 

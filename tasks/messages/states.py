@@ -47,13 +47,12 @@ def warn_of(ctx: Context, error: StillhereError) -> None:
 
 
 def _settle(ctx: Context) -> None:
-    settings, box = ctx.settings.messages, Outbox(Store(ctx.settings.web_store))
+    box = Outbox(Store(ctx.settings.web_store))
     since = ctx.db.query("messages/first_open").item()
     if not (since or box.store.exists):
         return
     if ctx.today:
-        unsent = outbox.HANDED_OVER if settings.crm else outbox.OFFERED
-        box.close_before(ctx.today - timedelta(1), outbox.EXPIRED if settings.send else unsent)
+        box.close_before(ctx.today - timedelta(1))
     choices = ctx.db.connection.table(_CHOICES).limit(0).pl().schema
     ctx.db.execute(
         "messages/settle",

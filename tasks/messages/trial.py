@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from polars import col
 
-from stillhere.tasks.advising.outbox import EXPIRED, HANDED_OVER, OFFERED, SENT, WAITING
+from stillhere.tasks.advising.outbox import DROPPED, HANDED_OVER, SENT
 from stillhere.tasks.base.seeds import seed_for
 from stillhere.tasks.context import Context
 from stillhere.tasks.messages.states import HELD, HELD_OUT
@@ -17,7 +17,7 @@ from stillhere.tasks.outreach.trial import MIN_GROUP
 from stillhere.tasks.settings.messages import KINDS, MessageSettings
 
 HORIZON_DAYS = 7
-OUTCOMES = {"handed_in": "handing in", "returned": "returning"}
+OUTCOMES = {"handed_in": "handing in", "returned": "returning", "enrolled": "enrolling"}
 UNKNOWN = (
     "The effect of messages is unknown. To measure it, send them with holdout_share set under "
     "[messages]. The first results come a week later."
@@ -72,24 +72,30 @@ def _with_outcomes(responses: pl.DataFrame) -> pl.DataFrame:
     """A message counts in the arm that it was drawn for, unless its whole night went unsent."""
     state, last = col("state"), col("as_of") + pl.duration(days=HORIZON_DAYS)
     went_out = state.is_in([SENT, HANDED_OVER]).any() | (
-        ~state.is_in([EXPIRED, OFFERED, *WAITING]).any()
+        (state.is_in([HELD_OUT, DROPPED]) & col("channel").is_not_null()).all()
     )
-    has_piece = col("assessment_id").is_not_null()
-    return responses.filter(state != HELD, went_out.over("as_of")).with_columns(
+
+    def by_then(day: str, is_asked: pl.Expr) -> pl.Expr:
+        return pl.when(is_asked).then((col(day) <= last).fill_null(False))
+
+    drawn = responses.filter(state != HELD)
+    return drawn.filter(went_out.over("as_of")).with_columns(
         is_held_out=state == HELD_OUT,
-        handed_in=pl.when(has_piece).then((col("handed_on") <= last).fill_null(False)),
-        returned=(col("active_on") <= last).fill_null(False),
+        handed_in=by_then("handed_on", col("assessment_id").is_not_null()),
+        returned=by_then("active_on", col("next_term").is_null()),
+        enrolled=by_then("enrolled_on", col("next_term").is_not_null()),
     )
 
 
 def measure(messages: pl.DataFrame) -> pl.DataFrame:
-    """Rows of message_effects, from messages with their arms, covariates and OUTCOMES."""
+    """Rows of message_effects, from messages with their arms, covariates and some OUTCOMES."""
     return pl.DataFrame(
         [
             {"kind": kind, "comparison": name, "outcome": outcome} | _measure(known, name, outcome)
             for kind in KINDS
             for name, arms in _comparisons(messages.filter(kind=kind))
             for outcome in OUTCOMES
+            if outcome in arms.columns
             if not (known := arms.drop_nulls(outcome)).is_empty()
         ],
         infer_schema_length=None,

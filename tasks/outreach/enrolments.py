@@ -9,7 +9,7 @@ from stillhere.tasks.features.signals import recent_absence
 from stillhere.tasks.features.titles import with_title
 from stillhere.tasks.outreach.rule import NEWS_DAYS, STOPPED_DAYS
 from stillhere.tasks.scoring.summary import last_activity
-from stillhere.tasks.settings.messages import DEADLINE, MISSED
+from stillhere.tasks.settings.messages import DEADLINE, MISSED, NOT_YET_ENROLLED
 from stillhere.tasks.warehouse import Warehouse
 
 _ENROLMENT = ["course_id", "student_id"]
@@ -23,22 +23,29 @@ def with_circumstances(db: Warehouse, scores: pl.DataFrame, as_of: date) -> pl.D
         for piece in ("missed_piece", "marked_piece", "next_piece"):
             found = with_title(db, found, piece, "scored_on")
     found = found.with_columns(as_of=as_of).join(_absences(db, found), _ENROLMENT, how="left")
-    found = found.join(_unanswered(db, as_of), _ENROLMENT, how="left")
+    found = found.join(_unanswered(db, found, as_of), _ENROLMENT, how="left")
     late = db.query("outreach/not_yet_enrolled", as_of=as_of)
     return found.join(anywhere, "student_id", how="left").join(late, "student_id", how="left")
 
 
-def _unanswered(db: Warehouse, as_of: date) -> pl.DataFrame:
+def _unanswered(db: Warehouse, enrolments: pl.DataFrame, as_of: date) -> pl.DataFrame:
     """The day of a recent message that did not bring the work in, or the student back.
 
     It waits a week, so that an adviser's call does not count towards a message's effect.
     """
     since = as_of - timedelta(NEWS_DAYS)
     sent = db.query("messages/responses", since=since, as_of=as_of, days=REST_DAYS)
-    is_of_work = pl.col("kind").is_in([DEADLINE, MISSED]) & pl.col("assessment_id").is_not_null()
-    response = pl.coalesce("handed_on", pl.when(~is_of_work).then("active_on"))
+    is_unheeded = (
+        pl.when(pl.col("kind").is_in([DEADLINE, MISSED]))
+        # Work that has since been excused, or given more time, is not missed.
+        .then(pl.col("handed_on").is_null() & (pl.col("missed_on") >= pl.col("due_on")))
+        .when(kind=NOT_YET_ENROLLED)
+        .then(pl.col("enrolled_on").is_null())
+        .otherwise(pl.col("active_on").is_null())
+    )
     return (
-        sent.filter(pl.col("state").is_in([SENT, HANDED_OVER]), response.is_null())
+        sent.join(enrolments.select(*_ENROLMENT, "missed_on"), _ENROLMENT)
+        .filter(pl.col("state").is_in([SENT, HANDED_OVER]), is_unheeded)
         .group_by(_ENROLMENT)
         .agg(unanswered_on=pl.col("as_of").max() + timedelta(1))
     )

@@ -11,6 +11,7 @@ from polars import col
 from stillhere.tasks.base.seeds import draws
 from stillhere.tasks.features import titles
 from stillhere.tasks.features.definition import counted, percent
+from stillhere.tasks.settings.messages import NOT_YET_ENROLLED
 from stillhere.tasks.settings.outreach import OutreachSettings
 
 # The trial keeps the students chosen under different rules apart. A new rule needs a new name.
@@ -32,7 +33,6 @@ _NEAR_DAYS, _MAY_MISS = 7, 0.2
 _NOT_ENROLLED_RISK = 0.6
 
 _SILENT, _MISS = col("silent_days"), col("p_miss_next")
-NOT_YET_ENROLLED = "not yet enrolled"
 _IS_LATE = col("not_enrolled_for").is_not_null()
 
 

@@ -7,10 +7,11 @@ from pydantic import AfterValidator, Field, model_validator
 
 from stillhere.tasks.settings.section import ConfigPath, Section
 
-Kind = Literal["deadline near", "missed work", "never began", "gone quiet"]
+Kind = Literal["deadline near", "missed work", "never began", "gone quiet", "not yet enrolled"]
 # The most pressing first.
 KINDS: tuple[Kind, ...] = get_args(Kind)
-DEADLINE, MISSED, NEVER_BEGAN, QUIET = KINDS
+DEADLINE, MISSED, NEVER_BEGAN, QUIET, NOT_YET_ENROLLED = KINDS
+MAIL, CRM = "mail", "crm"
 
 
 def template_name(kind: str, wording: str | None = None) -> str:
@@ -50,7 +51,7 @@ class MessageSettings(Section):
         "en_GB", description="The language in which dates are written."
     )
     max_share: float = Field(
-        0.4,
+        0.5,
         gt=0,
         le=1,
         description="A night that would write to more than this share of a class holds those "
@@ -72,6 +73,10 @@ class MessageSettings(Section):
         if self.send and self.crm:
             raise ValueError("with both send and crm, students would get each twice; keep one")
         return self
+
+    @property
+    def channel(self) -> str | None:
+        return MAIL if self.send else CRM if self.crm else None
 
     @property
     def with_two_wordings(self) -> list[str]:

@@ -16,7 +16,7 @@ WITH events AS (
         student_id, as_of, course_id, 0,
         concat(
             if(state = 'uncertain', 'May have been sent', 'Sent'), ' a message on ', strftime(as_of + 1, '%-d %b'),
-            ' about ', course_id, ': ', items.kind, strftime(due_on, ' (naming the work due on %-d %b)')
+            ' about ', coalesce(next_term, course_id), ': ', items.kind, strftime(due_on, ' (naming the work due on %-d %b)')
         )
     FROM message_items AS items
     JOIN (SELECT as_of, student_id, state FROM messages) USING (as_of, student_id)

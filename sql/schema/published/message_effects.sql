@@ -5,7 +5,7 @@ CREATE TABLE published.message_effects (
     trial_name VARCHAR NOT NULL, -- The trial.
     kind VARCHAR NOT NULL, -- The kind of message.
     comparison VARCHAR NOT NULL, -- a message against none; or, with two wordings, wording a against none, wording b against none, or wording b against a.
-    outcome VARCHAR NOT NULL, -- handed_in (the piece that it named) or returned (was active in the course), within 7 days.
+    outcome VARCHAR NOT NULL, -- handed_in (the piece that it named), returned (was active in the course) or enrolled (for next term), within 7 days.
     treated INTEGER NOT NULL, -- Messages on the first side of the comparison, delivered or not.
     control INTEGER NOT NULL, -- Those on the second side.
     students INTEGER NOT NULL, -- The students whom they were for.

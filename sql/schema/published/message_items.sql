@@ -1,4 +1,4 @@
--- One row per message and course that it speaks of.
+-- One row per message and course that it speaks of, and one more if it speaks of next term.
 -- Key: as_of, student_id, place.
 CREATE TABLE published.message_items (
     as_of DATE NOT NULL, -- The message's date.
@@ -8,5 +8,6 @@ CREATE TABLE published.message_items (
     course_id VARCHAR NOT NULL, -- The course.
     assessment_id VARCHAR, -- The piece of work that was missed, or else the next one, as in deadlines. NULL if none is known.
     due_on DATE, -- The student's deadline for it.
+    next_term VARCHAR, -- The term that they have not enrolled for. NULL for any other kind.
     last_active_date DATE -- Their last day with a click in the course.
 );

@@ -45,30 +45,34 @@ _SAID = {
 def send(settings: Settings, clock: Callable[[], datetime]) -> str:
     """Say what has become of last night's messages. It is an error if any is still waiting."""
     as_of, box = clock().date() - timedelta(1), Outbox(Store(settings.web_store))
-    box.close_before(as_of, EXPIRED)
-    before = box.states(as_of)
-    if not set(before.values()).intersection(WAITING):
+    box.close_before(as_of)
+    if not (due := box.waiting_for_mail(as_of)):
         return f"No message to a student is waiting from the night of {as_of}."
-    writer = Writer(settings)
-    _, messages = drafts.of_night(settings, as_of)
-    mailing = _Mailing(settings, box, writer, as_of, clock)
+    mailing = _Mailing(settings, box, Writer(settings), as_of, clock)
+    messages = [it for it in drafts.of_night(settings, as_of)[1] if it.state in WAITING]
+    messages = [it for it in messages if _id(it) in due]
+    lacking = sum(not it.address for it in messages)
+    # These wait for the file to be corrected.
+    is_file_wrong = lacking > max(1, len(messages) / 2)
     for wait in PASS_SECONDS:
-        states = box.states(as_of)
+        due = box.waiting_for_mail(as_of)
         if waiting := [
-            it for it in messages if it.state in WAITING and states.get(_id(it)) in WAITING
+            it for it in messages if _id(it) in due and (it.address or not is_file_wrong)
         ]:
             time.sleep(wait)
             mailing.go_through(waiting)
     states = box.states(as_of)
-    counts = Counter(states[_id(it)] for it in messages if before.get(_id(it)) in WAITING)
+    counts = Counter(states.get(_id(it)) for it in messages)
     said = "; ".join(
         f"{counts[state]:,} {words}" for state, words in _SAID.items() if counts[state]
     )
     done = f"Messages to students from the night of {as_of}: {said or 'none is published'}."
     if counts[READY] or counts[DEFERRED]:
+        fault = f"The last fault was that {mailing.last_fault}."
+        if is_file_wrong:
+            fault = f"{settings.report.directory} has no address for most of them; correct it."
         raise StillhereError(
-            f"{done} The last fault was that {mailing.last_fault}. Do `stillhere send` again "
-            "today, or those that wait will expire."
+            f"{done} {fault} Do `stillhere send` again today, or those that wait will expire."
         )
     return done
 

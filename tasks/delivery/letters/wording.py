@@ -15,7 +15,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.settings import Settings
-from stillhere.tasks.settings.messages import KINDS, language_code, template_name
+from stillhere.tasks.settings.messages import KINDS, NOT_YET_ENROLLED, language_code, template_name
 from stillhere.tasks.settings.section import suggestion
 
 BUILT_IN = Path(__file__).parent / "templates"
@@ -36,6 +36,7 @@ class Item:
     is_quiz: bool
     due_on: date | None
     last_active_date: date | None
+    next_term: str | None = None
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,10 @@ class Writer:
         for each in sorted(folder.glob("[!.]*/") if folder else ()):
             if not (code := _language(each.name)):
                 raise SettingsError(f"{each} is not named for a language; name it like fr or mi.")
+            for kind in settings.messages.with_two_wordings:
+                first, second = (each / template_name(kind, wording) for wording in "ab")
+                if first.exists() and not second.exists():
+                    raise SettingsError(f"{second} is missing; translate both wordings.")
             self._languages[code] = _Templates([each, *own])
         for language in self._languages:
             self._try(language)
@@ -107,7 +112,8 @@ class Writer:
         for kind in KINDS:
             for wording in "ab":
                 for item, name in ((full, "Sample"), (bare, None), (undated, None)):
-                    items = [replace(item, kind=kind)] * 2
+                    term = "24S2" if kind == NOT_YET_ENROLLED else None
+                    items = [replace(item, kind=kind, next_term=term)] * 2
                     letter = self.write(Draft("", items, wording, name, language), stop)
                     _inspect(letter, templates.name(kind, wording), stop)
         templates.quotes_errors = False
@@ -175,6 +181,7 @@ def _words(item: Item, templates: _Templates, language: str) -> dict[str, object
         "course": f"{title} ({code})" if title else code,
         "piece": item.due_on and _line(templates.render("piece.txt", piece)),
         "due": item.due_on and _day(item.due_on, language),
+        "next_term": _line(item.next_term),
         "start": _day(item.start_date, language),
         "last_active": item.last_active_date and _day(item.last_active_date, language),
     }

@@ -43,7 +43,7 @@ def test_one_post_stops_messages_for_good_and_opening_the_link_does_not(tmp_path
         # It is off until the site turns it on.
         assert mail_program.get(door.link).status_code == 503
         assert "Your courses" not in mail_program.get("/me?id=s").text
-    assert [(student, is_on) for _, student, _, is_on in box.choices()] == [("s", False)]
+    assert {(student, is_on) for _, student, _, is_on in box.choices()} == {("s", False)}
 
 
 def test_sending_and_students_pages_name_the_settings_that_they_lack(tmp_path):

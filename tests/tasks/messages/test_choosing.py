@@ -1,11 +1,13 @@
-from datetime import datetime
+from datetime import UTC, datetime
 
 import polars as pl
 import pytest
 
+from stillhere.flows.messages import as_they_read
 from stillhere.tasks.advising.outbox import Outbox
 from stillhere.tasks.advising.store import Entry, Store
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.ingest import memory
 from support.messages import (
     CLASSMATES,
     LIKELY_TO_MISS,
@@ -17,7 +19,8 @@ from support.messages import (
     night,
     quiet,
 )
-from support.outreach import NEVER, START, add_activity, after, listed, revise
+from support.outreach import NEVER, START, add_activity, after, listed, revise, settings_in
+from support.report import publish_all
 
 MISSED = {"work_missed": 1}
 NO_LIST = "[outreach]\ncapacity = 0\n"
@@ -169,16 +172,16 @@ def test_a_rerun_keeps_what_is_still_true_and_drops_the_rest(tmp_path):
 
 def test_an_unusual_share_of_a_class_is_held_until_it_is_accepted(tmp_path):
     ctx = a_class(tmp_path, ["s"], SENDING.format(""), "AB")
-    facts = {(each, "A"): LIKELY_TO_MISS for each in CLASSMATES[:9]} | {("s", "B"): quiet(7)}
+    facts = {(each, "A"): LIKELY_TO_MISS for each in CLASSMATES[:11]} | {("s", "B"): quiet(7)}
     night(ctx, 0, facts)
-    assert chosen(ctx, 0, "state") == dict.fromkeys(CLASSMATES[:9], "held") | {"s": "ready"}
+    assert chosen(ctx, 0, "state") == dict.fromkeys(CLASSMATES[:11], "held") | {"s": "ready"}
     [why] = [found for found in ctx.findings if found.check_name == "messages"]
     assert (why.status, why.course_id) == ("warning", "A")
-    assert "9 of the 21" in why.message and f"accept messages --as-of {after(0)}" in why.message
+    assert "11 of the 21" in why.message and f"accept messages --as-of {after(0)}" in why.message
     accepted = {"check_name": "messages", "as_of": after(0), "run_id": "x"}
     ctx.db.insert("acceptances", pl.DataFrame(accepted))
     night(ctx, 0, facts)
-    assert list(chosen(ctx, 0, "state").values()) == ["ready"] * 10
+    assert list(chosen(ctx, 0, "state").values()) == ["ready"] * 12
 
 
 def test_a_damaged_store_costs_only_the_messages(tmp_path):
@@ -203,3 +206,80 @@ def test_whoever_does_not_respond_to_a_message_that_went_rises_on_the_list(tmp_p
     assert student == first
     assert ("Has not responded to the message of 25 Mar" in why_now) == (first == "deaf")
     assert "responded" not in str(others)
+
+
+def test_a_gradebook_from_before_the_night_brings_no_message_about_work(tmp_path):
+    ctx = a_class(tmp_path, ["s"], courses=["FRESH", "OLD"])
+    for course in ("FRESH", "OLD"):
+        ctx.db.run(
+            "INSERT INTO course_links VALUES ($c, 'ou', $c, 0, false, true, 0, 0, $d, $d, 0, 0, 0)",
+            c=course,
+            d=START,
+        )
+        stored = {"lms_course_id": course, "assessment_id": "next", "kind": "quiz", "read_after": 0}
+        ctx.db.insert("history.assessments", pl.DataFrame(stored | {"source": "ou"}))
+    late = int(datetime(2024, 3, 24, 23, tzinfo=UTC).timestamp())
+    reads = {"FRESH": (0, late), "OLD": (0, late - 86_400)}
+    memory.remember(ctx.db, "ou", memory.Memory(courses_read_at=reads))
+    night(ctx, 0, {"s": LIKELY_TO_MISS})
+    assert ctx.db.connection.table("published.message_items").pl()["course_id"].to_list() == [
+        "FRESH"
+    ]
+    assert any("the work of OLD" in found.message for found in ctx.findings)
+
+
+def test_a_rerun_under_a_new_id_chooses_no_second_message(tmp_path):
+    ctx = a_class(tmp_path, ["old"])
+    night(ctx, 0, {"old": LIKELY_TO_MISS})
+    Outbox(Store(ctx.settings.web_store)).take(after(0), "old", "sent")
+    ctx.db.connection.execute(
+        "UPDATE enrolments SET student_id = 'new' WHERE student_id = 'old';"
+        "INSERT INTO people BY NAME SELECT *, 'old' AS person_id "
+        "FROM (VALUES ('old', 0), ('new', 1)) AS ids(student_id, position)"
+    )
+    for day in (0, 1):
+        assert "new" not in night(ctx, day, {"new": LIKELY_TO_MISS})
+
+
+@pytest.mark.parametrize(
+    ("before", "then", "again"), [("crm = true", "handed over", []), ("", "offered", ["s"])]
+)
+def test_turning_mail_on_tells_only_those_whom_nothing_else_told(tmp_path, before, then, again):
+    ctx = a_class(tmp_path, ["s"], f"{NO_LIST}[messages]\n{before}\n")
+    night(ctx, 0, {"s": quiet(7)})
+    box = Outbox(Store(ctx.settings.web_store))
+    assert list(box.waiting_for_mail(after(0))) == again
+    ctx.settings = settings_in(tmp_path, SENDING.format(""))
+    assert list(night(ctx, 1, {"s": quiet(8)})) == again
+    assert chosen(ctx, 0, "state") == {"s": then}
+
+
+def test_neither_a_failed_run_nor_those_who_rest_get_a_class_past_the_hold(tmp_path):
+    ctx = a_class(tmp_path, ["s"], NO_LIST)
+    night(ctx, -1, dict.fromkeys(CLASSMATES[:6], quiet(7)))
+    with pytest.raises(OSError), ctx.db.transaction():
+        night(ctx, 0, {"s": LIKELY_TO_MISS})
+        raise OSError
+    night(ctx, 0, dict.fromkeys(["s", *CLASSMATES[:11]], LIKELY_TO_MISS))
+    assert list(chosen(ctx, 0, "state").values()) == ["held"] * 6
+
+
+def test_not_having_enrolled_is_said_once_beside_any_other_point(tmp_path):
+    ctx = a_class(tmp_path, ["only", "also"], NO_LIST, "AB")
+    for day in (0, 7):
+        late = {
+            "as_of": after(day),
+            "student_id": ["only", "also"],
+            "term": "T1",
+            "next_term": "T2",
+        }
+        state = {"p_return": 0.5, "basis": "", "enrolled_next": False, "not_yet_enrolled": True}
+        rows = pl.DataFrame(late | state).with_columns(reasons=pl.lit([], pl.List(pl.String)))
+        ctx.db.insert("published.return_scores", rows)
+    facts = {("also", "A"): LIKELY_TO_MISS}
+    assert night(ctx, 0, facts) == {"only": "not yet enrolled", "also": "deadline near"}
+    publish_all(ctx, after(0))
+    shown = as_they_read(tmp_path / "stillhere.toml", None)
+    assert shown.count("Subject: Your enrolment for T2") == 1
+    assert shown.count("- T2: we have no record yet of your enrolment.") == 1
+    assert night(ctx, 7, {}) == {}

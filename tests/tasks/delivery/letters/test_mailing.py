@@ -190,3 +190,13 @@ def test_a_kill_at_any_step_gives_no_duplicate_and_no_false_state(tmp_path, inbo
         assert (states["t"], counts["t"]) == ("sent", 1)
         seen.add((states["s"], counts["s"]))
     assert seen == {("sent", 1), ("uncertain", 0), ("uncertain", 1)}
+
+
+def test_messages_wait_for_a_directory_that_has_lost_its_rows(tmp_path, inbox):
+    ctx, people = published_night(tmp_path, ["s", "t"]), tmp_path / "people.csv"
+    whole = people.read_text()
+    people.write_text(whole.splitlines()[0] + "\n")
+    with pytest.raises(StillhereError, match=r"people.csv has no address for most"):
+        mailing.send(ctx.settings, morning())
+    people.write_text(whole)
+    assert mailing.send(ctx.settings, morning()).endswith(": 2 sent.")

@@ -22,7 +22,7 @@ def writer(folder, **files):
     return Writer(settings_in(folder, '[messages]\ntemplates = "own"\nask = "the help desk"'))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", KINDS[:-1])
 def test_each_names_the_course_the_piece_its_date_and_whom_to_ask(tmp_path, kind):
     other = replace(ITEM, kind=kind, course_id="STAT101", course_title=None, title=None)
     letter = writer(tmp_path).write(Draft("s", [replace(ITEM, kind=kind), other]), STOP)
@@ -38,6 +38,9 @@ def test_a_site_rewords_and_translates_and_a_student_gets_their_language(tmp_pat
         "gone_quiet.b.txt": "\ufeffCome back\r\n\r\nSince {{ last_active }}.\r\n",
         "fr/gone_quiet.txt": "Revenez\n\nDepuis le {{ last_active }}.",
     }
+    with pytest.raises(SettingsError, match="translate both"):
+        writer(tmp_path, **files)
+    files["fr/gone_quiet.b.txt"] = "Bonjour\n\nRevenez."
     write = writer(tmp_path, **files).write
     assert "\nSince Wednesday 17 April.\n" in write(Draft("s", [ITEM], "b"), STOP).text
     assert "Depuis le mer. 17 avril." in write(Draft("s", [ITEM], language="fr-CA"), STOP).text
