@@ -6,6 +6,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import uvicorn
@@ -79,7 +80,9 @@ def door_of(settings: Settings, place: str) -> Door:
 
 
 def application(door: Door) -> FastAPI:
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    # Addresses hold students' ids and links' secrets, so no collector gets them.
+    silent: Any = dict.fromkeys(["tracing", "metrics", "logs"], False)
+    app = FastAPI(openapi_url=None, redirect_slashes=False, telemetry=silent)
     app.include_router(door.routes)
     app.include_router(students.routes(door))
     app.include_router(routes(door))

@@ -144,7 +144,7 @@ def test_each_role_is_served_its_own_students_and_nobody_else(door, code):
     visitor, (folders, students) = signed_in(door, code), OWN[code]
     assert all_served(door, visitor) == students
     assert {f for f in EVERY_FOLDER if visitor.get(f"/{f}live").is_success} == folders
-    token = sessions.Visitor(None, visitor.cookies[door.cookie]).token
+    token = sessions.Session(visitor.cookies[door.cookie], "").token
     taken = changes(door, visitor, token)
     assert {folder for folder, _ in taken} == folders
     assert {student for _, student in taken} == set(students)
