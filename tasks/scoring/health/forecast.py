@@ -31,7 +31,10 @@ def final_rates(offerings: pl.DataFrame, chances: pl.DataFrame) -> pl.DataFrame:
         .with_columns(col("^past_.*$", "terms", "scored", "chances", "variances").fill_null(0))
     )
     is_scored = col("scored") > 0
-    usual = pl.coalesce(share("chances", "scored"), _leaning_on_site("past_failed", "past_stayed"))
+    # Records with one outcome alone have left the other out.
+    has_both = (col("past_failed").sum() > 0) & (col("past_passed").sum() > 0)
+    before = pl.when(has_both).then(_leaning_on_site("past_failed", "past_stayed"))
+    usual = pl.coalesce(share("chances", "scored"), before)
     unscored = col("pending") - col("scored")
     rows = rows.with_columns(
         mean=col("chances") + unscored * usual,

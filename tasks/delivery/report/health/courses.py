@@ -12,13 +12,14 @@ from stillhere.tasks.scoring.health.flags import FEWEST_EXTRA
 
 # Until a deadline is this old, a student who has not been back may only be having a quiet week.
 SETTLED_DAYS = 14
+_LEAST_PEAK = 3
 # Unflagged courses are named if their withdrawals are this many times the usual, up to a few.
 _NOTABLE, _MOST_NAMED = 1.5, 3
 # Courses whose work and withdrawals are shown even if they are not flagged, and those drawn.
 _SHOWN, _MOST_DRAWN = 6, 12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Course:
     # Of course_health, with the course's title and folder. Its as_of is None if it has no figures.
     row: SimpleNamespace
@@ -92,7 +93,7 @@ class Course:
     def _worst_week(self) -> str:
         shares = self.offerings[0].withdrawn_by_week or []
         counts = [round((now - before) * self.row.students) for before, now in pairwise(shares)]
-        if not any(counts):
+        if max(counts, default=0) < _LEAST_PEAK:
             return ""
         weeks = [str(week) for week, count in enumerate(counts, 1) if count == max(counts)]
         return (

@@ -7,6 +7,7 @@ import re
 import polars as pl
 import pytest
 
+from stillhere.tasks.advising.pages import newest
 from support.command import query
 from support.nights import TONIGHT
 from support.offerings import Offering, day, empty, measure
@@ -27,6 +28,8 @@ GROUPS = [
     ("all", "all", 1000, 0.85, 0.9),
     ("faculty", "Science", 600, 0.8, 0.81),
     ("faculty", "Arts", 9, 0.5, None),
+    ("faculty", "Law", 50, 0.9, 0.8),
+    ("faculty", "Music", 50, 0.9, None),
     ("cohort", "24S1", 400, 0.75, 0.7),
     ("programme", SCRIPT, 20, 0.9, None),
 ]
@@ -72,6 +75,12 @@ def report(tmp_path_factory):
         for by, name, size, rate, before in GROUPS
     ]
     ctx.db.insert("published.return_forecast", pl.DataFrame(rows))
+    # Only its record of terms names this faculty.
+    Offering(ctx, "E-24S1", 1, student_id="musician").scores(AS_OF, {"musician": 0.1})
+    measure(ctx, AS_OF, only="E-24S1")
+    term = {"student_id": "musician", "term": "24S1", "term_start": day(0), "is_optional": False}
+    term |= {"cohort": "24S1", "term_number": 1, "faculty": "Music"}
+    ctx.db.insert("published.student_terms", pl.DataFrame([term]))
     return night(ctx, AS_OF)
 
 
@@ -99,7 +108,7 @@ def test_it_says_which_courses_need_attention_and_why(report):
         "Of the 2 courses that can be compared with earlier offerings, 1 is doing worse",
         "50 of 300 enrolments (16.7%) have been withdrawn.",
         "At their usual rates it would be 18 (6.0%).",
-        "Another 2 courses cannot be compared.",
+        "Another 3 courses cannot be compared.",
         "A-24S1 As reported on 12 May, 36 of its 150 students (24.0%) have withdrawn, against 6.0% "
         "in 23S2 and 6.0% in 23S1 at the same point.",
         "79% of its students were active in teaching week 12, against 100% in 23S2 and 100% in",
@@ -136,7 +145,7 @@ def test_each_course_has_its_row(report):
         "A-24S1 Withdrawals, activity and missed work 150 24.0% usually 6.0% 79% usually 100% "
         f"26% usually 4% 39% {fail} 20% 45% {dfw} 28% 24 "
     ) in said
-    assert re.findall(r"(\w)-24S1", said) == [*"DABC"], "by the forecast"
+    assert re.findall(r"(\w)-24S1", said) == [*"DABCE"], "by the forecast"
 
 
 def test_a_dean_has_their_own_faculty_and_its_courses(report):
@@ -152,6 +161,17 @@ def test_a_dean_has_their_own_faculty_and_its_courses(report):
     for folder in "", "faculties/Arts":
         assert 'href="health.html"' in (report / folder / "index.html").read_text()
     assert not list(report.glob("courses/*/health.html"))
+
+
+def test_a_faculty_with_no_page_of_students_still_has_this_one(report):
+    said = sections(report / "faculties/Law/index.html")
+    assert "About 45 of this faculty's 50 students" in said["returning"]
+    assert "80.0%, so a rise is likely" in said["returning"]
+    assert "No running course is known to be this faculty's." in said["attention"]
+    assert 'href="faculties/Law/index.html"' in (report / "health.html").read_text()
+    assert re.findall(r"(\w)-24S1", sections(report / "faculties/Music/index.html")["all"]) == ["E"]
+    page = newest(report.parent).pages["faculties/Law/"]
+    assert (page.role, page.name, page.students) == ("faculty", "Law", {})
 
 
 def test_a_first_night_forecasts_nothing_and_says_why(tmp_path):

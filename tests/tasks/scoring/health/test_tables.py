@@ -136,6 +136,19 @@ def test_the_forecast_adds_those_who_left_to_the_chances_of_the_rest(ctx):
     assert (unscored["fail_rate"], unscored["forecast_from"]) == (0.325, "results")
 
 
+def test_a_past_of_passes_alone_an_empty_class_and_rolling_starts_give_no_forecast(ctx):
+    for course_id in "A-24S1", "A-23S2", "EMPTY-24S1", "EMPTY-23S2":
+        Offering(ctx, course_id, 10)
+    Offering(ctx, "OPEN-24S1", 10, left=[3])
+    ctx.db.run("DELETE FROM enrolments WHERE course_id = 'EMPTY-24S1'")
+    ctx.db.run("UPDATE courses SET end_date = '9999-01-01' WHERE module = 'OPEN'")
+    found = [
+        (row["students"], row["withdrawn_rate"], row["fail_rate"], row["flagged"])
+        for row in measure(ctx, day(30)).values()
+    ]
+    assert found == [(10, 0, None, False), (0, None, None, False), (10, 0.1, None, False)]
+
+
 def test_a_d_is_no_poor_pass_where_it_means_distinction(ctx):
     Offering(ctx, "A-24S1", 10)
     Offering(ctx, "A-23S2", 10, grades="FFDDDPPPCC")
