@@ -99,7 +99,10 @@ def simulated(folder: Path, university: University) -> None:
     )
     parts = {
         "Unchanged": rows.filter(~col("is_troubled")),
-        "Withdrawals double": rows.filter("is_troubled"),
+        "Twice as many are expected to withdraw": rows.filter("is_troubled"),
+        "And twice the usual do": rows.filter(
+            "is_troubled", col("lost") >= 2 * col("usual_withdrawn_rate").max().over("course_id")
+        ),
     }
     signs = [f"For {sign}" for sign in THRESHOLDS]
     print_markdown(
