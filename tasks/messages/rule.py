@@ -3,6 +3,7 @@
 The figures were chosen on OULAD's presentations before 2014J. Days of silence are teaching days.
 """
 
+from collections.abc import Mapping
 from datetime import date
 
 import polars as pl
@@ -48,7 +49,7 @@ def items(
         "due_on": pl.when(has_notice).then("next_on"),
     }
     no_day = pl.lit(None, pl.Date)
-    pieces = {
+    pieces: dict[str, Mapping[str, pl.Expr]] = {
         MISSED: {"assessment_id": col("open_piece"), "due_on": col("open_on")},
         NOT_YET_ENROLLED: {"assessment_id": pl.lit(None, pl.String), "due_on": no_day},
     }
