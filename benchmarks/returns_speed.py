@@ -25,10 +25,10 @@ from stillhere.tasks.simulation.clock import day_number
 from stillhere.tasks.simulation.config import config_text
 from stillhere.tasks.simulation.world import World
 
-SMALL = replace(TINY, students=7600, extract_every=1, finished_terms=1)
+SMALL = replace(TINY, students=8000, extract_every=1, finished_terms=1)
 OLD = replace(SMALL, earlier_years=30)
-# In mid-week. The first two nights load and learn.
-NIGHTS = [AS_OF - timedelta(days) for days in (5, 4, 3, 2)]
+# In mid-week. The first night loads and learns.
+NIGHTS = [AS_OF - timedelta(days) for days in (5, 4, 3)]
 MODULES = 50
 
 

@@ -47,7 +47,7 @@ def show(result: Rehearsal, settings_text: str, *, with_rows: bool = False) -> N
         console.print(lines, end="\n\n")
     if result.fault is None:
         found = "can be used, with the warnings above" if problems or asked else "pass every check"
-        found = found if result.courses.height else "hold no course to score"
+        found = found if result.courses.height or result.terms.height else "hold no course to score"
         console.print(f"The settings are valid and the sources {found}. Nothing was changed.")
 
 

@@ -14,5 +14,6 @@ CREATE TABLE published.return_forecast (
 );
 
 CREATE TABLE history.awards (source VARCHAR, student_id VARCHAR, date DATE, term VARCHAR, extract_date DATE, read_after BIGINT);
+DROP VIEW IF EXISTS history.record_changes;
 ALTER TABLE history.records ADD COLUMN credits_earned DOUBLE;
 ALTER TABLE enrolments ADD COLUMN credits_earned DOUBLE;

@@ -20,6 +20,17 @@ CREATE OR REPLACE TEMP MACRO open_ended() AS 253402214400;
 CREATE OR REPLACE TEMP MACRO is_rolling(end_date) AS end_date = DATE '9999-01-01';
 -- Whether a course of this module stands for all of a student's term, in an extract that names no courses.
 CREATE OR REPLACE TEMP MACRO is_whole_term(module) AS module = 'WHOLE-TERM';
+-- Of some students' rows of history.records, those that mean something other than the one before.
+CREATE OR REPLACE TEMP MACRO changes_in(name) AS TABLE
+    SELECT * EXCLUDE (facts)
+    FROM (
+        SELECT * EXCLUDE (as_read), row(
+            state, enrolled_on, withdrawn_on, passed, result_on, gpa, mark, grade, course_credits, credits_earned,
+            previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty
+        ) AS facts
+        FROM query_table(name)
+    )
+    QUALIFY facts IS DISTINCT FROM lag(facts) OVER (PARTITION BY source, course_id, student_id ORDER BY extract_date);
 -- What was published keeps the ids of its day. These give a table's rows under each id of their
 -- person, and under the ids that their enrolment has now.
 CREATE OR REPLACE TEMP MACRO under_each_id(name) AS TABLE

@@ -17,6 +17,10 @@ new_rolls AS (
     SELECT newcomers.*, student_id, count(*) OVER (PARTITION BY new_id) AS new_size
     FROM newcomers
     JOIN history.records ON course_id = new_id AND extract_date = first_listed
+    WHERE new_id IN (
+        SELECT new_id FROM newcomers JOIN dropped USING (source)
+        WHERE first_listed > last_listed AND first_listed <= coalesce(dropped_on, first_listed)
+    )
 )
 SELECT
     course_id AS old_id,

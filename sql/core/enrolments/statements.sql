@@ -7,11 +7,14 @@ WITH first_extracts AS (
     JOIN listings ON listed_course = extracts.course_id
     GROUP BY ALL
 ),
+their_records AS (
+    FROM history.records WHERE course_id IN (SELECT listed_course FROM rolls)
+),
 listed AS (
     FROM (
         SELECT rolls.* EXCLUDE (person_id, dropped_on), records.* EXCLUDE (course_id, student_id)
             REPLACE (if(state = 'waitlisted', 'vanished', state) AS state)
-        FROM history.record_changes AS records
+        FROM changes_in('their_records') AS records
         JOIN rolls ON listed_course = records.course_id AND listed_id = records.student_id
         UNION ALL BY NAME
         SELECT * EXCLUDE (person_id, dropped_on), dropped_on AS extract_date, 'vanished' AS state

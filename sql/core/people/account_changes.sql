@@ -40,15 +40,17 @@ changes AS (
     LEFT JOIN history.reads USING (source, read_after)
     WINDOW one_read AS (PARTITION BY source, read_after)
 ),
+their_records AS (
+    FROM history.records WHERE student_id IN (SELECT old_id FROM pairs UNION SELECT new_id FROM pairs)
+),
 -- Each student's courses, and between which extracts the registrar had them enrolled there.
 spells AS (
     SELECT
         student_id, course_id, start_date, end_date,
         min(extract_date) FILTER (state = 'enrolled') AS listed_from,
         if(arg_max(state, extract_date) = 'enrolled', DATE '9999-12-31', max(extract_date)) AS listed_until
-    FROM history.record_changes
+    FROM changes_in('their_records')
     JOIN courses USING (course_id)
-    WHERE student_id IN (SELECT old_id FROM pairs UNION SELECT new_id FROM pairs)
     GROUP BY ALL
 ),
 compared AS (

@@ -1,14 +1,18 @@
 -- One row per course and extract of the last two weeks in which a student vanished, after the add/drop
 -- period, and an id never seen before took up the same courses with the same dates of enrolment.
 -- Takes: $today.
-WITH first_listings AS (
+WITH lately_changed AS (
+    SELECT course_id, student_id
+    FROM history.records
+    JOIN courses USING (course_id)
+    WHERE extract_date BETWEEN greatest($today::DATE - 14, start_date + 14) AND end_date AND end_date >= $today::DATE - 14
+),
+first_listings AS (
     SELECT student_id, min(extract_date) AS first_listed
     FROM history.records
+    SEMI JOIN lately_changed USING (student_id)
     SEMI JOIN courses USING (course_id)
     GROUP BY student_id
-),
-lately_changed AS (
-    SELECT course_id, student_id FROM history.records WHERE extract_date >= $today::DATE - 14
 ),
 recent AS (
     SELECT

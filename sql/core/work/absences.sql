@@ -26,5 +26,6 @@ SELECT
     course_id, student_id, NULL, known_from,
     coalesce(min(known_from) FILTER (state = 'enrolled' AND unenrolled_on IS NULL) OVER later, DATE '9999-12-31')
 FROM enrolments
+SEMI JOIN (FROM enrolments WHERE state <> 'enrolled' OR unenrolled_on IS NOT NULL) USING (course_id, student_id)
 WINDOW later AS (PARTITION BY course_id, student_id ORDER BY known_from ROWS BETWEEN CURRENT ROW AND UNBOUNDED FOLLOWING)
 QUALIFY state <> 'enrolled' OR unenrolled_on IS NOT NULL
