@@ -2,7 +2,7 @@
 -- all week and can be seen on the platform, and how many of them were active.
 -- A week with a gap in the feed, or with no activity at all, says nothing of the students and has no row.
 -- Of a course that has not finished, only the last such week is wanted.
--- Takes: wanted, $as_of.
+-- Takes: wanted, members, $as_of.
 WITH weeks AS (
     SELECT course_id, (planned_day + 6) // 7 AS week, list(date) AS dates, min(date) AS first_day, max(date) AS last_day
     FROM course_days
@@ -11,15 +11,6 @@ WITH weeks AS (
     GROUP BY course_id, week, end_date
     HAVING count(*) = 7 AND NOT bool_or(is_gap)
     QUALIFY end_date < $as_of OR week = max(week) OVER (PARTITION BY course_id)
-),
-members AS (
-    SELECT
-        course_id, student_id, enrolled_on,
-        least(if(state = 'withdrawn', coalesce(withdrawn_on, known_from), NULL), unenrolled_on, DATE '9999-01-01') AS left_on
-    FROM enrolments
-    SEMI JOIN wanted USING (course_id)
-    WHERE known_from <= $as_of AND $as_of < known_until AND has_account
-        AND (state = 'withdrawn' OR state = 'enrolled' AND NOT is_suspended)
 ),
 visits AS (
     SELECT DISTINCT course_id, student_id, week, true AS is_active

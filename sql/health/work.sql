@@ -5,7 +5,7 @@
 -- is_first marks the first piece that a student missed in one silence.
 -- Work on paper has a mark and no submission, and counts as on time. last_marked_on is set where most is.
 -- A piece that nobody has done has no row: it may be an exam, or be waiting for its marker.
--- Takes: wanted, $as_of.
+-- Takes: wanted, members, $as_of.
 WITH deadlines AS (
     SELECT assessments.*, least(end_date, $as_of) AS until
     FROM assessments
@@ -17,15 +17,6 @@ pieces AS (
     FROM deadlines
     JOIN course_days USING (course_id)
     WHERE student_id IS NULL AND date = due_on AND due_on <= until
-),
-members AS (
-    SELECT
-        course_id, student_id, enrolled_on,
-        least(if(state = 'withdrawn', coalesce(withdrawn_on, known_from), NULL), unenrolled_on, DATE '9999-01-01') AS left_on
-    FROM enrolments
-    SEMI JOIN wanted USING (course_id)
-    WHERE known_from <= $as_of AND $as_of < known_until AND has_account
-        AND (state = 'withdrawn' OR state = 'enrolled' AND NOT is_suspended)
 ),
 marked AS (
     SELECT course_id, assessment_id, student_id, min(known_from) AS marked_on, arg_max_null(score, known_from) > 0 AS has_mark

@@ -61,7 +61,8 @@ def _histories(ctx: Context, as_of: date, pairs: pl.DataFrame) -> tuple[pl.DataF
 
     def history(query: str, result: results.Result) -> pl.DataFrame:
         def count(courses: pl.DataFrame) -> pl.DataFrame:
-            return ctx.db.query(query, wanted=courses.select("course_id"), as_of=as_of)
+            given = {"wanted": courses.select("course_id"), "as_of": as_of}
+            return ctx.db.query(query, members=ctx.db.query("health/members", **given), **given)
 
         return pl.concat([count(running), ctx.ledger(result).cached(finished, count)])
 
