@@ -19,8 +19,7 @@ def back_up(config: Path) -> Path:
 def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
     settings = load_settings(config)
     # A backup need not wait for the models' libraries to load.
-    from stillhere.tasks import messages
-    from stillhere.tasks.outreach import contacts
+    from stillhere.tasks.operations.maintenance.carrying import carry_over
 
     backup = backups.find(settings, name)
     latest = backups.latest_run(backup)
@@ -36,10 +35,9 @@ def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
         console.print(f"The warehouse that it replaced is kept as {replaced}.")
     with open_run(settings, "restore") as run:
         with run.ctx.db.transaction():
-            contacts.carry_over(run.ctx, replaced)
-            messages.carry_over(run.ctx, replaced, had_store=had_store)
+            carry_over(run.ctx, replaced, had_store=had_store)
         run.publish()
     console.print(
-        "Restored, keeping any later contacts and messages. `stillhere run` reads what has "
-        "arrived since."
+        "Restored, keeping any later lists, contacts and messages. `stillhere run` reads what "
+        "has arrived since."
     )

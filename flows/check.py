@@ -4,7 +4,6 @@ import shutil
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import polars as pl
@@ -22,6 +21,7 @@ from stillhere.tasks.base.errors import (
 )
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
+from stillhere.tasks.base.scratch import noted_in, scratch_folder
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
 from stillhere.tasks.core.load import load, validate
@@ -87,7 +87,7 @@ class Rehearsal:
 def rehearse(settings: Settings, as_of: date) -> Rehearsal:
     result = Rehearsal(as_of)
     suites.prepare()
-    with TemporaryDirectory(prefix="stillhere-") as folder:
+    with noted_in(settings.warehouse_dir), scratch_folder() as folder:
         copy = Path(folder) / "warehouse" / settings.warehouse_file.name
         integrity.refuse_if_lost(settings)
         if settings.warehouse_file.exists():

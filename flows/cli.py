@@ -12,7 +12,15 @@ from stillhere.flows.commands.advisers import messages, send, web
 from stillhere.flows.commands.nights import accept, backfill, run, serve, status
 from stillhere.flows.commands.results import dbt, evaluate, grid, report, study
 from stillhere.flows.commands.starting import check, demo, init
-from stillhere.flows.commands.storage import backup, forget, prune, restore, retract
+from stillhere.flows.commands.storage import (
+    backup,
+    explain,
+    export,
+    forget,
+    prune,
+    restore,
+    retract,
+)
 from stillhere.tasks.base.errors import StillhereError, sentence
 from stillhere.tasks.base.processes import collect_garbage_rarely
 
@@ -29,7 +37,7 @@ for command in (
     *(run, backfill, serve, status, accept),
     *(web, messages, send),
     *(report, dbt, evaluate, grid, study),
-    *(backup, restore, retract, forget, prune),
+    *(backup, restore, retract, explain, export, forget, prune),
 ):
     app.command()(command)
 

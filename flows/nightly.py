@@ -14,7 +14,7 @@ from stillhere.tasks.base import suites
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts, report
 from stillhere.tasks.operations.maintenance import retention
-from stillhere.tasks.operations.runs import backlog
+from stillhere.tasks.operations.runs import backlog, issued
 from stillhere.tasks.operations.runs.records import RunRecord
 
 
@@ -41,6 +41,7 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
             for day, courses in {**earlier, as_of: None}.items():
                 scored += score(run, day, courses, after=[kept])
                 scored += score_returns(run, day, is_last=day == as_of, after=scored)
+                issued.note(ctx, day)
             settled = step("sent messages", messages.settle, ctx, after=[kept])
             listed = step("outreach", outreach.update, ctx, as_of, after=[*scored, settled])
             chosen = step("messages", messages.choose, ctx, as_of, listed)

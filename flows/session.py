@@ -21,6 +21,7 @@ from stillhere.flows.dates import today, utc_now
 from stillhere.tasks.base.errors import SettingsError, StillhereError, sentence, storage_reason
 from stillhere.tasks.base.files import keep_files_private
 from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.base.scratch import noted_in
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.delivery.publish import Undelivered, publish
@@ -138,6 +139,7 @@ def open_run(
                 if command != "restore":
                     integrity.verify(settings)
                 with (
+                    noted_in(settings.warehouse_dir),
                     Warehouse.open(settings.warehouse_file, memory_limit=limit) as db,
                     mapper(settings) as spread,
                 ):

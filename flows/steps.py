@@ -7,7 +7,7 @@ from stillhere.flows.session import Run
 from stillhere.tasks.core import scorable
 from stillhere.tasks.features.cohort import cohort
 from stillhere.tasks.features.rfd import rfd_features
-from stillhere.tasks.operations.runs import backlog
+from stillhere.tasks.operations.runs import backlog, issued
 from stillhere.tasks.scoring import (
     deadlines,
     engagement,
@@ -31,6 +31,13 @@ def score(
 
     It returns the results that later steps come `after`.
     """
+    with issued.keeping(run.ctx, as_of, issued.OF_COURSES):
+        return _score(run, as_of, only, after)
+
+
+def _score(
+    run: Run, as_of: date, only: Collection[str] | None, after: Sequence[object]
+) -> list[object]:
     ctx, step = run.ctx, run.step
     running = step("freshness", backlog.running_courses, ctx, as_of, only, after=after)
     searched = step("grid", grid.update, ctx, as_of, after=after)
@@ -61,6 +68,7 @@ def score(
 
 def score_returns(run: Run, as_of: date, *, is_last: bool, after: Sequence[object]) -> list[object]:
     """Score who will return, once the date's courses have been. Call it within a transaction."""
-    scored = run.step("returns", returns.score, run.ctx, as_of, is_last, after=after)
+    with issued.keeping(run.ctx, as_of, issued.OF_RETURNS):
+        scored = run.step("returns", returns.score, run.ctx, as_of, is_last, after=after)
     run.record.returning = scored.students
     return [scored]

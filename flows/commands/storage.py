@@ -1,4 +1,4 @@
-"""The commands that copy, restore and delete what is stored."""
+"""The commands that copy, show, restore and delete what is stored."""
 
 from datetime import date
 from pathlib import Path
@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 from stillhere.flows.commands.options import DEFAULT_CONFIG, ConfigOption, YesOption, parse_day
+
+StudentArgument = Annotated[str, typer.Argument(help="The student's id, as it is published.")]
 
 
 def backup(config: ConfigOption = DEFAULT_CONFIG) -> None:
@@ -59,8 +61,36 @@ def retract(
     retract_rows(config, source, day, events=events, yes=yes, student_id=student)
 
 
+def explain(
+    student_id: StudentArgument,
+    as_of: Annotated[
+        date | None,
+        typer.Option(
+            "--as-of",
+            parser=parse_day,
+            metavar="DATE",
+            help="The date of the scores.",
+            show_default="their last",
+        ),
+    ] = None,
+    config: ConfigOption = DEFAULT_CONFIG,
+) -> None:
+    """Say in plain words what was issued about one student, why, and what has changed since."""
+    from stillhere.flows.requests import explain_student
+
+    typer.echo(explain_student(config, student_id, as_of))
+
+
+def export(student_id: StudentArgument, config: ConfigOption = DEFAULT_CONFIG) -> None:
+    """Write all that is held about one student, as a page and as JSON, and print where."""
+    from stillhere.flows.requests import export_student
+
+    page = export_student(config, student_id)
+    typer.echo(f"{page}\n{page.with_name('data.json')}")
+
+
 def forget(
-    student_id: Annotated[str, typer.Argument(help="The student's id, as it is published.")],
+    student_id: StudentArgument,
     yes: YesOption = False,
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:

@@ -8,4 +8,5 @@ USING (
     GROUP BY ALL
 ) AS account
 WHERE stored.source = account.source AND stored.lms_user_id = account.lms_user_id
-    AND greatest({time}, 0) BETWEEN since AND until;
+    AND greatest({time}, 0) BETWEEN since AND until
+RETURNING *;

@@ -5,4 +5,5 @@ WHERE student_id IN (
     SELECT student_id
     FROM (SELECT DISTINCT student_id FROM {table})
     WHERE sha256(student_id) IN (SELECT digest FROM erased WHERE source IS NULL)
-);
+)
+RETURNING *;

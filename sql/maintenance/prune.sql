@@ -49,6 +49,9 @@ WHERE old.source = pruned.source AND old.lms_course_id = pruned.lms_course_id
 -- The next build counts them all again.
 DELETE FROM event_counts;
 
+DELETE FROM decisions
+WHERE (as_of, student_id) IN (SELECT (as_of, student_id) FROM published.student_scores SEMI JOIN expired USING (course_id));
+
 DELETE FROM published.student_summary
 WHERE list_has_any(courses, (SELECT list(course_id) FROM expired));
 
@@ -62,5 +65,8 @@ ANTI JOIN expired USING (course_id)
 WHERE upper(term) IN (FROM expired_terms);
 DELETE FROM published.student_terms WHERE upper(term) IN (FROM expired_terms) AND (student_id, upper(term)) NOT IN (FROM kept_terms);
 DELETE FROM published.return_scores WHERE upper(term) IN (FROM expired_terms) AND (student_id, upper(term)) NOT IN (FROM kept_terms);
+DELETE FROM published.replaced_rows
+WHERE table_name = 'return_scores' AND upper(earlier->>'term') IN (FROM expired_terms)
+    AND (student_id, upper(earlier->>'term')) NOT IN (FROM kept_terms);
 DROP TABLE expired_terms;
 DROP TABLE kept_terms;

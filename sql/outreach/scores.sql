@@ -16,7 +16,7 @@ recent AS (
 )
 
 SELECT
-    scores.* EXCLUDE (as_of),
+    scores.* EXCLUDE (as_of, topics, topic_effects),
     dates.scored_on,
     CASE
         WHEN (scores.p_fail IS NULL) = (earlier.p_fail IS NULL)

@@ -20,7 +20,7 @@ from stillhere.tasks.settings.outreach import LIFTING, REQUEST
 CONTACT, CONCERN, SWITCH = "contact", "concern", "switch"
 # The tables that a backup holds. The other has only who is signed in.
 KEPT = ("entries", "looks", "mails", "deliveries")
-_OF_STUDENTS = ("entries", "looks", "deliveries")
+OF_STUDENTS = ("entries", "looks", "deliveries")
 _FORMAT = 2
 _WAIT_SECONDS = 30
 # SQLite's own wait polls, and under load it would starve some of one process's threads.
@@ -88,17 +88,30 @@ class Store:
                 self.write(old, until, listed(spared))
 
     def students(self) -> list[str]:
-        every = " UNION ".join(f"SELECT student_id FROM {table}" for table in _OF_STUDENTS)
+        every = " UNION ".join(f"SELECT student_id FROM {table}" for table in OF_STUDENTS)
         return [student for (student,) in self.read(every)]
 
+    def rows_of(self, students: Collection[str]) -> dict[str, list[dict[str, Any]]]:
+        """All that `erase` would take, by table."""
+        if not self.exists:
+            return {}
+        with self._connected() as connection:
+            connection.row_factory = sqlite3.Row
+            found = {
+                table: connection.execute(
+                    f"SELECT * FROM {table} WHERE student_id IN {EACH}", [listed(students)]
+                ).fetchall()
+                for table in OF_STUDENTS
+            }
+        return {table: list(map(dict, rows)) for table, rows in found.items() if rows}
+
     def count(self, students: Collection[str]) -> int:
-        found = (f"SELECT 1 FROM {table} WHERE student_id IN {EACH}" for table in _OF_STUDENTS)
-        return sum(len(self.read(query, listed(students))) for query in found)
+        return sum(map(len, self.rows_of(students).values()))
 
     def erase(self, students: Collection[str]) -> None:
         """Delete their rows, and the bytes that those leave."""
         if self.exists:
-            for table in _OF_STUDENTS:
+            for table in OF_STUDENTS:
                 self.write(f"DELETE FROM {table} WHERE student_id IN {EACH}", listed(students))
             self.write("VACUUM")
             self.write("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 import polars as pl
 
+from stillhere.tasks.base.scratch import scratch_folder
 from stillhere.tasks.context import Context
 from stillhere.tasks.ingest import planning, renames
 from stillhere.tasks.ingest.changes import Changes, Plan
@@ -56,7 +56,7 @@ class Staging:
                 statement = f"DELETE FROM staged.{table} WHERE source = ?"
                 self.ctx.db.connection.execute(statement, [self._attempts[name]])
         # Decoded copies of files can hold names, so they stay out of the warehouse's folder.
-        with TemporaryDirectory(prefix="stillhere-") as scratch:
+        with scratch_folder() as scratch:
             intake = Intake(self.ctx, name, self.today, Path(scratch), changes, plan)
             self._attempts[name] = intake.source
             self.ctx.settings.sources[name].read(intake)

@@ -16,7 +16,7 @@ from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.acceptances import is_accepted
 from stillhere.tasks.messages import rule, states, trial
 from stillhere.tasks.messages.states import CHECK, HELD, HELD_OUT, ITEMS, MESSAGES, PREVIEW
-from stillhere.tasks.outreach import contacts
+from stillhere.tasks.outreach import contacts, decisions
 
 # Fewer than this are no sign of a fault, however small the class.
 _FEW = 5
@@ -30,7 +30,7 @@ def choose(ctx: Context, as_of: date, enrolments: pl.DataFrame) -> None:
     """
     is_live = ctx.today == as_of + timedelta(1)
     # A later run for the same date leaves its real messages as they are.
-    if states.settle(ctx) and (is_live or _of_date(ctx, MESSAGES, as_of)["replayed"].all()):
+    if states.settle(ctx) and (is_live or ctx.db.of_date(MESSAGES, as_of)["replayed"].all()):
         wanted = _wanted(ctx, as_of, enrolments, is_live=is_live)
         try:
             _issue(ctx, as_of, wanted, is_live=is_live)
@@ -43,7 +43,8 @@ def _wanted(ctx: Context, as_of: date, enrolments: pl.DataFrame, *, is_live: boo
     """The items of tonight's messages, with whether each one's class `is_unusual`."""
     db = ctx.db
     if enrolments.is_empty() or (is_live and states.is_paused(ctx, as_of)):
-        return _of_date(ctx, ITEMS, as_of).clear()
+        decisions.record(db, as_of, decisions.MESSAGE, decisions.because("paused", enrolments))
+        return ctx.db.of_date(ITEMS, as_of).clear()
     classes = (
         enrolments.filter(status="scored", scored_on=as_of)
         .remove(col("course_id").is_in(_in_doubt(ctx, as_of)))
@@ -71,11 +72,15 @@ def _wanted(ctx: Context, as_of: date, enrolments: pl.DataFrame, *, is_live: boo
         rest_days=outbox.REST_DAYS,
         keeps_contacts=contacts.are_kept(ctx, as_of),
     )
-    return (
-        items.with_columns(is_unusual=col("course_id").is_in(_unusual(ctx, as_of, items, classes)))
-        .join(spared, "student_id", how="anti")
-        .join(db.query("outreach/do_not_contact", as_of=until), "student_id", how="anti")
+    barred = decisions.because("barred", db.query("outreach/do_not_contact", as_of=until))
+    spared = pl.concat([barred, spared]).join(
+        items, "student_id", how="semi", maintain_order="left"
     )
+    waiting = enrolments.filter(status="scored").join(up_to_date, rule.ENROLMENT, how="anti")
+    passed_over = pl.concat([spared, decisions.because("course", waiting)])
+    decisions.record(db, as_of, decisions.MESSAGE, passed_over)
+    is_unusual = col("course_id").is_in(_unusual(ctx, as_of, items, classes))
+    return items.with_columns(is_unusual=is_unusual).join(spared, "student_id", how="anti")
 
 
 def _with_old_work(ctx: Context, as_of: date, classes: pl.DataFrame) -> pl.DataFrame:
@@ -115,7 +120,7 @@ def _in_doubt(ctx: Context, as_of: date) -> list[str]:
 def _issue(ctx: Context, as_of: date, wanted: pl.DataFrame, *, is_live: bool) -> None:
     db, box = ctx.db, Outbox(Store(ctx.settings.web_store))
     channel = ctx.settings.messages.channel
-    stored = _of_date(ctx, MESSAGES, as_of)
+    stored = ctx.db.of_date(MESSAGES, as_of)
     is_open = col("replayed") | (col("state") == HELD)
     for table in (MESSAGES, ITEMS):
         db.delete(table, stored.filter(is_open).select("as_of", "student_id"))
@@ -124,7 +129,7 @@ def _issue(ctx: Context, as_of: date, wanted: pl.DataFrame, *, is_live: bool) ->
         # These are from a run that failed before its commit.
         box.discard(as_of, box.states(as_of).keys() - set(issued["student_id"]))
     untrue = (
-        _of_date(ctx, ITEMS, as_of)
+        ctx.db.of_date(ITEMS, as_of)
         .join(issued.filter(col("state").is_in(outbox.WAITING)), "student_id", how="semi")
         .join(wanted, _SAME_POINT, how="anti", nulls_equal=True)
     )
@@ -182,7 +187,3 @@ def _unusual(
         status: Status = "warning" if settings.channel else "info"
         ctx.report(Finding(CHECK, status, message, None, course_id, count, as_of))
     return classes["course_id"].to_list()
-
-
-def _of_date(ctx: Context, table: str, as_of: date) -> pl.DataFrame:
-    return ctx.db.query("messages/of_date", table=table, as_of=as_of)

@@ -1,10 +1,7 @@
 """Keeping the published messages true to the outbox, also through a restore."""
 
-from contextlib import suppress
 from datetime import date, timedelta
-from pathlib import Path
 
-import duckdb
 import polars as pl
 
 from stillhere.tasks.advising import outbox
@@ -13,7 +10,6 @@ from stillhere.tasks.advising.store import Store
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.warehouse import contents
 from stillhere.tasks.warehouse.state import recall, remember
 
 CHECK = "messages"
@@ -23,7 +19,7 @@ MESSAGES, ITEMS, _CHOICES = TABLES = (
     "published.message_choices",
 )
 PREVIEW, HELD, HELD_OUT = "preview", "held", "held out"
-_PAUSE = "messages_paused_until"
+PAUSE = "messages_paused_until"
 _DELIVERY = pl.Schema(dict.fromkeys(outbox.COLUMNS, pl.String()) | {"as_of": pl.Date()})
 
 
@@ -62,27 +58,24 @@ def _settle(ctx: Context) -> None:
     )
 
 
-def carry_over(ctx: Context, replaced: Path | None, *, had_store: bool) -> None:
-    """After a restore, put back the later messages. If who had one is lost, wait a week."""
-    later = None
-    # A lost or damaged warehouse is the usual reason to restore.
-    with suppress(StillhereError, duckdb.Error):
-        if replaced:
-            with contents.opened(replaced, read_only=True) as old:
-                later = [old.connection.table(table).pl() for table in TABLES]
-                remember(ctx.db, _PAUSE, recall(old, _PAUSE))
+def carry_over(
+    ctx: Context, later: list[pl.DataFrame], pause: str | None, *, had_store: bool
+) -> None:
+    """After a restore, put back the later TABLES. If who had a message is lost, wait a week."""
+    if pause:
+        remember(ctx.db, PAUSE, pause)
     if later:
         names = ("later_messages", "later_items", "later_choices")
         ctx.db.execute("messages/carry_over", **dict(zip(names, later, strict=True)))
     settings = ctx.settings.messages
     is_lost = not later and (settings.crm or (settings.send and not had_store))
     if is_lost and ctx.today:
-        remember(ctx.db, _PAUSE, str(ctx.today + timedelta(outbox.REST_DAYS - 1)))
+        remember(ctx.db, PAUSE, str(ctx.today + timedelta(outbox.REST_DAYS - 1)))
     settle(ctx)
 
 
 def is_paused(ctx: Context, as_of: date) -> bool:
-    until = recall(ctx.db, _PAUSE)
+    until = recall(ctx.db, PAUSE)
     if not until or as_of >= date.fromisoformat(until):
         return False
     message = (

@@ -33,6 +33,8 @@ _NEAR_DAYS, _MAY_MISS = 7, 0.2
 _NOT_ENROLLED_RISK = 0.6
 
 _SILENT, _MISS = col("silent_days"), col("p_miss_next")
+# Where a class or a student works without clicks, silence says nothing and silent_days is null.
+CAN_BE_REACHED = _SILENT.is_null() | ((col("frequency") > 0) & (_SILENT < STOPPED_DAYS))
 _IS_LATE = col("not_enrolled_for").is_not_null()
 
 
@@ -118,10 +120,8 @@ def in_need(enrolments: pl.DataFrame, settings: OutreachSettings) -> pl.DataFram
 
     Not having enrolled for next term is reason enough, however the course is going.
     """
-    # Where a class or a student works without clicks, silence says nothing and silent_days is null.
-    can_be_reached = _SILENT.is_null() | ((col("frequency") > 0) & (_SILENT < STOPPED_DAYS))
     at_risk = enrolments.filter(
-        ((col("risk_score") >= settings.min_risk) & can_be_reached) | _IS_LATE
+        ((col("risk_score") >= settings.min_risk) & CAN_BE_REACHED) | _IS_LATE
     )
     return with_reasons(at_risk).filter(col("signals").list.len() > 0)
 

@@ -10,7 +10,15 @@ from stillhere.tasks.advising import staff
 from stillhere.tasks.base.questions import Question
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness
-from stillhere.tasks.outreach import caseloads, contacts, enrolment_checks, progress, rule, trial
+from stillhere.tasks.outreach import (
+    caseloads,
+    contacts,
+    decisions,
+    enrolment_checks,
+    progress,
+    rule,
+    trial,
+)
 from stillhere.tasks.outreach.enrolments import with_circumstances
 from stillhere.tasks.settings import Settings
 
@@ -161,5 +169,19 @@ def _make_lists(ctx: Context, as_of: date, enrolments: pl.DataFrame, *, replayed
     rows = listed.select(column for column in listed.columns if column in published)
     db.replace("published.outreach_list", rows, week.select("as_of"))
     db.replace("published.outreach_weeks", week, week.select("as_of"))
+    at_risk = scored.filter(pl.col("risk_score") >= settings.min_risk)
+    passed_over = pl.concat(
+        decisions.because(why, students)
+        for why, students in {
+            "barred": scored.filter("do_not_contact"),
+            "held out": chosen.filter("held_out"),
+            "no room": ranked,
+            "resting": needy,
+            "no reason": at_risk.filter(rule.CAN_BE_REACHED),
+            "out of reach": at_risk,
+        }.items()
+    )
+    passed_over = passed_over.join(listed, "student_id", how="anti", maintain_order="left")
+    decisions.record(db, as_of, decisions.LIST, passed_over)
     if not replayed:
         trial.enter(ctx, as_of, chosen)

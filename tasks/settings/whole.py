@@ -181,6 +181,10 @@ class Settings(Section):
         return self.root / "backups"
 
     @property
+    def requests_dir(self) -> Path:
+        return self.root / "requests"
+
+    @property
     def runs_dir(self) -> Path:
         return self.root / "runs"
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import polars as pl
 from pydantic import Field
 
+from stillhere.tasks.base.scratch import scratch_folder
 from stillhere.tasks.settings.section import Zone
 from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.dates import Days, Order, cells_of, wall_clock
@@ -54,7 +54,7 @@ class Times:
 
         The last row may settle how the first is read, so all wait on disk until it has been seen.
         """
-        with TemporaryDirectory(prefix="stillhere-") as folder:
+        with scratch_folder() as folder:
             paths: list[Path] = []
             for rows in batches:
                 paths.append(Path(folder, f"{len(paths)}.arrow"))

@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 import polars as pl
@@ -28,6 +27,7 @@ from stillhere import sql
 from stillhere.tasks.base.errors import DataError, SettingsError
 from stillhere.tasks.base.findings import Finding, name_some
 from stillhere.tasks.base.limits import MAX_FILES, MAX_ROWS
+from stillhere.tasks.base.scratch import scratch_folder
 from stillhere.tasks.sources.delimited import read_delimited
 from stillhere.tasks.sources.header import Cells, Columns
 from stillhere.tasks.sources.unpacking import Room
@@ -171,7 +171,7 @@ def scan_table(
     `numbered_by` avoids by naming a column of ids to stand as `row`. The optional columns that the
     file does not have are added to `lacking`.
     """
-    with reading(path), TemporaryDirectory(prefix="stillhere-") as scratch:
+    with reading(path), scratch_folder() as scratch:
         room = Room.of(path, is_read_whole=is_read_whole)
         path = _unzipped(path, Path(scratch), room) if path.suffix.lower() == ".zip" else path
         if path.suffix.lower() == ".parquet":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -91,6 +92,10 @@ class Warehouse:
             _among(tables, self.connection.execute, statement, parameters=parameters)
         return self.connection
 
+    def returned(self, name: str, /, **inputs: Any) -> pl.DataFrame:
+        """Like :meth:`query`, for a change that ends with RETURNING."""
+        return pl.DataFrame(self.execute(name, **inputs).to_arrow_table())
+
     def relation(self, name: str, /, **inputs: Any) -> duckdb.DuckDBPyRelation:
         """Like :meth:`query`, but lazy, for rows too many to hold in memory."""
         [*preparations, (last, last_parameters)], tables = self._prepared(name, inputs)
@@ -117,6 +122,9 @@ class Warehouse:
             # An aborted transaction refuses this too, and its own error is the one to show.
             with suppress(duckdb.Error):
                 self.connection.execute(f"DROP TABLE IF EXISTS temp.{quote(name)}")
+
+    def of_date(self, table: str, as_of: date) -> pl.DataFrame:
+        return self.query("warehouse/of_date", table=table, as_of=as_of)
 
     def has_rows(self, table: str) -> bool:
         return bool(self.connection.sql(f"FROM {quote(table)} LIMIT 1").fetchall())

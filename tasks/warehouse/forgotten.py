@@ -1,5 +1,7 @@
 """The list of forgotten ids, which is kept beside the backups too, to outlive the warehouse."""
 
+import hashlib
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -60,6 +62,15 @@ def store(db: Warehouse, ids: pl.DataFrame) -> None:
 def recall(db: Warehouse, settings: Settings) -> None:
     """Make the warehouse's list and the one beside the backups each hold all of the other."""
     store(db, add(settings.backups_dir, stored(db)))
+
+
+def without(rows: pl.DataFrame, digests: Collection[str]) -> pl.DataFrame:
+    """The rows that are not of a student with one of these digests."""
+    if "student_id" not in rows.columns or not digests:
+        return rows
+    ids = rows["student_id"].drop_nulls().unique()
+    gone = [each for each in ids if hashlib.sha256(each.encode()).hexdigest() in digests]
+    return rows.remove(pl.col("student_id").is_in(gone))
 
 
 def _with_periods(ids: pl.DataFrame) -> pl.DataFrame:

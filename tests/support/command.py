@@ -14,7 +14,7 @@ from stillhere.flows.cli import main
 
 STILLHERE = str(Path(sys.executable).with_name("stillhere"))
 # These say how and when rows were made, so two runs never agree on them.
-RUN_TABLES = ("runs", "data_quality")
+RUN_TABLES = ("runs", "data_quality", "run_settings", "issued_dates", "replaced_rows")
 OUTREACH = ("outreach", "enrolment_checks", "message")
 
 

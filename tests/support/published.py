@@ -10,6 +10,7 @@ from stillhere.flows.config import load_settings
 from stillhere.tasks.context import Context
 from stillhere.tasks.delivery.publish import publish
 from support import blank
+from support.command import RUN_TABLES
 from support.project import opened
 
 SETTINGS = '[sources.ou]\nkind = "oulad"\npath = "data"\n'
@@ -112,5 +113,5 @@ def results(root):
                     f"SELECT COLUMNS(lambda c: c <> 'run_id') FROM {name}"
                 ).fetchall()
             )
-            for name in tables - {"runs", "data_quality"}
+            for name in tables.difference(RUN_TABLES)
         }

@@ -4,8 +4,7 @@ INSERT INTO contact_history BY NAME
 FROM later
 ANTI JOIN contact_history AS stored
     ON (stored.source, stored.entry, stored.student_id, stored.contacted_on, stored.code)
-        IS NOT DISTINCT FROM (later.source, later.entry, later.student_id, later.contacted_on, later.code)
-WHERE sha256(student_id) NOT IN (SELECT digest FROM forgotten WHERE source IS NULL);
+        IS NOT DISTINCT FROM (later.source, later.entry, later.student_id, later.contacted_on, later.code);
 
 -- A restore reverses other retractions, but it must not make a student callable again.
 UPDATE contact_history AS stored SET is_retracted = true

@@ -28,6 +28,8 @@ CREATE TABLE published.student_scores (
     risk_score DOUBLE, -- What the rank sorts by: p_fail or, with rolling starts, 1 - p_alive. Rows whose method is cold_start have a rule's score, from 0 to 1.
     risk_rank INTEGER, -- 1 is the student most at risk in the course. A draw, seeded by the course, the date and student_id, settles ties.
     reasons VARCHAR[], -- Up to three plain statements of why the student is at risk.
+    topics VARCHAR[], -- The topics that moved p_fail, from the one that raised it most to the one that lowered it most.
+    topic_effects DOUBLE[], -- What each of them added to its log-odds, against a typical student. The forest's part is approximate.
     method VARCHAR, -- What produced p_fail and the rank: starter; or else regression, forest, active_days, clicks and missed_work, those that count joined by +, the weightiest first; or p_alive, with rolling starts.
     model_version VARCHAR, -- The model behind p_fail, as in model_cards. NULL for the starter.
     run_id VARCHAR NOT NULL -- The run that wrote the row.

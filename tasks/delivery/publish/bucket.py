@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Literal
 
 from obstore import exceptions
@@ -18,6 +17,7 @@ from obstore.store import ObjectStore, from_url
 from pydantic import BaseModel, ValidationError
 
 from stillhere.tasks.base.errors import SettingsError, TransientError
+from stillhere.tasks.base.scratch import scratch_folder
 from stillhere.tasks.delivery.publish import parquet
 from stillhere.tasks.delivery.publish.tables import UNDATED, Column, Digests, Table, digest
 from stillhere.tasks.settings.storage import PublishSettings
@@ -57,7 +57,7 @@ def sync(
             (file.path, file.digest): file
             for listing in earlier.values()
             for file in listing.files
-            if file.path in stored and stored[file.path] == file.e_tag
+            if file.path in stored and _bare(stored[file.path]) == _bare(file.e_tag)
         }
         if MANIFEST in stored:
             store.delete(MANIFEST)
@@ -99,11 +99,16 @@ def _upload(
         if (path, rows) in intact:
             yield intact[path, rows]
             continue
-        with TemporaryDirectory() as folder:
+        with scratch_folder() as folder:
             draft = Path(folder, "month.parquet")
             parquet.write_days(db, table, days, draft)
             e_tag = store.put(path, draft)["e_tag"]
             yield File(path=path, bytes=draft.stat().st_size, e_tag=e_tag, digest=rows)
+
+
+def _bare(e_tag: str | None) -> str | None:
+    """Azure quotes an ETag in its answer to an upload, and not in a listing."""
+    return e_tag and e_tag.strip('"')
 
 
 def _manifest(store: ObjectStore) -> Manifest:

@@ -7,6 +7,7 @@ were listed are gone, and the reader gets an error where it would have got rows 
 
 from pathlib import Path
 
+from stillhere.tasks.base.files import link_or_copy
 from stillhere.tasks.delivery.publish.tables import (
     UNDATED,
     Digests,
@@ -55,7 +56,7 @@ def write(
     kept = {tuple(days.items()): path for path, days in earlier.items()}
     for path, days in paths.items():
         if same := kept.get(tuple(days.items())):
-            path.hardlink_to(same)
+            link_or_copy(same, path)
         else:
             write_days(db, table, list(days), path)
 

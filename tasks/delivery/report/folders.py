@@ -40,10 +40,7 @@ def folder_names(codes: Collection[str]) -> dict[str, str]:
 
 def link(original: Path, folder: Path) -> None:
     """Put a file in another folder too, using no more space where the file system allows."""
-    try:
-        (folder / original.name).hardlink_to(original)
-    except OSError:
-        shutil.copyfile(original, folder / original.name)
+    files.link_or_copy(original, folder / original.name)
 
 
 def kept_dates(settings: Settings) -> list[date]:
@@ -65,34 +62,52 @@ def note_titles(settings: Settings, folder: Path, *, has_titles: bool) -> None:
 
 
 @contextmanager
-def replacing(settings: Settings, as_of: date) -> Iterator[Path]:
-    """An empty folder that becomes the date's report if the block ends well."""
+def locked(settings: Settings) -> Iterator[None]:
+    """Take it before opening the published tables, so that no report outlasts a `forget`."""
     reports = settings.reports_dir
     reports.mkdir(exist_ok=True)
-    work, target = reports / ".work", reports / str(as_of)
     try:
-        locked = FileLock(reports / ".lock").acquire(timeouts.WORK_SECONDS)
+        lock = FileLock(reports / ".lock").acquire(timeouts.WORK_SECONDS)
     except Timeout:
         raise StillhereError(
             f"Another stillhere command is stuck writing to {reports}. End it, and try again."
         ) from None
-    with locked:
+    with lock:
+        yield
+
+
+def remove_all(settings: Settings) -> list[date]:
+    """Wait for any that is being written, and give the dates that had one."""
+    with locked(settings):
+        dates, reports = kept_dates(settings), settings.reports_dir
+        for path in [reports / LATEST, *reports.glob(".finished.*")]:
+            path.unlink(missing_ok=True)
+        for path in [*reports.glob("????-??-??"), *reports.glob(".work")]:
+            shutil.rmtree(path)
+    return dates
+
+
+@contextmanager
+def replacing(settings: Settings, as_of: date) -> Iterator[Path]:
+    """An empty folder that becomes the date's report if the block ends well. Hold the lock."""
+    reports = settings.reports_dir
+    work, target = reports / ".work", reports / str(as_of)
+    _clear(work)
+    # A project from release 0.2.0 has students' details here, which retention would not reach.
+    for kept in reports.glob(".finished.*"):
+        kept.unlink()
+    try:
+        (work / "new").mkdir(parents=True)
+        yield work / "new"
+        if target.exists():
+            target.rename(work / target.name)
+        (work / "new").rename(target)
+        # A report just asked for is spared, however old its date.
+        for day in set(kept_dates(settings)[: -settings.report.keep]) - {as_of}:
+            (reports / str(day)).rename(work / f"spent-{day}")
+    finally:
         _clear(work)
-        # A project from release 0.2.0 has students' details here, which retention would not reach.
-        for kept in reports.glob(".finished.*"):
-            kept.unlink()
-        try:
-            (work / "new").mkdir(parents=True)
-            yield work / "new"
-            if target.exists():
-                target.rename(work / target.name)
-            (work / "new").rename(target)
-            # A report just asked for is spared, however old its date.
-            for day in set(kept_dates(settings)[: -settings.report.keep]) - {as_of}:
-                (reports / str(day)).rename(work / f"spent-{day}")
-        finally:
-            _clear(work)
-            link_the_latest(settings)
+        link_the_latest(settings)
 
 
 def link_the_latest(settings: Settings) -> None:

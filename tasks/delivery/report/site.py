@@ -35,6 +35,7 @@ def write(settings: Settings, as_of: date | None = None, db: Warehouse | None = 
     """
     try:
         with (
+            folders.locked(settings),
             reading(settings, as_of) as published,
             folders.replacing(settings, published.as_of) as folder,
         ):

@@ -10,6 +10,7 @@ from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.operations.runs import records
 from stillhere.tasks.operations.runs.records import RunRecord
+from stillhere.tasks.settings.kept import to_keep
 
 FINDINGS = {
     "check_name": pl.String,
@@ -32,6 +33,10 @@ def record_run(ctx: Context, record: RunRecord) -> None:
     _record_findings(ctx, record, ctx.findings)
     rows = pl.DataFrame([_row(run) for run in [*earlier, record]], infer_schema_length=None)
     ctx.db.replace("published.runs", rows, rows.select("run_id"))
+    stated = pl.DataFrame(
+        {"settings_hash": record.settings_hash, "settings": to_keep(ctx.settings)}
+    )
+    ctx.db.replace("published.run_settings", stated, stated.select("settings_hash"))
 
 
 def watermarks(ctx: Context) -> dict[str, str]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
-from pathlib import Path
 
 import duckdb
 import polars as pl
@@ -15,7 +14,6 @@ from stillhere.tasks.context import Context
 from stillhere.tasks.outreach.contacts.reading import ROWS, Reading, sources
 from stillhere.tasks.outreach.typed_ids import recognise
 from stillhere.tasks.settings.outreach import WEB
-from stillhere.tasks.warehouse import contents
 from stillhere.tasks.warehouse.state import recall, remember
 
 _RETRACT = "outreach/contacts/retract"
@@ -97,17 +95,13 @@ def retract(ctx: Context, source: str, day: date | None, student_id: str | None)
     return taken
 
 
-def carry_over(ctx: Context, replaced: Path | None) -> None:
-    """After a restore, put back the contacts that came after the backup."""
-    later = None
-    # A lost or damaged warehouse is the usual reason to restore.
-    with suppress(StillhereError, duckdb.Error):
-        if replaced:
-            with contents.opened(replaced, read_only=True) as old:
-                later = old.connection.table("contact_history").pl()
-    if later is not None:
-        ctx.db.execute("outreach/contacts/carry_over", later=later)
+def carry_over(ctx: Context, history: pl.DataFrame | None, published: pl.DataFrame | None) -> None:
+    """After a restore, put back the later contacts, from whichever of two tables has survived."""
+    if history is not None:
+        ctx.db.execute("outreach/contacts/carry_over", later=history)
     _load_entries(ctx, Store(ctx.settings.web_store), None)
+    if history is None and published is not None and "turn" in published.columns:
+        ctx.db.execute("outreach/contacts/recover", later=published)
     expire(ctx)
 
 

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import cast
 
 import polars as pl
@@ -20,6 +19,7 @@ from stillhere.tasks.advising import staff
 from stillhere.tasks.base.errors import DataError, StillhereError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.questions import BLANK, Question, toml_key, toml_line
+from stillhere.tasks.base.scratch import scratch_folder
 from stillhere.tasks.base.version import code_version
 from stillhere.tasks.context import Context
 from stillhere.tasks.outreach.typed_ids import name_rows, recognise
@@ -68,7 +68,7 @@ class Reading:
     def read(self, name: str, source: ContactsSource) -> None:
         method = code_version() + source.model_dump_json(exclude={"path"})
         method = _digest(method, self.ctx.settings.timezone)
-        with TemporaryDirectory(prefix="stillhere-") as scratch:
+        with scratch_folder() as scratch:
             try:
                 tables = source.tables(self.ctx.settings, Path(scratch), self.as_of)
             except StillhereError as error:
@@ -256,7 +256,7 @@ class Reading:
 def questions(settings: Settings, as_of: date) -> Iterator[Question]:
     """For `check`, which stores nothing and so may quote an outcome. A bad file is an error."""
     for name, source in sources(settings).items():
-        with TemporaryDirectory(prefix="stillhere-") as scratch:
+        with scratch_folder() as scratch:
             tables = source.tables(settings, Path(scratch), as_of)
             unknown = [
                 text

@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
 
 from stillhere.tasks.features.catalogue import Catalogue
 from stillhere.tasks.features.definition import standing
@@ -34,3 +35,18 @@ def reasons(students: pl.DataFrame, contributions: Array) -> pl.Series:
     order = pl.Series(np.argsort(-by_topic, axis=1, kind="stable")).arr.to_list()
     ranked = said.select(reasons=pl.concat_list(pl.all()).list.gather(order)).to_series()
     return ranked.list.drop_nulls().list.head(MOST_REASONS)
+
+
+def topics(students: pl.DataFrame, contributions: Array) -> dict[str, pl.Series]:
+    """Each student's topics that count, with what each adds to their log-odds, highest first."""
+    site = Catalogue.of(students)
+    effects = site.by_topic(contributions).round(2)
+    order = np.argsort(-effects, axis=1, kind="stable")
+    ordered = np.take_along_axis(effects, order, axis=1)
+    counts = ordered != 0
+    ends = pa.array(np.concatenate([[0], counts.sum(axis=1).cumsum()]))
+    labels = pa.array([topic.label for topic in site.topics]).take(order[counts])
+    return {
+        name: pl.Series(pa.LargeListArray.from_arrays(ends, values))
+        for name, values in (("topics", labels), ("topic_effects", pa.array(ordered[counts])))
+    }

@@ -13,7 +13,7 @@ from stillhere.tasks.models.risk.cases import Cases
 from stillhere.tasks.scoring.risk import doubts
 from stillhere.tasks.scoring.risk.cases import cases_of, starter_log_odds
 from stillhere.tasks.scoring.risk.past import PHASE, Past
-from stillhere.tasks.scoring.risk.reasons import reasons
+from stillhere.tasks.scoring.risk.reasons import reasons, topics
 from stillhere.tasks.scoring.risk.store import version_for
 from stillhere.tasks.scoring.risk.training import Version
 from stillhere.tasks.scoring.starter import shipped
@@ -28,6 +28,8 @@ _SCHEMA = pl.Schema(
         "ranks_only": pl.Boolean(),
         "risk_score": pl.Float64(),
         "reasons": pl.List(pl.String()),
+        "topics": pl.List(pl.String()),
+        "topic_effects": pl.List(pl.Float64()),
         "method": pl.String(),
         "model_version": pl.String(),
     }
@@ -93,6 +95,7 @@ def _rows(classes: pl.DataFrame, prediction: Prediction, version: Version | None
         p_fail_forest=pl.lit(prediction.p_fail_forest, pl.Float64),
         risk_score="p_fail",
         reasons=reasons(classes, prediction.contributions),
+        **topics(classes, prediction.contributions),
         method=pl.lit(version.method if version else "starter"),
         model_version=pl.lit(version and str(version.name), pl.String),
     )

@@ -19,7 +19,7 @@ from support.nights import TONIGHT, run_night
 from support.personal import holds
 from support.published import in_duckdb, in_parquet, results
 
-WRITTEN = ("warehouse", "published", "reports", "runs", "backups")
+WRITTEN = ("warehouse", "published", "reports", "runs", "backups", "requests")
 
 
 def stillhere(folder, *arguments, answer=None):
@@ -124,7 +124,8 @@ def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(a
     with (folder / "stillhere.toml").open("a") as config:
         config.write('\n[report]\ndirectory = "people.csv"\n')
     stillhere(folder, "report")
-    assert traces(folder, "CANARY Name") == {"reports"}
+    stillhere(folder, "export", student)
+    assert traces(folder, "CANARY Name") == {"reports", "requests"}
     before = in_duckdb(folder)
     reports = sorted((folder / "reports").glob("*/index.html"))
 
@@ -133,7 +134,7 @@ def test_forget_leaves_no_trace_and_neither_a_run_nor_a_restore_brings_it_back(a
     assert all(
         place in refused.output for place in ("history.events", "student_scores", "backups/")
     )
-    assert traces(folder, student) == {"warehouse", "published", "reports", "backups"}
+    assert traces(folder, student) == {"warehouse", "published", "reports", "backups", "requests"}
 
     assert stillhere(folder, "forget", student, "--yes").exit_code == 0
     assert traces(folder, student) == traces(folder, "CANARY Name") == set()

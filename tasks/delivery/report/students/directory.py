@@ -1,5 +1,6 @@
 """The site's file of names, which is read only for the report and for mail, and never stored."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 import polars as pl
@@ -94,6 +95,13 @@ def to_write_to(settings: Settings, student_ids: pl.Series) -> pl.DataFrame:
             for name in [*own, "greeting", "language"]
         )
     )
+
+
+def of_one(settings: Settings, ids: Collection[str]) -> list[dict[str, str]]:
+    """The DETAILS that a report shows under any of one student's ids."""
+    people = pl.DataFrame({"student_id": sorted(ids)}, {"student_id": pl.String})
+    named = with_names(settings, people)[0]
+    return named.filter(pl.coalesce(DETAILS).is_not_null()).to_dicts()
 
 
 def _matched(settings: Settings, rows: pl.DataFrame, student_ids: pl.Series) -> pl.DataFrame:

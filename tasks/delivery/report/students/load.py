@@ -20,7 +20,7 @@ _DAY = "%-d %b %Y"
 IS_ENROLLED = col("is_running") & (col("state") == "enrolled")
 HAS_WITHDRAWN = col("state").is_in(["withdrawn", "dropped", "refunded"])
 _IS_SCORED = col("status").eq_missing("scored")
-_UNSCORED = {
+UNSCORED = {
     "no_lms_account": "no account on the learning platform can be seen for this student",
     "unenrolled_on_lms": "unenrolled on the learning platform, though the registrar lists them",
     "course_not_on_lms": "this course was not found on the learning platform",
@@ -43,7 +43,7 @@ _STANDING = (
     .then(pl.lit("No longer on the roll"))
     .when(~col("is_running"))
     .then(pl.lit("Finished, with no result yet"))
-    .otherwise(("Not scored: " + col("status").replace(_UNSCORED)).fill_null("Not scored yet"))
+    .otherwise(("Not scored: " + col("status").replace(UNSCORED)).fill_null("Not scored yet"))
 )
 # What the filters select and the totals count.
 TRAITS = {

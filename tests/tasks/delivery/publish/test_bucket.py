@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 import duckdb
 import pytest
+from obstore.store import MemoryStore
 from pyarrow.fs import FileSelector, copy_files
 
 from stillhere.tasks.base.errors import SettingsError, StillhereError
-from stillhere.tasks.delivery.publish import Undelivered, check, parquet, publish
+from stillhere.tasks.delivery.publish import Undelivered, bucket, check, parquet, publish
 from support.published import add_night, bag, in_duckdb, in_warehouse, project
 
 
@@ -107,3 +108,26 @@ def test_someone_elses_manifest_is_left_alone(site):
     with pytest.raises(Undelivered, match="a prefix of its own"):
         site.publish()
     assert list(objects(site)) == ["manifest.json"]
+
+
+def test_a_listing_whose_etags_have_no_quotes_sends_nothing_again(tmp_path, monkeypatch):
+    memory, sent = MemoryStore(), []
+
+    class LikeAzure:
+        def __getattr__(self, name):
+            return getattr(memory, name)
+
+        def put(self, path, content):
+            sent.append(path)
+            return {"e_tag": '"{}"'.format(memory.put(path, content)["e_tag"].strip('"'))}
+
+        def list(self):
+            return [[it | {"e_tag": it["e_tag"].strip('"')} for it in memory.list().collect()]]
+
+    monkeypatch.setattr(bucket, "from_url", lambda *_, **__: LikeAzure())
+    ctx = project(tmp_path, '[publish]\nbucket_url = "az://container/prefix"\n')
+    add_night(ctx.db, 0)
+    for _ in range(2):
+        sent.clear()
+        publish(ctx.db, ctx.settings)
+    assert sent == ["manifest.json"]

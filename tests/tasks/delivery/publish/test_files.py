@@ -263,3 +263,16 @@ def test_a_duckdb_1_1_client_reads_every_table_and_comment(tmp_path):
     assert found["duckdb"] == found["parquet"] == expected
     assert len(expected["latest_scores"]) == 5000
     assert found["undescribed"] == []
+
+
+def test_a_file_system_with_no_hard_links_gets_copies(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(Path, "hardlink_to", refuse)
+    ctx = project(tmp_path)
+    for night in (0, 40):
+        add_night(ctx.db, night)
+        publish(ctx.db, ctx.settings)
+    assert len(in_parquet(tmp_path)["student_scores"]) == 20
+    assert in_parquet(tmp_path) == in_duckdb(tmp_path)

@@ -13,7 +13,7 @@ DAY = date(2024, 3, 1)
 
 
 def write(settings, day, text="page"):
-    with folders.replacing(settings, day) as folder:
+    with folders.locked(settings), folders.replacing(settings, day) as folder:
         (folder / "index.html").write_text(text)
 
 

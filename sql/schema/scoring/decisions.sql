@@ -1,0 +1,9 @@
+-- One row per date and student who could have been listed, or had a message, and did not.
+-- It is not published, since it shows who is held out.
+-- Key: as_of, subject, student_id.
+CREATE TABLE decisions (
+    as_of DATE NOT NULL, -- The date of the list or of the night's messages.
+    subject VARCHAR NOT NULL, -- list or message.
+    student_id VARCHAR NOT NULL, -- The student.
+    why VARCHAR NOT NULL -- The first thing that ruled them out, as a code.
+);

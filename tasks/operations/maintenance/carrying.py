@@ -1,0 +1,94 @@
+"""After a restore, putting back all that has left the building since the backup."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+import polars as pl
+
+from stillhere.tasks import messages
+from stillhere.tasks.base.errors import StillhereError
+from stillhere.tasks.context import Context
+from stillhere.tasks.messages.states import TABLES as MESSAGES
+from stillhere.tasks.operations.runs import issued
+from stillhere.tasks.outreach import contacts
+from stillhere.tasks.warehouse import Warehouse, contents, forgotten
+from stillhere.tasks.warehouse.database import FILE_NAME
+from stillhere.tasks.warehouse.state import recall
+
+_WEEKS = "published.outreach_weeks"
+_OF_A_LIST = (_WEEKS, "published.outreach_list", "published.enrolment_checks", "trial_entries")
+# What a night wrote under its own date, beside its scores.
+_OF_A_NIGHT = ("published.outreach_reasons", "published.outreach_caseloads", "decisions")
+_SCORES = (*issued.OF_COURSES, *issued.OF_RETURNS)
+_CONTACTS = ("contact_history", "published.outreach_contacts")
+_WHOLE = (*_OF_A_LIST, *MESSAGES, *_CONTACTS, issued.DATES, issued.REPLACED)
+
+Tables = dict[str, pl.DataFrame]
+
+
+def carry_over(ctx: Context, replaced: Path | None, *, had_store: bool) -> None:
+    """A lost or damaged warehouse is the usual reason to restore, and published/ then stands in."""
+    later: Tables = {}
+    pause = None
+    for path in filter(None, [replaced, ctx.settings.published_dir / FILE_NAME]):
+        with suppress(StillhereError, duckdb.Error), contents.opened(path, read_only=True) as old:
+            pause = recall(old, messages.states.PAUSE) if path == replaced else None
+            later = _read(ctx, old)
+            break
+    if _WEEKS in later:
+        _put_back_lists(ctx, later)
+    if issued.DATES in later:
+        _put_back_scores(ctx, later)
+    contacts.carry_over(ctx, *map(later.get, _CONTACTS))
+    own = [later[table] for table in MESSAGES if table in later]
+    messages.carry_over(ctx, own, pause, had_store=had_store)
+
+
+def _read(ctx: Context, old: Warehouse) -> Tables:
+    stored = contents.tables(old)
+    gone = set(forgotten.stored(ctx.db).filter(pl.col("source").is_null())["digest"])
+
+    def read(tables: tuple[str, ...], days: list[object] | None = None) -> Tables:
+        found = {}
+        for table in tables:
+            # The published file has its tables in the schema main.
+            names = [table, f"main.{table.removeprefix('published.')}"]
+            if name := next((each for each in names if each in stored), None):
+                whole = days is None
+                rows = old.connection.table(name).pl() if whole else _of_days(old, name, days)
+                found[table] = forgotten.without(rows, gone)
+        return found
+
+    later = read(_WHOLE)
+    if issued.DATES in later:
+        own = ctx.db.connection.table(issued.DATES).pl()
+        later[issued.DATES] = later[issued.DATES].join(own, own.columns, how="anti")
+        dated = (*_OF_A_NIGHT, *(f"published.{table}" for table in _SCORES))
+        later |= read(dated, later[issued.DATES]["as_of"].unique().to_list())
+    return later
+
+
+def _of_days(db: Warehouse, table: str, days: list[object] | None) -> pl.DataFrame:
+    return db.query("maintenance/of_days", table=table, days=days)
+
+
+def _put_back_lists(ctx: Context, later: Tables) -> None:
+    db, weeks = ctx.db, ctx.db.connection.table(_WEEKS).pl()
+    new = later[_WEEKS].remove("replayed").join(weeks.remove("replayed"), "week_of", how="anti")
+    days = pl.concat([new, weeks.join(new, "week_of", how="semi")], how="diagonal").select("as_of")
+    for table in _OF_A_LIST:
+        rows = later[table].join(new, "as_of", how="semi") if table in later else pl.DataFrame()
+        db.replace(table, rows, days)
+
+
+def _put_back_scores(ctx: Context, later: Tables) -> None:
+    """They may be what the restore is to undo, so they come back as rows that it replaced."""
+    db, days = ctx.db, later[issued.DATES].select("as_of").unique().sort("as_of")
+    db.insert(issued.DATES, later[issued.DATES])
+    db.replace(issued.REPLACED, later[issued.REPLACED], later[issued.REPLACED].select("as_of"))
+    for table in later.keys() & _OF_A_NIGHT:
+        db.replace(table, later[table], days)
+    for day in days["as_of"]:
+        for table in _SCORES:
+            issued.keep(ctx, day, table, later[f"published.{table}"].filter(as_of=day))
