@@ -71,11 +71,12 @@ def main(folder: Path, seed: int) -> None:
             "count": len(day),
             "p_return": day["p_return"].mean(),
             "returned": day["kept"].mean(),
+            "true chance": day["chance"].mean(),
             "error": error_by_bins(day, "kept"),
             "error against the true chances": error_by_bins(day, "chance"),
             "AUROC": roc_auc_score(day["kept"], day["p_return"]),
             "not yet enrolled": day["not_yet_enrolled"].sum(),
-            "of whom left": 1 - (day.filter("not_yet_enrolled")["kept"].mean() or 1),
+            "of whom left": (~day.filter("not_yet_enrolled")["kept"]).mean(),
         }
         for name, group in groups.items()
         for day in group.partition_by("as_of")

@@ -138,9 +138,11 @@ def learn(past: pl.DataFrame, name: Name) -> Lesson | None:
     counts = rows.drop_nulls("courses").select(
         failed=(col("failed") * col("courses")).round(), taken="courses"
     )
-    shares = recent.remove("is_optional").select(
-        col("failed", "withdrawn").mean().fill_null(0).round(9)
-    )
+    # A whole term's row hides the courses that were withdrawn from.
+    usual = recent.remove("is_optional")
+    if usual["courses"].count() >= LEAST_ROWS:
+        usual = usual.drop_nulls("courses")
+    shares = usual.select(col("failed", "withdrawn").mean().fill_null(0).round(9))
     return Lesson(
         additive,
         seasons,
