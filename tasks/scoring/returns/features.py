@@ -57,6 +57,7 @@ def _share(name: str, text: str) -> pl.Expr:
 
 
 _NOTHING = pl.lit(None, pl.String)
+_WITHDREW = _share("withdrawn", "Withdrew from {} of this term's load")
 _STAGE = (
     pl.when(col("term_number") == 1, ~col("is_oldest_cohort"))
     .then(pl.lit("In their first term"))
@@ -118,11 +119,16 @@ TOPICS = (
     ),
     Topic("is_oldest_cohort", _NOTHING),
     Topic(
-        "failed", _share("failed", "Did not pass {} of this term's load"), "courses", is_share=True
+        "failed",
+        pl.when(col("failed") > col("withdrawn"))
+        .then(_share("failed", "Did not pass {} of this term's load"))
+        .otherwise(_WITHDREW),
+        "courses",
+        is_share=True,
     ),
     Topic(
         "withdrawn",
-        _share("withdrawn", "Withdrew from {} of this term's load"),
+        _WITHDREW,
         "courses",
         is_share=True,
     ),

@@ -39,7 +39,7 @@ def reasons(
         every.filter(col("effect") <= -_LEAST_EFFECT, col("text").is_not_null())
         .sort("row", "effect", "text")
         .group_by("row", maintain_order=True)
-        .agg(col("text").head(_MOST))
+        .agg(col("text").unique(maintain_order=True).head(_MOST))
     )
     lists = row.to_frame("row").join(strongest, "row", how="left", maintain_order="left")
     return lists["text"].fill_null([])
