@@ -29,25 +29,9 @@ SMALL = replace(TINY, students=8000, extract_every=1, finished_terms=1)
 OLD = replace(SMALL, earlier_years=30)
 # In mid-week. The first night loads and learns.
 NIGHTS = [AS_OF - timedelta(days) for days in (5, 4, 3)]
-MODULES = 50
 
 
-def by_course(terms: pl.DataFrame) -> pl.DataFrame:
-    """The same terms as a row for each course."""
-    seat = col("seat")
-    module = (col("student_id").hash() + seat * 7) % MODULES
-    return terms.join(pl.DataFrame({"seat": range(careers.COURSES)}), how="cross").select(
-        *("student_id", "programme", "faculty", "enrolled_on", "extract_date"),
-        course_id=pl.format("OLD{}-{}", module.cast(pl.Int64) + 100, "term"),
-        course_credits=careers.CREDITS,
-        result=(seat * careers.CREDITS < col("credits_earned")).replace_strict(
-            {True: "pass", False: "fail"}, default=None
-        ),
-        grade_points="term_gpa",
-    )
-
-
-def write_records(folder: Path, drawn: pl.DataFrame, night: int, *, has_courses: bool) -> None:
+def write_records(folder: Path, drawn: pl.DataFrame, night: int) -> None:
     day, exports = day_number(NIGHTS[night]), folder / "exports"
     is_running = col("term") == SMALL.terms[-1].name
     terms = careers.term_extract(drawn, day)
@@ -57,7 +41,7 @@ def write_records(folder: Path, drawn: pl.DataFrame, night: int, *, has_courses:
         parts["old"] = terms.remove(is_running)
         careers.awards(drawn, day).write_parquet(exports / "degrees.parquet")
     for name, rows in parts.items():
-        (by_course(rows) if has_courses else rows).write_parquet(exports / f"terms_{name}.parquet")
+        rows.write_parquet(exports / f"terms_{name}.parquet")
     settings = config_text(OLD, "parquet").replace("terms.parquet", "terms_*.parquet")
     (folder / "stillhere.toml").write_text(settings)
 
@@ -79,13 +63,13 @@ def run(folder: Path, night: int) -> Counter[str]:
     return seconds
 
 
-def main(root: Path, *, has_courses: bool) -> None:
+def main(root: Path) -> None:
     drawn = careers.draw_careers(World.draw(OLD))
     print(f"{drawn['student_id'].n_unique():,} students, and {len(drawn):,} of their terms.")
     folders = root / "without", root / "with"
     exports = zip(*(replay(folder, SMALL, NIGHTS, "parquet") for folder in folders), strict=True)
     for night, _ in enumerate(exports):
-        write_records(folders[1], drawn, night, has_courses=has_courses)
+        write_records(folders[1], drawn, night)
         without, added = (run(folder, night) for folder in folders)
         added.subtract(without)
         most = ", ".join(f"{name} {seconds:.1f}" for name, seconds in added.most_common(10))
@@ -95,7 +79,6 @@ def main(root: Path, *, has_courses: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?", help="keep the projects here")
-    parser.add_argument("--courses", action="store_true", help="a row for each course, not term")
     options = parser.parse_args()
     with TemporaryDirectory() as scratch:
-        main((options.folder or Path(scratch)).absolute(), has_courses=options.courses)
+        main((options.folder or Path(scratch)).absolute())
