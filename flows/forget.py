@@ -33,6 +33,7 @@ def forget_student(config: Path, student_id: str, *, yes: bool) -> None:
             backups.delete(path)
         for path in [settings.warehouse_file, *backups.kept(settings)]:
             erasure.erase(path, ids)
+        copies = scratch.notes_in(settings.warehouse_dir)
         report_dates = report.remove_all(settings)
         erasure.remove_loose_files(settings, ids)
         # After the reports, without which the server records nothing more of anyone.
@@ -45,7 +46,7 @@ def forget_student(config: Path, student_id: str, *, yes: bool) -> None:
         for day in sorted(set(report_dates)):
             run.step("report", report.write, settings, day)
     with working("Waiting for a check to end"):
-        if not scratch.sweep(settings.warehouse_dir, timeouts.WORK_SECONDS):
+        if not scratch.sweep(copies, timeouts.WORK_SECONDS):
             raise StillhereError(
                 "The student is erased, but another command still has a copy of the warehouse in "
                 "its TMPDIR. End it, and do `stillhere forget` again as the user who ran it."

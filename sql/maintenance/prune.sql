@@ -64,9 +64,15 @@ JOIN courses USING (course_id)
 ANTI JOIN expired USING (course_id)
 WHERE upper(term) IN (FROM expired_terms);
 DELETE FROM published.student_terms WHERE upper(term) IN (FROM expired_terms) AND (student_id, upper(term)) NOT IN (FROM kept_terms);
-DELETE FROM published.return_scores WHERE upper(term) IN (FROM expired_terms) AND (student_id, upper(term)) NOT IN (FROM kept_terms);
 DELETE FROM published.replaced_rows
-WHERE table_name = 'return_scores' AND upper(earlier->>'term') IN (FROM expired_terms)
-    AND (student_id, upper(earlier->>'term')) NOT IN (FROM kept_terms);
+WHERE table_name = 'return_scores' AND (as_of, student_id) IN (
+    SELECT (as_of, student_id)
+    FROM (
+        SELECT as_of, student_id, term FROM published.return_scores
+        UNION ALL SELECT as_of, student_id, earlier->>'term' FROM published.replaced_rows WHERE table_name = 'return_scores'
+    )
+    WHERE upper(term) IN (FROM expired_terms) AND (student_id, upper(term)) NOT IN (FROM kept_terms)
+);
+DELETE FROM published.return_scores WHERE upper(term) IN (FROM expired_terms) AND (student_id, upper(term)) NOT IN (FROM kept_terms);
 DROP TABLE expired_terms;
 DROP TABLE kept_terms;

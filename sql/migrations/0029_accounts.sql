@@ -2,10 +2,11 @@ ALTER TABLE published.student_scores ADD COLUMN topics VARCHAR[];
 ALTER TABLE published.student_scores ADD COLUMN topic_effects DOUBLE[];
 
 CREATE TABLE published.issued_dates AS
-SELECT DISTINCT student_scores.as_of, run_id
+SELECT student_scores.as_of, run_id, list_sort(list(DISTINCT course_id)) AS courses
 FROM published.student_scores
 JOIN published.runs USING (run_id)
-WHERE command = 'run';
+WHERE command = 'run'
+GROUP BY ALL;
 
 CREATE TABLE published.replaced_rows (
     as_of DATE, table_name VARCHAR, course_id VARCHAR, student_id VARCHAR, row_key VARCHAR, issued_by VARCHAR,

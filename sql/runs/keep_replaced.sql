@@ -9,11 +9,14 @@ WITH last_changes AS (
     GROUP BY ALL
 ),
 nights AS (
-    SELECT run_id FROM published.issued_dates WHERE as_of = $as_of AND run_id <> $run_id
+    SELECT run_id, courses FROM published.issued_dates WHERE as_of = $as_of AND run_id <> $run_id
 )
 SELECT
     $as_of AS as_of, $table_name AS table_name, changed.*, $run_id AS replaced_by,
-    (SELECT min(run_id) FROM nights WHERE run_id >= coalesce(changed_by, '')) AS issued_by
+    (
+        SELECT min(run_id) FROM nights
+        WHERE run_id >= coalesce(changed_by, '') AND ($table_name <> 'student_scores' OR list_contains(courses, changed.course_id))
+    ) AS issued_by
 FROM changed
 LEFT JOIN last_changes AS last
     ON (last.course_id, last.student_id, last.row_key) IS NOT DISTINCT FROM (changed.course_id, changed.student_id, changed.row_key)

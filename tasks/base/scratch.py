@@ -26,7 +26,7 @@ def scratch_folder() -> TemporaryDirectory[str]:
 @contextmanager
 def noted_in(notes: Path) -> Iterator[None]:
     """Within the block, each scratch folder is one that `sweep` can find."""
-    sweep(notes)
+    sweep(notes_in(notes))
     with ExitStack() as stack:
         root = stack.enter_context(scratch_folder())
         stack.enter_context(_removed_on_signal(root))
@@ -40,10 +40,14 @@ def noted_in(notes: Path) -> Iterator[None]:
         yield
 
 
-def sweep(notes: Path, wait_seconds: float = 0) -> bool:
+def notes_in(folder: Path) -> list[Path]:
+    return list(folder.glob(f"{_PREFIX}*{_NOTE}"))
+
+
+def sweep(notes: list[Path], wait_seconds: float = 0) -> bool:
     """Delete what ended commands have left. False if one is still running after the wait."""
     is_clear = True
-    for note in notes.glob(f"{_PREFIX}*{_NOTE}"):
+    for note in notes:
         try:
             with FileLock(note.with_suffix(_LOCK)).acquire(wait_seconds):
                 _remove(note)

@@ -1,4 +1,4 @@
-"""Naming a piece of work in a sentence. sql/history/drop_titles.sql takes the name out again."""
+"""Naming a piece of work in a sentence. sql/history/untitle.sql takes the name out again."""
 
 import polars as pl
 

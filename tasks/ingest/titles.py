@@ -49,5 +49,6 @@ def remove(db: Warehouse) -> None:
     """Publishing goes by the count of removals, so that it sends the old dates again."""
     if db.has_rows("history.titles"):
         db.execute("history/drop_titles")
+        db.execute("history/untitle")
         ledger.outdate(db, results.REPORT_DETAILS)
         state.remember(db, "titles_removed", state.recall(db, "titles_removed", 0) + 1)

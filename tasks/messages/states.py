@@ -58,12 +58,8 @@ def _settle(ctx: Context) -> None:
     )
 
 
-def carry_over(
-    ctx: Context, later: list[pl.DataFrame], pause: str | None, *, had_store: bool
-) -> None:
+def carry_over(ctx: Context, later: list[pl.DataFrame], *, had_store: bool) -> None:
     """After a restore, put back the later TABLES. If who had a message is lost, wait a week."""
-    if pause:
-        remember(ctx.db, PAUSE, pause)
     if later:
         names = ("later_messages", "later_items", "later_choices")
         ctx.db.execute("messages/carry_over", **dict(zip(names, later, strict=True)))

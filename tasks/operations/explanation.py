@@ -67,11 +67,15 @@ def explain(student: Student, as_of: date) -> Iterator[str]:
     """Lines of text."""
     db = student.db
     runs = {run["run_id"]: run for run in db.connection.table("published.runs").pl().to_dicts()}
-    nights = db.of_date("published.issued_dates", as_of)["run_id"].sort()
-    replaced = student.rows("published.replaced_rows", as_of).sort("replaced_by")
+    nights = db.of_date("published.issued_dates", as_of).sort("run_id")
+    replaced = student.rows("published.replaced_rows", as_of)
+    # Under a new id, one row goes and another comes in the same run.
+    replaced = replaced.sort("replaced_by", "earlier", nulls_last=True).unique(
+        ["table_name", "course_id", "replaced_by"], keep="first", maintain_order=True
+    )
     yield f"Student {' / '.join(student.ids)}, as of the end of {full_day(as_of)}"
     if len(nights):
-        yield f"This is what was issued, by {_run(runs, nights[0])}."
+        yield f"This is what was issued, by {_run(runs, nights['run_id'][0])}."
     else:
         yield "No night issued this date. These scores were worked out later, by a backfill."
 
@@ -90,11 +94,16 @@ def explain(student: Student, as_of: date) -> Iterator[str]:
             ]
             name = course or "Next term"
             yield from ("", name)
+            if course and len(nights) and course not in nights["courses"][0]:
+                yield "  That run did not score this course. These scores came later."
             told = lines(db, versions[0]) if versions[0] else ["Nothing was issued for this."]
             yield from (f"  {line}" for line in told)
             for change, before, after in zip(own, versions, versions[1:], strict=False):
                 restated.append(f"  {name}, by {_run(runs, change['replaced_by'])}:")
                 restated += [f"    {line}" for line in _differences(before, after)]
+            last = (versions[-1] or {}).get("run_id", "")
+            if own and last > own[-1]["replaced_by"]:
+                restated.append(f"    The figures that stand now are from {_run(runs, last)}.")
 
     yield from ("", "The advisers' list", *(f"  {line}" for line in _listing(student, as_of)))
     yield from ("", "Messages", f"  {_message(student, as_of, was_issued=bool(len(nights)))}")
@@ -150,17 +159,16 @@ def _topics(row: Row) -> Iterator[str]:
 def _model(db: Warehouse, row: Row) -> str:
     if row["method"] == "starter":
         return "Model: the starter, which was learned from another university's public data."
-    cards = db.connection.table("published.model_cards").pl()
-    cards = cards.filter(pl.col("model_version").eq_missing(row["model_version"]))
-    if cards.is_empty():
+    if not row["model_version"]:
         return "Model: their own pattern of activity."
-    card = cards.row(0, named=True)
-    return (
-        f"Model: {series(_PARTS.get(part, part) for part in row['method'].split('+'))}, learned "
-        f"from {counted(card['students'], 'enrolment')} in "
-        f"{counted(len(card['training_courses']), 'finished course')} here (version "
-        f"{card['model_version']})."
+    parts = series(_PARTS.get(part, part) for part in (row["method"] or "regression").split("+"))
+    cards = db.connection.table("published.model_cards").pl()
+    source = "".join(
+        f", learned from {counted(card['students'], 'enrolment')} in "
+        f"{counted(len(card['training_courses']), 'finished course')} here"
+        for card in cards.filter(model_version=row["model_version"]).head(1).to_dicts()
     )
+    return f"Model: {parts}{source} (version {row['model_version']})."
 
 
 def _returning(db: Warehouse, row: Row) -> Iterator[str]:
@@ -198,10 +206,8 @@ def _listing(student: Student, as_of: date) -> Iterator[str]:
         yield from (f"  {sentence}" for sentence in row["why_now"] or row["reasons"] or ())
         break
     else:
-        usual = "none of their scores was high enough"
-        was_kept = len(student.db.of_date("decisions", day).filter(subject=decisions.LIST))
-        why = _why(student, day, decisions.LIST) or (was_kept and usual)
-        yield f"They were not on {which}{f', because {why}' if why else ''}."
+        why = _why(student, day, decisions.LIST, "they had no score that was high enough")
+        yield f"They were not on {which}{why}."
     for row in student.rows("published.enrolment_checks", day).to_dicts():
         yield f"The registrar was asked to check {row['course_id']}: {row['note']}."
 
@@ -213,13 +219,15 @@ def _message(student: Student, as_of: date, *, was_issued: bool) -> str:
         return f"One was chosen for {morning}, about {row['course_id']}: {row['kind']}. {state}."
     if not was_issued:
         return "None: only a night chooses messages."
-    why = _why(student, as_of, decisions.MESSAGE) or "there was nothing new to tell them"
-    return f"None was chosen, because {why}."
+    why = _why(student, as_of, decisions.MESSAGE, "there was nothing new to tell them")
+    return f"None was chosen{why}."
 
 
-def _why(student: Student, as_of: date, subject: str) -> str | None:
-    found = student.rows("decisions", as_of).filter(subject=subject)["why"]
-    return decisions.WHY[found[0]] if len(found) else None
+def _why(student: Student, as_of: date, subject: str, usual: str) -> str:
+    """The end of a sentence, which is empty if that date's decisions were not kept."""
+    made = student.db.of_date("decisions", as_of).filter(subject=subject)
+    own = made.filter(pl.col("student_id").is_in(student.ids))["why"]
+    return f", because {decisions.WHY[own[0]] if len(own) else usual}" if len(made) else ""
 
 
 def _run(runs: dict[str, Row], run_id: str) -> str:

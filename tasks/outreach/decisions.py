@@ -26,6 +26,8 @@ WHY = {
 def record(db: Warehouse, as_of: date, subject: str, students: pl.DataFrame) -> None:
     """They have a `why`. Of several for one student, the first stands."""
     rows = students.select("student_id", "why").unique("student_id", keep="first")
+    # This row shows that everyone else had the usual reason.
+    rows = pl.concat([rows, pl.DataFrame({"student_id": "", "why": "decided"})])
     scope = pl.DataFrame({"as_of": as_of, "subject": subject})
     db.replace("decisions", rows.sort("why", "student_id").join(scope, how="cross"), scope)
 

@@ -92,9 +92,11 @@ class Warehouse:
             _among(tables, self.connection.execute, statement, parameters=parameters)
         return self.connection
 
-    def returned(self, name: str, /, **inputs: Any) -> pl.DataFrame:
-        """Like :meth:`query`, for a change that ends with RETURNING."""
-        return pl.DataFrame(self.execute(name, **inputs).to_arrow_table())
+    def returned(self, name: str, /, **inputs: Any) -> list[dict[str, Any]]:
+        """The rows of a change that ends with RETURNING."""
+        done = self.execute(name, **inputs)
+        columns = [column[0] for column in done.description]
+        return [dict(zip(columns, row, strict=True)) for row in done.fetchall()]
 
     def relation(self, name: str, /, **inputs: Any) -> duckdb.DuckDBPyRelation:
         """Like :meth:`query`, but lazy, for rows too many to hold in memory."""

@@ -4,6 +4,6 @@
 CREATE TABLE decisions (
     as_of DATE NOT NULL, -- The date of the list or of the night's messages.
     subject VARCHAR NOT NULL, -- list or message.
-    student_id VARCHAR NOT NULL, -- The student.
+    student_id VARCHAR NOT NULL, -- The student. One row with an empty id marks that the decisions were made.
     why VARCHAR NOT NULL -- The first thing that ruled them out, as a code.
 );

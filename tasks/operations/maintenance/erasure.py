@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from duckdb import ConstantExpression, FunctionExpression
@@ -17,6 +18,7 @@ from stillhere.tasks.warehouse.database import Warehouse
 _ACCOUNT = {"source", "lms_user_id"}
 # An account may have had several holders. The first of these columns says whose a row is.
 _TIMES = ("occurred_at", "first_at", "read_after", "from_read")
+Rows = list[dict[str, Any]]
 
 
 def every_id(db: Warehouse, settings: Settings, student_id: str) -> list[str]:
@@ -80,7 +82,7 @@ def remove_loose_files(settings: Settings, ids: pl.DataFrame) -> None:
                 path.unlink()
 
 
-def rows_of(path: Path, ids: pl.DataFrame) -> dict[str, pl.DataFrame]:
+def rows_of(path: Path, ids: pl.DataFrame) -> dict[str, Rows]:
     """All that `erase` would take, by table. The deletion really runs, and is rolled back."""
     with contents.opened(path) as db:
         db.connection.begin()
@@ -103,13 +105,13 @@ def tables_with_students(db: Warehouse, *, cached: bool = False) -> dict[str, se
     }
 
 
-def _delete(db: Warehouse, ids: pl.DataFrame, *, cached: bool = False) -> dict[str, pl.DataFrame]:
+def _delete(db: Warehouse, ids: pl.DataFrame, *, cached: bool = False) -> dict[str, Rows]:
     # A table with no time tells of today's holders. In format 1 an account had only one.
     has_reads = "history.reads" in contents.tables(db)
     undated = FunctionExpression("open_ended") if has_reads else ConstantExpression(0)
     taken = {}
     for table, columns in tables_with_students(db, cached=cached).items():
-        parts = []
+        parts: list[Rows] = []
         if columns >= _ACCOUNT:
             time = next((name for name in _TIMES if name in columns), undated)
             parts.append(
@@ -120,5 +122,5 @@ def _delete(db: Warehouse, ids: pl.DataFrame, *, cached: bool = False) -> dict[s
             "VARCHAR"
         ]:
             parts.append(db.returned("maintenance/erase_students", table=table, erased=ids))
-        taken[table] = pl.concat(parts or [pl.DataFrame()])
+        taken[table] = [row for part in parts for row in part]
     return taken

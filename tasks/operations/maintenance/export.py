@@ -72,8 +72,7 @@ def _stores(settings: Settings, ids: pl.DataFrame) -> Iterator[tuple[str, str, l
 
     def in_file(path: Path) -> Iterator[tuple[str, str, list[Row]]]:
         for name, rows in erasure.rows_of(path, ids).items():
-            plain = [column for column, kind in rows.schema.items() if not kind.is_nested()]
-            yield place(path), name, rows.sort(plain).to_dicts()
+            yield place(path), name, sorted(rows, key=lambda row: list(map(str, row.values())))
 
     live = list(in_file(settings.warehouse_file))
     own = {row["student_id"] for _, _, rows in live for row in rows if row.get("student_id")}

@@ -33,8 +33,7 @@ def keeping(ctx: Context, as_of: date, tables: tuple[str, ...]) -> Iterator[None
 
 
 def note(ctx: Context, as_of: date) -> None:
-    row = pl.DataFrame({"as_of": as_of, "run_id": ctx.run_id})
-    ctx.db.replace(DATES, row, row)
+    ctx.db.execute("runs/note_issued", as_of=as_of, run_id=ctx.run_id)
 
 
 def keep(ctx: Context, as_of: date, table: str, before: pl.DataFrame) -> None:

@@ -138,9 +138,13 @@ def test_a_restore_keeps_the_lists_requests_and_scores_issued_since(before_the_r
     issued = [LISTED, "FROM outreach_contacts"]
     before = [query(folder, each) for each in issued]
     told = stillhere(folder, "explain", student, "--as-of", MONDAY).out.partition("Messages")[0]
-    for is_lost in (False, True):
-        if is_lost:
-            shutil.rmtree(folder / "warehouse")
+    cut_off = patch(
+        "stillhere.tasks.operations.maintenance.carrying.carry_over", side_effect=OSError
+    )
+    for is_cut_off_first in (False, True):
+        if is_cut_off_first:
+            with cut_off:
+                stillhere(folder, "restore", backup, "--yes", status=1)
         stillhere(folder, "restore", backup, "--yes")
         assert all(
             query(folder, each).equals(rows) for each, rows in zip(issued, before, strict=True)

@@ -81,6 +81,7 @@ class Play:
             patches.enter_context(patch.object(gate, "judge", lambda staged: None))
             if night not in self.scored:
                 patches.enter_context(patch.object(nightly, "score", _hold_or_pass))
+                patches.enter_context(patch.object(nightly, "score_returns", lambda *_, **__: []))
             try:
                 record = run_night(self.folder, night, partial(self._step, night))
             except StillhereError as error:
@@ -90,7 +91,7 @@ class Play:
         return ("" if record.status == "succeeded" else record.message), held
 
     def _step(self, night, name, work, after):
-        needed = night in self.scored or name not in ("funnel", "outreach", "facts")
+        needed = night in self.scored or name not in ("funnel", "outreach", "messages", "facts")
         return directly(name, work, after) if needed and name not in self.skipped else None
 
     def _strike(self, incidents):

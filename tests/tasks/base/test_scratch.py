@@ -26,9 +26,9 @@ def test_a_killed_commands_copies_go_at_once_or_at_the_next_sweep(tmp_path, endi
     own = os.environ | {"TMPDIR": str(elsewhere)}
     with subprocess.Popen(python(HOLDING, notes), env=own, stdout=subprocess.PIPE) as command:
         command.stdout.readline()
-        assert not scratch.sweep(notes) and list(elsewhere.rglob("rows"))
+        assert not scratch.sweep(scratch.notes_in(notes)) and list(elsewhere.rglob("rows"))
         command.send_signal(ending)
     assert command.returncode == -ending
     assert bool(list(elsewhere.iterdir())) == (ending == signal.SIGKILL)
-    assert scratch.sweep(notes)
+    assert scratch.sweep(scratch.notes_in(notes))
     assert [*elsewhere.iterdir(), *notes.iterdir()] == []

@@ -161,7 +161,7 @@ def test_a_restore_from_before_the_morning_sends_nothing_again(tmp_path, inbox, 
     if lost == "everything":
         shutil.rmtree(tmp_path / "web")
     web_store.take_from(backup, ctx.settings)
-    messages.carry_over(ctx, [], None, had_store=lost == "warehouse")
+    messages.carry_over(ctx, [], had_store=lost == "warehouse")
     true_state = "sent" if lost == "warehouse" else "uncertain"
     assert chosen(ctx, 0, "state") == dict.fromkeys("st", true_state)
     facts = dict.fromkeys(["s", "t", "mate00"], LIKELY_TO_MISS)

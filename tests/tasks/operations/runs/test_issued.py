@@ -42,6 +42,8 @@ def test_only_what_a_night_issued_and_a_later_run_changed_is_kept(tmp_path):
     assert run(ctx, "4 backfill", restated | {("moved", "A"): 0.3}) == kept
     assert run(ctx, "5 night", restated | {("moved", "A"): 0.4}) == kept
     assert run(ctx, "6 backfill", restated) == [*kept, ("moved", "5 night", "6 backfill", "0.4")]
+    assert "did not score this course" in explained(ctx, "held")
+    assert explained(ctx, "same").count("None was chosen.") == 1
 
     moved = explained(ctx, "moved")
     assert "issued, by run 1 night" in moved and "  Chance of not passing: 60%" in moved
@@ -55,7 +57,7 @@ def test_it_says_why_a_student_was_or_was_not_listed(tmp_path):
     said = {
         "first": (0.9, "number 1 on the list for the week of 25 March, for A:\n    Missed 1 of 3"),
         "second": (0.8, "places went to students who were ranked ahead"),
-        "safe": (0.1, "none of their scores was high enough"),
+        "safe": (0.1, "no score that was high enough"),
         "up-to-date": (0.9, "nothing new had happened"),
         "long-gone": (0.9, "the registrar is told"),
         "barred": (0.9, "asked not to be contacted"),
@@ -77,6 +79,8 @@ def test_it_says_why_a_student_was_or_was_not_listed(tmp_path):
 def test_the_kept_settings_have_no_address_query_or_link(tmp_path):
     toml = """
     [outreach]\ncapacity = 7\ncaseload = "/home/CANARY/caseload.csv"
+    [sources.book]\nkind = "coursework"\npath = "../canary/book.csv"
+    pieces = { "Resit for CANARY" = { skip = true } }
     [mail]\nsender = "CANARY <canary@example.org>"
     [matching]\nstaff = ["CANARY"]
     [report]\ndirectory = "people.csv"\ncrm_url = "https://crm.example.org/{student_id}?key=CANARY"
