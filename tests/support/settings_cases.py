@@ -49,7 +49,7 @@ ELSEWHERE = {
 USED_AS = {"student_id_field": "matching.user_field"}
 UNREAD = {
     *("sources", "engagement", "grid", "risk", "outreach", "report", "publish", "retention"),
-    *("schedule", "dask", "warehouse", "web", "mail"),
+    *("schedule", "dask", "warehouse", "web", "mail", "messages"),
 }
 
 
