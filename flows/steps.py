@@ -56,7 +56,7 @@ def _score(
     results = alive, students, intervals, withdrawals, risks, misses, paced
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
     summary = step("summary", summarise_students, ctx.db, as_of, after=[rows])
-    compared = step("course health", health.update, ctx, as_of, running.fresh, after=[rows])
+    compared = step("course health", health.update, ctx, as_of, running.compared, after=[rows])
 
     if only is None:
         scorable.require_a_fit(rows, as_of)

@@ -150,6 +150,8 @@ RISK_MODELS = Result(
     day=None,
 )
 
+# The p_fail of a course on its last day, which stands until its results come.
+LAST_CHANCES = Result("last_chances", (RISK_MODELS,), settings=lambda s: s.validation)
 TERM_COUNTS = Result("term_counts", (SCORING,), "sql/returns", part="term", day=None)
 STUDENT_TERMS = Result("published.student_terms", (TERM_COUNTS,), part="term", day=None)
 RETURN_MODELS = Result("return_models", (TERM_COUNTS,), part="name", day=None)

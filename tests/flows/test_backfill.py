@@ -4,14 +4,18 @@ import shutil
 import subprocess
 import sys
 from contextlib import ExitStack
+from datetime import timedelta
 
 import pytest
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.scoring.returns import last_days
+from stillhere.tasks.simulation.university import LAST_DAY
 from support.command import differing, query, results, stillhere
 from support.nights import TONIGHT, run_backfill, run_night, without_report
+from support.project import copied, opened
 from support.servers import free_port
-from support.university import EVERY, FRIDAY, MONDAY, add_settings
+from support.university import EVERY, FRIDAY, MONDAY, UNIVERSITY, add_settings
 
 SPAN = ["--from", FRIDAY, "--to", TONIGHT, "--every", EVERY]
 RUN_IDS = "SELECT DISTINCT as_of, course_id, run_id FROM student_scores ORDER BY ALL"
@@ -74,3 +78,14 @@ def test_dask_workers_in_other_processes_give_the_same_rows(undisturbed, after_t
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(done.values()) > 0
     assert differing(results(folder), results(undisturbed)) == []
+
+
+@pytest.mark.thorough
+def test_returns_use_the_last_days_p_fail_whether_or_not_it_was_published(hindsight, tmp_path):
+    folder, end = copied(hindsight, tmp_path / "project"), UNIVERSITY.terms[-1].day(LAST_DAY)
+    with opened(folder) as ctx:
+        unpublished = last_days.chances(ctx, end + timedelta(2), end).drop_nulls("p_fail")
+    run_backfill(folder, end, end, 1)
+    published = query(folder, "FROM student_scores WHERE as_of = ? AND p_fail NOT NULL", end)
+    assert len(published) > 60
+    assert set(unpublished.rows()) == set(published.select(unpublished.columns).rows())

@@ -16,7 +16,7 @@ CREATE TABLE published.return_forecast (
     rate_low DOUBLE, -- The lower end of its 90% interval.
     rate_high DOUBLE, -- The upper end of that interval.
     last_year_rate DOUBLE, -- The share who returned or graduated after the same term a year before. For a cohort, of the one that entered a year before it.
-    past_terms VARCHAR[] NOT NULL, -- The same term in up to ten earlier years, oldest first, where the group's outcome is known.
+    past_terms VARCHAR[] NOT NULL, -- The same term in up to ten earlier years, oldest first, where the group had ten students or more and their outcome is known.
     past_rates DOUBLE[] NOT NULL, -- The share who returned or graduated after each of those.
     note VARCHAR -- Why there is no forecast, or what to bear in mind about it, in plain sentences.
 );

@@ -24,22 +24,24 @@ class Running:
 
     fresh: pl.DataFrame
     held: pl.DataFrame
+    # Those that are set beside their earlier offerings. A registrar alone is enough for that.
+    compared: pl.DataFrame
 
 
 def running_courses(ctx: Context, as_of: date, only: Collection[str] | None = None) -> Running:
     """The courses running on a date, or some of them, after checking that their data are fresh."""
     wanted = running(ctx.db, as_of)
-    # With only a registrar there is no course to score. One whose platform has gone is held.
-    if not ctx.settings.has_platform and not ctx.db.has_rows("course_links"):
-        wanted = wanted.clear()
     if only is not None:
         wanted = wanted.filter(pl.col("course_id").is_in(list(only)))
+    # With only a registrar there is no course to score. One whose platform has gone is held.
+    if not ctx.settings.has_platform and not ctx.db.has_rows("course_links"):
+        return Running(wanted.clear(), wanted.clear(), wanted)
     course_ids = scorable.awaiting_results(ctx, as_of, wanted["course_id"].to_list())
     held = freshness.held_courses(ctx, as_of, course_ids) | holds.in_doubt(ctx, as_of, course_ids)
     if course_ids and not held:
         held = scorable.held_courses(ctx, as_of, course_ids)
     is_held = pl.col("course_id").is_in(list(held))
-    return Running(wanted.remove(is_held), wanted.filter(is_held))
+    return Running(wanted.remove(is_held), wanted.filter(is_held), wanted.remove(is_held))
 
 
 def note(ctx: Context, courses: Running) -> None:

@@ -8,6 +8,9 @@ from polars import col
 from stillhere.tasks.base.findings import Finding, name_some
 from stillhere.tasks.context import Context
 
+# So many awards in one year and none in the next mean that they have not been loaded.
+_USUAL = 5
+
 
 def stored(ctx: Context) -> pl.DataFrame:
     sources = [name for name, source in ctx.settings.sources.items() if source.has_awards]
@@ -29,6 +32,25 @@ def known(ctx: Context, awards: pl.DataFrame, terms: pl.DataFrame, as_of: date) 
         .select("person", "finished_on")
         .drop_nulls()
     )
+
+
+def are_missing(
+    awards: pl.DataFrame, known: pl.DataFrame, terms: pl.DataFrame, as_of: date
+) -> pl.Series:
+    """For each term, whether its graduates cannot be told from its leavers yet.
+
+    That is so if the ids match nobody, or if the awards stop before a term that usually has some.
+    """
+    listed = awards.filter(col("listed_on").fill_null(date.min) <= as_of)
+    if len(listed) >= _USUAL and listed["person"].is_null().all():
+        return pl.repeat(True, len(terms), eager=True)
+    days, missing = known["finished_on"].sort(), list[bool]()
+    firsts = days.search_sorted(terms["term_start"])
+    counts = days.search_sorted(terms["next_start"].fill_null(date.max)) - firsts
+    for first, before in zip(firsts, terms["year_before"], strict=True):
+        is_usual = before is not None and (counts[before] >= _USUAL or missing[before])
+        missing.append(first == len(days) and is_usual)
+    return pl.Series(missing, dtype=pl.Boolean)
 
 
 def report_unused(ctx: Context, awards: pl.DataFrame) -> None:

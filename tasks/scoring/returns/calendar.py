@@ -61,7 +61,20 @@ def as_known(ctx: Context, as_of: date) -> pl.DataFrame:
         own = settings.term_calendar(name)
         if (start := own.start or start) and (end := own.end or end):
             terms.append(Term(name, start, end, bool(own.optional), rolled_on, facts))
-    return laid_out(terms, timedelta(settings.results_lag_days))
+    laid = laid_out(terms, timedelta(settings.results_lag_days))
+    is_far = pl.col("next_start") - pl.col("term_end") > _LONGEST_WAIT
+    if laid.filter(is_far).is_empty() or not _has_undated_courses(ctx, as_of):
+        return laid
+    # The term in between is probably the one that has no dates.
+    return laid.with_columns(
+        pl.when(~is_far).then(pl.col("next_place", "next_term", "next_start", "settled_on")),
+        returns_in=pl.when(~is_far).then("returns_in").otherwise([]),
+    )
+
+
+def _has_undated_courses(ctx: Context, as_of: date) -> bool:
+    skipped = ctx.db.query("returns/skipped_courses", as_of=as_of)["course_id"]
+    return any(map(ctx.settings.matching.wants, skipped))
 
 
 def laid_out(terms: list[Term], results_lag: timedelta) -> pl.DataFrame:

@@ -22,8 +22,13 @@ _TERMS = "published.student_terms"
 class Careers:
     def __init__(self, ctx: Context, as_of: date, all_awards: pl.DataFrame) -> None:
         self.ctx, self.as_of, self.all_awards = ctx, as_of, all_awards
-        self.calendar = calendar.as_known(ctx, as_of)
-        self._awards = awards.known(ctx, all_awards, self.calendar, as_of)
+        terms = calendar.as_known(ctx, as_of)
+        self._awards = awards.known(ctx, all_awards, terms, as_of)
+        missing = awards.are_missing(all_awards, self._awards, terms, as_of)
+        # Nobody is said to have left after these, though it is time to say.
+        is_overdue = missing & (terms["settled_on"] <= as_of).fill_null(value=False)
+        self.without_awards: list[str] = terms.filter(is_overdue)["term"].to_list()
+        self.calendar = terms.with_columns(pl.when(~is_overdue).then("settled_on"))
         self._read: tuple[set[int], pl.DataFrame] | None = None
 
     def on(self, day: date) -> "Careers":

@@ -15,6 +15,11 @@ CHECK = "returns"
 NO_AWARDS = (
     'No source has kind = "awards", so graduates count as leavers, and the rates are too low.'
 )
+_NO_RESULTS = (
+    "The registrar's rows have no results, so none is used. Map a grade, a result or a mark, or "
+    'set columns = { gpa = "its header" } with pass_gpa. For a row that stands for a whole term, '
+    'set columns = { course_id = "" }.'
+)
 _OPTIONAL = "If nobody has to enrol in it, set optional = true under its [terms.NAME]"
 _ALMOST_A_YEAR = 320
 
@@ -29,6 +34,8 @@ def why_not(term: dict[str, Any], careers: Careers, lessons: Lessons) -> str | N
     alike = alike.filter(is_optional=term["is_optional"])
     start = f"There is too little history to say who will return after {term['term']}. "
     if not alike["is_lesson"].any():
+        if careers.without_awards:
+            return start + _no_awards_of(careers.without_awards)
         if len(doubted := alike.filter("is_doubtful")):
             return start + _few_returned(doubted)
         return start + (
@@ -43,10 +50,22 @@ def why_not(term: dict[str, Any], careers: Careers, lessons: Lessons) -> str | N
     return None
 
 
-def note(ctx: Context, term: dict[str, Any]) -> str | None:
+def note(ctx: Context, term: dict[str, Any], careers: Careers) -> str | None:
     no_next = f"No term after {term['term']} is known. Add its start and end under [terms.NAME]."
-    notes = [NO_AWARDS] * (not ctx.settings.has_awards) + [no_next] * (term["next_term"] is None)
-    return " ".join(notes) or None
+    notes = {
+        NO_AWARDS: not ctx.settings.has_awards,
+        no_next: term["next_term"] is None,
+        _no_awards_of(careers.without_awards): careers.without_awards,
+        _NO_RESULTS: not ctx.db.query("returns/has_results", as_of=careers.as_of).item(),
+    }
+    return " ".join(filter(notes.get, notes)) or None
+
+
+def _no_awards_of(terms: list[str]) -> str:
+    return (
+        f"No award matches a student of {name_some(terms)}, so nobody is said to have left then. "
+        "Load the newer awards, with the ids that the registrar's extracts have."
+    )
 
 
 def report_note(ctx: Context, text: str, as_of: date, *, has_forecast: bool) -> None:
@@ -57,6 +76,8 @@ def report_terms(ctx: Context, careers: Careers) -> None:
     status = _status(ctx)
     if len(doubted := careers.terms.filter("is_doubtful")):
         ctx.report(Finding(f"{CHECK}.few_returned", status, _few_returned(doubted)))
+    if careers.without_awards:
+        ctx.report(Finding(f"{CHECK}.no_awards", status, _no_awards_of(careers.without_awards)))
     if careers.terms.is_empty():
         message = (
             "No course has a term, so nobody's return is followed. Give the registrar's extract a "

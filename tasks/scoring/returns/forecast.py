@@ -6,6 +6,7 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.models.returns import drift
+from stillhere.tasks.scoring.metrics.fairness import SMALLEST_GROUP
 from stillhere.tasks.scoring.returns.careers import ALL, GROUPS, Careers, grouped
 from stillhere.tasks.scoring.returns.learning import Lesson
 
@@ -36,7 +37,7 @@ def of_term(
     )
     groups = _with_past(sums, term, careers)
     # What is expected of a group is itself estimated, from its own earlier years.
-    years = groups.select(pl.when(col("group_by") != ALL).then(col("past_terms").list.len()))
+    years = groups.select(pl.when(col("group_by") != ALL).then(col("years").fill_null(0)))
     doubt = (1 + 1 / (1 + years.to_series())).fill_null(1).to_numpy()
     students, expected, variance, strays = (
         groups.select("students", "expected", "variance", "strays").to_numpy().T
@@ -46,7 +47,7 @@ def of_term(
         students, expected, doubt * (variance + variance**2 * strays), drifted, freedom
     )
     return (
-        groups.drop("variance", "strays")
+        groups.drop("variance", "strays", "years")
         .with_columns(expected_low=low, expected_high=high)
         .with_columns(
             (col(f"expected{end}") / col("students")).alias(f"rate{end}")
@@ -57,7 +58,7 @@ def of_term(
 
 def without_figures(students: int, term: dict[str, Any], careers: Careers) -> pl.DataFrame:
     row = pl.DataFrame({"group_by": ALL, "group_name": ALL, "students": students})
-    return _with_past(row, term, careers)
+    return _with_past(row, term, careers).drop("years")
 
 
 def _with_past(groups: pl.DataFrame, term: dict[str, Any], careers: Careers) -> pl.DataFrame:
@@ -73,12 +74,18 @@ def _with_past(groups: pl.DataFrame, term: dict[str, Any], careers: Careers) -> 
             if past_term in lessons:
                 rows.append((group, name, back, past_term, past_name))
     rate = col("kept") / col("students")
+    is_shown = col("students") >= SMALLEST_GROUP
     past = (
         pl.DataFrame(rows, _PAST, orient="row")
         .join(careers.counts.rename({"group_name": "past_name"}), ["term", "group_by", "past_name"])
         .sort("back", descending=True)
         .group_by(_KEY)
-        .agg(past_terms="term", past_rates=rate, last_year_rate=rate.filter(back=1).first())
+        .agg(
+            past_terms=col("term").filter(is_shown),
+            past_rates=rate.filter(is_shown),
+            last_year_rate=rate.filter(is_shown, back=1).first(),
+            years=pl.len(),
+        )
     )
     return groups.join(past, _KEY, how="left", maintain_order="left").with_columns(
         col("past_terms", "past_rates").fill_null([])

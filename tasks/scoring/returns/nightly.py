@@ -15,6 +15,7 @@ from stillhere.tasks.scoring.returns import (
     enrolling,
     features,
     forecast,
+    last_days,
     scores,
 )
 from stillhere.tasks.scoring.returns.careers import Careers
@@ -81,6 +82,7 @@ def _score_term(
     open_courses = db.query(
         "returns/open_courses",
         terms=rows.select("place", "term").head(1),
+        last_days=last_days.chances(ctx, as_of, as_of - _P_FAIL_STANDS),
         as_of=as_of,
         since=as_of - _P_FAIL_STANDS,
     )
@@ -92,5 +94,5 @@ def _score_term(
     scored = scores.of_term(rows, open_courses, lessons, as_of)
     db.insert(_SCORES, scored.select(db.connection.table(_SCORES).columns).sort("student_id"))
     groups = forecast.of_term(scored, term, careers, lesson)
-    note = pl.lit(doubts.note(ctx, term), pl.String)
+    note = pl.lit(doubts.note(ctx, term, careers), pl.String)
     return groups.with_columns(as_of=as_of, note=note, **about)

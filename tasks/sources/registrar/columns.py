@@ -12,8 +12,8 @@ from stillhere.tasks.sources.header import Columns, fold
 from stillhere.tasks.sources.mapping import COURSE, STUDENT, ColumnMapping
 from stillhere.tasks.sources.registrar.systems import System
 
-# The columns that the models learn from.
-INPUTS = ("previous_attempts", "credits", "prior_gpa", "prior_education")
+# The columns that the models learn from, or that are published beside a student's id.
+INPUTS = ("previous_attempts", "credits", "prior_gpa", "prior_education", "programme", "faculty")
 # A term's "grade points" are a total. Its bare GPA can do no harm, as no result is read from it.
 _TERM_GPA = ["term gpa", "semester gpa", "gpa term", "gpa"]
 _OF = ("section", "class", "part of term", "session", "course", "")

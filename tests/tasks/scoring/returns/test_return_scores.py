@@ -163,4 +163,7 @@ def test_a_night_runs_with_only_a_registrar(drawn, truth, tmp_path):
     record = run_night(tmp_path, MID_TERM)
     assert (record.status, record.problems) == ("succeeded", [])
     assert query(tmp_path, "SELECT count(*) FROM return_scores").item() == len(truth) + 1
+    assert query(tmp_path, "SELECT course_id, students FROM course_health").rows() == [
+        (COURSES[0], 1)
+    ]
     assert (tmp_path / "reports" / str(MID_TERM) / "index.html").exists()

@@ -141,3 +141,32 @@ def test_a_year_long_term_runs_through_the_second_half():
         ("S2", "next", [3], "S2"),
         ("next", None, [], "S1"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("awards", "after_21a", "after_22a"),
+    [
+        ("old{},21A new{},22A", "left", "left"),
+        ("old{},21A", "left", "?"),
+        ("Sold{},21A Snew{},22A", "?", "?"),
+    ],
+)
+def test_nobody_has_left_while_awards_are_missing(tmp_path, awards, after_21a, after_22a):
+    terms = [
+        f"{who}{n},{term},9" for who, term in (("old", "21A"), ("new", "22A")) for n in range(6)
+    ]
+    others = [f"stays,{term},9" for term in ("21A", "22B", "22A", "23B")]
+    write(tmp_path, "records_2023-06-10.csv", "student_id,term,credits earned", *terms, *others)
+    listed = [each.format(n) for each in awards.split() for n in range(5)]
+    write(tmp_path, "degrees.csv", "student_id,term", *listed)
+    with ingested(tmp_path, SOURCES + CALENDAR) as ctx:
+        found = outcomes(ctx, "2023-06-10")
+    assert (found["old5"], found["new5"]) == (f"21A {after_21a}", f"22A {after_22a}")
+    assert any("No award matches" in f.message for f in ctx.findings) == (after_22a == "?")
+
+
+def test_a_term_with_no_dates_makes_no_leavers_of_those_who_were_in_it(folder):
+    calendar = "\n".join(line for line in CALENDAR.splitlines() if not line.startswith("22B"))
+    with ingested(folder, SETTINGS + calendar) as ctx:
+        found = outcomes(ctx, "2023-03-01")
+    assert (found["007"], found["pauses"]) == ("21A ?", "21A ?, 22A ?")

@@ -1,0 +1,40 @@
+"""The last day's p_fail in courses that wait for their results, whether or not it was published."""
+
+from dataclasses import replace
+from datetime import date
+
+import polars as pl
+
+from stillhere.tasks.context import Context
+from stillhere.tasks.core import freshness
+from stillhere.tasks.scoring import risk
+from stillhere.tasks.scoring.students import student_features
+from stillhere.tasks.warehouse import results
+
+_SCHEMA = pl.Schema(
+    {
+        "course_id": pl.String(),
+        "as_of": pl.Date(),
+        "student_id": pl.String(),
+        "p_fail": pl.Float64(),
+        "level_assumed": pl.Boolean(),
+    }
+)
+
+
+def chances(ctx: Context, as_of: date, since: date) -> pl.DataFrame:
+    # What there is to say of those days was said by their own runs.
+    quiet = replace(ctx, findings=[])
+
+    def score(snapshots: pl.DataFrame) -> pl.DataFrame:
+        found = [pl.DataFrame(schema=_SCHEMA)]
+        for day, courses in snapshots.group_by("as_of").agg("course_id").sort("as_of").rows():
+            fresh = set(courses) - freshness.held_courses(quiet, day, courses)
+            wanted = snapshots.filter(pl.col("course_id").is_in(fresh))
+            if len(wanted):
+                rows = risk.score(quiet, day, student_features(quiet, wanted))
+                found.append(rows.with_columns(as_of=day).select(_SCHEMA.names()))
+        return pl.concat(found)
+
+    waiting = ctx.db.query("returns/waiting_courses", as_of=as_of, since=since)
+    return ctx.ledger(results.LAST_CHANCES).cached(waiting, score)
