@@ -30,7 +30,7 @@ def choose(ctx: Context, as_of: date, enrolments: pl.DataFrame) -> None:
     """
     is_live = ctx.today == as_of + timedelta(1)
     # A later run for the same date leaves its real messages as they are.
-    if states.settle(ctx) and (is_live or ctx.db.of_date(MESSAGES, as_of)["replayed"].all()):
+    if states.settle(ctx).is_usable and (is_live or ctx.db.of_date(MESSAGES, as_of)["replayed"].all()):
         wanted = _wanted(ctx, as_of, enrolments, is_live=is_live)
         try:
             _issue(ctx, as_of, wanted, is_live=is_live)

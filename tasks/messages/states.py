@@ -1,5 +1,6 @@
 """Keeping the published messages true to the outbox, also through a restore."""
 
+from dataclasses import dataclass
 from datetime import date, timedelta
 
 import polars as pl
@@ -23,17 +24,20 @@ PAUSE = "messages_paused_until"
 _DELIVERY = pl.Schema(dict.fromkeys(outbox.COLUMNS, pl.String()) | {"as_of": pl.Date()})
 
 
-def settle(ctx: Context) -> bool:
-    """Close the messages whose morning has passed, and publish what became of each.
+@dataclass(frozen=True)
+class Settled:
+    # An outbox that cannot be used costs nobody their scores.
+    is_usable: bool
 
-    False if the outbox cannot be used, which costs nobody their scores.
-    """
+
+def settle(ctx: Context) -> Settled:
+    """Close the messages whose morning has passed, and publish what became of each."""
     try:
         _settle(ctx)
     except StillhereError as error:
         warn_of(ctx, error)
-        return False
-    return True
+        return Settled(is_usable=False)
+    return Settled(is_usable=True)
 
 
 def warn_of(ctx: Context, error: StillhereError) -> None:

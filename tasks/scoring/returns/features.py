@@ -184,7 +184,7 @@ def with_record(careers: Careers, wanted: pl.DataFrame) -> pl.DataFrame:
             "season", passed - from_the_first(passed), from_the_first(required), separator=" "
         ),
         # They may have begun before the records do.
-        is_oldest_cohort=col("cohort_place") == oldest,
+        is_oldest_cohort=col("cohort_place") == pl.lit(oldest),
     )
     return rows.join(
         wanted.select("person", "place"), ["person", "place"], "semi", maintain_order="left"

@@ -199,7 +199,7 @@ DELETE FROM history.lms_enrolments
     WHERE NOT enrolled AND (lms_course_id, lms_user_id) IN (('10', '1'), ('20', '3'));
 DELETE FROM history.assessments WHERE lms_user_id IN ('107', '108', '109', '110', '112');
 INSERT INTO history.assessments VALUES ('canvas', '10', 'assign:1', '114', 'assignment',
-    seconds('{at(9)}'), false, NULL, seconds('{at(9)}'), 0);
+    seconds('{at(9)}'), NULL, false, NULL, seconds('{at(9)}'), 0);
 INSERT INTO history.marks VALUES
     ('canvas', '10', 'assign:1', '103', 0.5, true, seconds('{at(10)}'), 0);
 INSERT INTO history.submissions VALUES

@@ -54,7 +54,7 @@ def assert_it_fits_and_prints(page):
 
 def test_the_evidence_is_full_after_one_night_and_prints(site, visit):
     page = visit(site / "evidence.html", SIZES[0])
-    assert page.get_by_text("Not yet known.").count() == 1, "only the trial is missing"
+    assert page.get_by_text("Not yet known.").count() == 2, "only the two trials are missing"
     answers = page.locator(".answers li").all_inner_texts()
     assert len(answers) == 5
     assert not any("not yet known" in answer for answer in answers)
