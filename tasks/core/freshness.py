@@ -43,8 +43,23 @@ def stale_data(ctx: Context, as_of: date, course_ids: list[str]) -> pl.DataFrame
     return rows.group_by("course_id").min()
 
 
+def old_work(ctx: Context, as_of: date, course_ids: list[str]) -> pl.DataFrame:
+    """The courses whose work is known only from an earlier day's download, such as a gradebook."""
+    reads = [
+        (source, course, last)
+        for source in ctx.settings.sources
+        for course, (_, last) in memory.recall(ctx.db, ctx.settings, source).courses_read_at.items()
+    ]
+    schema = {"source": pl.String, "lms_course_id": pl.String, "read_at": pl.Int64}
+    downloads = pl.DataFrame(reads, schema, orient="row")
+    if downloads.is_empty():
+        return pl.DataFrame(schema={"course_id": pl.String, "unseen": pl.Int64})
+    given = {"course_ids": course_ids, "as_of": as_of, "timezone": ctx.settings.timezone}
+    return ctx.db.query("core/old_work", downloads=downloads, **given)
+
+
 def _findings(ctx: Context, as_of: date, course_ids: list[str]) -> list[Finding]:
-    checks = (_outages, _silent_rooms, _activity_ages, _download_ages, _extract_ages)
+    checks = (_outages, _silent_rooms, _activity_ages, _download_ages, _work_ages, _extract_ages)
     found = (finding for check in checks for finding in check(ctx, as_of, course_ids))
     return [replace(finding, as_of=as_of) for finding in dict.fromkeys(found)]
 
@@ -103,6 +118,14 @@ def _download_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator
             if as_of - newest > EXPORT_GRACE:
                 fault = f"has no download of the course since {newest}"
                 yield from _holds(ctx, as_of, source, [course_id], fault, "Download it again")
+
+
+def _work_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
+    late = old_work(ctx, as_of, course_ids).filter(pl.col("unseen") > 0)
+    for course_id, source, read_on, _ in late.rows():
+        lack = f"No hand-ins from {source} after {read_on}, so work due since then looks missed."
+        yield from _marks(source, [course_id], lack)
+        yield Finding(CHECK, "warning", f"{lack} Download it again.", source, course_id)
 
 
 def _extract_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:

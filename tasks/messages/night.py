@@ -12,7 +12,6 @@ from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding, Status, name_some
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness
-from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.acceptances import is_accepted
 from stillhere.tasks.messages import rule, states, trial
 from stillhere.tasks.messages.states import CHECK, HELD, HELD_OUT, ITEMS, MESSAGES, PREVIEW
@@ -30,7 +29,9 @@ def choose(ctx: Context, as_of: date, enrolments: pl.DataFrame) -> None:
     """
     is_live = ctx.today == as_of + timedelta(1)
     # A later run for the same date leaves its real messages as they are.
-    if states.settle(ctx).is_usable and (is_live or ctx.db.of_date(MESSAGES, as_of)["replayed"].all()):
+    if states.settle(ctx).is_usable and (
+        is_live or ctx.db.of_date(MESSAGES, as_of)["replayed"].all()
+    ):
         wanted = _wanted(ctx, as_of, enrolments, is_live=is_live)
         try:
             _issue(ctx, as_of, wanted, is_live=is_live)
@@ -84,19 +85,7 @@ def _wanted(ctx: Context, as_of: date, enrolments: pl.DataFrame, *, is_live: boo
 
 
 def _with_old_work(ctx: Context, as_of: date, classes: pl.DataFrame) -> pl.DataFrame:
-    """The courses whose work is known only from an earlier day's download, such as a gradebook."""
-    reads = [
-        (source, course, last)
-        for source in ctx.settings.sources
-        for course, (_, last) in memory.recall(ctx.db, ctx.settings, source).courses_read_at.items()
-    ]
-    schema = {"source": pl.String, "lms_course_id": pl.String, "read_at": pl.Int64}
-    old = ctx.db.query(
-        "messages/old_work",
-        downloads=pl.DataFrame(reads, schema, orient="row"),
-        as_of=as_of,
-        timezone=ctx.settings.timezone,
-    ).join(classes, "course_id", how="semi")
+    old = freshness.old_work(ctx, as_of, classes["course_id"].unique().to_list())
     if not old.is_empty():
         message = (
             f"No message names the work of {name_some(old['course_id'])}, since its newest "

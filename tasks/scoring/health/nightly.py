@@ -23,7 +23,7 @@ def update(ctx: Context, as_of: date, fresh: pl.DataFrame) -> None:
     if fresh.is_empty():
         return
     db = ctx.db
-    running = db.query("health/reported", running=snapshots.running(db, as_of), as_of=as_of)
+    running = db.query("core/reported_to", running=snapshots.running(db, as_of), as_of=as_of)
     pairs = db.query("health/offerings", running=running, as_of=as_of, terms=EARLIER_TERMS)
     activity, work = _histories(ctx, as_of, pairs)
     offerings = db.query("health/comparisons", pairs=pairs, activity=activity, as_of=as_of)

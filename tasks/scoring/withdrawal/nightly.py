@@ -58,12 +58,8 @@ def _publish(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_reported_to(ctx: Context, summaries: pl.DataFrame, as_of: date) -> pl.DataFrame:
-    ids = summaries["course_id"].to_list()
-    extracts = ctx.db.query("core/extract_ages", course_ids=ids, as_of=as_of)
-    newest = extracts.select("course_id", reported_to="extract_date")
-    return summaries.join(newest, "course_id", how="left", maintain_order="left").with_columns(
-        pl.col("reported_to").fill_null(as_of)
-    )
+    newest = ctx.db.query("core/reported_to", running=summaries.select("course_id"), as_of=as_of)
+    return summaries.join(newest, "course_id", how="left", maintain_order="left")
 
 
 def _explain(ctx: Context, as_of: date, gaps: pl.DataFrame) -> None:
