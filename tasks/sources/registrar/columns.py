@@ -12,8 +12,10 @@ from stillhere.tasks.sources.header import Columns, fold
 from stillhere.tasks.sources.mapping import COURSE, STUDENT, ColumnMapping
 from stillhere.tasks.sources.registrar.systems import System
 
-# The columns that the models learn from, or that are published beside a student's id.
-INPUTS = ("previous_attempts", "credits", "prior_gpa", "prior_education", "programme", "faculty")
+# The columns that the models learn from.
+INPUTS = ("previous_attempts", "credits", "prior_gpa", "prior_education")
+# These are published beside a student's id, and p_return learns from the first.
+_GROUPS = ("programme", "faculty")
 # A term's "grade points" are a total. Its bare GPA can do no harm, as no result is read from it.
 _TERM_GPA = ["term gpa", "semester gpa", "gpa term", "gpa"]
 _OF = ("section", "class", "part of term", "session", "course", "")
@@ -141,7 +143,8 @@ class RegistrarColumns(ColumnMapping):
         headers = dict(self)
         for attribute in [*PROTECTED, *(info.context or {}).get("audited", [])]:
             taken = [str(headers.get(attribute) or attribute), *self.usual.get(attribute, [])]
-            for key in [each for each in INPUTS if each != attribute]:
+            keys = INPUTS + _GROUPS * (attribute in PROTECTED)
+            for key in [each for each in keys if each != attribute]:
                 if headers[key] and fold(headers[key]) in map(fold, taken):
                     raise ValueError(
                         f"{key} names the column of {attribute}, which is never an input"

@@ -77,6 +77,7 @@ def test_an_audited_column_is_no_input(folder):
     [
         ('columns = { first_in_family = "FIF" }', "", "first_in_family is not a setting"),
         ('columns = { prior_gpa = "Age" }', "", "age, which is never an input"),
+        ('columns = { programme = "Gender" }', "", "gender, which is never an input"),
         ("", '"last_name"', "names a person"),
     ],
 )
