@@ -65,6 +65,11 @@ class Server:
         self.process = None
 
 
+def wait_until_drawn(page):
+    """A served page draws once the server has said what is new, which is when this link comes."""
+    page.get_by_role("link", name="Sign out").wait_for()
+
+
 def record(page, student, outcome, follow_up=None):
     page.goto(f"{page.url.partition('#')[0]}#student={student}")
     page.get_by_role("heading", name=student).wait_for()
@@ -107,7 +112,7 @@ def test_no_call_or_request_is_lost(tmp_path, site, browser):
         page.goto(url)
         page.get_by_placeholder("sub").fill(f"{code}@example.org")
         page.get_by_role("button", name="Authorize").click()
-        page.get_by_role("link", name="Sign out").wait_for()
+        wait_until_drawn(page)
         return page
 
     def listed(day):
@@ -151,6 +156,7 @@ def test_no_call_or_request_is_lost(tmp_path, site, browser):
     record(lecturer, late, "Has asked for help")
     assert violations(lecturer) == []
     colleague.reload()
+    wait_until_drawn(colleague)
     assert late in colleague.locator("#concerns").inner_text()
     assert (
         colleague.locator("#students tr", has_text=asked).get_by_text("Do not contact").is_visible()
@@ -175,6 +181,7 @@ def test_no_call_or_request_is_lost(tmp_path, site, browser):
     second = listed(SUNDAYS[1])
     assert not {reached, asked, filed} & set(second)
     adviser.goto(url)
+    wait_until_drawn(adviser)
     active = "SELECT max(date) FROM daily_activity WHERE student_id = ?"
     for student in (reached, missed):
         cells = adviser.locator("#follow-up tr", has_text=student).locator("td")
@@ -202,8 +209,10 @@ def test_no_call_or_request_is_lost(tmp_path, site, browser):
     assert contacts() == everything
     assert not {asked, filed, second[-1]} & set(listed(SUNDAYS[2]))
     adviser.goto(url)
+    wait_until_drawn(adviser)
     assert "ab1/outreach.csv, row 2: no such student" in adviser.locator("#unread").inner_text()
     head.reload()
+    wait_until_drawn(head)
     week = head.locator("#caseload-calls tr", has_text="ab1").filter(has_text="29 Apr")
     assert week.locator("td").all_inner_texts()[1:4] == [str(len(first)), "5", "2"]
     for address in (
