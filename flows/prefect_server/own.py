@@ -22,6 +22,7 @@ from prefect.settings import get_current_settings, temporary_settings
 from sqlalchemy import URL
 
 from stillhere.flows.prefect_server.launch import HOST, SECRET, remedy
+from stillhere.flows.sockets import listening
 from stillhere.tasks.base.errors import SettingsError, StillhereError
 from stillhere.tasks.base.files import keep_files_private, replacing
 
@@ -85,15 +86,12 @@ def stop() -> None:
 
 def _listen(port: int) -> socket.socket:
     try:
-        listener = socket.create_server((HOST, port))
+        return listening(HOST, port)
     except OSError:
         raise SettingsError(
             f"Port {port} is taken. If that is a Prefect server, set PREFECT_API_URL to use it; "
             "else set another port under [schedule]."
         ) from None
-    # Without this, each reply waits 40 ms for the acknowledgement of its first packet.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def _make_private(folder: Path) -> None:

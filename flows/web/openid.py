@@ -10,10 +10,11 @@ from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import RedirectResponse
 
-from stillhere.flows.web.sessions import Door, NotStaff, digest
+from stillhere.flows.web.sessions import Door, NotStaff
 from stillhere.flows.web.site import Refusal, Site, Watched
 from stillhere.tasks.advising import own_pages, staff
 from stillhere.tasks.base.errors import SettingsError
+from stillhere.tasks.base.seeds import sha256
 
 # A path of ours, which no browser could take for another site's address.
 _PAGE = re.compile(r"(/[\w.-]{1,100}){0,3}/?", re.ASCII)
@@ -32,7 +33,7 @@ class OpenId(Door):
         staff.read(web.staff)
         self._staff = Watched(
             web.staff,
-            lambda: {digest(member.login): member for member in staff.read(web.staff)},
+            lambda: {sha256(member.login): member for member in staff.read(web.staff)},
             "The table of staff cannot be read, so nobody is let in. Tell whoever runs stillhere.",
         )
         self._client = OAuth().register(
@@ -74,7 +75,7 @@ class OpenId(Door):
         is_unverified = str(claims.get("email_verified")).lower() == "false"
         if not isinstance(login, str) or (self._web.claim == "email" and is_unverified):
             raise Refusal(403, f"The sign-in service gave no verified {self._web.claim} for you.")
-        known = digest(login.strip().lower())
+        known = sha256(login.strip().lower())
         await run_in_threadpool(self._require_known, known)
         return await run_in_threadpool(self.admit, known, request.session.pop("to", "/"))
 

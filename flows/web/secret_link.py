@@ -5,9 +5,10 @@ import secrets
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
 
-from stillhere.flows.web.sessions import Door, SignedOut, digest
+from stillhere.flows.web.sessions import Door, SignedOut
 from stillhere.flows.web.site import Refusal, Site, message
 from stillhere.tasks.advising.staff import ADVISER, HEAD, Member
+from stillhere.tasks.base.seeds import sha256
 
 
 class SecretLink(Door):
@@ -21,7 +22,7 @@ class SecretLink(Door):
         self.routes.get("/view-as")(self._view_as)
 
     def member(self, login: str, role: str | None, scope: str | None) -> Member:
-        if login != digest(self._key):
+        if login != sha256(self._key):
             raise SignedOut
         role, scope = role or HEAD, scope or ""
         return Member(scope if role == ADVISER else role, None, login, ((role, scope.lower()),))
@@ -34,7 +35,7 @@ class SecretLink(Door):
             raise Refusal(
                 403, "That link is wrong or old. `stillhere web` prints a new one each time."
             )
-        return self.admit(digest(self._key), "/pages")
+        return self.admit(sha256(self._key), "/pages")
 
     def _view_as(self, request: Request, folder: str = "", token: str = "") -> Response:
         visitor = self.visitor(request)
@@ -42,5 +43,5 @@ class SecretLink(Door):
         if not (page := self.site.report.get().pages.get(folder)):
             raise Refusal(404, "The report has no such page.")
         statement = "UPDATE sessions SET role = ?, scope = ? WHERE token = ?"
-        self.site.store.write(statement, page.role, page.name, digest(visitor.session))
+        self.site.store.write(statement, page.role, page.name, sha256(visitor.session))
         return RedirectResponse(f"/{page.folder}", 303)

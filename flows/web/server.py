@@ -16,6 +16,7 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from stillhere.flows.config import load_settings
+from stillhere.flows.sockets import listening
 from stillhere.flows.web import students
 from stillhere.flows.web.routes import routes
 from stillhere.flows.web.secret_link import SecretLink
@@ -56,17 +57,13 @@ def serve_web(config: Path, port: int | None) -> None:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        listener = socket.create_server((host, port), family=family, backlog=1024)
+        return listening(host, port, backlog=1024)
     except OSError as error:
         raise StillhereError(
             f"The server cannot listen on port {port} of {host} ({error.strerror}); give another "
             "with --port."
         ) from None
-    # Or each answer's body would wait 40 ms for its header to be acknowledged.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def door_of(settings: Settings, place: str) -> Door:

@@ -1,6 +1,5 @@
 """Who is asking. A cookie holds a random token, and the store knows whose it is."""
 
-import hashlib
 import secrets
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from fastapi.responses import RedirectResponse
 from stillhere.flows.dates import utc_now
 from stillhere.flows.web.site import Refusal, Site
 from stillhere.tasks.advising.staff import Member
+from stillhere.tasks.base.seeds import sha256
 
 
 class SignedOut(Exception):
@@ -34,7 +34,7 @@ class Session:
     @property
     def token(self) -> str:
         """What a page sends with each change. Another site can neither read nor guess it."""
-        return digest(f"changes {self.session}")
+        return sha256(f"changes {self.session}")
 
     def require_token(self, given: str | None) -> None:
         if not secrets.compare_digest((given or "").encode(), self.token.encode()):
@@ -56,7 +56,7 @@ class Door(ABC):
         self.site, self.origin = site, origin
         self.is_secure = origin.startswith("https:")
         # Servers on one host share their cookies, whatever their ports.
-        self.cookie = "__Host-" * self.is_secure + f"stillhere-{digest(origin)[:8]}"
+        self.cookie = "__Host-" * self.is_secure + f"stillhere-{sha256(origin)[:8]}"
         self.routes = APIRouter()
 
     @abstractmethod
@@ -78,7 +78,7 @@ class Door(ABC):
     def _signed_in(self, request: Request) -> tuple[Session, str | None, str | None]:
         session = request.cookies.get(self.cookie, "")
         query = "SELECT login, role, scope FROM sessions WHERE token = ? AND expires_at > ?"
-        for login, role, scope in self.site.store.read(query, digest(session), utc_now()):
+        for login, role, scope in self.site.store.read(query, sha256(session), utc_now()):
             return Session(session, login), role, scope
         raise SignedOut
 
@@ -88,15 +88,11 @@ class Door(ABC):
         expires = now + timedelta(hours=self.site.settings.web.session_hours)
         self.site.store.write("DELETE FROM sessions WHERE expires_at <= ?", now)
         self.site.store.write(
-            "INSERT INTO sessions VALUES (?, ?, ?, NULL, NULL)", digest(session), login, expires
+            "INSERT INTO sessions VALUES (?, ?, ?, NULL, NULL)", sha256(session), login, expires
         )
         response = RedirectResponse(to, 303)
         response.set_cookie(self.cookie, session, secure=self.is_secure, httponly=True)
         return response
 
     def sign_out(self, visitor: Session) -> None:
-        self.site.store.write("DELETE FROM sessions WHERE token = ?", digest(visitor.session))
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+        self.site.store.write("DELETE FROM sessions WHERE token = ?", sha256(visitor.session))

@@ -4,7 +4,6 @@ It is in the web server's store, which a restore does not turn back. Only a row 
 here can be mailed, and taking it is one atomic step, so nothing is mailed twice.
 """
 
-import hashlib
 import uuid
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from datetime import date, datetime, timedelta
 from typing import Any
 
 from stillhere.tasks.advising.store import CONTACT, EACH, SWITCH, Entry, Store, listed
+from stillhere.tasks.base.seeds import sha256
 from stillhere.tasks.settings.messages import CRM, MAIL
 from stillhere.tasks.settings.outreach import REQUEST
 
@@ -44,12 +44,12 @@ class Outbox:
     def take(self, as_of: date, student_id: str, state: str, token: str | None = None) -> bool:
         """Move a waiting message on. False if another command has done so first."""
         change = "UPDATE deliveries SET state = ?, token = ? WHERE as_of = ? AND student_id = ?"
-        values = state, token and _digest(token), as_of, student_id
+        values = state, token and sha256(token), as_of, student_id
         return bool(self.store.write(f"{change} AND {_IS_WAITING}", *values))
 
     def conclude(self, token: str, state: str) -> None:
         """Record the server's answer to a message that was taken with this token."""
-        self.store.write("UPDATE deliveries SET state = ? WHERE token = ?", state, _digest(token))
+        self.store.write("UPDATE deliveries SET state = ? WHERE token = ?", state, sha256(token))
 
     def waiting_for_mail(self, as_of: date) -> set[str]:
         """A night on which nothing was to send them is among these, but not a CRM's."""
@@ -69,7 +69,7 @@ class Outbox:
             self.store.write(query, as_of, listed(student_ids), READY)
 
     def addressee(self, token: str) -> str | None:
-        found = self.store.read("SELECT student_id FROM deliveries WHERE token = ?", _digest(token))
+        found = self.store.read("SELECT student_id FROM deliveries WHERE token = ?", sha256(token))
         return found[0][0] if found else None
 
     def switch(self, student_id: str, now: datetime, today: date, *, is_on: bool) -> None:
@@ -103,7 +103,3 @@ def in_doubt(rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
         [*row[:state], UNCERTAIN if row[state] in WAITING else row[state], *row[state + 1 :]]
         for row in rows
     ]
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,6 +1,5 @@
 """What a report holds for the students' own pages. It has no score, and no classmate's figure."""
 
-import hashlib
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from stillhere.tasks.advising.pages import LATEST
+from stillhere.tasks.base.seeds import sha256
 
 FILE_NAME = ".own.parquet"
 # The server reads one group for each page.
@@ -28,7 +28,7 @@ class Own:
 
 def save(root: Path, students: pl.DataFrame) -> None:
     """They have the fields of `Own`, and a `login`, of which only a digest is kept."""
-    digests = [login and hashlib.sha256(login.encode()).hexdigest() for login in students["login"]]
+    digests = [login and sha256(login) for login in students["login"]]
     rows = students.with_columns(login=pl.Series(digests, dtype=pl.String)).sort("login")
     rows.write_parquet(root / FILE_NAME, row_group_size=_GROUP_ROWS)
 

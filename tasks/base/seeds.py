@@ -18,3 +18,8 @@ def draws(names: Iterable[str], *parts: object) -> list[int]:
 def digest_of(*parts: object) -> str:
     """A short text that changes whenever any of the parts does."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def sha256(text: str) -> str:
+    """What stands for an id, a login or a secret in a store. It is SQL's sha256 too."""
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,5 +1,7 @@
 """Ids as people type them into the caseload and contacts files, matched to the warehouse's."""
 
+from typing import TypeVar
+
 import polars as pl
 
 from stillhere.tasks.context import Context
@@ -7,6 +9,7 @@ from stillhere.tasks.ingest.ids import hash_ids
 from stillhere.tasks.settings import Settings
 
 ROWS_NAMED = 5
+Ids = TypeVar("Ids", pl.Series, pl.Expr)
 
 
 def recognise(ctx: Context, rows: pl.DataFrame) -> pl.DataFrame:
@@ -44,12 +47,13 @@ def name_rows(rows: pl.Series) -> str:
     return f"{'row' if len(rows) == 1 else 'rows'} {places}{more}"
 
 
+def loose(ids: Ids) -> Ids:
+    """An id apart from its letter case and the leading zeros that spreadsheets drop."""
+    return ids.str.to_lowercase().str.replace(r"^0+(\d+)$", "$1")
+
+
 def _spelling(typed: pl.Series, stored: pl.Series) -> pl.Series:
     """An exact match, or else the only one that differs in letter case or leading zeros."""
-
-    def loose(ids: pl.Series) -> pl.Series:
-        return ids.str.to_lowercase().str.replace(r"^0+(\d+)$", "$1")
-
     distinct = stored.filter(loose(stored).is_unique())
     exact = typed.replace_strict(stored, stored, default=None, return_dtype=pl.String)
     return exact.fill_null(

@@ -1,6 +1,5 @@
 """The list of forgotten ids, which is kept beside the backups too, to outlive the warehouse."""
 
-import hashlib
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ import polars as pl
 
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.files import write_text
+from stillhere.tasks.base.seeds import sha256
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 
@@ -69,7 +69,7 @@ def without(rows: pl.DataFrame, digests: Collection[str]) -> pl.DataFrame:
     if "student_id" not in rows.columns or not digests:
         return rows
     ids = rows["student_id"].drop_nulls().unique()
-    gone = [each for each in ids if hashlib.sha256(each.encode()).hexdigest() in digests]
+    gone = [each for each in ids if sha256(each) in digests]
     return rows.remove(pl.col("student_id").is_in(gone))
 
 

@@ -80,8 +80,10 @@ def _read(ctx: Context, old: Warehouse) -> Tables:
             # The published file has its tables in the schema main.
             names = [table, f"main.{table.removeprefix('published.')}"]
             if name := next((each for each in names if each in stored), None):
-                whole = days is None
-                rows = old.connection.table(name).pl() if whole else _of_days(old, name, days)
+                if days is None:
+                    rows = old.connection.table(name).pl()
+                else:
+                    rows = old.query("maintenance/of_days", table=name, days=days)
                 found[table] = forgotten.without(rows, gone)
         return found
 
@@ -92,10 +94,6 @@ def _read(ctx: Context, old: Warehouse) -> Tables:
         dated = (*_OF_A_NIGHT, *(f"published.{table}" for table in _SCORES))
         later |= read(dated, later[issued.DATES]["as_of"].unique().to_list())
     return later
-
-
-def _of_days(db: Warehouse, table: str, days: list[object] | None) -> pl.DataFrame:
-    return db.query("maintenance/of_days", table=table, days=days)
 
 
 def _put_back_lists(ctx: Context, later: Tables) -> None:

@@ -1,12 +1,12 @@
 """The web server's store in a backup, as the schema web, and erasing students from the store."""
 
-import hashlib
 from pathlib import Path
 
 import polars as pl
 
 from stillhere.tasks.advising import outbox
 from stillhere.tasks.advising.store import KEPT, Store
+from stillhere.tasks.base.seeds import sha256
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import contents
 
@@ -39,7 +39,7 @@ def holds(settings: Settings, ids: pl.DataFrame) -> list[str]:
     """The students in the store who are among these rows of the table ``forgotten``."""
     digests = set(ids.filter(pl.col("source").is_null())["digest"])
     students = Store(settings.web_store).students()
-    return [each for each in students if hashlib.sha256(each.encode()).hexdigest() in digests]
+    return [each for each in students if sha256(each) in digests]
 
 
 def erase(settings: Settings, ids: pl.DataFrame) -> None:

@@ -7,7 +7,7 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.outreach.typed_ids import as_stored
+from stillhere.tasks.outreach.typed_ids import as_stored, loose
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.sources.spreadsheets import plain_id
 from stillhere.tasks.sources.tabular import read_table
@@ -81,7 +81,7 @@ def to_write_to(settings: Settings, student_ids: pl.Series) -> pl.DataFrame:
     if settings.report.directory is None or student_ids.is_empty():
         columns = ["student_id", *own, "greeting", "language"]
         return pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
-    holders = col("student_id").str.to_lowercase().str.replace(r"^0+(\d+)$", "$1").n_unique()
+    holders = loose(col("student_id")).n_unique()
     rows = read(settings.report.directory).with_columns(
         pl.when(holders.over(col(name).str.to_lowercase()) == 1).then(name) for name in own
     )
