@@ -1,5 +1,6 @@
 """Seeded posterior samplers that know nothing of the model, and their diagnostics."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,7 +11,8 @@ from stillhere.tasks.models.arrays import Array
 
 # dynesty aborts on NaN, so a point the model cannot evaluate gets a hopeless finite value.
 _HOPELESS = -1e100
-_ADAPT_EVERY = 100
+# The proposal adapts after this many steps, or sooner if the chains have made this many in all.
+_ADAPT_EVERY, _ADAPT_AFTER = 100, 800
 _BEST_ACCEPTANCE = 0.25
 
 
@@ -104,6 +106,7 @@ def metropolis(
     noise = rng.standard_normal(path.shape)
     log_uniform = -rng.standard_exponential(path.shape[:2])
     root, size, accepted = np.linalg.cholesky(covariance), 2.38 / np.sqrt(dimensions), 0.0
+    interval = min(_ADAPT_EVERY, math.ceil(_ADAPT_AFTER / len(current)))
     for step in range(steps):
         proposal = current + size * noise[step] @ root.T
         proposed = log_density(proposal)
@@ -112,8 +115,8 @@ def metropolis(
         path[step] = current
         if step < burn_in:
             accepted += accept.mean()
-            if (step + 1) % _ADAPT_EVERY == 0:
-                size *= np.exp(2 * (accepted / _ADAPT_EVERY - _BEST_ACCEPTANCE))
+            if (step + 1) % interval == 0:
+                size *= np.exp(2 * (accepted / interval - _BEST_ACCEPTANCE))
                 seen = np.cov(path[step // 2 : step + 1].reshape(-1, dimensions).T)
                 root, accepted = np.linalg.cholesky(0.9 * seen + 0.1 * root @ root.T), 0.0
     return from_chains(path[burn_in::thin].swapaxes(0, 1))

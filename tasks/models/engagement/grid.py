@@ -1,10 +1,10 @@
 """The ACE-3 paper's search for the week and the threshold that best foretell failing."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-import scipy
 from numpy.typing import NDArray
 
 from stillhere.tasks.models.arrays import Array, Index, Mask
@@ -27,6 +27,8 @@ _STEP, _MOST_THRESHOLDS = 5, 40
 _CUT_OFF = 0.5
 # A cell only ranks students, so its fit can stop a thousandth of a nat short.
 _TOLERANCE = 5e-4
+# A small class has several weeks fitted in one call, since the call costs more than its fits.
+_HISTORIES_AT_ONCE = 4000
 
 
 class Week(NamedTuple):
@@ -52,16 +54,11 @@ def search(
 
     A week in which nobody to be judged fails, or nobody passes, has no rows.
     """
-    parts, correction = [], np.zeros((1, 4))
-    for week in weeks:
-        judged = ~np.isnan(week.failed)
+    parts = []
+    for week, p_alive, converged in _fitted(filter(_can_be_judged, weeks), levels, recipes):
+        judged, count = ~np.isnan(week.failed), len(p_alive)
         failed = week.failed[judged] == 1
-        if failed.all() or not failed.any():
-            continue
-        cells = np.hstack([week.activity.histories(recipe, levels) for recipe in recipes])
-        fits = fit_classes(list(cells.swapaxes(0, 1)), warm_start=correction, tolerance=_TOLERANCE)
-        correction, count = fits.correction, cells.shape[1]
-        measures = judge(fits.p_alive().reshape(count, -1)[:, judged], failed, share)
+        measures = judge(p_alive[:, judged], failed, share)
         parts.append(
             {
                 "recipe": np.repeat(recipes, len(levels)),
@@ -72,11 +69,41 @@ def search(
                 "failures": np.full(count, failed.sum()),
                 **measures,
                 "early_recall": (measures["top_recall"] - share) * week.share_to_run,
-                "converged": fits.converged,
+                "converged": converged,
             }
         )
     names = parts[0] if parts else ()
     return {name: np.concatenate([part[name] for part in parts]) for name in names}
+
+
+def _can_be_judged(week: Week) -> bool:
+    return bool((week.failed == 1).any() and (week.failed == 0).any())
+
+
+def _fitted(
+    weeks: Iterator[Week], levels: Index, recipes: Sequence[Recipe]
+) -> Iterator[tuple[Week, Array, Mask]]:
+    """Each week, with P(alive) by cell and student, and whether each cell's fit converged."""
+    count = len(levels) * len(recipes)
+    correction = np.zeros((count, 4))
+    for first in weeks:
+        some = [first, *islice(weeks, _HISTORIES_AT_ONCE // (count * len(first.failed)))]
+        cells = [
+            cell
+            for week in some
+            for recipe in recipes
+            for cell in week.activity.histories(recipe, levels).swapaxes(0, 1)
+        ]
+        start = np.tile(correction, (len(some), 1))
+        fits = fit_classes(cells, warm_start=start, tolerance=_TOLERANCE)
+        correction = fits.correction[-count:]
+        p_alive = np.split(
+            fits.p_alive(), count * np.cumsum([len(w.failed) for w in some[:-1]], dtype=int)
+        )
+        for week, chances, converged in zip(
+            some, p_alive, fits.converged.reshape(-1, count), strict=True
+        ):
+            yield week, chances.reshape(count, -1), converged
 
 
 def judge(p_alive: Array, failed: Mask, share: float) -> dict[str, Array]:
@@ -95,8 +122,14 @@ def judge(p_alive: Array, failed: Mask, share: float) -> dict[str, Array]:
     chance = (places - below.sum(axis=1)) / tied.sum(axis=1)
     top_caught = below[:, failed].sum(axis=1) + chance * tied[:, failed].sum(axis=1)
 
-    ranks = scipy.stats.rankdata(-p_alive, axis=1)
-    wins = ranks[:, failed].sum(axis=1) - failures * (failures + 1) / 2
+    passed = np.sort(p_alive[:, ~failed], axis=1)
+    # For each failure, the passes that it is below, and half of those that it ties with.
+    wins = failures * (students - failures) - np.array(
+        [
+            (row.searchsorted(theirs).sum() + row.searchsorted(theirs, "right").sum()) / 2
+            for row, theirs in zip(passed, p_alive[:, failed], strict=True)
+        ]
+    )
     return {
         "recall": caught / failures,
         "precision": np.divide(caught, count, out=np.full(len(count), np.nan), where=count > 0),

@@ -20,6 +20,7 @@ RATE_PRIOR = (0.01, 100.0)
 _NUDGE = 1e-6
 _LONGEST_STEP = 0.5
 _FURTHEST_BELOW_PEAK = 20.0
+_SCATTERED = 400
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,16 @@ def metropolis(
     space = _prior_space(family, sample, bounds)
     top = highest(family, sample, space.low, space.high).point
     # The walk is in logarithms, where a uniform prior has density e^x.
-    return _walk(space, top, (~family.signed()).astype(float), seed, chains, steps)
+    return _walk(
+        space,
+        top,
+        (~family.signed()).astype(float),
+        seed,
+        chains,
+        steps,
+        max(steps // 10, 500),
+        thin=10,
+    )
 
 
 def around(fit: Fit[D], *, seed: int) -> BayesFit[D]:
@@ -72,10 +82,11 @@ def around(fit: Fit[D], *, seed: int) -> BayesFit[D]:
 
     The paper's priors exclude the ridge on which real courses lie; this one covers all that the
     fit searched. So short a run does not travel the ridge, but the curve hardly changes along it.
+    The band's ends lie within about a twentieth of its width of a long run's.
     """
     space = Space(type(fit.model), fit.sample, None)
     top = space.point(np.array(list(fit.model.parameters.values()))).clip(space.low, space.high)
-    return _walk(space, top, np.zeros(top.size), seed, chains=8, steps=1_500)
+    return _walk(space, top, np.zeros(top.size), seed, chains=25, steps=160, burn_in=80, thin=5)
 
 
 def nested(
@@ -105,7 +116,14 @@ def _prior_space(family: type[D], sample: Sample, bounds: Bounds | None) -> Spac
 
 
 def _walk(
-    space: Space[D], top: Array, tilt: Array, seed: int, chains: int, steps: int
+    space: Space[D],
+    top: Array,
+    tilt: Array,
+    seed: int,
+    chains: int,
+    steps: int,
+    burn_in: int,
+    thin: int,
 ) -> BayesFit[D]:
     """Chains scattered about the point `top`, under a prior with log-density `tilt` · point."""
     family, sample = space.family, space.sample
@@ -125,18 +143,12 @@ def _walk(
     covariance = jacobian @ space.covariance(top, floor=_LONGEST_STEP**-2) @ jacobian.T
     covariance += 1e-9 * np.trace(covariance) * np.eye(top.size)
     # R-hat needs chains that start apart; any that cannot be placed start at the top.
-    scatter = np.random.default_rng(seed).multivariate_normal(centre, covariance, 50 * chains)
+    scatter = np.random.default_rng(seed).multivariate_normal(centre, covariance, _SCATTERED)
     peak = family.log_likelihoods(top[None], sample) + top @ tilt
     plausible = scatter[log_density(scatter) > peak - _FURTHEST_BELOW_PEAK]
     starts = np.vstack([plausible, np.tile(centre, (chains, 1))])[:chains]
     walk = sampling.metropolis(
-        log_density,
-        starts,
-        covariance,
-        seed=seed,
-        steps=steps,
-        burn_in=max(steps // 10, 500),
-        thin=10,
+        log_density, starts, covariance, seed=seed, steps=steps, burn_in=burn_in, thin=thin
     )
     draws = space.parameters(family.straighten(walk.draws, quantiles, back=True))
     return BayesFit(family, replace(walk, draws=draws))

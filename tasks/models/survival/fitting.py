@@ -128,6 +128,15 @@ def maximise(family: type[D], sample: Sample, bounds: Bounds | None = None) -> F
 
 def highest(family: type[Distribution], sample: Sample, low: Array, high: Array) -> Summit:
     """The best of the climbs from the family's own starts and from its nested models' maxima."""
+    key = family, low.tobytes(), high.tobytes()
+    if key not in sample.summits:
+        sample.summits[key] = _climb_from_each_start(family, sample, low, high)
+    return sample.summits[key]
+
+
+def _climb_from_each_start(
+    family: type[Distribution], sample: Sample, low: Array, high: Array
+) -> Summit:
     starts = list(_starts(family, sample))
     for inner in family.nested:
         shared = [family.names().index(name) for name in inner.names()]

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from stillhere.tasks.models.arrays import Array, as_numbers
+from stillhere.tasks.models.survival.newton import Summit
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,11 @@ class Sample:
     def onset(self) -> float:
         """When the first student came to be at risk. The data say nothing of earlier times."""
         return 0.0 if self.at_risk[0] else float(self.times[0])
+
+    @cached_property
+    def summits(self) -> dict[object, Summit]:
+        """The maxima found so far. Several families start from those of the same nested ones."""
+        return {}
 
     @cached_property
     def relative_times(self) -> Array:
