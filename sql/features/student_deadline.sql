@@ -10,61 +10,76 @@ WITH deadlines AS (
     JOIN assessments USING (course_id)
     WHERE known_from <= as_of AND as_of < known_until AND kind <> 'exam'
 ),
+-- A piece's `place` settles ties between deadlines, and `by_name` between those that have passed.
 pieces AS (
-    SELECT * EXCLUDE (student_id)
-    FROM deadlines
-    WHERE student_id IS NULL
-    QUALIFY (weight = 0 AND max(weight) OVER (PARTITION BY course_id, as_of) > 0) IS NOT TRUE
+    SELECT
+        *,
+        row_number() OVER (ORDER BY kind, weight DESC NULLS LAST, assessment_id, course_id, as_of) AS place,
+        row_number() OVER (ORDER BY kind, assessment_id, course_id, as_of) AS by_name
+    FROM (
+        SELECT * EXCLUDE (student_id)
+        FROM deadlines
+        WHERE student_id IS NULL
+        QUALIFY (weight = 0 AND max(weight) OVER (PARTITION BY course_id, as_of) > 0) IS NOT TRUE
+    )
+),
+numbered AS MATERIALIZED (
+    SELECT row_number() OVER () AS student, course_id, as_of, student_id, enrolled_on FROM students
 ),
 done AS (
-    SELECT course_id, as_of, student_id, assessment_id, true AS is_done
-    FROM students JOIN submissions USING (course_id, student_id)
-    WHERE submitted_on <= as_of
-    UNION
-    SELECT course_id, as_of, student_id, assessment_id, true
-    FROM students JOIN marks USING (course_id, student_id)
-    WHERE known_from <= as_of AND as_of < known_until AND score > 0
+    SELECT course_id, assessment_id, student_id, submitted_on AS known_from, DATE '9999-12-31' AS known_until FROM submissions
+    UNION ALL
+    SELECT course_id, assessment_id, student_id, known_from, known_until FROM marks WHERE score > 0
 ),
 set_work AS (
     SELECT
-        course_id,
+        student,
+        place,
+        by_name,
         as_of,
-        student_id,
-        assessment_id,
-        pieces.kind,
-        pieces.weight,
         if(own.kind IS NULL, pieces.due_on, own.due_on) AS deadline,
-        is_done IS TRUE AS is_done,
-        avg((is_done IS TRUE)::INTEGER) OVER (PARTITION BY course_id, as_of, assessment_id) AS uptake
-    FROM students
+        (student, place) IN (
+            SELECT student, place
+            FROM done
+            JOIN numbered USING (course_id, student_id)
+            JOIN pieces USING (course_id, as_of, assessment_id)
+            WHERE done.known_from <= as_of AND as_of < done.known_until
+        ) AS is_done
+    FROM numbered
     JOIN pieces USING (course_id, as_of)
-    LEFT JOIN done USING (course_id, as_of, student_id, assessment_id)
-    LEFT JOIN deadlines AS own USING (course_id, as_of, student_id, assessment_id)
+    LEFT JOIN (FROM deadlines WHERE student_id IS NOT NULL) AS own USING (course_id, as_of, student_id, assessment_id)
     WHERE deadline >= enrolled_on AND if(own.kind IS NULL, pieces.required, own.required) IS NOT FALSE
+),
+uptakes AS (
+    SELECT place, avg(is_done::INTEGER) AS uptake FROM set_work GROUP BY place
 ),
 -- Until a third of the class has handed a piece in, it may be optional or waiting to be marked.
 latest AS (
-    SELECT DISTINCT ON (course_id, as_of, student_id) course_id, as_of, student_id, is_done, uptake
-    FROM set_work
+    SELECT student, arg_min(is_done, age) AS is_done, arg_min(uptake, age) AS uptake
+    FROM (SELECT *, ((as_of - deadline)::BIGINT << 32) + by_name AS age FROM set_work JOIN uptakes USING (place))
     WHERE deadline <= as_of AND uptake >= 0.333
-    ORDER BY course_id, as_of, student_id, deadline DESC, kind, assessment_id
+    GROUP BY student
 ),
 next AS (
-    SELECT DISTINCT ON (course_id, as_of, student_id) set_work.*
+    SELECT student, min(deadline) AS deadline, arg_min(place, ((deadline - as_of)::BIGINT << 32) + place) AS place
     FROM set_work
-    JOIN courses USING (course_id)
-    WHERE deadline > as_of AND deadline <= end_date AND NOT is_done
-    ORDER BY course_id, as_of, student_id, deadline, kind, weight DESC NULLS LAST, assessment_id
+    WHERE deadline > as_of AND NOT is_done
+    GROUP BY student
 )
 SELECT
-    course_id,
-    as_of,
+    numbered.course_id,
+    numbered.as_of,
     student_id,
-    next.assessment_id AS next_assessment_id,
+    assessment_id AS next_assessment_id,
     next.deadline AS next_due_on,
-    next.kind = 'quiz' AS next_is_quiz,
-    next.uptake AS next_uptake,
+    kind = 'quiz' AS next_is_quiz,
+    uptakes.uptake AS next_uptake,
     NOT latest.is_done AS missed_latest,
     latest.uptake AS latest_uptake
 FROM next
-LEFT JOIN latest USING (course_id, as_of, student_id)
+JOIN numbered USING (student)
+JOIN pieces USING (place)
+JOIN uptakes USING (place)
+JOIN courses ON courses.course_id = numbered.course_id
+LEFT JOIN latest USING (student)
+WHERE next.deadline <= end_date

@@ -144,7 +144,7 @@ judged AS (
     FROM students
     JOIN pieces USING (course_id, as_of)
     LEFT JOIN done USING (course_id, as_of, student_id, assessment_id)
-    LEFT JOIN deadlines AS own USING (course_id, as_of, student_id, assessment_id)
+    LEFT JOIN (FROM deadlines WHERE student_id IS NOT NULL) AS own USING (course_id, as_of, student_id, assessment_id)
 )
 SELECT
     course_id,

@@ -22,7 +22,7 @@ marked AS (
     SELECT course_id, assessment_id, student_id, min(known_from) AS marked_on, arg_max_null(score, known_from) > 0 AS has_mark
     FROM marks
     SEMI JOIN wanted USING (course_id)
-    ANTI JOIN (FROM submissions WHERE submitted_on <= $as_of) USING (course_id, assessment_id, student_id)
+    ANTI JOIN (FROM submissions SEMI JOIN wanted USING (course_id) WHERE submitted_on <= $as_of) USING (course_id, assessment_id, student_id)
     WHERE known_from <= $as_of
     GROUP BY ALL
 ),
@@ -34,7 +34,7 @@ tasks AS (
     FROM pieces
     JOIN members USING (course_id)
     LEFT JOIN (FROM deadlines WHERE student_id IS NOT NULL) AS own USING (course_id, assessment_id, student_id)
-    LEFT JOIN (FROM submissions WHERE submitted_on <= $as_of) USING (course_id, assessment_id, student_id)
+    LEFT JOIN (FROM submissions SEMI JOIN wanted USING (course_id) WHERE submitted_on <= $as_of) USING (course_id, assessment_id, student_id)
     LEFT JOIN marked USING (course_id, assessment_id, student_id)
     WHERE deadline <= pieces.until AND enrolled_on <= deadline AND deadline < left_on
         AND if(own.kind IS NULL, pieces.required, own.required) IS NOT FALSE
@@ -51,7 +51,7 @@ overdue AS (
         max(date) FILTER (date <= deadline) AS last_active_on,
         least(min(date) FILTER (date > deadline), done_on) AS back_on
     FROM (FROM tasks SEMI JOIN begun USING (course_id, assessment_id) WHERE (done_on <= deadline) IS NOT TRUE)
-    LEFT JOIN (FROM daily_activity WHERE date <= $as_of) USING (course_id, student_id)
+    LEFT JOIN (FROM daily_activity SEMI JOIN wanted USING (course_id) WHERE date <= $as_of) USING (course_id, student_id)
     GROUP BY course_id, assessment_id, student_id, due_on, deadline, done_on
 ),
 stories AS (

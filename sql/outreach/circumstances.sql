@@ -32,7 +32,8 @@ latest_marks AS (
         avg(score) FILTER (known_from = newest) AS latest_mark,
         if(count_if(known_from = newest) = 1, arg_max(assessment_id, known_from), NULL) AS marked_piece,
         avg(score) FILTER (known_from < newest) AS earlier_marks
-    FROM (SELECT *, max(known_from) OVER (PARTITION BY course_id, student_id) AS newest FROM visible)
+    FROM visible
+    JOIN (SELECT course_id, student_id, max(known_from) AS newest FROM visible GROUP BY ALL) USING (course_id, student_id)
     GROUP BY course_id, student_id
 ),
 -- Work on paper has a mark and no hand-in.
@@ -112,10 +113,7 @@ SELECT
     marked_on,
     latest_mark,
     earlier_marks,
-    list_filter(
-        coalesce(list(scores.course_id) FILTER (risk_score IS NOT NULL) OVER riskiest_first, []),
-        lambda other: other <> scores.course_id
-    ) AS other_courses
+    list_filter(coalesce(riskiest_first, []), lambda other: other <> scores.course_id) AS other_courses
 FROM scores
 JOIN enrolments USING (course_id, student_id)
 JOIN (SELECT course_id, start_date, end_date FROM courses) USING (course_id)
@@ -124,10 +122,9 @@ LEFT JOIN doubtful USING (course_id, student_id)
 LEFT JOIN latest_work USING (course_id, student_id)
 LEFT JOIN latest_misses USING (course_id, student_id)
 LEFT JOIN next_pieces USING (course_id, student_id)
+LEFT JOIN (
+    SELECT student_id, list(course_id ORDER BY risk_score DESC, course_id) AS riskiest_first FROM scores WHERE risk_score IS NOT NULL GROUP BY ALL
+) USING (student_id)
 LEFT JOIN course_days AS today ON today.course_id = scores.course_id AND today.date = scored_on
 LEFT JOIN course_days AS eve ON eve.course_id = scores.course_id AND eve.date = enrolled_on - 1
 WHERE known_from <= scored_on AND scored_on < known_until
-WINDOW riskiest_first AS (
-    PARTITION BY student_id ORDER BY risk_score DESC, scores.course_id
-    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
-)
