@@ -12,6 +12,7 @@ from benchmarks.engagement_data import AFTER_OULAD, oulad, print_markdown
 from benchmarks.starter import past_classes
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import catalogue, snapshots
+from stillhere.tasks.features.measures import KEY
 from stillhere.tasks.models.risk.metrics import auroc, calibration_error
 from stillhere.tasks.scoring import deadlines, risk
 from stillhere.tasks.scoring.metrics.comparison import compare
@@ -22,7 +23,7 @@ from stillhere.tasks.scoring.risk.cases import cases_of
 from stillhere.tasks.scoring.risk.levels import Levels
 from stillhere.tasks.scoring.risk.past import PHASE, Past, known_outcomes
 from stillhere.tasks.scoring.risk.scores import predict
-from stillhere.tasks.scoring.risk.training import Version, train
+from stillhere.tasks.scoring.risk.training import Version, train_each
 from stillhere.tasks.scoring.starter import Starter, shipped
 from stillhere.tasks.scoring.starter.learning import learn
 from stillhere.tasks.scoring.students import student_features
@@ -42,8 +43,12 @@ class GivenPast(Past):
 
     rows: pl.DataFrame
 
-    def students_at(self, ctx: Context, phase: int) -> pl.DataFrame:
+    def students_at(self, ctx: Context, phase: int, features: pl.DataFrame) -> pl.DataFrame:
         return self.rows
+
+
+def history(ctx: Context, past: Past, phase: int) -> pl.DataFrame:
+    return past.students_at(ctx, phase, student_features(ctx, past.weeks_at(phase)))
 
 
 def ranks_well(course: pl.DataFrame, starter: Starter, version: Version | None = None) -> float:
@@ -73,32 +78,31 @@ def one_small_course(
     random, gains = np.random.default_rng(0), {size: [] for size in SIZES}
     for course in courses:
         starter, phase = blind[course["module"][0]], course.select(PHASE).item(0, 0)
-        finished = past.students_at(ctx, phase).partition_by("course_id")
+        finished = history(ctx, past, phase).partition_by("course_id")
         unrefined = ranks_well(course, starter)
         for size in SIZES:
+            smalls = []
             for draw in range(DRAWS):
                 rows = finished[draw % len(finished)]
                 drawn = random.choice(rows.filter("is_nearest")["student_id"], size, replace=False)
-                small = GivenPast(**vars(past), rows=rows.filter(col("student_id").is_in(drawn)))
-                training = train(ctx, small, phase, starter)
-                assert training
+                rows = rows.filter(col("student_id").is_in(drawn))
+                smalls.append((GivenPast(**vars(past), rows=rows), phase))
+            for training in filter(None, train_each(ctx, smalls, starter)):
                 gains[size].append(ranks_well(course, starter, training.version) - unrefined)
     for size, found in gains.items():
         yield f"Gain over that starter from one course of {size}", f"{np.mean(found):+.4f}"
 
 
 def full_history(ctx: Context, past: Past, students: pl.DataFrame) -> Figures:
-    scores = students.join(risk.score(ctx, past.as_of, students), ENROLMENT, maintain_order="left")
-    rows = past.students_at(ctx, scores.select(PHASE).item(0, 0)).drop_nulls("failed")
+    scores = students.join(risk.score(ctx, students), KEY, maintain_order="left")
+    rows = history(ctx, past, scores.select(PHASE).item(0, 0)).drop_nulls("failed")
     p_fail, forest = scores["p_fail", "p_fail_forest"].to_numpy().T
     paper = baselines.paper_forest(rows, seed=0)
     scored = baselines.side_by_side(scores, paper, p_fail=p_fail, forest=forest)
     by_course = pl.concat(compare(course, 0.5) for course in scored.partition_by("course_id"))
-    means = (
-        by_course.filter(metric="auroc")
-        .group_by("scorer", maintain_order=True)
-        .agg(col("value").mean())
-    )
+    # A rule that has nothing to go by in a course does as well as chance there.
+    gains = by_course.filter(metric="auroc").group_by("scorer", maintain_order=True)
+    means = gains.agg(value=0.5 + (col("value") - 0.5).sum() / scored["course_id"].n_unique())
     for scorer, value in means.select("scorer", "value").iter_rows():
         yield LABELS[scorer], f"{value:.3f}"
     within = compare(scored, 0.5).filter(scorer="p_fail", metric="auroc_within_courses")
@@ -119,9 +123,11 @@ def rounding(ctx: Context, past: Past, students: pl.DataFrame) -> Figures:
                 column + random.uniform(-size, size, len(frame))
                 for column in frame.select(col(pl.Float64))
             )
-            for frame in (past.students_at(ctx, phase), students)
+            for frame in (history(ctx, past, phase), students)
         )
-        training = train(ctx, GivenPast(**vars(past), rows=rows), phase, shipped("p_fail"))
+        [training] = train_each(
+            ctx, [(GivenPast(**vars(past), rows=rows), phase)], shipped("p_fail")
+        )
         assert training
         cases = cases_of(tonight, shipped("p_fail"), past.levels(ctx, phase, for_model=True))
         found.append(predict(cases, training.version)[:2])
@@ -139,7 +145,7 @@ def next_deadline(ctx: Context, as_of: date, students: pl.DataFrame) -> Figures:
     piece = ["course_id", "next_assessment_id"]
     handed = ctx.db.query("deadlines/handed_in", wanted=students[["course_id"]], as_of=as_of)
     rows = (
-        deadlines.score(ctx, as_of, students)
+        deadlines.score(ctx, students)
         .join(pieces, "course_id")
         .join(handed, [*piece, "student_id"], how="anti")
         .join(done, [*piece, "student_id"], how="left")

@@ -10,12 +10,13 @@ import polars as pl
 from benchmarks.engagement_data import AFTER_OULAD, oulad
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import catalogue, snapshots
-from stillhere.tasks.scoring.deadlines.lessons import lessons
+from stillhere.tasks.scoring.deadlines.lessons import outcomes as deadline_outcomes
 from stillhere.tasks.scoring.deadlines.scores import FEATURES
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.past import known_outcomes
 from stillhere.tasks.scoring.starter.learning import learn
 from stillhere.tasks.scoring.starter.weights import FOLDER, PERCENTAGES
+from stillhere.tasks.scoring.students import student_features
 
 KNOWN_ON = date(2014, 9, 30)
 HEADER = """\
@@ -37,7 +38,9 @@ def past_classes(ctx: Context, known_on: date) -> pl.DataFrame:
         )
     )
     ended = max(courses["end_date"])
-    classes = lessons(ctx, weeks.select("course_id", "as_of"), ended)
+    classes = student_features(ctx, weeks)
+    missed = deadline_outcomes(ctx, classes, weeks, ended).drop("weight")
+    classes = classes.with_row_index("row").join(missed, "row", "left", maintain_order="left")
     outcomes = known_outcomes(ctx, courses, ended).select(*ENROLMENT, "failed")
     return classes.join(outcomes, ENROLMENT, how="left", maintain_order="left")
 

@@ -22,7 +22,7 @@ def judge(ctx: Context, days: int) -> list[str]:
     outcomes = cohort.outcomes(ctx.db, running["course_id"], data.AFTER_OULAD)
     left = pl.col("withdrawn_on")
     rows = (
-        students.join(withdrawal.forecast(ctx, as_of, students), KEY)
+        students.join(withdrawal.forecast(ctx, [as_of], students), KEY)
         .join(outcomes.select(*KEY, left), KEY)
         .with_columns(soon=(left <= as_of + timedelta(28)).fill_null(False))
     )

@@ -3,26 +3,20 @@
 from datetime import date
 from pathlib import Path
 
-import polars as pl
-
 from stillhere.flows import steps
 from stillhere.flows.config import load_settings
 from stillhere.flows.dates import backfill_dates, today
 from stillhere.flows.ingest import ingest
-from stillhere.flows.orchestration import as_task, conclude, flow
+from stillhere.flows.orchestration import ProgressBar, as_task, conclude, flow
+from stillhere.flows.progress import Tracker
 from stillhere.flows.session import open_run
 from stillhere.tasks import outreach
 from stillhere.tasks.base import suites
-from stillhere.tasks.context import Context
 from stillhere.tasks.core import funnel
 from stillhere.tasks.delivery import facts
 from stillhere.tasks.operations.runs import backlog
 from stillhere.tasks.operations.runs.records import RunRecord
-from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import ledger, results
-
-# These dates' features and fits are computed together, and spread over the cluster if there is one.
-DATES_AT_ONCE = 7
 
 
 @flow(name="stillhere-backfill")
@@ -47,22 +41,18 @@ def backfill(
     settings = load_settings(config)
     dates = backfill_dates(settings, first, last, every)
     suites.prepare()
-    with open_run(settings, "backfill", dates[-1], as_task) as run:
+    tracker = Tracker(ProgressBar())
+    with open_run(settings, "backfill", dates[-1], as_task, tracker=tracker) as run:
         ctx, step = run.ctx, run.step
         loaded = ingest(run, dates[-1], today(settings))
         step("funnel", funnel.report, ctx, dates[-1], after=[loaded])
         if force:
             ledger.outdate(ctx.db, results.SCORING)
-        todo = backlog.to_do(ctx, dates, courses)
-        days = list(todo)
         scored: list[object] = []
-        for place, day in enumerate(ctx.progress(days, "Backfilling")):
-            # Each date is committed by itself, so a backfill that stops resumes from there.
+        for wanted in ctx.progress(backlog.to_do(ctx, dates, courses), "Backfilling"):
+            # Each set of dates is committed by itself, so a backfill that stops resumes from there.
             with ctx.db.transaction():
-                if place % DATES_AT_ONCE == 0:
-                    ahead = {day: todo[day] for day in days[place : place + DATES_AT_ONCE]}
-                    cached = step("dates ahead", _fill_cache, ctx, ahead, after=[loaded])
-                scored += steps.score(run, day, todo[day], after=[cached])
+                scored += steps.score(run, wanted, after=[loaded])
         for day in ctx.progress(dates, "Scoring returns"):
             with ctx.db.transaction():
                 scored += steps.score_returns(
@@ -74,10 +64,3 @@ def backfill(
         backlog.report_late_data(ctx)
         run.publish(after=[*scored, listed, recorded])
     return conclude(run.record)
-
-
-def _fill_cache(ctx: Context, courses_by_date: backlog.CoursesByDate) -> None:
-    rows = [(course_id, day) for day, courses in courses_by_date.items() for course_id in courses]
-    student_features(
-        ctx, pl.DataFrame(rows, {"course_id": pl.String, "as_of": pl.Date}, orient="row")
-    )

@@ -3,8 +3,9 @@
 from pathlib import Path
 
 from stillhere.flows.config import load_settings
-from stillhere.flows.console import console, working
+from stillhere.flows.console import console
 from stillhere.flows.dates import utc_now
+from stillhere.flows.progress import working
 from stillhere.flows.session import confirm, open_run, require_warehouse, sole_access
 from stillhere.tasks.operations.maintenance import backups
 

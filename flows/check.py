@@ -1,6 +1,8 @@
 """A rehearsal of the ingest on a copy of the warehouse, so that nothing changes."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from stillhere.flows.dates import today
+from stillhere.flows.progress import Tracker
 from stillhere.flows.session import Steps
 from stillhere.tasks import outreach
 from stillhere.tasks.base import suites
@@ -84,8 +87,9 @@ class Rehearsal:
         }
 
 
-def rehearse(settings: Settings, as_of: date) -> Rehearsal:
-    result = Rehearsal(as_of)
+@contextmanager
+def on_a_copy(settings: Settings) -> Iterator[tuple[Context, Path]]:
+    """A copy of the warehouse and a scratch folder, both of which go when the block ends."""
     suites.prepare()
     with noted_in(settings.warehouse_dir), scratch_folder() as folder:
         copy = Path(folder) / "warehouse" / settings.warehouse_file.name
@@ -95,12 +99,17 @@ def rehearse(settings: Settings, as_of: date) -> Rehearsal:
                 integrity.verify(settings)
                 shutil.copytree(settings.warehouse_dir, copy.parent)
         with Warehouse.open(copy, memory_limit=settings.warehouse.memory_limit) as db:
-            ctx = Context(db, settings, findings=result.findings, questions=result.questions)
-            ctx.gathers_questions = True
-            try:
-                _check(ctx, result, Path(folder) / "scratch")
-            except _FAULTS as error:
-                result.errors.append(error)
+            yield Context(db, settings, tracker=Tracker()), Path(folder) / "scratch"
+
+
+def rehearse(settings: Settings, as_of: date) -> Rehearsal:
+    with on_a_copy(settings) as (ctx, scratch):
+        ctx.gathers_questions = True
+        result = Rehearsal(as_of, ctx.findings, ctx.questions)
+        try:
+            _check(ctx, result, scratch)
+        except _FAULTS as error:
+            result.errors.append(error)
     return result
 
 

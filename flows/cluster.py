@@ -1,7 +1,7 @@
 """Spreading the models' batches over a Dask cluster."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -46,8 +46,8 @@ def mapper(settings: Settings) -> Iterator[Mapper]:
             _check_versions(client)
 
         # Plain functions, not Prefect tasks, so workers need no route to Prefect's server either.
-        def map_on_cluster(function: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
-            if not batches:
+        def map_on_cluster(function: Callable[[Any], Any], given: Iterable[Any]) -> list[Any]:
+            if not (batches := list(given)):
                 return []
             with _sentence_if_silent(cluster):
                 sent = _patiently(partial(client.scatter, batches, hash=False))

@@ -1,14 +1,10 @@
-"""Output for people: tables and progress on a terminal, and plain lines when piped."""
+"""Output for people: tables on a terminal, and plain lines when piped."""
 
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
-
-from stillhere.tasks.base.progress import STDERR
 
 # Course codes and reasons are text, never markup. Piped lines are not wrapped.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
@@ -34,16 +30,6 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[object]], title:
         with wide.capture() as captured:
             wide.print(table)
         console.print("\n".join(line.rstrip() for line in captured.get().splitlines()))
-
-
-@contextmanager
-def working(label: str) -> Iterator[None]:
-    """Show what is being done, if someone is watching."""
-    if not sys.stderr.isatty():
-        yield
-        return
-    with STDERR.status(f"{label}…"):
-        yield
 
 
 def _cell(value: object) -> str:

@@ -6,7 +6,8 @@ from datetime import timedelta
 from pathlib import Path
 
 from stillhere.flows.config import load_settings
-from stillhere.flows.console import console, print_table, working
+from stillhere.flows.console import console, print_table
+from stillhere.flows.progress import working
 from stillhere.flows.summary import print_summary
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.simulation import AS_OF, DEMO, University

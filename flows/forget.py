@@ -5,7 +5,8 @@ from pathlib import Path
 import polars as pl
 
 from stillhere.flows.config import load_settings
-from stillhere.flows.console import console, print_table, working
+from stillhere.flows.console import console, print_table
+from stillhere.flows.progress import working
 from stillhere.flows.session import confirm, open_run, require_warehouse, sole_access
 from stillhere.tasks.advising.store import Store
 from stillhere.tasks.base import scratch, timeouts

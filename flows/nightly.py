@@ -6,7 +6,8 @@ from pathlib import Path
 from stillhere.flows.config import load_settings
 from stillhere.flows.dates import as_of_or_yesterday, today
 from stillhere.flows.ingest import ingest
-from stillhere.flows.orchestration import as_task, conclude, flow
+from stillhere.flows.orchestration import ProgressBar, as_task, conclude, flow
+from stillhere.flows.progress import Tracker
 from stillhere.flows.session import open_run
 from stillhere.flows.steps import score, score_returns
 from stillhere.tasks import messages, outreach
@@ -30,7 +31,8 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
     settings = load_settings(config)
     as_of = as_of_or_yesterday(settings, as_of)
     suites.prepare()
-    with open_run(settings, "run", as_of, as_task, patient=scheduled) as run:
+    tracker = Tracker(ProgressBar())
+    with open_run(settings, "run", as_of, as_task, patient=scheduled, tracker=tracker) as run:
         ctx, step = run.ctx, run.step
         loaded = ingest(run, as_of, today(settings))
         step("funnel", funnel.report, ctx, as_of, after=[loaded])
@@ -39,7 +41,7 @@ def nightly(config: Path, as_of: date | None = None, scheduled: bool = False) ->
             earlier = backlog.to_catch_up(ctx, as_of, missed_nights=scheduled)
             scored = []
             for day, courses in {**earlier, as_of: None}.items():
-                scored += score(run, day, courses, after=[kept])
+                scored += score(run, {day: courses}, after=[kept])
                 scored += score_returns(run, day, is_last=day == as_of, after=scored)
                 issued.note(ctx, day)
             settled = step("sent messages", messages.settle, ctx, after=[kept])

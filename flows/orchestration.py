@@ -3,24 +3,31 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
+from dataclasses import dataclass
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from polars.exceptions import PanicException
 from prefect import Flow, task
-from prefect.artifacts import create_table_artifact
+from prefect.artifacts import (
+    create_progress_artifact,
+    create_table_artifact,
+    update_progress_artifact,
+)
 from prefect.blocks.core import Block
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas import FlowRun, State
+from prefect.context import FlowRunContext
 from prefect.exceptions import Abort
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console
 from stillhere.flows.dates import utc_now
 from stillhere.flows.prefect_server.connection import connected
+from stillhere.flows.progress import Pace
 from stillhere.flows.summary import CoursesHeld, headline, problem_lines
 from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import StillhereError, TransientError, sentence
@@ -29,6 +36,8 @@ from stillhere.tasks.operations.runs.records import RunRecord
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 RETRY_SECONDS = [2.0, 15.0]
+# The least time between two reports of a loop's progress.
+PROGRESS_SECONDS = 5.0
 
 
 class UnexpectedError(Exception):
@@ -110,6 +119,29 @@ def as_task(name: str, work: partial[Result], after: Sequence[object] = ()) -> R
             retry_delay_seconds=RETRY_SECONDS,
             retry_condition_fn=lambda task, task_run, state: isinstance(state.data, TransientError),
         )(_with_own_errors(step))(*work.args, wait_for=list(after))
+
+
+@dataclass
+class ProgressBar:
+    """Given to a Tracker, it shows each long loop on the flow run's page."""
+
+    pace: Pace | None = None
+    artifact: Any = None
+    told_at: float = 0
+
+    def __call__(self, pace: Pace) -> None:
+        if pace is not self.pace:
+            self.pace, self.artifact, self.told_at = pace, None, 0
+        is_due = pace.seconds - self.told_at >= PROGRESS_SECONDS
+        if FlowRunContext.get() and (self.artifact if pace.done == pace.total else is_due):
+            self.told_at = pace.seconds
+            percent, text = 100 * pace.done / pace.total, f"{pace.label}: {pace}"
+            send: Any = partial(create_progress_artifact, percent, description=text)
+            if self.artifact:
+                send = partial(update_progress_artifact, self.artifact, percent, text)
+            # The work goes on whatever becomes of the server.
+            with suppress(Exception):
+                self.artifact = timeouts.within(2, send)
 
 
 def _with_own_errors(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:

@@ -5,8 +5,9 @@ from datetime import timedelta
 from pathlib import Path
 
 from stillhere.flows.config import load_settings
-from stillhere.flows.console import console, print_table, working
+from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import as_of_or_yesterday
+from stillhere.flows.progress import working
 from stillhere.flows.session import confirm, record_and_publish, require_warehouse, sole_access
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.context import Context

@@ -4,9 +4,9 @@ from datetime import date
 from pathlib import Path
 
 from stillhere.flows.config import load_settings
-from stillhere.flows.console import working
 from stillhere.flows.dates import as_of_or_yesterday, utc_now
 from stillhere.flows.forget import GIVE_IT, identify
+from stillhere.flows.progress import working
 from stillhere.flows.session import require_warehouse, sole_access
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.operations import explanation

@@ -4,8 +4,9 @@ from datetime import date
 from pathlib import Path
 
 from stillhere.flows.config import load_settings
-from stillhere.flows.console import console, print_table, working
+from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import utc_now
+from stillhere.flows.progress import working
 from stillhere.flows.session import (
     confirm,
     open_run,

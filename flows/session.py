@@ -16,8 +16,8 @@ from polars.exceptions import PanicException
 
 from stillhere.flows.cluster import mapper
 from stillhere.flows.config import load_settings
-from stillhere.flows.console import working
 from stillhere.flows.dates import today, utc_now
+from stillhere.flows.progress import Tracker, working
 from stillhere.tasks.base.errors import SettingsError, StillhereError, sentence, storage_reason
 from stillhere.tasks.base.files import keep_files_private
 from stillhere.tasks.base.findings import Finding
@@ -113,6 +113,7 @@ def open_run(
     runner: Runner = directly,
     *,
     patient: bool = False,
+    tracker: Tracker | None = None,
 ) -> Iterator[Run]:
     """Be the one writer. However the block ends, its record and the Data Docs say how."""
     keep_files_private()
@@ -146,6 +147,7 @@ def open_run(
                     ctx = Context(
                         db, settings, spread, record.run_id, findings, today=today(settings)
                     )
+                    ctx.tracker = tracker or Tracker()
                     run = Run(ctx, runner, record.stage_seconds, record=record)
                     yield run
                 integrity.note_closed(settings)

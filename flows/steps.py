@@ -1,6 +1,7 @@
-"""The steps that score one date, which the nightly and backfill flows share."""
+"""The steps that score dates, which the nightly and backfill flows share."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import ExitStack
 from datetime import date
 
 from stillhere.flows.session import Run
@@ -23,25 +24,26 @@ from stillhere.tasks.scoring.students import with_measures
 from stillhere.tasks.scoring.summary import summarise_students
 from stillhere.tasks.warehouse import ledger
 
+# The courses to score on each date, where None means all that are running.
+Wanted = Mapping[date, Collection[str] | None]
 
-def score(
-    run: Run, as_of: date, only: Collection[str] | None = None, after: Sequence[object] = ()
-) -> list[object]:
-    """Score the courses running on a date, or some of them. Call it within a transaction.
+
+def score(run: Run, wanted: Wanted, after: Sequence[object] = ()) -> list[object]:
+    """Score some dates' courses together. Call it within a transaction.
 
     It returns the results that later steps come `after`.
     """
-    with issued.keeping(run.ctx, as_of, issued.OF_COURSES):
-        return _score(run, as_of, only, after)
+    with ExitStack() as kept:
+        for as_of in wanted:
+            kept.enter_context(issued.keeping(run.ctx, as_of, issued.OF_COURSES))
+        return _score(run, wanted, after)
 
 
-def _score(
-    run: Run, as_of: date, only: Collection[str] | None, after: Sequence[object]
-) -> list[object]:
-    ctx, step = run.ctx, run.step
-    running = step("freshness", backlog.running_courses, ctx, as_of, only, after=after)
-    searched = step("grid", grid.update, ctx, as_of, after=after)
-    priors = step("priors", engagement.fit_priors, ctx, as_of, after=after)
+def _score(run: Run, wanted: Wanted, after: Sequence[object]) -> list[object]:
+    ctx, step, dates = run.ctx, run.step, sorted(wanted)
+    running = step("freshness", backlog.running_on_each, ctx, wanted, after=after)
+    searched = step("grid", grid.update, ctx, dates[-1], after=after)
+    priors = step("priors", engagement.fit_priors, ctx, dates[-1], after=after)
 
     enrolled = step("cohort", cohort, ctx.db, running.fresh)
     choices = step("grid choices", grid.choice_for, ctx, running.fresh, after=[searched])
@@ -49,19 +51,20 @@ def _score(
     alive = step("engagement", engagement.score, ctx, enrolled, rfd, priors)
     intervals = step("intervals", engagement.intervals, ctx, running.fresh, alive, rfd, priors)
     students = step("features", with_measures, ctx, alive)
-    withdrawals = step("withdrawal", withdrawal.forecast, ctx, as_of, students)
-    risks = step("risk", risk.score, ctx, as_of, students)
-    misses = step("deadlines", deadlines.score, ctx, as_of, students)
+    withdrawals = step("withdrawal", withdrawal.forecast, ctx, dates, students)
+    risks = step("risk", risk.score, ctx, students)
+    misses = step("deadlines", deadlines.score, ctx, students)
     paced = step("rolling starts", rolling.score, alive)
     results = alive, students, intervals, withdrawals, risks, misses, paced
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
-    summary = step("summary", summarise_students, ctx.db, as_of, after=[rows])
-    compared = step("course health", health.update, ctx, as_of, running.compared, after=[rows])
+    summary = step("summary", summarise_students, ctx.db, dates, after=[rows])
+    compared = step("course health", health.update, ctx, running.compared, after=[rows])
 
-    if only is None:
-        scorable.require_a_fit(rows, as_of)
+    for as_of in dates:
+        if wanted[as_of] is None:
+            scorable.require_a_fit(rows.filter(as_of=as_of), as_of)
     backlog.note(ctx, running)
-    ledger.drop_spent(ctx.db, as_of)
+    ledger.drop_spent(ctx.db, dates[-1])
     run.record.count(rows)
     return [rows, compared, summary]
 

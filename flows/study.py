@@ -7,11 +7,10 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from rich.progress import track
 
 from stillhere.flows.console import console, print_table
+from stillhere.flows.progress import Tracker
 from stillhere.tasks.base.errors import SettingsError
-from stillhere.tasks.base.progress import STDERR
 from stillhere.tasks.models.survival import study
 from stillhere.tasks.models.survival.eww import EWW
 
@@ -38,9 +37,7 @@ def run_cells(cells: list[study.Cell], processes: int | None) -> pl.DataFrame:
     pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
     try:
         pending = [pool.submit(study.run, cell) for cell in cells]
-        jobs = track(
-            pending, "Simulating", console=STDERR, transient=True, disable=not STDERR.is_terminal
-        )
+        jobs = Tracker()(pending, "Simulating")
         return pl.concat(_rows(job.result()) for job in jobs)
     finally:
         pool.shutdown(cancel_futures=True)

@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import signal
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -13,13 +12,11 @@ from functools import partial
 from typing import Any, TypeVar, cast
 
 from joblib import Parallel, cpu_count, delayed
-from rich.progress import track
 
 from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import StillhereError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.base.processes import at_exit, end_with
-from stillhere.tasks.base.progress import STDERR
 from stillhere.tasks.base.questions import Question
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse, results
@@ -27,23 +24,26 @@ from stillhere.tasks.warehouse.ledger import Ledger
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], list[Any]]
+Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
+# Gives the items back one by one, and shows how far it has got under a label.
+Tracker = Callable[[Sequence[Any], str], Iterable[Any]]
 
-_BATCHES = 16
+_BATCHES, _ROUND = 16, 192
 # Small jobs mostly hold Python's lock. This many repay the seconds that processes take to start.
 _WORTH_PROCESSES = 120
 _MOST_PROCESSES = 8
 
 
-def map_in_threads(function: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
-    """Apply a function to each batch on this machine's cores, keeping the order."""
-    if len(batches) <= 1:
-        return [function(batch) for batch in batches]
+def map_in_threads(function: Callable[[Any], Result], batches: Iterable[Any]) -> list[Result]:
+    """Apply a function to each batch on this machine's cores, keeping the order.
+
+    Each begins as soon as it is given, so a generator can read the next from the warehouse.
+    """
     with ThreadPoolExecutor(cpu_count()) as pool:
         return list(pool.map(function, batches))
 
 
-def map_in_processes(function: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
+def map_in_processes(function: Callable[[Any], Any], batches: Iterable[Any]) -> list[Any]:
     """The same in worker processes, which stay for the next call."""
     if cpu_count() == 1:
         return map_in_threads(function, batches)
@@ -88,6 +88,7 @@ class Context:
     gathers_questions: bool = False
     # The real date, whatever date is being scored. Nothing can have happened after it.
     today: date | None = None
+    tracker: Tracker = lambda items, _: items
 
     def report(self, finding: Finding) -> None:
         self.findings.append(finding)
@@ -102,11 +103,15 @@ class Context:
     def ledger(self, result: results.Result) -> Ledger:
         return Ledger(self.db, result, self.settings)
 
-    def each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-        """As `map`, for many small jobs: they are dealt out into a few batches."""
+    def each(
+        self, work: Callable[[Item], Result], items: Sequence[Item], label: str
+    ) -> list[Result]:
+        """As `map`, for many small jobs: they are dealt out into batches, in rounds that show."""
         is_large = self.map is map_in_threads and len(items) >= _WORTH_PROCESSES
         spread = map_in_processes if is_large else self.map
-        return _dealt_out(spread, partial(_do_batch, work), items)
+        rounds = [items[first : first + _ROUND] for first in range(0, len(items), _ROUND)]
+        batch = partial(_do_batch, work)
+        return [r for some in self.progress(rounds, label) for r in _dealt_out(spread, batch, some)]
 
     def in_batches(
         self, work: Callable[[Sequence[Item]], list[Result]], items: Sequence[Item]
@@ -115,10 +120,8 @@ class Context:
         return _dealt_out(self.map, work, items)
 
     def progress(self, items: Sequence[Item], label: str) -> Iterable[Item]:
-        """Iterate, with a progress bar if someone is watching."""
-        if not sys.stderr.isatty():
-            return items
-        return track(items, description=label, console=STDERR, transient=True)
+        """Iterate, and show how far it has got and the time left to anyone who is watching."""
+        return self.tracker(items, label)
 
 
 def _dealt_out(

@@ -48,15 +48,24 @@ def backfill(
         typer.Option("--course", metavar="ID", help="Only this course. May be repeated."),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Redo dates that are up to date.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what would be done and why, and change nothing.")
+    ] = False,
     config: ConfigOption = DEFAULT_CONFIG,
 ) -> None:
     """Score past dates as a run for each would. It resumes where it stopped."""
-    launch.prepare()
+    if not dry_run:
+        launch.prepare()
     from stillhere.flows.config import load_settings
     from stillhere.flows.dates import backfill_dates
 
     settings = load_settings(config)
-    backfill_dates(settings, first, last, every)
+    dates = backfill_dates(settings, first, last, every)
+    if dry_run:
+        from stillhere.flows.dry_run import plan_backfill, print_plan
+
+        print_plan(plan_backfill(settings, dates, courses, force))
+        return
     launch.launch(settings.prefect_dir)
 
     from stillhere.flows.backfill import backfill

@@ -23,8 +23,9 @@ ReportDateOption = Annotated[
 def report(as_of: ReportDateOption = None, config: ConfigOption = DEFAULT_CONFIG) -> None:
     """Write the HTML report and the outreach workbook from the published tables."""
     from stillhere.flows.config import load_settings
-    from stillhere.flows.console import console, working
+    from stillhere.flows.console import console
     from stillhere.flows.dates import as_of_or_yesterday
+    from stillhere.flows.progress import working
     from stillhere.flows.session import record_and_publish
     from stillhere.tasks.base.files import keep_files_private
     from stillhere.tasks.delivery.report import OutdatedTables, write

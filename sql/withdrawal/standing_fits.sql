@@ -1,6 +1,6 @@
--- One row per weekly fit in `fits`, dated $as_of: the row of course_fits that stands that night.
--- Takes: fits, $as_of.
-SELECT * REPLACE ($as_of::DATE AS as_of)
+-- One row per row of `fits`: the weekly fit's row of course_fits, dated the night on which it stands.
+-- Takes: fits.
+SELECT course_fits.* REPLACE (night AS as_of)
 FROM published.course_fits
-SEMI JOIN fits USING (course_id, as_of)
+JOIN fits USING (course_id, as_of)
 WHERE model = 'eww'

@@ -56,15 +56,16 @@ class Catalogue:
         ends = accumulate((len(topic.features) for topic in self.topics), initial=0)
         return [list(range(*span)) for span in pairwise(ends)]
 
-    def by_topic(self, table: Array | Mask) -> Array:
-        """Add up a column per feature into a column per topic."""
-        return np.column_stack([table[:, columns].sum(axis=1) for columns in self.topic_columns])
+
+def by_topic(table: Array | Mask, topic_columns: list[list[int]]) -> Array:
+    """Add up a column per feature into a column per topic."""
+    return np.column_stack([table[:, columns].sum(axis=1) for columns in topic_columns])
 
 
 def inputs(students: pl.DataFrame, features: Sequence[Feature] = FEATURES) -> Array:
     """One column per feature, NaN where a source lacks it. Give it whole classes."""
     columns = [snapped(feature.value, 4).alias(feature.name) for feature in features]
-    return students.select(columns).to_numpy(order="c", writable=True)
+    return students.lazy().select(columns).collect().to_numpy(order="c", writable=True)
 
 
 def signs(features: Sequence[Feature]) -> Array:

@@ -1,7 +1,7 @@
 """Courses as arrays, from which a class can be seen as it stood on any day."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
 
@@ -46,6 +46,12 @@ class Course:
 
     def day(self, when: date) -> int:
         return (when - self.start_date).days
+
+    def anonymous(self) -> "Course":
+        """With each student's number for their id, so that it can go to another machine."""
+        return replace(
+            self, roster=self.roster._replace(student_id=self.roster.student.astype(object))
+        )
 
     def end_of_week(self, week: int) -> int:
         return int(np.searchsorted(self.teaching_day, 7 * week))

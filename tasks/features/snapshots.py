@@ -11,6 +11,8 @@ from stillhere.tasks.warehouse import Warehouse
 from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 _SEEN_AT = (0.1, 0.3, 0.5, 0.65, 0.85)
+# What one set of dates may hold. Larger sets save little time, and need more memory.
+_MOST_DATES, _MOST_STUDENTS = 15, 120_000
 
 
 def running(db: Warehouse, as_of: date) -> pl.DataFrame:
@@ -31,6 +33,18 @@ def spread_over_term(db: Warehouse, course_ids: Iterable[str]) -> pl.DataFrame:
     """A few checkpoints of each course. Models that learn from the same ones share the features."""
     chosen = (pl.col("week") == (share * pl.col("weeks")).ceil() for share in _SEEN_AT)
     return checkpoints(db, course_ids).filter(pl.any_horizontal(chosen)).select(SNAPSHOT)
+
+
+def in_sets(db: Warehouse, snapshots: pl.DataFrame) -> list[pl.DataFrame]:
+    """Part rows that have a course_id and an as_of into even sets of whole dates, in order."""
+    sizes = snapshots.join(db.query("features/class_sizes"), "course_id", how="left")
+    share = (pl.col("students").sum() / _MOST_STUDENTS).clip(1 / _MOST_DATES, 1)
+    dates = sizes.group_by("as_of").agg(share=share).sort("as_of")
+    total = pl.col("share").sum()
+    middle = (pl.col("share").cum_sum() - pl.col("share") / 2) / total
+    dates = dates.select("as_of", number=(middle * total.round(6).ceil()).floor())
+    numbered = snapshots.join(dates, "as_of").sort("as_of", "course_id")
+    return numbered.partition_by("number", include_key=False)
 
 
 def numbers(rows: pl.DataFrame) -> Index:

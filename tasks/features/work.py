@@ -108,9 +108,14 @@ LATE_WORK = Topic(
     ),
 )
 
+# Someone who has missed work and has no mark counts as having zero, once others have marks.
+_HAS_NOTHING = (col("usual_work_missed") > 0) & (class_share(col("mean_score").is_not_null()) > 0)
+AVERAGE_MARK = standing(col("mean_score").fill_null(pl.when(_HAS_NOTHING).then(0)))
+
 MARKS = Topic(
     "Marks",
     (
+        Feature("average_mark", "Place in the class by average mark", AVERAGE_MARK, -1),
         Feature("mean_gap", "Average mark, against the class", col("mean_gap"), -1),
         Feature(
             "weighted_standing",

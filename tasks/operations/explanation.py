@@ -37,6 +37,7 @@ _PARTS = {
     "active_days": "the count of active days",
     "clicks": "the count of clicks",
     "missed_work": "the work missed",
+    "average_mark": "the average mark so far",
 }
 _STATES = {
     "ready": "It is waiting to be sent",

@@ -9,6 +9,7 @@ from polars import col
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
+from stillhere.tasks.features.measures import KEY
 from stillhere.tasks.outreach import caseloads, rule
 from stillhere.tasks.outreach.enrolments import with_circumstances
 from stillhere.tasks.outreach.weekly_list import week_of
@@ -144,14 +145,12 @@ def _weeks(ctx: Context, weekly: pl.DataFrame) -> Iterator[pl.DataFrame]:
     )
     mondays = {day: week_of(day) for day in weekly["as_of"].unique()}
     weeks = weekly.with_columns(week_of=col("as_of").replace_strict(mondays))
-    for risks in ctx.progress(weeks.partition_by("week_of"), "Replaying the lists"):
+    # A week's dates stay in one set.
+    by_week = weeks.select("course_id", as_of="week_of").unique()
+    for some in ctx.progress(snapshots.in_sets(ctx.db, by_week), "Replaying the lists"):
+        risks = weeks.filter(col("week_of").is_in(some["as_of"].implode()))
         students = student_features(ctx, risks)
-        misses = pl.concat(
-            deadlines.score(ctx, rows["as_of"][0], rows) for rows in students.partition_by("as_of")
-        )
-        scores = (
-            risks.rename({"as_of": "scored_on"})
-            .join(students.select(*_ENROLMENT, *_FEATURES), _ENROLMENT)
-            .join(misses, _ENROLMENT, how="left")
-        )
-        yield with_circumstances(ctx.db, scores, risks["as_of"][-1])
+        scores = risks.join(students.select(*KEY, *_FEATURES), KEY, maintain_order="left")
+        scores = scores.join(deadlines.score(ctx, students), KEY, "left", maintain_order="left")
+        for week in scores.rename({"as_of": "scored_on"}).partition_by("week_of"):
+            yield with_circumstances(ctx.db, week, week["scored_on"][-1])

@@ -60,7 +60,7 @@ def audit(ctx: Context, as_of: date) -> None:
     ]
     if rows:
         found = {"fairness_audit": pl.DataFrame(rows, _AUDIT_COLUMNS, orient="row")}
-        tables.publish(ctx, AUDIT, as_of, found)
+        tables.publish(ctx, {(AUDIT, as_of): found})
 
 
 def _listings(ctx: Context, as_of: date, days: int) -> pl.DataFrame:

@@ -102,7 +102,7 @@ def _replay(ctx: Context, days: list[date]) -> None:
     stale = _weeks(ctx).filter("replayed", pl.col("as_of").is_in(days))
     for table in _TABLES:
         ctx.db.delete(table, stale.select("as_of"))
-    for day in days:
+    for day in ctx.progress(days, "Replaying the lists"):
         if week_of(day) not in _weeks(ctx)["week_of"]:
             _make_lists(ctx, day, _open_enrolments(ctx, day), replayed=True)
 

@@ -18,4 +18,4 @@ def groups_of(rows: pl.DataFrame, *columns: str) -> Names:
     )
     # Classmates come together and share their groups, so few names need converting.
     runs = groups.select(pl.struct(pl.all()).rle_id()).to_series()
-    return groups.filter(runs.is_first_distinct()).to_numpy().astype(str)[runs.to_numpy()]
+    return groups.filter(runs.is_first_distinct()).to_numpy()[runs.to_numpy()]

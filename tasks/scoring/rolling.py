@@ -8,6 +8,7 @@ import polars as pl
 from polars import col
 
 from stillhere.tasks.features.definition import counted
+from stillhere.tasks.features.measures import KEY
 
 _SILENT = col("days_since_active")
 _USUAL_GAP = col("recency") / col("frequency").clip(1)
@@ -30,8 +31,7 @@ _REASON = (
 def score(engagement: pl.DataFrame) -> pl.DataFrame:
     """The risk_score, reasons and method of those rows that are in such a course."""
     return engagement.filter("is_rolling").select(
-        "course_id",
-        "student_id",
+        *KEY,
         risk_score=(1 - col("p_alive")).round(10),
         reasons=pl.concat_list(_REASON).list.drop_nulls(),
         method=pl.lit("p_alive"),

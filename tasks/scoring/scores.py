@@ -4,8 +4,9 @@ import polars as pl
 
 from stillhere.tasks.base.seeds import draws
 from stillhere.tasks.context import Context
+from stillhere.tasks.features.measures import KEY
+from stillhere.tasks.warehouse.digests import SNAPSHOT
 
-STUDENT = ["course_id", "student_id"]
 _LATER = " later"
 
 
@@ -17,7 +18,7 @@ def write(
     rows = cohort.select(column for column in cohort.columns if column in published)
     for result in results:
         given = result.select(column for column in result.columns if column in published)
-        rows = rows.join(given, on=STUDENT, how="left", validate="1:1", suffix=_LATER)
+        rows = rows.join(given, on=KEY, how="left", validate="1:1", suffix=_LATER)
         # Where two results have a column, the later one fills in for other students.
         repeated = [column for column in given.columns if column + _LATER in rows.columns]
         rows = rows.with_columns(pl.coalesce(column, column + _LATER) for column in repeated)
@@ -35,6 +36,8 @@ def write(
 def _ranked(rows: pl.DataFrame) -> pl.DataFrame:
     names = rows.select(pl.format("{} {} {}", "course_id", "as_of", "student_id")).to_series()
     luck = pl.Series(draws(names, "rank"), dtype=pl.Int64)
-    ordered = rows.sort("course_id", -pl.col("risk_score"), luck, "student_id", nulls_last=True)
-    place = pl.col("risk_score").rank("ordinal", descending=True).over("course_id")
+    ordered = rows.sort(
+        "as_of", "course_id", -pl.col("risk_score"), luck, "student_id", nulls_last=True
+    )
+    place = pl.col("risk_score").rank("ordinal", descending=True).over(SNAPSHOT)
     return ordered.with_columns(risk_rank=place)

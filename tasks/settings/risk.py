@@ -19,14 +19,14 @@ class RiskSettings(Section):
     rank_by: Literal["best", "regression", "forest"] = Field(
         default="best",
         description="What p_fail and the ranks come from once a course has finished. `best` is the "
-        "regression, blended with the random forest and with simple baselines as far as held-out "
-        "terms support.",
+        "regression, blended with the random forest and with simple baselines as far as past "
+        "results support.",
     )
     min_outcomes: int = Field(
         default=20,
         ge=10,
         description="How many passes, and how many failures, a test on held-out students needs. "
-        "With fewer, the model is still trained, but is neither tested nor blended.",
+        "With fewer, the model is still trained, but has no test and no forest in its blend.",
     )
     flag_probability: float = Field(
         default=0.5,
@@ -35,7 +35,7 @@ class RiskSettings(Section):
         description="The p_fail from which a student counts as flagged in the audit and in "
         "`stillhere evaluate`.",
     )
-    trees: int = Field(default=100, ge=1, le=2000, description="Trees in the random forest.")
+    trees: int = Field(default=50, ge=1, le=2000, description="Trees in the random forest.")
     min_leaf: int = Field(
         default=15,
         ge=1,

@@ -36,9 +36,14 @@ class Ledger:
 
     def outdated(self, parts: pl.DataFrame) -> pl.DataFrame:
         """Those of the parts that were never made, or by another method or from other inputs."""
+        return self.faults(parts).drop("fault")
+
+    def faults(self, parts: pl.DataFrame) -> pl.DataFrame:
+        """The same, each with its `fault`: missing, method or inputs."""
         parts = self.with_inputs(parts)
         entries = self._as_entries(parts).with_row_index("place")
-        return parts[self._db.query("ledger/outdated", entries=entries, **self._whose)["place"]]
+        found = self._db.query("ledger/outdated", entries=entries, **self._whose)
+        return parts[found["place"]].with_columns(found["fault"])
 
     def record(self, parts: pl.DataFrame, rows: pl.DataFrame | None = None) -> None:
         """Note that outdated parts have been made, and keep their rows if those are given."""

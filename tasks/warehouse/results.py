@@ -141,7 +141,7 @@ STUDENT_FEATURES = Result(
 # A small course borrows from the others.
 WITHDRAWAL_CURVES = Result("withdrawal_curves", (SCORING,), reads_all_courses=True)
 WITHDRAWAL_WEIGHTS = Result("withdrawal_weights", (STUDENT_FEATURES,), part=None, day=None)
-DEADLINE_MODEL = Result("deadline_model", (STUDENT_FEATURES,), part=None, day=None)
+DEADLINE_MODEL = Result("deadline_model", (STUDENT_FEATURES,), part=None)
 RISK_MODELS = Result(
     "risk_models",
     (STUDENT_FEATURES,),

@@ -1,14 +1,18 @@
 """test_leaks.py shows that a plain backfill gives the rows of single runs."""
 
+import pickle
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
+from collections import defaultdict
+from contextlib import ExitStack, nullcontext
 from datetime import timedelta
 
 import pytest
 
+from stillhere.flows import session
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.features import snapshots
 from stillhere.tasks.scoring.returns import last_days
 from stillhere.tasks.simulation.university import LAST_DAY
 from support.command import differing, query, results, stillhere
@@ -29,7 +33,10 @@ def fresh(day_old, tmp_path):
 
 
 @pytest.mark.thorough
-def test_neither_the_order_of_dates_nor_a_stop_changes_a_row_and_it_resumes(undisturbed, fresh):
+def test_neither_the_order_of_dates_nor_a_stop_changes_a_row_and_it_resumes(
+    undisturbed, fresh, monkeypatch
+):
+    monkeypatch.setattr(snapshots, "_MOST_DATES", 1)
     dates = iter([FRIDAY, MONDAY])
 
     def stopping_on_monday(step, work, after):
@@ -55,6 +62,51 @@ def test_only_force_redoes_a_date_and_only_for_the_named_course(undisturbed, aft
     assert differing(results(folder), results(undisturbed)) == []
     done = stillhere(folder, "backfill", *SPAN, "--course", course[1:], status=2)
     assert f"did you mean {course}" in done.err
+
+
+@pytest.mark.thorough
+def test_a_dry_run_says_what_a_backfill_would_do_and_why_and_changes_nothing(after_the_run):
+    folder, span = after_the_run, ["--from", FRIDAY, "--to", FRIDAY + timedelta(1), "--dry-run"]
+
+    def files():
+        kept = (path for name in ("warehouse", "runs") for path in (folder / name).rglob("*"))
+        return {path: path.read_bytes() for path in kept if path.is_file()}
+
+    def lines(*more):
+        return [
+            " ".join(line.split()) for line in stillhere(folder, "backfill", *more).out.splitlines()
+        ]
+
+    before, courses = files(), query(folder, RUN_IDS).filter(as_of=FRIDAY).height
+    on_friday, saturday = f"1 {FRIDAY} {FRIDAY} {courses}", FRIDAY + timedelta(1)
+    assert lines(*span)[1:3] == [
+        f"skip {on_friday} It is up to date.",
+        f"score 1 {saturday} {saturday} {courses} It has no scores yet.",
+    ]
+    assert f"score {on_friday} --force was given." in lines(*span, "--force")
+    settings = folder / "stillhere.toml"
+    settings.write_text(settings.read_text().replace("trees = 5", "trees = 6"))
+    changed = "The way of scoring has changed. Settings changed since: risk.trees."
+    assert f"score {on_friday} {changed}" in lines(*span)
+    assert files() == before
+
+
+@pytest.mark.thorough
+def test_no_students_id_goes_to_the_workers(fresh, monkeypatch):
+    sent = defaultdict(bytes)
+
+    def spy(function, batches):
+        batches = list(batches)
+        name = getattr(function, "args", [function])[0]
+        sent[repr(name)] += pickle.dumps(batches)
+        return [function(batch) for batch in batches]
+
+    monkeypatch.setattr(session, "mapper", lambda _: nullcontext(spy))
+    run_backfill(fresh, FRIDAY, MONDAY, EVERY)
+    ids = query(fresh, "SELECT DISTINCT student_id FROM enrolment_history")["student_id"]
+    everything = b"".join(sent.values())
+    assert len(sent) >= 6
+    assert not [each for each in ids if each.encode() in everything]
 
 
 @pytest.mark.world

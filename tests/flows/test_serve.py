@@ -1,9 +1,11 @@
 import json
 import os
+import re
 import socket
+import subprocess
 import threading
-from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 
 import httpx
 import psutil
@@ -56,13 +58,16 @@ def test_the_schedule_fires_is_logged_and_leaves_nothing_when_killed(project):
             artifacts = listed("artifacts")
             assert httpx.post(f"{api}/flow_runs/filter", timeout=60).status_code == 401
 
-            backfill = deployments["stillhere.flows.backfill.backfill"]["id"]
-            dates = {"first": "2014-10-01", "last": "2015-01-20"}
-            login = tuple(secret.read_text().strip().split(":"))
-            start = f"{api}/deployments/{backfill}/create_flow_run"
-            ask = partial(httpx.post, start, json={"parameters": dates}, auth=login, timeout=60)
-            # The server answers 503 while another request is writing.
-            wait_for(lambda: ask().is_success)
+            name = re.search(r"Serving (\S+) at", log.read_text())[1]
+            guide = (Path(__file__).parents[2] / "docs/guides/backfill.md").read_text()
+            line = re.search("DO_NOT_TRACK.*?every=7", guide, re.S)[0]
+            line = line.replace("NAME", name).replace("http://127.0.0.1:4200/api", api)
+            line = line.replace("2024-04-14", "2014-10-01").replace("2024-04-28", "2015-01-20")
+            shell = os.environ | {
+                "PATH": f"{Path(STILLHERE).parent}:{os.environ['PATH']}",
+                "PREFECT_HOME": str(project / "prefect-client"),
+            }
+            subprocess.run(line, shell=True, cwd=project, env=shell, check=True)
             wait_for(lambda: "backfill" in {run.command for run in records.read(settings)})
             children = serving.children(recursive=True)
         finally:

@@ -30,5 +30,5 @@ def settings(*parts, calendar=CALENDAR):
 def scored(ctx, as_of):
     """Each student's features, risk and reasons, by their id."""
     students = student_features(ctx, snapshots.running(ctx.db, as_of))
-    rows = students.join(risk.score(ctx, as_of, students), ["course_id", "student_id"])
+    rows = students.join(risk.score(ctx, students), ["course_id", "as_of", "student_id"])
     return {row["student_id"]: row for row in rows.to_dicts()}

@@ -88,7 +88,7 @@ class Offering:
 def measure(ctx, as_of, only=None):
     """Run the step, and give course_health's rows by course."""
     courses = running(ctx.db, as_of)
-    health.update(ctx, as_of, courses.filter(course_id=only) if only else courses)
+    health.update(ctx, courses.filter(course_id=only) if only else courses)
     return {row["course_id"]: row for row in table(ctx, "course_health", as_of)}
 
 

@@ -37,4 +37,4 @@ def tonight(ctx, as_of=AS_OF):
 
 
 def scores(ctx, as_of=AS_OF):
-    return risk.score(ctx, as_of, tonight(ctx, as_of))
+    return risk.score(ctx, tonight(ctx, as_of))

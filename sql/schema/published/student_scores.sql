@@ -30,7 +30,7 @@ CREATE TABLE published.student_scores (
     reasons VARCHAR[], -- Up to three plain statements of why the student is at risk.
     topics VARCHAR[], -- The topics that moved p_fail, from the one that raised it most to the one that lowered it most.
     topic_effects DOUBLE[], -- What each of them added to its log-odds, against a typical student. The forest's part is approximate.
-    method VARCHAR, -- What produced p_fail and the rank: starter; or else regression, forest, active_days, clicks and missed_work, those that count joined by +, the weightiest first; or p_alive, with rolling starts.
+    method VARCHAR, -- What produced p_fail and the rank: starter; or else regression, forest, active_days, clicks, missed_work and average_mark, those that count joined by +, the weightiest first; or p_alive, with rolling starts.
     model_version VARCHAR, -- The model behind p_fail, as in model_cards. NULL for the starter.
     run_id VARCHAR NOT NULL -- The run that wrote the row.
 );

@@ -1,16 +1,24 @@
-"""How much each way of scoring counts in p_fail, as a test on held-out students supports."""
+"""How much each way of scoring counts in p_fail, as past students' results support."""
 
 import numpy as np
+from scipy.special import softmax
 
-from stillhere.tasks.models.arrays import Array
+from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.cases import Examples
-from stillhere.tasks.models.risk.logistic import Grouping, Prior, fit_logistic
-from stillhere.tasks.models.risk.metrics import is_clearly_better
+from stillhere.tasks.models.risk.logistic import Grouping, Logistic, Prior, fit_logistic
 
 # The columns of a model's `parts`. The baselines follow these two.
 REGRESSION, FOREST, FIRST_BASELINE = 0, 1, 2
 
 _SPREAD = 0.3
+# Before any result is seen, each baseline is this likely to be the best, to the regression's 1.
+# Less would be slow to follow a course where a count decides, and more would gain nothing.
+_BASELINE_ODDS = 0.5
+# A few students are one course, whose quirks the next will not share. So the shares move only
+# halfway from the regression with this many passes or failures, whichever are fewer.
+_HALF_TRUSTED = 10
+# How far from 1 a part's slope may lie, when it is judged alone.
+_SLOPE_SPREAD = 0.5
 # A part that would have less than this share is dropped, so that `method` names all that count.
 _LEAST_SHARE = 0.1
 # Weights that add up to less would all but erase the ranking.
@@ -23,27 +31,45 @@ def alone(part: int, parts: Array, tested: Examples) -> Array:
     return _stacked(only, only > 0, parts, tested)
 
 
-def best(parts: Array, tested: Examples, admit_forest: bool) -> Array:
-    """Weights for the regression, the forest, and any baseline that ranked clearly better."""
-    expected = np.eye(parts.shape[1])[REGRESSION]
-    for part in range(FIRST_BASELINE, parts.shape[1]):
-        expected[part] = is_clearly_better(
-            parts[:, part], parts[:, REGRESSION], tested.outcome > 0, tested.classes
-        )
-    admitted = expected > 0
-    admitted[FOREST] = admit_forest
+def by_evidence(parts: Array, examples: Examples) -> Array:
+    """The chance of the regression, and of each baseline, that it is the one behind the outcomes.
+
+    This is Bayesian model averaging (Hoeting et al. 1999), with each part at its best slope.
+    """
+    support = np.full(parts.shape[1], -np.inf)
+    prior = Prior(np.ones(1), np.full(1, _SLOPE_SPREAD), np.ones(1))
+    for part in [REGRESSION, *np.flatnonzero(_are_baselines(parts))]:
+        odds = 1 if part == REGRESSION else _BASELINE_ODDS
+        support[part] = np.log(odds) - _fitted(parts[:, [part]], examples, prior).loss
+    return softmax(support).round(6)
+
+
+def best(expected: Array, parts: Array, tested: Examples, admit_forest: bool) -> Array:
+    """Weights for all the parts together, starting from those that `by_evidence` expects."""
+    admitted = _are_baselines(parts) | (expected > 0)
+    admitted[[REGRESSION, FOREST]] = True, admit_forest
     weights = _stacked(expected, admitted, parts, tested)
-    kept = weights >= _LEAST_SHARE * weights.sum()
-    return _stacked(weights * kept, kept, parts, tested) if (kept != admitted).any() else weights
+    rarer = min(tested.outcome.sum(), (1 - tested.outcome).sum())
+    shares = weights / weights.sum() * rarer / (rarer + _HALF_TRUSTED)
+    shares[REGRESSION] += 1 - shares.sum()
+    shares[shares < _LEAST_SHARE] = 0
+    return weights.sum() * shares / shares.sum()
 
 
-def _stacked(expected: Array, admitted: np.ndarray, parts: Array, tested: Examples) -> Array:
-    """Each class has an intercept, which is dropped: one term's luck is not the next's."""
+def _are_baselines(parts: Array) -> Mask:
+    """One for which there are no data is the same for everyone, and is left out."""
+    return (np.arange(parts.shape[1]) >= FIRST_BASELINE) & (np.ptp(parts, axis=0) > 0)
+
+
+def _stacked(expected: Array, admitted: Mask, parts: Array, tested: Examples) -> Array:
     expected, count = expected / expected.sum(), admitted.sum()
     prior = Prior(expected[admitted], np.full(count, _SPREAD), np.ones(count))
-    classes = [Grouping.of(tested.classes, 1.0)]
     weights = np.zeros(len(expected))
-    weights[admitted] = fit_logistic(
-        parts[:, admitted], tested.outcome, tested.weight, prior, classes, tested.level
-    ).weights
+    weights[admitted] = _fitted(parts[:, admitted], tested, prior).weights
     return weights if weights.sum() >= _LEAST_TOTAL else _LEAST_TOTAL * expected
+
+
+def _fitted(parts: Array, examples: Examples, prior: Prior) -> Logistic:
+    """Each class has an intercept, which is dropped: one term's luck is not the next's."""
+    classes = [Grouping.of(examples.classes, 1.0)]
+    return fit_logistic(parts, examples.outcome, examples.weight, prior, classes, examples.level)

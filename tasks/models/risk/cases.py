@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from stillhere.tasks.models.arrays import Array, Index, Mask
 
-Names = NDArray[np.str_]
+# Python's own strings, which many rows can share.
+Names = NDArray[np.object_]
 
 # No input counts for more than this many standard deviations.
 _REACH = 4.0
@@ -32,7 +33,7 @@ class Cases:
     groups: Names
     classes: Index
 
-    def take(self, rows: Mask) -> Self:
+    def take(self, rows: Mask | Index) -> Self:
         return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
@@ -69,6 +70,3 @@ class Scale:
         scores /= self.spread
         scores[np.isnan(scores)] = 0
         return scores.clip(-_REACH, _REACH, out=scores)
-
-    def filled(self, inputs: Array) -> Array:
-        return np.where(np.isnan(inputs), self.centre, inputs)

@@ -15,7 +15,8 @@ from scipy.special import expit
 
 from stillhere.tasks.models.arrays import Array, Index
 
-_MOST_STEPS, _SETTLED = 100, 1e-7
+# The error that is left after a step is about that step's square.
+_MOST_STEPS, _SETTLED = 100, 1e-5
 # The last digits of a matrix product change with the processor and the number of threads.
 _DECIMALS = 9
 
@@ -49,10 +50,14 @@ class Grouping:
 
 
 class Logistic(NamedTuple):
-    """`effects` has each group's by its name, which should be in one grouping only."""
+    """`effects` has each group's by its name, which should be in one grouping only.
+
+    `loss` is minus the log-posterior at the mode, up to a constant.
+    """
 
     weights: Array
     effects: dict[str, float]
+    loss: float
 
 
 def fit_logistic(
@@ -76,19 +81,22 @@ def fit_logistic(
         return row_weights @ (np.logaddexp(0, z) - outcome * z) + penalty / 2
 
     weights, effects = prior.mean.astype(float), np.zeros(len(group_precision))
-    z, weighted = offset + inputs @ weights, np.empty(inputs.shape)
+    z = offset + inputs @ weights
+    # The curvature only steers, so single precision halves its cost and moves no result.
+    single, weighted = inputs.astype(np.float32), np.empty(inputs.shape, np.float32)
     lowest = loss(z, weights, effects)
     for _ in range(_MOST_STEPS):
         p = expit(z)
         error, variance = row_weights * (p - outcome), row_weights * p * (1 - p)
-        np.multiply(inputs, variance[:, None], out=weighted)
+        root = np.sqrt(variance, dtype=np.float32)[:, None]
+        np.multiply(single, root, out=weighted)
         # There may be thousands of groups, but each meets few others. So their effects are solved
         # for sparsely, given the weights, which leaves a small problem in the weights alone.
         among = members.T @ (members * variance[:, None]) + sparse.diags_array(group_precision)
-        across = members.T @ weighted
+        across = ((members * root).T @ weighted).astype(float)
         solve = splu(among.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
         pull, per_weight = solve(error @ members + group_precision * effects), solve(across)
-        hessian = inputs.T @ weighted + np.diag(precision) - across.T @ per_weight
+        hessian = weighted.T @ weighted + np.diag(precision) - across.T @ per_weight
         slope = error @ inputs + precision * (weights - prior.mean) - pull @ across
         step = _lowest_point(hessian, hessian @ weights - slope, prior.sign) - weights
         group_step = -pull - per_weight @ step
@@ -100,13 +108,13 @@ def fit_logistic(
             break
     names = [name for grouping in groupings for name in grouping.names.tolist()]
     named = zip(names, effects.round(_DECIMALS).tolist(), strict=True)
-    return Logistic(weights.round(_DECIMALS), dict(named))
+    return Logistic(weights.round(_DECIMALS), dict(named), float(lowest))
 
 
 def _members(groupings: Sequence[Grouping]) -> sparse.csr_array:
     """A column for each group, with a 1 in the rows that belong to it."""
     blocks = [sparse.eye_array(len(each.names), format="csr")[each.codes] for each in groupings]
-    return sparse.hstack(blocks, format="csr")
+    return sparse.hstack(blocks, format="csr", dtype=np.float32)
 
 
 def _lowest_point(hessian: Array, target: Array, sign: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 from scipy.special import ndtri
 
-from stillhere.tasks.models.arrays import Array, Index, Mask
+from stillhere.tasks.models.arrays import Array, Mask
 
 _Z = float(ndtri(0.975))
 
@@ -32,18 +32,6 @@ def auroc(score: Array, failed: Mask, repeats: float = 1) -> Estimate:
         return Estimate(value)
     half = _Z * _error(outranked, outranking) * repeats**0.5
     return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
-
-
-def is_clearly_better(score: Array, other: Array, failed: Mask, classes: Index) -> bool:
-    """Whether `score` ranks classmates better than `other` does, by DeLong's paired test."""
-    members = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes))[:-1])
-    standings = np.zeros((len(failed), 2))
-    for rows in filter(len, members):
-        ranks = scipy.stats.rankdata([score[rows], other[rows]], axis=1)
-        standings[rows] = (ranks.T - 0.5) / len(rows)
-    ours, theirs = (_placements(column, failed) for column in standings.T)
-    gains = ours[0] - theirs[0]
-    return bool(gains.mean() > _Z * _error(gains, ours[1] - theirs[1]))
 
 
 def _placements(score: Array, failed: Mask) -> tuple[Array, Array]:

@@ -21,6 +21,9 @@ from stillhere.tasks.models.risk.trees import Trees
 _BASELINE_WORTH = 0.7
 # Even a unanimous forest is not certain.
 _DOUBT = 0.01
+# The forest learns from inputs in steps of a third of a standard deviation. Sorting them is then
+# twice as quick, and finer steps rank no better.
+_STEPS = 3
 
 
 class Design(NamedTuple):
@@ -85,20 +88,20 @@ class RiskModel:
         regression = Regression.fit(examples, design.signs, design.is_new, design.group_spreads)
         # Leaves of the usual size would leave a small course's trees unsplit.
         leaf = min(design.leaf, max(round(examples.weight.sum() / 15), 2))
-        inputs = regression.scale.filled(examples.inputs)
+        inputs = np.round(_STEPS * regression.scale.standardised(examples.inputs)) / _STEPS
         forest = random_forest(inputs, examples.outcome > 0, design.seed, leaf, design.trees)
         trees, importances = Trees.of(forest), forest.feature_importances_
         return cls(regression, trees, importances, design.baselines, design.baseline_signs)
 
     def opinions(self, cases: Cases) -> Opinions:
-        scale = self.regression.scale
-        by_regression = self.regression.contributions(cases)
-        by_trees = self.trees.contributions(scale.filled(cases.inputs))
+        inputs = self.regression.scale.standardised(cases.inputs)
+        by_regression = self.regression.contributions(cases, inputs)
+        by_trees = self.trees.contributions(inputs)
         usual, votes = (
             _DOUBT + (1 - 2 * _DOUBT) * (self.trees.baseline + added)
             for added in (0, by_trees.sum(axis=1))
         )
-        counts = scale.standardised(cases.inputs)[:, self.baselines] * self.baseline_signs
+        counts = inputs[:, self.baselines] * self.baseline_signs
         parts = [by_regression.sum(axis=1), logit(votes) - logit(usual), _BASELINE_WORTH * counts]
         return Opinions(
             self.regression.base(cases),

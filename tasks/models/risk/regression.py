@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stillhere.tasks.models.arrays import Array, Mask
-from stillhere.tasks.models.risk.cases import Cases, Examples, Names, Scale
+from stillhere.tasks.models.risk.cases import Cases, Examples, Scale
 from stillhere.tasks.models.risk.logistic import Grouping, Prior, fit_logistic
 
 # How far a site's weight may lie from the starter's, in log-odds per standard deviation of the
@@ -24,7 +25,7 @@ class Regression:
 
     scale: Scale
     corrections: Array
-    groups: Names
+    groups: NDArray[np.str_]
     effects: Array
 
     @classmethod
@@ -56,9 +57,10 @@ class Regression:
         effects = dict(zip(self.groups.tolist(), self.effects, strict=True))
         return cases.level + sum(Grouping.of(names).effects(effects) for names in cases.groups.T)
 
-    def contributions(self, cases: Cases) -> Array:
-        """What each input adds to each case's log-odds."""
-        return cases.starter + self.scale.standardised(cases.inputs) * self.corrections
+    def contributions(self, cases: Cases, standardised: Array) -> Array:
+        """What each input adds to each case's log-odds, given the inputs on this `scale`."""
+        return cases.starter + standardised * self.corrections
 
     def log_odds(self, cases: Cases) -> Array:
-        return self.base(cases) + self.contributions(cases).sum(axis=1)
+        added = self.contributions(cases, self.scale.standardised(cases.inputs))
+        return self.base(cases) + added.sum(axis=1)

@@ -1,7 +1,7 @@
 """Which course was scored on which date from what, and so what is still to do."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import astuple, dataclass, replace
 from datetime import date, timedelta
 
 import polars as pl
@@ -10,7 +10,7 @@ from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.core import freshness, holds, scorable
-from stillhere.tasks.features.snapshots import running
+from stillhere.tasks.features.snapshots import in_sets, running
 from stillhere.tasks.settings.section import suggestion
 from stillhere.tasks.warehouse import digests, results
 from stillhere.tasks.warehouse.digests import SNAPSHOT
@@ -44,6 +44,11 @@ def running_courses(ctx: Context, as_of: date, only: Collection[str] | None = No
     return Running(wanted.remove(is_held), wanted.filter(is_held), wanted.remove(is_held))
 
 
+def running_on_each(ctx: Context, wanted: Mapping[date, Collection[str] | None]) -> Running:
+    dated = [astuple(running_courses(ctx, as_of, only)) for as_of, only in wanted.items()]
+    return Running(*map(pl.concat, zip(*dated, strict=True)))
+
+
 def note(ctx: Context, courses: Running) -> None:
     scored, held = ctx.ledger(results.SCORES), ctx.ledger(results.HELD)
     held.drop(courses.fresh)
@@ -61,26 +66,33 @@ def to_catch_up(ctx: Context, as_of: date, missed_nights: bool) -> CoursesByDate
     waiting = pl.concat([held.filter(is_open), changed.drop("inputs")])
     quiet = replace(ctx, findings=[])
     snapshots = [held.clear()]
-    snapshots += [running_courses(quiet, *dated).fresh for dated in _by_date(waiting).items()]
+    snapshots += [running_courses(quiet, *dated).fresh for dated in by_date(waiting).items()]
     last = ctx.db.query("runs/last_night", as_of=as_of).item()
     if missed_nights and last:
         missed = min((as_of - last).days - 1, ctx.settings.schedule.catch_up_days)
         snapshots += [running(ctx.db, as_of - timedelta(days=n + 1)) for n in range(missed)]
-    return _by_date(pl.concat(part.select(SNAPSHOT) for part in snapshots))
+    return by_date(pl.concat(part.select(SNAPSHOT) for part in snapshots))
 
 
-def to_do(ctx: Context, dates: list[date], course_ids: list[str] | None) -> CoursesByDate:
-    """The dates' running courses, less those whose scores are up to date."""
+def snapshots_on(ctx: Context, dates: list[date], course_ids: list[str] | None) -> pl.DataFrame:
+    """The dates' running courses, or those of them that are named."""
     known = ctx.db.connection.table("courses").pl()["course_id"].to_list()
     for course_id in set(course_ids or ()) - set(known):
         raise SettingsError(f"There is no course {course_id}; {suggestion(course_id, known, 5)}")
     wanted = pl.concat(running(ctx.db, day) for day in dates)
+    return wanted.filter(pl.col("course_id").is_in(course_ids)) if course_ids else wanted
+
+
+def to_do(ctx: Context, dates: list[date], course_ids: list[str] | None) -> list[CoursesByDate]:
+    """Those snapshots whose scores are not up to date, in sets of dates."""
+    wanted = snapshots_on(ctx, dates, course_ids)
     # A date with no course running still has its finished courses' grids and fits.
-    idle = set() if course_ids else set(dates) - set(wanted["as_of"])
-    if course_ids:
-        wanted = wanted.filter(pl.col("course_id").is_in(course_ids))
-    wanted = ctx.ledger(results.SCORES).outdated(wanted)
-    return dict(sorted((_by_date(wanted) | {day: [] for day in idle}).items()))
+    idle = [] if course_ids else sorted(set(dates) - set(wanted["as_of"]))
+    due = (
+        ctx.ledger(results.SCORES).outdated(wanted),
+        pl.DataFrame([idle], {"as_of": pl.Date}, orient="col"),
+    )
+    return [by_date(some) for some in in_sets(ctx.db, pl.concat(due, how="diagonal"))]
 
 
 def report_late_data(ctx: Context) -> None:
@@ -96,6 +108,6 @@ def report_late_data(ctx: Context) -> None:
         ctx.report(Finding("late_data", "warning", message, rows=count))
 
 
-def _by_date(snapshots: pl.DataFrame) -> CoursesByDate:
-    grouped = snapshots.group_by("as_of").agg(pl.col("course_id").unique().sort())
+def by_date(snapshots: pl.DataFrame) -> CoursesByDate:
+    grouped = snapshots.group_by("as_of").agg(pl.col("course_id").drop_nulls().unique().sort())
     return dict(grouped.sort("as_of").rows())

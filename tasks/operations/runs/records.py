@@ -43,9 +43,9 @@ class RunRecord(BaseModel):
     returning: int = Field(0, exclude=True)
 
     def count(self, scores: pl.DataFrame) -> None:
-        """Add one date's rows of student_scores to the totals."""
+        """Add some rows of student_scores to the totals."""
         scored = scores.filter(pl.col("status") == "scored")
-        self.courses = (self.courses or 0) + scored["course_id"].n_unique()
+        self.courses = (self.courses or 0) + scored.n_unique(["course_id", "as_of"])
         self.students = (self.students or 0) + scored.height
         self.model_versions = sorted({*self.model_versions, *scored["model_version"].drop_nulls()})
 

@@ -7,7 +7,6 @@ from polars import col
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import snapshots
-from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 # Work that is this late counts as never handed in.
@@ -26,8 +25,13 @@ def weeks_to_learn_from(ctx: Context, known_on: date) -> pl.DataFrame:
     return weeks.filter(col("as_of") < known_on - GRACE)
 
 
-def lessons(ctx: Context, weeks: pl.DataFrame, known_on: date) -> pl.DataFrame:
-    """Whole classes, with whether each student `missed` their next piece, or null if unknown."""
+def outcomes(
+    ctx: Context, classes: pl.DataFrame, weeks: pl.DataFrame, known_on: date
+) -> pl.DataFrame:
+    """Each `row` of whole classes that is in these weeks and whose next piece is settled.
+
+    It says whether they `missed` it. The weeks in which one piece was next share one `weight`.
+    """
     courses = weeks.select("course_id").unique()
     done = ctx.db.query("deadlines/handed_in", wanted=courses, as_of=known_on)
     handers = done.group_by(_PIECE).agg(handers=pl.len())
@@ -35,9 +39,14 @@ def lessons(ctx: Context, weeks: pl.DataFrame, known_on: date) -> pl.DataFrame:
         col("handers") >= _LEAST_UPTAKE * pl.len().over(SNAPSHOT)
     )
     return (
-        student_features(ctx, weeks)
-        .join(handers, _PIECE, how="left")
-        .join(done, [*_PIECE, "student_id"], how="left")
-        .with_columns(missed=pl.when(is_settled).then(col("is_done").is_null()))
-        .sort(*SNAPSHOT, "student_id")
+        classes.lazy()
+        .with_row_index("row")
+        .join(weeks.lazy(), SNAPSHOT, how="semi")
+        .join(handers.lazy(), _PIECE, how="left")
+        .join(done.lazy(), [*_PIECE, "student_id"], how="left")
+        .with_columns(weight=1 / pl.len().over(*_PIECE, "student_id"))
+        .filter(is_settled)
+        .select("row", "weight", missed=col("is_done").is_null())
+        .sort("row")
+        .collect()
     )

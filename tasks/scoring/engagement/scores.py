@@ -62,13 +62,10 @@ def with_inputs(snapshots: pl.DataFrame, rfd: pl.DataFrame, priors: Priors) -> p
 def _score_all(
     ctx: Context, rfd: pl.DataFrame, priors: Priors, snapshots: pl.DataFrame
 ) -> pl.DataFrame:
-    wanted = classes(ctx.db, snapshots, rfd, priors)
+    wanted, keys = classes(ctx.db, snapshots, rfd, priors)
     if not wanted:
         return pl.DataFrame(schema=_SCHEMA)
-    keys = pl.DataFrame([each[:2] for each in wanted], SNAPSHOT, orient="row")
-    rows = keys[np.repeat(np.arange(len(wanted)), [len(each.student_ids) for each in wanted])]
-    rows = rows.with_columns(
-        student_id=pl.Series([each for students in wanted for each in students.student_ids]),
+    rows = keys.with_columns(
         **dict(zip(_SCORES, np.hstack(ctx.in_batches(_score_classes, wanted)), strict=True)),
     ).fill_nan(None)
     return rows.filter(pl.col("p_alive").is_not_null().all().over(SNAPSHOT))
@@ -79,7 +76,7 @@ def _score_classes(batch: Sequence[Class]) -> list[Array]:
     histories = [each.histories for each in batch]
     chosen = [each.chosen for each in batch if each.chosen is not None]
     priors = [each.prior for each in batch] + [WEAK_PRIOR] * len(chosen)
-    sizes = [len(each.student_ids) for each in batch]
+    sizes = [each.histories.shape[1] for each in batch]
     try:
         fits = fit_classes(histories + chosen, priors)
         model = ParetoNBD(*np.repeat(fits.parameters[: len(batch)], sizes, axis=0).T)

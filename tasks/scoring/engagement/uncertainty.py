@@ -26,7 +26,6 @@ _SCHEMA = pl.Schema(
     {
         "course_id": pl.String(),
         "as_of": pl.Date(),
-        "student_id": pl.List(pl.String),
         "p_alive_low": pl.List(pl.Float64),
         "p_alive_high": pl.List(pl.Float64),
         "parameters": pl.String(),
@@ -64,13 +63,14 @@ def intervals(
 def _fit_all(
     ctx: Context, rfd: pl.DataFrame, priors: Priors, snapshots: pl.DataFrame
 ) -> pl.DataFrame:
-    method, wanted = ctx.settings.engagement.method, classes(ctx.db, snapshots, rfd, priors)
+    method, (wanted, keys) = ctx.settings.engagement.method, classes(ctx.db, snapshots, rfd, priors)
     if method != "map" or not wanted:
-        return pl.DataFrame(ctx.each(partial(_sample, method), wanted), _SCHEMA)
-    fitted = fitted_classes(ctx, snapshots, rfd, priors).unique(SNAPSHOT)
-    modes = {row[:2]: row[2:] for row in fitted.select(*SNAPSHOT, *MODE).rows()}
-    at_modes = [(each, modes[each[:2]]) for each in wanted]
-    return pl.DataFrame(ctx.in_batches(_draw_around, at_modes), _SCHEMA)
+        rows = ctx.each(partial(_sample, method), wanted, "Sampling P(alive)")
+    else:
+        fitted = fitted_classes(ctx, snapshots, rfd, priors).unique(SNAPSHOT)
+        modes = {row[:2]: row[2:] for row in fitted.select(*SNAPSHOT, *MODE).rows()}
+        rows = ctx.in_batches(_draw_around, [(each, modes[each[:2]]) for each in wanted])
+    return pl.DataFrame(rows, _SCHEMA).join(keys.group_by(SNAPSHOT).agg("student_id"), SNAPSHOT)
 
 
 def _draw_around(batch: Sequence[tuple[Class, tuple[float, ...]]]) -> list[dict[str, Any]]:
@@ -97,7 +97,6 @@ def _row(students: Class, mode: Fit[ParetoNBD], fit: Fit[ParetoNBD]) -> dict[str
     return {
         "course_id": students.course_id,
         "as_of": students.as_of,
-        "student_id": students.student_ids,
         "p_alive_low": low.tolist(),
         "p_alive_high": high.tolist(),
         "note": note,

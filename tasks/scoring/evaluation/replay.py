@@ -8,23 +8,23 @@ import polars as pl
 from polars import col
 from sklearn.ensemble import RandomForestClassifier
 
-from stillhere.tasks.context import Context
+from stillhere.tasks.context import Context, map_in_threads
 from stillhere.tasks.features import snapshots
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.metrics.scorers import SCORERS
 from stillhere.tasks.scoring.risk import baselines
 from stillhere.tasks.scoring.risk.cases import cases_of
-from stillhere.tasks.scoring.risk.past import Past, known_outcomes, sample_courses
-from stillhere.tasks.scoring.risk.scores import by_phase, predict
-from stillhere.tasks.scoring.risk.training import Version, train
-from stillhere.tasks.scoring.starter import shipped
+from stillhere.tasks.scoring.risk.levels import Levels
+from stillhere.tasks.scoring.risk.past import known_outcomes, sample_courses
+from stillhere.tasks.scoring.risk.scores import Group, by_phase, predict
+from stillhere.tasks.scoring.risk.training import Training, Version, train_each
+from stillhere.tasks.scoring.starter import Starter, shipped
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 MOST_STUDENTS = 40_000
 
 _COLUMNS = [*SNAPSHOT, "student_id", "level_assumed", *(scorer.column for scorer in SCORERS)]
-_DATES_PER_QUERY = 8
 
 _Trained = tuple[Version, RandomForestClassifier] | tuple[None, None]
 
@@ -59,37 +59,43 @@ def _as_nightly(ctx: Context, weeks: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Each date's scores, from the models that it would have had. Tonight's are left in store."""
     trained: dict[tuple[str, int], _Trained] = {}
     starter = shipped("p_fail")
-    for day, students in _each_date(ctx, weeks):
-        past = Past.known_by(ctx, day)
-        trained = {key: both for key, both in trained.items() if key[0] == past.digest}
-        for phase, classes in by_phase(students).items():
-            if (past.digest, phase) not in trained:
-                trained[past.digest, phase] = _train_both(ctx, past, phase)
-            version, paper = trained[past.digest, phase]
-            cases = cases_of(classes, starter, past.levels(ctx, phase, for_model=False))
-            unrefined = prediction = predict(cases, None)
-            if version:
-                level = past.levels(ctx, phase, for_model=True).log_odds(classes)
-                prediction = predict(replace(cases, level=level), version)
-            yield baselines.side_by_side(
-                classes.with_columns(level_assumed=past.finished.is_empty()),
-                paper,
-                p_fail=prediction.p_fail,
-                forest=prediction.p_fail_forest,
-                starter=unrefined.p_fail,
-            ).select(_COLUMNS)
+    for some_weeks in ctx.progress(snapshots.in_sets(ctx.db, weeks), "Replaying past weeks"):
+        groups = by_phase(ctx, student_features(ctx, some_weeks))
+        wanted = {(past.digest, phase): (past, phase) for past, phase, _ in groups}
+        known = {digest for digest, _ in wanted}
+        trained = {key: both for key, both in trained.items() if key[0] in known}
+        new = [key for key in wanted if key not in trained]
+        trainings = train_each(ctx, [wanted[key] for key in new], starter)
+        trained |= zip(new, map_in_threads(_with_paper_forest, trainings), strict=True)
+        jobs = (
+            (group, trained[group.past.digest, group.phase], *_levels(ctx, group))
+            for group in groups
+        )
+        yield from map_in_threads(lambda job: _side_by_side(starter, *job), jobs)
 
 
-def _each_date(ctx: Context, weeks: pl.DataFrame) -> Iterator[tuple[date, pl.DataFrame]]:
-    batch = (col("as_of").rank("dense") - 1) // _DATES_PER_QUERY
-    batches = weeks.sort("as_of").with_columns(batch=batch).partition_by("batch")
-    for some_weeks in ctx.progress(batches, "Replaying past weeks"):
-        for students in student_features(ctx, some_weeks).sort("as_of").partition_by("as_of"):
-            yield students["as_of"][0], students
-
-
-def _train_both(ctx: Context, past: Past, phase: int) -> _Trained:
-    training = train(ctx, past, phase, shipped("p_fail"))
+def _with_paper_forest(training: Training | None) -> _Trained:
     if training is None:
         return None, None
     return training.version, baselines.paper_forest(training.rows, training.seed)
+
+
+def _levels(ctx: Context, group: Group) -> list[Levels]:
+    return [group.past.levels(ctx, group.phase, for_model) for for_model in (False, True)]
+
+
+def _side_by_side(
+    starter: Starter, group: Group, trained: _Trained, for_starter: Levels, for_model: Levels
+) -> pl.DataFrame:
+    classes, (version, paper) = group.classes, trained
+    cases = cases_of(classes, starter, for_starter)
+    unrefined = prediction = predict(cases, None)
+    if version:
+        prediction = predict(replace(cases, level=for_model.log_odds(classes)), version)
+    return baselines.side_by_side(
+        classes.with_columns(level_assumed=group.past.finished.is_empty()),
+        paper,
+        p_fail=prediction.p_fail,
+        forest=prediction.p_fail_forest,
+        starter=unrefined.p_fail,
+    ).select(_COLUMNS)

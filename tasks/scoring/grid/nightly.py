@@ -17,7 +17,7 @@ from stillhere.tasks.scoring.grid.choices import choices, digest_of
 from stillhere.tasks.warehouse import ledger, results
 
 # A choice's pooled sample, and an effort that leaves a university's 751 choices a minute or two.
-_MOST_COURSES, _MOST_STUDENTS, _LIVE_POINTS = 12, 500, 120
+_MOST_COURSES, _MOST_STUDENTS, _LIVE_POINTS = 12, 500, 90
 _SAMPLED = pl.Schema(
     {
         "pool": pl.String(),
@@ -83,7 +83,7 @@ def _sample_all(ctx: Context, chosen: pl.DataFrame) -> pl.DataFrame:
         (row, histories(students.filter(pl.col("course_id").is_in(row["course_ids"]))))
         for row in rows
     ]
-    return pl.DataFrame(ctx.each(_sample, pooled), _SAMPLED)
+    return pl.DataFrame(ctx.each(_sample, pooled, "Sampling the grid's choices"), _SAMPLED)
 
 
 def _sample(pool: tuple[dict[str, Any], Array]) -> dict[str, Any]:

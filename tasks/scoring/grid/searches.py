@@ -60,10 +60,11 @@ def _search_all(ctx: Context, keys: pl.DataFrame) -> pl.DataFrame:
     if not keys.is_empty():
         jobs = dict(keys.group_by("course_id").agg("as_of").iter_rows())
         work = partial(_search_course, ctx.settings.grid)
-        for courses in load_gradually(ctx, sorted(jobs), max(keys["as_of"]), "Searching courses"):
+        for courses in load_gradually(ctx, sorted(jobs), max(keys["as_of"]), "Loading courses"):
             # The largest go first, so that no core is left waiting for one at the end.
             courses.sort(key=lambda course: -course.clicks.size)
-            found += ctx.each(work, [(course, jobs[course.course_id]) for course in courses])
+            dated = [(course.anonymous(), jobs[course.course_id]) for course in courses]
+            found += ctx.each(work, dated, "Searching finished courses")
     return pl.concat(found).fill_nan(None)
 
 

@@ -15,13 +15,16 @@ from stillhere.tasks.warehouse import digests, results
 EARLIER_TERMS = 4
 
 
-def update(ctx: Context, as_of: date, fresh: pl.DataFrame) -> None:
+def update(ctx: Context, fresh: pl.DataFrame) -> None:
     """Replace the rows of the `fresh` snapshots, whose student_scores have been written.
 
     Every running course is measured even so, since each is judged by the others.
     """
-    if fresh.is_empty():
-        return
+    for (as_of,), snapshots_of_day in fresh.sort("as_of").group_by("as_of", maintain_order=True):
+        _update(ctx, as_of, snapshots_of_day)
+
+
+def _update(ctx: Context, as_of: date, fresh: pl.DataFrame) -> None:
     db = ctx.db
     running = db.query("core/reported_to", running=snapshots.running(db, as_of), as_of=as_of)
     pairs = db.query("health/offerings", running=running, as_of=as_of, terms=EARLIER_TERMS)

@@ -58,10 +58,12 @@ def _each_scorer(
     scored: pl.DataFrame,
     flag_probability: float,
 ) -> pl.DataFrame:
-    """A scorer is measured on the rows that it scored, unless it gave all of them zero."""
+    """A scorer is measured on the rows that it scored."""
     rows = []
     for scorer in SCORERS:
-        if scorer.column in scored and scored[scorer.column].cast(pl.Boolean).any():
+        # A probability is measured even if all have the same. A rule then says nothing.
+        least = 1 if scorer.flagged_from is None else 2
+        if scorer.column in scored and scored[scorer.column].drop_nulls().n_unique() >= least:
             ranked = scored.with_columns(
                 risk=scorer.column, flagged=scorer.flagged(flag_probability)
             )

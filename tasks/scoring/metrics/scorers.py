@@ -30,10 +30,12 @@ SCORERS = (
     Scorer("active_days", "Counting active days", 0.8),
     Scorer("clicks", "Counting clicks", 0.8),
     Scorer("missed_work", "Missed work", 1e-9),
+    # The fifth with the lowest marks.
+    Scorer("average_mark", "Average mark so far", 0.8),
     Scorer("days_since_active", "Days since last active", 14),
     Scorer("p_alive", "P(alive) alone", 0.5),
     Scorer("paper_forest", "The paper's forest"),
 )
 # These need no model. The others are stillhere's own models, or the paper's.
-SIMPLE_RULES = ("active_days", "clicks", "missed_work", "days_since_active")
+SIMPLE_RULES = ("active_days", "clicks", "missed_work", "average_mark", "days_since_active")
 LABELS = {scorer.name: scorer.label for scorer in SCORERS}

@@ -27,14 +27,12 @@ def chances(ctx: Context, as_of: date, since: date) -> pl.DataFrame:
     quiet = replace(ctx, findings=[])
 
     def score(snapshots: pl.DataFrame) -> pl.DataFrame:
-        found = [pl.DataFrame(schema=_SCHEMA)]
-        for day, courses in snapshots.group_by("as_of").agg("course_id").sort("as_of").rows():
-            fresh = set(courses) - freshness.held_courses(quiet, day, courses)
-            wanted = snapshots.filter(pl.col("course_id").is_in(fresh))
-            if len(wanted):
-                rows = risk.score(quiet, day, student_features(quiet, wanted))
-                found.append(rows.with_columns(as_of=day).select(_SCHEMA.names()))
-        return pl.concat(found)
+        dated = snapshots.group_by("as_of").agg("course_id").sort("as_of").rows()
+        held = [c for day, courses in dated for c in freshness.held_courses(quiet, day, courses)]
+        wanted = snapshots.remove(pl.col("course_id").is_in(held))
+        if wanted.is_empty():
+            return pl.DataFrame(schema=_SCHEMA)
+        return risk.score(quiet, student_features(quiet, wanted)).select(_SCHEMA.names())
 
     waiting = ctx.db.query("returns/waiting_courses", as_of=as_of, since=since)
     return ctx.ledger(results.LAST_CHANCES).cached(waiting, score)

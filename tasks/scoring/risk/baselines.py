@@ -8,6 +8,7 @@ from polars import col
 from scipy.special import expit
 
 from stillhere.tasks.features.definition import standing
+from stillhere.tasks.features.work import AVERAGE_MARK
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.risk.forest import failure_votes, random_forest
 from stillhere.tasks.scoring.risk.cases import starter_log_odds
@@ -27,6 +28,7 @@ _RULES = {
     "active_days": 1 - standing(col("frequency")),
     "clicks": 1 - standing(col("clicks")),
     "missed_work": col("missed_share").fill_null(0),
+    "average_mark": (1 - AVERAGE_MARK).fill_null(0.5),
     "days_since_active": col("days_since_active"),
     "p_alive": 1 - col("p_alive"),
 }

@@ -75,8 +75,5 @@ def _blend(version: Version) -> str:
     labels = {"regression": "the regression", "forest": "the random forest"}
     labels |= {name: LABELS[name].lower() for name in BASELINES}
     shares = [f"{share:.0%} from {labels[part]}" for part, share in version.shares.items()]
-    leans = [labels[part] for part in version.shares if part in BASELINES]
-    why = (
-        f" In that test, {' and '.join(leans)} ranked students clearly better than the regression."
-    )
-    return f"The score comes {' and '.join(shares)}.{why if leans else ''}"
+    why = " Each part is weighted by how well it foresaw past results." if len(shares) > 1 else ""
+    return f"The score comes {' and '.join(shares)}.{why}"

@@ -17,6 +17,7 @@ BASELINES = {
     "active_days": ("frequency", -1),
     "clicks": ("clicks", -1),
     "missed_work": ("missed_share", 1),
+    "average_mark": ("average_mark", -1),
 }
 
 
@@ -50,6 +51,6 @@ def starter_log_odds(cases: Cases) -> Array:
     return np.concatenate([at_level(*each) for each in zip(scores, levels, strict=True)])
 
 
-def topics_present(site: Catalogue, cases: Cases) -> Mask:
+def topics_present(cases: Cases, topic_columns: list[list[int]]) -> Mask:
     """For each case and topic, whether any of its features is known."""
-    return site.by_topic(np.isfinite(cases.inputs)) > 0
+    return catalogue.by_topic(np.isfinite(cases.inputs), topic_columns) > 0

@@ -1,5 +1,6 @@
 """Telling the user when p_fail is less sure than it looks."""
 
+from collections.abc import Iterator
 from datetime import date
 
 import numpy as np
@@ -7,7 +8,7 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
-from stillhere.tasks.features.catalogue import Catalogue
+from stillhere.tasks.features.catalogue import Catalogue, by_topic
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk.cases import Cases
 from stillhere.tasks.models.risk.drift import TopicRanges
@@ -29,11 +30,12 @@ def report_assumed_level(ctx: Context, as_of: date) -> None:
     ctx.report(Finding("risk.level", "info" if pass_rate else "warning", message, as_of=as_of))
 
 
-def report_drift(
-    ctx: Context, classes: pl.DataFrame, cases: Cases, contributions: Array, ranges: TopicRanges
-) -> None:
+def drift(
+    classes: pl.DataFrame, cases: Cases, contributions: Array, ranges: TopicRanges
+) -> Iterator[Finding]:
     site = Catalogue.of(classes)
-    added, present = site.by_topic(contributions), topics_present(site, cases)
+    added = by_topic(contributions, site.topic_columns)
+    present = topics_present(cases, site.topic_columns)
     starts = np.flatnonzero(np.diff(cases.classes, prepend=-1)).tolist()
     for start, end in zip(starts, [*starts[1:], None], strict=True):
         course_id, as_of = classes["course_id", "as_of"].row(start)
@@ -50,7 +52,7 @@ def report_drift(
                 f"from, {' and '.join(faults)}. Check that its data are complete, and trust its "
                 "ranks more than its probabilities."
             )
-            ctx.report(Finding("input_drift", "warning", message, course_id=course_id, as_of=as_of))
+            yield Finding("input_drift", "warning", message, course_id=course_id, as_of=as_of)
 
 
 def _labels(site: Catalogue, topics: Mask) -> str:

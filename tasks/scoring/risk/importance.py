@@ -16,6 +16,8 @@ from stillhere.tasks.scoring.risk.training import Training
 
 _PAPER_ATTRIBUTES = ("age", "gender", "ethnicity")
 _SHUFFLED_ROWS = 1000
+# Enough to put six inputs in order.
+_TREES = 20
 
 
 def importances(training: Training, attributes: pl.DataFrame) -> pl.DataFrame:
@@ -68,7 +70,7 @@ def _of_paper(training: Training, attributes: pl.DataFrame) -> pl.DataFrame:
             names.append((attribute, attribute.capitalize()))
     inputs, failed = np.column_stack(columns), rows["failed"].to_numpy()
     used, tested = training.folds[0].trained_on, _tested_rows(training)
-    forest = random_forest(inputs[used], failed[used], training.seed)
+    forest = random_forest(inputs[used], failed[used], training.seed, trees=_TREES)
     groups_of_one = [[column] for column in range(len(names))]
     losses = permutation_losses(
         partial(failure_votes, forest), inputs[tested], failed[tested], groups_of_one, training.seed

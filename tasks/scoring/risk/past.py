@@ -14,13 +14,15 @@ from stillhere.tasks.features import snapshots
 from stillhere.tasks.features.cohort import outcomes
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.levels import Levels
-from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse import digests
 from stillhere.tasks.warehouse.digests import SNAPSHOT
 
 # Courses of any length share a model when the same twentieth of each has run.
 PHASES = 20
 PHASE = (col("progress") * PHASES).round().cast(pl.Int32).alias("phase")
+# With fewer enrolments than this, each is seen in three weeks and not in one. That steadies the
+# forest, which would otherwise learn where a few courses' deadlines happened to fall.
+_PLENTY = 10_000
 
 # Withdrawals are known before results. So while some results are outstanding, those that are in
 # stand for them too; otherwise the course would seem to have failed more of its students.
@@ -66,19 +68,20 @@ class Past:
         others = self.finished.join(self.courses, "course_id", how="anti")
         return Levels.of(ctx, others if for_model else self.finished, self.as_of, phase / PHASES)
 
-    def students_at(self, ctx: Context, phase: int) -> pl.DataFrame:
-        """Whole classes at the weekly checkpoint nearest to a phase, and a week either side.
-
-        `failed` is null for a student with no outcome to learn from.
-        """
+    def weeks_at(self, phase: int) -> pl.DataFrame:
+        """Each course's checkpoint nearest to a phase and, if students are few, its neighbours."""
         nearest = (col("weeks") * phase / PHASES).round().clip(1)
-        weeks = self.checkpoints.filter((col("week") - nearest).abs() <= 1)
-        weeks = weeks.select(*SNAPSHOT, "week", is_nearest=col("week") == nearest)
+        reach = int(self.courses["students"].sum() < _PLENTY)
+        weeks = self.checkpoints.filter((col("week") - nearest).abs() <= reach)
+        return weeks.select(*SNAPSHOT, "week", is_nearest=col("week") == nearest)
+
+    def students_at(self, ctx: Context, phase: int, features: pl.DataFrame) -> pl.DataFrame:
+        """Those weeks' classes among the `features`. `failed` is null if there is none to learn."""
+        weeks = self.weeks_at(phase)
         ends = known_outcomes(ctx, self.courses, self.as_of)
         courses = self.courses.select("course_id", "result_weight")
         return (
-            student_features(ctx, weeks)
-            .join(weeks, SNAPSHOT)
+            features.join(weeks, SNAPSHOT)
             .join(courses, "course_id")
             .join(ends, ENROLMENT, how="left")
             .with_columns(

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pyarrow as pa
 
-from stillhere.tasks.features.catalogue import Catalogue
+from stillhere.tasks.features.catalogue import Catalogue, by_topic
 from stillhere.tasks.features.definition import standing
 from stillhere.tasks.models.arrays import Array
 
@@ -22,17 +22,18 @@ def reasons(students: pl.DataFrame, contributions: Array) -> pl.Series:
     A topic is named only if it raises their log-odds, and has something true to say of them.
     """
     site = Catalogue.of(students)
-    by_topic, labels = site.by_topic(contributions), [topic.label for topic in site.topics]
+    added = by_topic(contributions, site.topic_columns)
+    labels = [topic.label for topic in site.topics]
     for place, topic in enumerate(site.topics):
         if topic.part_of:
-            by_topic[:, place] += by_topic[:, labels.index(topic.part_of.label)].clip(min=0)
+            added[:, place] += added[:, labels.index(topic.part_of.label)].clip(min=0)
     said = students.select(
-        pl.when(_AT_RISK & pl.Series(by_topic[:, place] >= _LEAST_LOG_ODDS))
+        pl.when(_AT_RISK & pl.Series(added[:, place] >= _LEAST_LOG_ODDS))
         .then(topic.reason)
         .alias(str(place))
         for place, topic in enumerate(site.topics)
     )
-    order = pl.Series(np.argsort(-by_topic, axis=1, kind="stable")).arr.to_list()
+    order = pl.Series(np.argsort(-added, axis=1, kind="stable")).arr.to_list()
     ranked = said.select(reasons=pl.concat_list(pl.all()).list.gather(order)).to_series()
     return ranked.list.drop_nulls().list.head(MOST_REASONS)
 
@@ -40,7 +41,7 @@ def reasons(students: pl.DataFrame, contributions: Array) -> pl.Series:
 def topics(students: pl.DataFrame, contributions: Array) -> dict[str, pl.Series]:
     """Each student's topics that count, with what each adds to their log-odds, highest first."""
     site = Catalogue.of(students)
-    effects = site.by_topic(contributions).round(2)
+    effects = by_topic(contributions, site.topic_columns).round(2)
     order = np.argsort(-effects, axis=1, kind="stable")
     ordered = np.take_along_axis(effects, order, axis=1)
     counts = ordered != 0

@@ -1,26 +1,30 @@
 """Each student's p_fail and reasons."""
 
-from datetime import date
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import polars as pl
 from scipy.special import expit
 
-from stillhere.tasks.context import Context
+from stillhere.tasks.base.findings import Finding
+from stillhere.tasks.context import Context, map_in_threads
+from stillhere.tasks.features.measures import KEY
 from stillhere.tasks.features.titles import with_title
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.risk.cases import Cases
 from stillhere.tasks.scoring.risk import doubts
 from stillhere.tasks.scoring.risk.cases import cases_of, starter_log_odds
+from stillhere.tasks.scoring.risk.levels import Levels
 from stillhere.tasks.scoring.risk.past import PHASE, Past
 from stillhere.tasks.scoring.risk.reasons import reasons, topics
-from stillhere.tasks.scoring.risk.store import version_for
+from stillhere.tasks.scoring.risk.store import versions_for
 from stillhere.tasks.scoring.risk.training import Version
-from stillhere.tasks.scoring.starter import shipped
+from stillhere.tasks.scoring.starter import Starter, shipped
 
 _SCHEMA = pl.Schema(
     {
         "course_id": pl.String(),
+        "as_of": pl.Date(),
         "student_id": pl.String(),
         "p_fail": pl.Float64(),
         "p_fail_forest": pl.Float64(),
@@ -45,33 +49,46 @@ class Prediction(NamedTuple):
     contributions: Array
 
 
-def score(ctx: Context, as_of: date, students: pl.DataFrame) -> pl.DataFrame:
-    """Score one date's `student_features`, training only what no earlier night has trained."""
+class Group(NamedTuple):
+    """The classes that have reached one phase on one date, sorted for `cases_of`."""
+
+    past: Past
+    phase: int
+    classes: pl.DataFrame
+
+
+def score(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
+    """Score `student_features` of any dates, training only what no earlier night has trained."""
     if students.is_empty():
         return pl.DataFrame(schema=_SCHEMA)
     if ctx.settings.report.titles:
         students = with_title(ctx.db, students, "missed_piece")
-    past, starter, scored = Past.known_by(ctx, as_of), shipped("p_fail"), []
-    for phase, classes in by_phase(students).items():
-        version = version_for(ctx, past, phase, starter)
-        cases = cases_of(classes, starter, past.levels(ctx, phase, for_model=version is not None))
-        prediction = predict(cases, version)
-        scored.append(_rows(classes, prediction, version))
-        if version:
-            doubts.report_drift(ctx, classes, cases, prediction.contributions, version.ranges)
-    if level_assumed := past.finished.is_empty():
-        doubts.report_assumed_level(ctx, as_of)
+    groups, starter = by_phase(ctx, students), shipped("p_fail")
+    versions = versions_for(ctx, (group[:2] for group in groups), starter)
+
+    def jobs() -> Iterator[tuple[Group, Version | None, Levels]]:
+        for group in groups:
+            version = versions.get((group.past.digest, group.phase))
+            yield group, version, group.past.levels(ctx, group.phase, for_model=version is not None)
+
+    scored = []
+    for rows, findings in map_in_threads(lambda job: _score_group(starter, *job), jobs()):
+        scored.append(rows)
+        ctx.findings += findings
     rows = pl.concat(scored).with_columns(
-        level_assumed=level_assumed,
-        ranks_only=level_assumed and ctx.settings.risk.pass_rate is None,
+        ranks_only=pl.col("level_assumed") & (ctx.settings.risk.pass_rate is None)
     )
-    return rows.select(_SCHEMA.names()).cast(_SCHEMA).sort("course_id", "student_id")
+    for as_of in rows.filter("level_assumed")["as_of"].unique().sort():
+        doubts.report_assumed_level(ctx, as_of)
+    return rows.select(_SCHEMA.names()).cast(_SCHEMA).sort(KEY)
 
 
-def by_phase(students: pl.DataFrame) -> dict[int, pl.DataFrame]:
-    """One date's classes, parted by the phase that each has reached, and sorted for `cases_of`."""
-    ordered = students.with_columns(PHASE).sort("phase", "course_id", "student_id")
-    return {classes["phase"][0]: classes for classes in ordered.partition_by("phase")}
+def by_phase(ctx: Context, students: pl.DataFrame) -> list[Group]:
+    """In order of date, each with what its date knew."""
+    ordered = students.with_columns(PHASE).sort("as_of", "phase", "course_id", "student_id")
+    pasts = {day: Past.known_by(ctx, day) for day in ordered["as_of"].unique()}
+    parts = ordered.partition_by("as_of", "phase", as_dict=True)
+    return [Group(pasts[day], phase, classes) for (day, phase), classes in parts.items()]
 
 
 def predict(cases: Cases, version: Version | None) -> Prediction:
@@ -86,11 +103,20 @@ def predict(cases: Cases, version: Version | None) -> Prediction:
     return Prediction(p_fail, p_fail_forest, opinions.contributions(version.p_fail))
 
 
+def _score_group(
+    starter: Starter, group: Group, version: Version | None, levels: Levels
+) -> tuple[pl.DataFrame, list[Finding]]:
+    cases = cases_of(group.classes, starter, levels)
+    prediction = predict(cases, version)
+    rows = _rows(group.classes, prediction, version)
+    drift = version and doubts.drift(group.classes, cases, prediction.contributions, version.ranges)
+    return rows.with_columns(level_assumed=group.past.finished.is_empty()), list(drift or ())
+
+
 def _rows(classes: pl.DataFrame, prediction: Prediction, version: Version | None) -> pl.DataFrame:
     classes = classes.with_columns(p_fail=prediction.p_fail)
     return classes.select(
-        "course_id",
-        "student_id",
+        *KEY,
         "p_fail",
         p_fail_forest=pl.lit(prediction.p_fail_forest, pl.Float64),
         risk_score="p_fail",

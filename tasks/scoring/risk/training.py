@@ -1,18 +1,18 @@
-"""Training one phase's model, and testing it on students that it has not seen."""
+"""Training each phase's model, and testing it on students that it has not seen."""
 
-import hashlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from polars import col
 
-from stillhere.tasks.base.seeds import seed_for
+from stillhere.tasks.base.seeds import seed_for, sha256
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import catalogue
-from stillhere.tasks.features.catalogue import Catalogue
+from stillhere.tasks.features.catalogue import Catalogue, by_topic
 from stillhere.tasks.models.arrays import Array, Mask
 from stillhere.tasks.models.risk import blend, level
 from stillhere.tasks.models.risk.cases import Examples
@@ -22,6 +22,7 @@ from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.cases import BASELINES, examples_of, topics_present
 from stillhere.tasks.scoring.risk.past import Past
 from stillhere.tasks.scoring.starter import Starter
+from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.settings.risk import RiskSettings
 
 OUT_OF_TIME, CROSS_VALIDATED, UNTESTED = "out of time", "cross-validated", "untested"
@@ -81,45 +82,78 @@ class Training:
     folds: list[Fold]
 
 
-def train(ctx: Context, past: Past, phase: int, starter: Starter) -> Training | None:
-    """None unless the finished courses have both a pass and a failure to learn from."""
-    if past.courses.is_empty():
-        return None
-    classes = past.students_at(ctx, phase)
-    rows = classes.drop_nulls("failed")
-    if not _has_enough(rows, 1):
-        return None
+class _Job(NamedTuple):
+    """All that a fit needs. It names no student, so it can go to another machine."""
+
+    examples: Examples
+    nearest: Mask
+    design: Design
+    validation: str
+    splits: list[tuple[Mask, Mask]]
+    topic_columns: list[list[int]]
+    settings: RiskSettings
+    identity: tuple[object, ...]
+
+
+def train_each(
+    ctx: Context, wanted: Sequence[tuple[Past, int]], starter: Starter
+) -> list[Training | None]:
+    """A model for each past and phase, if it has both a pass and a failure to learn from."""
+    teaching = {n: each for n, each in enumerate(wanted) if not each[0].courses.is_empty()}
+    if not teaching:
+        return [None] * len(wanted)
+    features = student_features(ctx, pl.concat(past.weeks_at(at) for past, at in teaching.values()))
+    begun: dict[int, tuple[pl.DataFrame, _Job]] = {}
+
+    def jobs() -> Iterator[_Job]:
+        for n, (past, phase) in teaching.items():
+            classes = past.students_at(ctx, phase, features)
+            if _has_enough(rows := classes.drop_nulls("failed"), 1):
+                begun[n] = rows, _job(ctx, past, phase, classes, starter)
+                yield begun[n][1]
+
+    fitted = ctx.map(_fit, jobs())
+    trained = {
+        n: Training(version, *wanted[n], job.design.seed, rows, job.examples, job.validation, folds)
+        for (n, (rows, job)), (version, folds) in zip(begun.items(), fitted, strict=True)
+    }
+    return [trained.get(n) for n in range(len(wanted))]
+
+
+def _job(ctx: Context, past: Past, phase: int, classes: pl.DataFrame, starter: Starter) -> _Job:
     settings, levels = ctx.settings.risk, past.levels(ctx, phase, for_model=True)
-    examples = examples_of(classes, starter, levels)
-    seed = seed_for("forest", phase, past.known_on)
-    validation, splits = _splits(rows, settings.min_outcomes)
-    site = Catalogue.of(classes)
-    design = _design(settings, site, starter, bool(levels.effects), seed)
-    samples = [[examples], *([examples.take(rows) for rows in split] for split in splits)]
-    (model, [opinions]), *trials = ctx.map(partial(_fit, design), samples)
-    folds = [
-        Fold(*split, trial, *judged) for split, (trial, judged) in zip(splits, trials, strict=True)
-    ]
+    site, seed = Catalogue.of(classes), seed_for("forest", phase, past.known_on)
+    rows = classes.drop_nulls("failed")
+    return _Job(
+        examples_of(classes, starter, levels),
+        rows["is_nearest"].to_numpy(),
+        _design(settings, site, starter, bool(levels.effects), seed),
+        *_splits(rows, settings.min_outcomes),
+        site.topic_columns,
+        settings,
+        identity=(phase, past.known_on, settings, *past.courses["course_id"]),
+    )
+
+
+def _fit(job: _Job) -> tuple[Version, list[Fold]]:
+    examples, folds = job.examples, []
+    for split in job.splits:
+        samples = [examples.take(rows) for rows in split]
+        trial = RiskModel.fit(samples[0], job.design)
+        folds.append(Fold(*split, trial, *map(trial.opinions, samples)))
+    model = RiskModel.fit(examples, job.design)
+    opinions = model.opinions(examples)
     p_fail, p_fail_forest = (
-        opinions.blend(weights, examples.weight)
-        for weights in _weights(folds, examples, validation, settings)
+        opinions.blend(weights, examples.weight) for weights in _weights(job, folds, opinions.parts)
     )
     ranges = TopicRanges.around(
-        site.by_topic(opinions.contributions(p_fail)),
-        topics_present(site, examples),
+        by_topic(opinions.contributions(p_fail), job.topic_columns),
+        topics_present(examples, job.topic_columns),
         examples.classes,
     )
     numbers = np.append(opinions.log_odds(p_fail), opinions.log_odds(p_fail_forest))
-    identity = (phase, past.known_on, settings, *past.courses["course_id"], f"{numbers.std():.5f}")
-    name = hashlib.sha256(repr(identity).encode()).hexdigest()[:12]
-    version = Version(name, model, p_fail, p_fail_forest, ranges)
-    return Training(version, past, phase, seed, rows, examples, validation, folds)
-
-
-def _fit(design: Design, samples: list[Examples]) -> tuple[RiskModel, list[Opinions]]:
-    """A model trained on the first sample, and its opinions of each."""
-    model = RiskModel.fit(samples[0], design)
-    return model, [model.opinions(sample) for sample in samples]
+    name = sha256(repr((*job.identity, f"{numbers.std():.5f}")))[:12]
+    return Version(name, model, p_fail, p_fail_forest, ranges), folds
 
 
 def _design(
@@ -138,24 +172,25 @@ def _design(
     )
 
 
-def _weights(
-    folds: list[Fold], examples: Examples, validation: str, settings: RiskSettings
-) -> tuple[Array, Array]:
-    """Of the parts in p_fail and in p_fail_forest."""
-    regression, forest = np.eye(len(PARTS))[[blend.REGRESSION, blend.FOREST]]
-    best = regression
-    if folds:
-        order = np.concatenate([np.flatnonzero(fold.held_out) for fold in folds])
-        parts = np.vstack([fold.of_held_out.parts for fold in folds])[np.argsort(order)]
-        tested = examples.take(np.any([fold.held_out for fold in folds], axis=0))
-        # Each enrolment is held out in one week only, so it counts in full.
-        tested = replace(tested, weight=np.ones(len(parts)))
-        regression, forest = (
-            blend.alone(part, parts, tested) for part in (blend.REGRESSION, blend.FOREST)
-        )
-        # A forest learns its own courses by heart, so a test on their students proves nothing.
-        best = blend.best(parts, tested, admit_forest=validation == OUT_OF_TIME)
-    return {"best": best, "regression": regression, "forest": forest}[settings.rank_by], forest
+def _weights(job: _Job, folds: list[Fold], parts: Array) -> tuple[Array, Array]:
+    """Of the parts in p_fail and in p_fail_forest, given the final model's `parts`."""
+    parts, held_out = parts.copy(), np.zeros(len(parts), bool)
+    for fold in folds:
+        parts[fold.held_out] = fold.of_held_out.parts
+        held_out |= fold.held_out
+    # Each enrolment is judged in one week only, so it counts in full.
+    examples = replace(job.examples, weight=np.ones(len(parts)))
+    # A baseline learns nothing and a short history barely moves the regression, so students who
+    # were trained on can judge between them too.
+    seen = parts[job.nearest], examples.take(job.nearest)
+    tested = (parts[held_out], examples.take(held_out)) if folds else seen
+    regression, forest = (
+        blend.alone(part, *tested) if folds else np.eye(len(PARTS))[part]
+        for part in (blend.REGRESSION, blend.FOREST)
+    )
+    # A forest learns its own courses by heart, so a test on their students proves nothing.
+    best = blend.best(blend.by_evidence(*seen), *tested, admit_forest=job.validation == OUT_OF_TIME)
+    return {"best": best, "regression": regression, "forest": forest}[job.settings.rank_by], forest
 
 
 def _has_enough(rows: pl.DataFrame, least: int) -> bool:

@@ -1,9 +1,9 @@
 """Each course's curve: fitted for the days that it has run, and borrowed for those to come."""
 
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from datetime import date
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -28,6 +28,10 @@ class _Job(NamedTuple):
     # A pool that is only borrowed from needs no posterior: the ratio's uncertainty dwarfs it.
     posterior_seed: int | None
     with_baselines: bool
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return np.array(astuple(self.sample)).tobytes(), *self[1:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,32 +80,55 @@ class Curve:
         return hazards
 
 
-def fit_curves(ctx: Context, history: History, course_ids: list[str], as_of: date) -> list[Curve]:
-    """Fit each pool once, however many of the courses share it."""
-    courses = [history.courses[course_id] for course_id in course_ids]
-    references = [history.reference(course) for course in courses]
-    # What is borrowed, scaled to a small course, suits it better than its running peers' curve.
-    peers = [
-        None if reference and course.withdrawals < ENOUGH else history.peers(course)
-        for course, reference in zip(courses, references, strict=True)
-    ]
-    compared = {pool for course, pool in zip(courses, peers, strict=True) if course.finished}
-    jobs = {
-        pool: _Job(pool.sample(), seed_for(pool.scope, pool.name, as_of), pool in compared)
-        for pool in dict.fromkeys(peers)
-        if pool
-    } | {pool: _Job(pool.sample(), None, False) for pool in dict.fromkeys(references) if pool}
-    results = ctx.each(_fit, list(jobs.values()))
-    fitted: dict[Pool | None, PoolFit] = {
-        pool: PoolFit(pool, *result) for pool, result in zip(jobs, results, strict=True)
+def fit_curves(ctx: Context, wanted: dict[date, list[str]]) -> dict[date, list[Curve]]:
+    """Each date's courses. A pool is fitted once, however many courses and dates share it."""
+    plans = {as_of: _Plan.of(History(ctx.db, as_of), ids, as_of) for as_of, ids in wanted.items()}
+    jobs = {job.key: job for plan in plans.values() for job in plan.jobs.values()}
+    results = dict(
+        zip(jobs, ctx.each(_fit, list(jobs.values()), "Fitting withdrawal curves"), strict=True)
+    )
+    return {
+        as_of: plan.curves(
+            {pool: PoolFit(pool, *results[job.key]) for pool, job in plan.jobs.items()}
+        )
+        for as_of, plan in plans.items()
     }
-    curves = []
-    for course, past, reference in zip(courses, peers, references, strict=True):
-        borrowed = fitted.get(reference)
-        ratio = _ratio(course, history.earlier_offerings(course), borrowed) if borrowed else None
-        gap = None if (past if course.finished else reference) else history.lacking(course)
-        curves.append(Curve(course, fitted.get(past), borrowed, ratio, gap))
-    return curves
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """One date's courses, each with the pool for its past and the one that it borrows from."""
+
+    history: History
+    courses: list[tuple[Course, Pool | None, Pool | None]]
+    jobs: dict[Pool, _Job]
+
+    @classmethod
+    def of(cls, history: History, course_ids: list[str], as_of: date) -> Self:
+        courses = []
+        for course in map(history.courses.__getitem__, course_ids):
+            reference = history.reference(course)
+            # What is borrowed, scaled to a small course, suits it better than its running peers.
+            borrows_all = reference and course.withdrawals < ENOUGH
+            courses.append((course, None if borrows_all else history.peers(course), reference))
+        _, peers, references = zip(*courses, strict=True)
+        compared = {pool for course, pool, _ in courses if course.finished}
+        jobs = {
+            pool: _Job(pool.sample(), seed_for(pool.scope, pool.name, as_of), pool in compared)
+            for pool in dict.fromkeys(peers)
+            if pool
+        } | {pool: _Job(pool.sample(), None, False) for pool in dict.fromkeys(references) if pool}
+        return cls(history, courses, jobs)
+
+    def curves(self, fitted: dict[Pool | None, PoolFit]) -> list[Curve]:
+        history, curves = self.history, []
+        for course, past, reference in self.courses:
+            borrowed = fitted.get(reference)
+            earlier = history.earlier_offerings(course)
+            ratio = _ratio(course, earlier, borrowed) if borrowed else None
+            gap = None if (past if course.finished else reference) else history.lacking(course)
+            curves.append(Curve(course, fitted.get(past), borrowed, ratio, gap))
+        return curves
 
 
 def by_week(daily: Array) -> Array:

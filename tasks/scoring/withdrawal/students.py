@@ -8,6 +8,7 @@ import polars as pl
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.context import Context
 from stillhere.tasks.features import cohort, snapshots
+from stillhere.tasks.features.measures import KEY
 from stillhere.tasks.models.arrays import Array
 from stillhere.tasks.models.survival import relative_risk
 from stillhere.tasks.scoring.students import student_features
@@ -18,21 +19,21 @@ from stillhere.tasks.warehouse.digests import SNAPSHOT
 HORIZON = 28
 # The newest courses are the most like tonight's, and this many students settle the weights.
 _MOST_STUDENTS = 20_000
-_KEY = ["course_id", "student_id"]
+_ENROLMENT = ["course_id", "student_id"]
 
 
 def p_withdraw(
     ctx: Context, as_of: date, students: pl.DataFrame, chances: pl.DataFrame
 ) -> pl.DataFrame:
     """Spread each course's `chance` over its students. It is NULL where the course has none."""
-    rows = students.join(chances.drop_nulls(), on="course_id").sort(_KEY)
+    rows = students.join(chances.drop_nulls(), on=SNAPSHOT).sort(KEY)
     values = np.zeros(0)
     if not rows.is_empty():
         classes = snapshots.numbers(rows)
         by_class = rows.unique("course_id", maintain_order=True)["chance"].to_numpy()
         values = relative_risk.probabilities(_matrix(rows), _weights(ctx, as_of), classes, by_class)
-    found = rows.select(_KEY).with_columns(p_withdraw_28d=pl.Series(values))
-    return students.select(_KEY).join(found, on=_KEY, how="left").sort(_KEY)
+    found = rows.select(KEY).with_columns(p_withdraw_28d=pl.Series(values))
+    return students.select(KEY).join(found, on=KEY, how="left").sort(KEY)
 
 
 def _weights(ctx: Context, as_of: date) -> Array:
@@ -71,7 +72,7 @@ def _train(ctx: Context, as_of: date, lessons: pl.DataFrame, courses: pl.DataFra
     window_end = pl.min_horizontal(seen + pl.duration(days=HORIZON), "end_date")
     rows = (
         student_features(ctx, lessons)
-        .join(outcomes.select(*_KEY, "withdrawn_on"), on=_KEY)
+        .join(outcomes.select(*_ENROLMENT, "withdrawn_on"), on=_ENROLMENT)
         .join(courses.select("course_id", "end_date"), on="course_id")
         # A withdrawal that the registrar backdated leaves a row for a student who had gone.
         .filter(left.is_null() | (left > seen))

@@ -22,12 +22,17 @@ _FORECAST_FIGURES = (
 )
 
 
-def tables(curves: list[Curve], as_of: date) -> dict[str, pl.DataFrame]:
+def tables(as_of: date, curves: list[Curve]) -> dict[str, pl.DataFrame]:
     """The rows of each table, by its name."""
     days, weeks, summaries, fits, models = [], [], [], [], []
+    bands: dict[object, dict[str, Array]] = {}
     for curve in curves:
         key = {"as_of": as_of, "course_id": curve.course.course_id}
-        note, columns = _note(curve), _days(curve)
+        # Hundreds of small finished courses may have one pool's curve.
+        alike = (curve.past, curve.course.last_day) if curve.course.finished else key["course_id"]
+        if alike not in bands:
+            bands[alike] = _bands(curve.hazards())
+        note, columns = _note(curve), _days(curve.course) | bands[alike]
         days.append((curve.course.course_id, columns))
         summaries.append(key | _summary(curve, columns) | {"note": note})
         if curve.source:
@@ -56,20 +61,21 @@ def _stacked(parts: list[tuple[str, dict[str, Any]]], as_of: date) -> pl.DataFra
     return frame.with_columns(as_of=as_of)
 
 
-def _days(curve: Curve) -> dict[str, Any]:
-    course = curve.course
+def _days(course: Course) -> dict[str, Any]:
     day = np.arange(course.last_day + 1)
     observed = np.full((3, day.size), np.nan)
     if course.dated:
         observed[:, : course.day + 1] = *course.daily, course.kaplan_meier
-    hazards = curve.hazards()
     return {
         "day": day,
         "is_forecast": day > course.day,
         **dict(zip(("at_risk", "withdrawals", "kaplan_meier"), observed, strict=True)),
-        **_banded("survival", np.exp(-hazards.cumsum(axis=1))),
-        **_banded("hazard", -np.expm1(-hazards)),
     }
+
+
+def _bands(hazards: Array) -> dict[str, Array]:
+    survival = np.exp(-hazards.cumsum(axis=1))
+    return _banded("survival", survival) | _banded("hazard", -np.expm1(-hazards))
 
 
 def _banded(name: str, rows: Array) -> dict[str, Array]:

@@ -18,7 +18,7 @@ from support.oulad import AS_OF
 from support.project import copied
 from support.risk import in_few_weeks
 
-SIMPLE = ["active_days", "clicks", "missed_work", "days_since_active"]
+SIMPLE = ["active_days", "clicks", "missed_work", "average_mark", "days_since_active"]
 
 
 class Site:

@@ -40,6 +40,10 @@ def model():
     return RiskModel.fit(TRAIN, DESIGN)
 
 
+def best(parts, tested, admit_forest):
+    return blend.best(blend.by_evidence(parts, tested), parts, tested, admit_forest)
+
+
 def refined(examples, is_new=NONE_NEW):
     return Regression.fit(examples, DESIGN.signs, is_new, DESIGN.group_spreads)
 
@@ -80,25 +84,38 @@ def test_an_input_that_training_never_had_changes_nothing(model):
 
 def test_the_forest_is_let_in_for_an_interaction_and_kept_out_of_a_trend(model):
     parts = model.opinions(TEST).parts
-    weights = blend.best(parts, TEST, admit_forest=True)
+    weights = best(parts, TEST, admit_forest=True)
     gain = roc_auc_score(TEST.outcome, parts @ weights) - roc_auc_score(TEST.outcome, parts[:, 0])
     assert weights[blend.FOREST] > 0.5
     assert gain > 0.03
-    assert blend.best(parts, TEST, admit_forest=False)[blend.FOREST] == 0
+    assert best(parts, TEST, admit_forest=False)[blend.FOREST] == 0
     assert model.importances[:3].min() > model.importances[3] > model.importances[4] == 0
 
     trend = simulated(3, interaction=0)
     parts = RiskModel.fit(simulated(2, interaction=0), DESIGN).opinions(trend).parts
-    assert blend.best(parts, trend, admit_forest=True)[blend.FOREST] == 0
+    assert best(parts, trend, admit_forest=True)[blend.FOREST] == 0
 
 
-@pytest.mark.parametrize(("noise", "leans"), [(3.0, True), (0.0, False)])
-def test_a_baseline_counts_only_if_it_ranks_clearly_better(noise, leans):
-    tested = simulated(4, 600, interaction=0)
-    truth, error = tested.inputs[:, 0], tested.inputs[:, 3]
-    parts = np.column_stack([(truth + noise * error) / (1 + noise), 0 * truth, truth])
-    weights = blend.best(parts, tested, admit_forest=False)
-    assert weights[2] > 2 * weights[0] if leans else weights[2] == 0
+@pytest.mark.parametrize(("students", "allowed"), [(60, 0.5), (150, 0.35), (600, 0.1)])
+def test_the_blend_follows_the_better_of_the_regression_and_a_baseline(students, allowed):
+    """The worse one is the truth seen through noise. A test at 95% would seldom tell them apart."""
+
+    def parts(cases, better):
+        truth, error, other = cases.inputs[:, [0, 3, 1]].T
+        columns = [0.8 * truth + 0.6 * error, 0 * truth] * 2 + [other]
+        columns[better] = truth
+        return np.column_stack(columns)
+
+    unseen = simulated(99, 4000, interaction=0)
+    for better in (blend.REGRESSION, blend.FIRST_BASELINE):
+        aurocs = [roc_auc_score(unseen.outcome, parts(unseen, better)[:, k]) for k in (0, 2)]
+        reached = []
+        for seed in range(10):
+            past = simulated(seed, students, interaction=0)
+            weights = best(parts(past, better), past, admit_forest=False)
+            assert weights[[1, 3]].tolist() == [0, 0]
+            reached.append(roc_auc_score(unseen.outcome, parts(unseen, better) @ weights))
+        assert max(aurocs) - np.mean(reached) < allowed * np.ptp(aurocs)
 
 
 def test_calibration_undoes_overconfidence_and_ignores_a_shift():

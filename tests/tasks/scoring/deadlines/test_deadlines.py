@@ -20,7 +20,7 @@ def trained(scored_project, tmp_path):
 
 
 def scores(ctx, as_of=AS_OF):
-    return deadlines.score(ctx, as_of, tonight(ctx, as_of))
+    return deadlines.score(ctx, tonight(ctx, as_of))
 
 
 def handed_in(ctx, day):
@@ -68,7 +68,7 @@ def test_it_foresees_who_will_miss_and_trains_once_a_week(trained, monkeypatch):
     gone = tonight(trained)["days_since_active"] >= 21
     assert found["p_miss_next"].filter(gone).mean() > 3 * found["p_miss_next"].filter(~gone).mean()
     assert found["p_miss_next"].mean() == pytest.approx(missed.mean(), abs=0.06)
-    monkeypatch.setattr("stillhere.tasks.scoring.deadlines.scores.lessons", None)
+    monkeypatch.setattr("stillhere.tasks.scoring.deadlines.scores.outcomes", None)
     assert_frame_equal(scores(trained), found, check_exact=True)
     assert len(scores(trained, AS_OF + timedelta(1)))
 
@@ -81,7 +81,7 @@ def test_with_no_history_it_learns_from_the_running_term(tmp_path, monkeypatch):
     as_of = START + timedelta(90)
     with project_of(tmp_path, tables) as ctx:
         found, handed = scores(ctx, as_of), handed_in(ctx, 95)
-        monkeypatch.setattr("stillhere.tasks.scoring.deadlines.scores._regression", lambda *_: None)
+        monkeypatch.setattr("stillhere.tasks.scoring.deadlines.scores._regressions", lambda *_: {})
         unrefined = scores(ctx, as_of)
     missed = ~found["student_id"].is_in(list(handed))
     ours, starter = (brier_score_loss(missed, each["p_miss_next"]) for each in (found, unrefined))

@@ -13,7 +13,7 @@ from stillhere.tasks.models.risk.metrics import calibration_error
 from stillhere.tasks.scoring import deadlines, risk, withdrawal
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.past import Past, sample_courses
-from stillhere.tasks.scoring.students import _cached
+from stillhere.tasks.scoring.students import _cached, student_features
 from support.oulad import AS_OF
 from support.project import opened, rows
 from support.risk import scores, tonight, with_risk
@@ -96,7 +96,7 @@ def test_where_a_count_is_clearly_better_the_score_leans_on_it_and_says_so(small
     )
     (method,) = scores(with_risk(small, trees=5))["method"].unique()
     assert "clicks" in method.split("+")
-    assert "ranked students clearly better" in table(small, "model_cards")["card"].item()
+    assert "counting clicks" in table(small, "model_cards")["card"].item()
 
 
 @pytest.mark.thorough
@@ -104,8 +104,12 @@ def test_rounding_errors_in_the_features_move_no_score(
     trained, tmp_path, small_project, monkeypatch
 ):
     def night(ctx):
-        students, steps = tonight(ctx), (risk.score, deadlines.score, withdrawal.forecast)
-        return [step(ctx, AS_OF, students).drop("reasons", strict=False) for step in steps]
+        students = tonight(ctx)
+        return [
+            risk.score(ctx, students).drop("reasons"),
+            deadlines.score(ctx, students),
+            withdrawal.forecast(ctx, [AS_OF], students),
+        ]
 
     def disturbed(*given):
         rows, random = _cached(*given), np.random.default_rng(0)
@@ -131,7 +135,7 @@ def test_a_version_is_published_with_its_evidence(trained, before):
 
 
 def test_the_next_night_trains_nothing(trained, before, monkeypatch):
-    monkeypatch.delattr("stillhere.tasks.scoring.risk.store.train")
+    monkeypatch.delattr("stillhere.tasks.scoring.risk.training._job")
     assert_frame_equal(scores(trained), before, check_exact=True)
     later = scores(trained, AS_OF + timedelta(1))
     assert set(later["model_version"]) == set(before["model_version"])
@@ -142,7 +146,7 @@ def test_a_model_that_cannot_be_loaded_is_trained_again(trained, before):
     evidence = [table(trained, name) for name in EVIDENCE]
     rows(trained, "UPDATE cache.risk_models SET arrays = 'damaged'")
     shuffled = tonight(trained).sample(fraction=1, shuffle=True, seed=0)
-    assert_frame_equal(risk.score(trained, AS_OF, shuffled), before, check_exact=True)
+    assert_frame_equal(risk.score(trained, shuffled), before, check_exact=True)
     for name, first in zip(EVIDENCE, evidence, strict=True):
         assert_frame_equal(table(trained, name), first, check_exact=True)
 
@@ -166,10 +170,10 @@ def test_an_earlier_date_gets_the_model_that_it_would_have_had(trained):
 @pytest.mark.thorough
 def test_a_class_whose_work_all_vanishes_is_named_and_one_with_odd_credits_is_not(trained):
     students = tonight(with_risk(trained, trees=5, rank_by="regression"))
-    risk.score(trained, AS_OF, students.with_columns(credits=15))
+    risk.score(trained, students.with_columns(credits=15))
     assert not messages(trained, "input_drift")
     lost = col("missed_share", "missed_weight_share", "missed_uptake", "work_behind")
-    risk.score(trained, AS_OF, students.with_columns(pl.when(course_id="AAA-2014J").then(lost)))
+    risk.score(trained, students.with_columns(pl.when(course_id="AAA-2014J").then(lost)))
     (finding,) = messages(trained, "input_drift")
     assert (finding.course_id, finding.status) == ("BBB-2014J", "warning")
     assert "BBB-2014J is in doubt" in finding.message
@@ -252,7 +256,9 @@ def test_logs_alone_are_enough(small):
 @pytest.mark.thorough
 def test_outstanding_results_are_not_failures(small):
     def failing():
-        known = Past.known_by(small, AS_OF).students_at(small, 4).drop_nulls("failed")
+        past = Past.known_by(small, AS_OF)
+        features = student_features(small, past.weeks_at(4))
+        known = past.students_at(small, 4, features).drop_nulls("failed")
         return len(known), (known["weight"] * known["failed"]).sum() / known["weight"].sum()
 
     students, share = failing()

@@ -31,7 +31,7 @@ def ctx(scored_project, tmp_path):
 
 def night(ctx, as_of=AS_OF):
     students = student_features(ctx, snapshots.running(ctx.db, as_of))
-    return withdrawal.forecast(ctx, as_of, students)
+    return withdrawal.forecast(ctx, [as_of], students)
 
 
 def table(ctx, name, **where):
