@@ -1,11 +1,12 @@
-"""The gate: Great Expectations judges each staged row, and too many bad rows stop the run."""
+"""The gate: Great Expectations judges the staged rows, and too many bad ones stop the run."""
 
 from collections import Counter
-from collections.abc import Iterator
 from datetime import date
+from itertools import chain
 
 import duckdb
 import polars as pl
+import polars.selectors as cs
 
 from stillhere.tasks.base import suites
 from stillhere.tasks.base.errors import DataError
@@ -62,9 +63,16 @@ def enforce(staged: Staging, as_of: date) -> None:
 
 def _judge(db: Warehouse, table: str) -> list[Finding]:
     rules = suites.rules(table)
-    rows, bad_rows = 0, Counter[suites.Rule]()
-    for batch in _batches(db, table, sorted({rule.column for rule in rules})):
-        rows += len(batch)
+    columns = sorted({rule.column for rule in rules})
+    staged = db.connection.sql(f"SELECT rowid, * FROM staged.{table} WHERE problem IS NULL")
+    rows, last = staged.aggregate("count(*), coalesce(max(rowid), 0)").fetchall()[0]
+    batches = (_batch(staged, number, columns) for number in range(last // BATCH_ROWS + 1))
+    # Most batches are sound, which a few of their rows are enough to show.
+    extremes = pl.concat(_extremes(batch, rules) for batch in batches)
+    doubted = set(chain(*suites.broken(table, extremes.drop("rowid")).values())) if rows else ()
+    bad_rows = Counter[suites.Rule]()
+    for number in sorted({extremes["rowid"][place] // BATCH_ROWS for place in doubted}):
+        batch = _batch(staged, number, columns)
         for rule, positions in suites.broken(table, batch.drop("rowid")).items():
             bad_rows[rule] += len(positions)
             _mark(db, table, batch["rowid"].gather(positions), rule.description)
@@ -79,19 +87,26 @@ def _judge(db: Warehouse, table: str) -> list[Finding]:
     ]
 
 
-def _batches(db: Warehouse, table: str, columns: list[str]) -> Iterator[pl.DataFrame]:
-    """The rows that the source could read, a batch at a time, with their `rowid`."""
-    row_id = duckdb.ColumnExpression("rowid")
-    staged = db.connection.sql(f"SELECT rowid, * FROM staged.{table} WHERE problem IS NULL")
-    last = staged.max("rowid").fetchall()[0][0]
-    for first in range(0, -1 if last is None else last + 1, BATCH_ROWS):
-        within = row_id.between(
-            duckdb.ConstantExpression(first), duckdb.ConstantExpression(first + BATCH_ROWS - 1)
-        )
-        batch = staged.filter(within).select(row_id, *columns).pl()
-        if not batch.is_empty():
-            # Expectations are forty times slower on dates than on numbers.
-            yield batch.with_columns(pl.col(pl.Date).dt.epoch("s"))
+def _batch(staged: duckdb.DuckDBPyRelation, number: int, columns: list[str]) -> pl.DataFrame:
+    row_id, first = duckdb.ColumnExpression("rowid"), number * BATCH_ROWS
+    within = row_id.between(*map(duckdb.ConstantExpression, (first, first + BATCH_ROWS - 1)))
+    batch = staged.filter(within).select(row_id, *columns).pl()
+    # Expectations are forty times slower on dates than on numbers.
+    return batch.with_columns(pl.col(pl.Date).dt.epoch("s"), cs.float().fill_nan(None))
+
+
+def _extremes(batch: pl.DataFrame, rules: list[suites.Rule]) -> pl.DataFrame:
+    """Rows of which at least one breaks a rule, if any row of the batch breaks it."""
+
+    def places(rule: suites.Rule) -> pl.Expr:
+        values = pl.col(rule.column)
+        if rule.expectation == "expect_column_values_to_not_be_null":
+            return values.is_null().arg_max()
+        if rule.expectation == "expect_column_values_to_be_between":
+            return values.arg_min().append(values.arg_max())
+        return values.arg_unique()
+
+    return batch.select(pl.all().gather(pl.concat(map(places, rules)).drop_nulls()))
 
 
 def _mark(db: Warehouse, table: str, row_ids: pl.Series, reason: str) -> None:

@@ -100,3 +100,15 @@ def test_a_few_staff_ids_and_an_event_from_the_future_do_not_stop_the_run(tmp_pa
     ) as ctx:
         assert rows(ctx, "SELECT count(student_id), count(*) FROM history.lms_users") == [(3, 5)]
         assert rows(ctx, "SELECT reason FROM quarantine") == [("the time is in the future",)]
+
+
+def test_a_lone_bad_row_is_found_wherever_it_stands_in_its_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr(gate, "BATCH_ROWS", 20)
+    odd = {0: {"clicks": -1}, 39: {"clicks": 100_001}, 70: {"occurred_at": None}}
+    events = [click(1, 0, **{"clicks": 1} | odd.get(place, {})) for place in range(100)]
+    with night(tmp_path, FEED + TERM, lms=site(events)) as ctx:
+        assert rows(ctx, "SELECT row - 2, reason FROM quarantine ORDER BY row") == [
+            (0, "the number of clicks is not between 0 and 100,000"),
+            (39, "the number of clicks is not between 0 and 100,000"),
+            (70, "the time is missing"),
+        ]
