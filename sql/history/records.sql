@@ -27,8 +27,7 @@ WHERE (source, course_id, extract_date) IN (SELECT source, course_id, extract_da
 INSERT INTO history.extracts BY NAME FROM new_extracts;
 
 CREATE TEMP TABLE changed_records AS
-WITH stated AS (
-    -- Of a student's rows for one course, as after a change of campus or section, the one that is enrolled stands.
+WITH good AS NOT MATERIALIZED (
     SELECT
         source, course_id, student_id, extract_date,
         struct_pack(
@@ -37,9 +36,21 @@ WITH stated AS (
         ) AS facts
     FROM staged.records
     WHERE problem IS NULL
+),
+-- Sorting rows this wide is slow, so only those that need it are sorted, here and at the end.
+repeated AS (
+    SELECT source, course_id, student_id, extract_date FROM good GROUP BY ALL HAVING count(*) > 1
+),
+stated AS NOT MATERIALIZED (
+    FROM good ANTI JOIN repeated USING (source, course_id, student_id, extract_date)
+    UNION ALL
+    -- Of a student's rows for one course, as after a change of campus or section, the one that is enrolled stands.
+    FROM good SEMI JOIN repeated USING (source, course_id, student_id, extract_date)
     QUALIFY row_number() OVER (
         PARTITION BY source, course_id, student_id, extract_date
-        ORDER BY state = 'enrolled' DESC, state = 'withdrawn' DESC, state = 'waitlisted', passed DESC NULLS LAST, facts DESC
+        ORDER BY
+            facts.state = 'enrolled' DESC, facts.state = 'withdrawn' DESC, facts.state = 'waitlisted',
+            facts.passed DESC NULLS LAST, facts DESC
     ) = 1
 ),
 stored AS (
@@ -53,21 +64,22 @@ stored AS (
     SEMI JOIN redone USING (source, course_id)
 ),
 students AS (
-    SELECT source, course_id, student_id FROM stated
+    SELECT source, course_id, student_id FROM good
     UNION SELECT source, course_id, student_id FROM stored
 ),
 -- A row in quarantine says nothing about its student, who has therefore not vanished.
 quarantined AS (
-    SELECT source, course_id, student_id, extract_date FROM staged.records WHERE problem IS NOT NULL
-    EXCEPT SELECT source, course_id, student_id, extract_date FROM stated
+    SELECT source, course_id, student_id, extract_date
+    FROM (FROM staged.records WHERE problem IS NOT NULL)
+    ANTI JOIN good USING (source, course_id, student_id, extract_date)
 ),
 expected AS (
     SELECT source, course_id, student_id, extract_date
     FROM history.extracts
     JOIN redone USING (source, course_id)
     JOIN students USING (source, course_id)
+    ANTI JOIN quarantined USING (source, course_id, student_id, extract_date)
     WHERE extract_date >= since
-    EXCEPT FROM quarantined
 ),
 laid_out AS (
     SELECT source, course_id, student_id, extract_date, facts, true AS is_redone
@@ -86,12 +98,17 @@ laid_out AS (
 ),
 present AS (
     SELECT * REPLACE (if(facts.state = 'vanished', NULL, facts) AS facts) FROM laid_out
+),
+changes AS (
+    SELECT source, course_id, student_id, extract_date
+    FROM (SELECT * EXCLUDE (facts), if(facts IS NULL, NULL, hash(facts)) AS digest FROM present)
+    QUALIFY is_redone AND digest IS DISTINCT FROM lag(digest) OVER (
+        PARTITION BY source, course_id, student_id ORDER BY extract_date
+    )
 )
 SELECT source, course_id, student_id, extract_date, unnest(facts)
 FROM present
-QUALIFY is_redone AND facts IS DISTINCT FROM lag(facts) OVER (
-    PARTITION BY source, course_id, student_id ORDER BY extract_date
-);
+SEMI JOIN changes USING (source, course_id, student_id, extract_date);
 
 DELETE FROM history.records
 USING redone

@@ -19,7 +19,10 @@ def measures(ctx: Context, as_of: date) -> Iterator[Measure]:
         if source.registrar:
             continue
         about = {"source": name, "value_names": source.value_names}
-        matches = ctx.db.query("core/meaning/source_matches", **about, **when).item()
+        matches = (
+            ctx.db.query("core/meaning/has_accounts", source=name, as_of=as_of).item()
+            or ctx.db.query("core/meaning/source_matches", **about, **when).item()
+        )
         if matches:
             yield Measure(CHECK, name, name, matches, "")
             continue
