@@ -6,6 +6,7 @@ import os
 import duckdb
 import polars as pl
 from duckdb import CaseExpression, ColumnExpression, ConstantExpression, FunctionExpression
+from duckdb.sqltypes import DuckDBPyType
 
 from stillhere.tasks.base.errors import SettingsError
 from stillhere.tasks.base.limits import MAX_STORED_CHARACTERS
@@ -64,11 +65,20 @@ def refuse_long(rows: duckdb.DuckDBPyRelation) -> duckdb.DuckDBPyRelation:
     problems = [cells.pop("problem", ConstantExpression(None)).cast("VARCHAR")]
     for name, kind in zip(rows.columns, rows.types, strict=True):
         if kind.id in ("varchar", "struct") and name not in ("file", "problem"):
+            texts = [FunctionExpression("length", each) for each in _texts(cells[name], kind)]
             is_long = (
-                FunctionExpression("length", cells[name].cast("VARCHAR")) > MAX_STORED_CHARACTERS
+                FunctionExpression("greatest", ConstantExpression(0), *texts)
+                > MAX_STORED_CHARACTERS
             )
             what = name.removeprefix("lms_") if kind.id == "varchar" else "a cell"
             problem = f"{what} has over {MAX_STORED_CHARACTERS} characters"
             problems.append(CaseExpression(is_long, ConstantExpression(problem)))
             cells[name] = CaseExpression(~is_long, cells[name]).alias(name)
     return rows.select(*cells.values(), duckdb.CoalesceOperator(*problems).alias("problem"))
+
+
+def _texts(cell: duckdb.Expression, kind: DuckDBPyType) -> list[duckdb.Expression]:
+    if kind.id != "struct":
+        return [cell]
+    fields = (field for field, its_kind in kind.children if its_kind == "VARCHAR")
+    return [FunctionExpression("struct_extract", cell, ConstantExpression(each)) for each in fields]

@@ -40,8 +40,8 @@ def split(texts: pl.Series) -> pl.DataFrame:
     In a text that `may_be_session`, such as 2024-04-01 09:00-10:00, the end looks like an offset.
     """
     text, before = pl.col("text"), pl.col("before")
-    plain = _without_noon(text.str.normalize("NFKC").str.strip_chars())
-    plain = pl.when(text.str.len_chars() <= _LONGEST).then(plain)
+    plain = _without_noon(pl.col("cell").str.normalize("NFKC").str.strip_chars())
+    plain = pl.when(pl.col("cell").str.len_chars() <= _LONGEST).then(plain)
     for pattern in _COMES_LAST:
         plain = plain.str.replace(pattern, f"${{1}}{MARK}${{2}}")
     hour, minute, second = (
@@ -54,9 +54,11 @@ def split(texts: pl.Series) -> pl.DataFrame:
     # Programs write seconds, or ISO's T.
     may_be_typed = pl.col("second").is_null() & pl.col("lead").is_in(["t", "T"]).not_()
     fraction = pl.col("day_number").str.slice(5).str.replace(",", ".").cast(float, strict=False)
-    return (
-        pl.LazyFrame({"text": texts.cast(pl.String)})
-        .select(text=plain)
+    cells = pl.LazyFrame({"cell": texts.cast(pl.String)})
+    # Many rows share a text, so each is read once.
+    read = (
+        cells.unique()
+        .with_columns(text=plain)
         .with_columns(
             before=text.str.replace(f"(?is)(?:{MARK}|{_PLAINLY_A_CLOCK}).*", ""),
             day_number=pl.when(text.str.contains(DAY_NUMBER)).then(text),
@@ -69,6 +71,7 @@ def split(texts: pl.Series) -> pl.DataFrame:
             .struct.unnest()
         )
         .select(
+            "cell",
             day_text=pl.when(pl.col("unix").is_null()).then(
                 pl.coalesce(pl.col("day_number").str.head(5), before + MARK + pl.col("after"), text)
             ),
@@ -82,6 +85,10 @@ def split(texts: pl.Series) -> pl.DataFrame:
             ).fill_null(False),
             may_be_session=(may_be_typed & (hour <= end_hour)).fill_null(False),
         )
+    )
+    return (
+        cells.join(read, "cell", "left", nulls_equal=True, maintain_order="left")
+        .drop("cell")
         .collect()
     )
 

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, get_args
 from zoneinfo import ZoneInfo
 
@@ -218,6 +218,7 @@ def _names_its_month(text: str) -> bool:
     return 0 < len(figures) < 3 and len(figures[0]) <= 4 and any(map(str.isalpha, text))
 
 
+@lru_cache(maxsize=20_000)
 def _parts(text: str, order: Order, language: str | None) -> Parts:
     """Year, month and day. The year may be missing."""
     if language and _names_its_month(text):

@@ -1,21 +1,21 @@
 """Reading a table from delimited text, of any size.
 
-The text is copied as plain UTF-8, from which DuckDB parses the rows. A file that is still as a
-known program wrote it needs no copy.
+The text is copied as plain UTF-8, from which DuckDB parses the rows. A file needs no copy if the
+copy would be the same, or if it is still as a known program wrote it.
 """
 
 import csv
 import glob
-import gzip
 import io
 import re
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TextIO
+from typing import IO, Any
 
 import chardet
 import duckdb
@@ -26,12 +26,14 @@ from stillhere import sql
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.limits import MAX_CELL_CHARACTERS, MAX_MISFIT_ROWS, MAX_RAGGED_ROWS
 from stillhere.tasks.sources.header import Cells, Columns, Header, fold
-from stillhere.tasks.sources.unpacking import Room
+from stillhere.tasks.sources.unpacking import Room, opened, write
 
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 # Characters that are copied at a time. The first block holds the header.
 _BLOCK = 1 << 20
+# A smaller file cannot have too many rows that do not fit.
+_LARGE_BYTES = 2 * MAX_MISFIT_ROWS
 # The rule under the header in psql's and mysql's tables, and psql's last line.
 _DECORATION = r"[-+]{3,}|\(\d+ \w+\)"
 _PADDED: dict[str, Any] = {"null_padding": True, "strict_mode": False}
@@ -53,20 +55,26 @@ class _Parse:
 def read_delimited(
     connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns, scratch: Path, room: Room
 ) -> Cells:
-    blocks = _whole_lines(decode(path, room), columns.file)
-    separator, header, first_rows = _layout(next(blocks, ""), columns)
-    columns.check(header)
-    if path.name.lower().endswith(".tsv.gz") and header.row == 1 and columns.mark in header.cells:
-        return _as_written(connection, path, header)
-    copy = _write(scratch / "rows.csv", _blank_out(chain([first_rows], blocks), header))
+    may_be_as_written = columns.mark and path.name.lower().endswith(".tsv.gz")
+    text = room.unpacked(path, scratch) if may_be_as_written else path
+    separator, header, top, body = _split(text, columns, room)
+    if may_be_as_written and header.row == 1 and columns.mark in header.cells:
+        return _as_written(connection, text, header)
+    if text.stat().st_size > _LARGE_BYTES and _first_line(text) == top:
+        options = _options(text, len(header.cells), separator, '"')
+        options.update(header=True)
+        if _is_sound(connection, text, options, chain([top], body)):
+            return Cells(header, connection.read_csv(**options))
+        *_, body = _split(text, columns, room)
+    copy = write(scratch / "rows.csv", body)
 
     parse = partial(_parse, connection, header, separator)
     parses = [parse(copy, '"')]
     if parses[0].broken or parses[0].ragged or parses[0].is_hopeless:
         # MySQL's files escape with a backslash, and neither its client nor psql quotes a cell.
-        unescaped = _write(scratch / "unescaped.csv", _unescape(copy, separator))
+        unescaped = write(scratch / "unescaped.csv", map(str.encode, _unescape(copy, separator)))
         parses.append(parse(unescaped, '"'))
-        quotes_its_cells = first_rows.lstrip().startswith('"')
+        quotes_its_cells = _first_line(copy).lstrip().startswith(b'"')
         if separator in "\t|" and not quotes_its_cells:
             parses.append(parse(unescaped, ""))
     best = min(parses, key=lambda each: (each.is_hopeless, bool(each.broken), len(each.ragged)))
@@ -86,6 +94,45 @@ def read_delimited(
     return Cells(header, rows, [header.row + line for line in best.ragged])
 
 
+def _split(path: Path, columns: Columns, room: Room) -> tuple[str, Header, bytes, Iterator[bytes]]:
+    """The separator, the header, the text down to its end, and the rest as the copy has it."""
+    blocks = _whole_lines(decode(path, room), columns.file)
+    start = next(blocks, "")
+    separator, header, first_rows = _layout(start, columns)
+    columns.check(header)
+    body = _blank_out(chain([first_rows], blocks), header)
+    return separator, header, start.removesuffix(first_rows).encode(), map(str.encode, body)
+
+
+def _first_line(path: Path) -> bytes:
+    """Blank lines are passed over."""
+    with path.open("rb") as file:
+        return next(filter(bytes.strip, iter(partial(file.readline, _BLOCK), b"")), b"")
+
+
+def _is_sound(
+    connection: duckdb.DuckDBPyConnection,
+    path: Path,
+    options: dict[str, Any],
+    blocks: Iterable[bytes],
+) -> bool:
+    """Whether a file holds just these bytes, and all its rows fit. Each test takes a core."""
+    with connection.cursor() as cursor, ThreadPoolExecutor(1) as side, path.open("rb") as file:
+        fits = side.submit(_all_rows_fit, cursor, options)
+        try:
+            is_same = all(file.read(len(block)) == block for block in blocks) and not file.read(1)
+            return is_same and fits.result()
+        finally:
+            cursor.interrupt()
+
+
+def _all_rows_fit(connection: duckdb.DuckDBPyConnection, options: dict[str, Any]) -> bool:
+    with suppress(duckdb.InvalidInputException):
+        connection.read_csv(**options).count("*").fetchall()
+        return True
+    return False
+
+
 def _as_written(connection: duckdb.DuckDBPyConnection, path: Path, header: Header) -> Cells:
     """Read in one pass, which nearly halves the time. The format has no quoting."""
     width = len(header.cells)
@@ -98,11 +145,11 @@ def _as_written(connection: duckdb.DuckDBPyConnection, path: Path, header: Heade
 
 def decode(path: Path, room: Room | None = None) -> Iterator[str]:
     """A file's text in blocks that end with a line, unless it is long. Lines end in line feeds."""
-    (room or Room.of(path)).check_gzip(path)
-    opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
-    with opened(path, "rb") as file:
+    sample = b""
+    for block in (room or Room.of(path)).blocks(path):
         # Plain ASCII says nothing about the encoding.
-        sample = next(filterfalse(bytes.isascii, iter(partial(file.read, _BLOCK), b"")), b"")
+        if not sample and not block.isascii():
+            sample = block
     found = chardet.detect(sample, max_bytes=_BLOCK, include_encodings=ENCODINGS)
     # It names none for text that is padded with NULs, as SQL Server's bcp writes it.
     with opened(path, "rt", encoding=found["encoding"] or "utf-8", errors="replace") as text:
@@ -131,7 +178,7 @@ def _whole_lines(blocks: Iterable[str], file: str) -> Iterator[str]:
         yield begun
 
 
-def _blocks(text: TextIO) -> Iterator[str]:
+def _blocks(text: IO[str]) -> Iterator[str]:
     return iter(lambda: text.read(_BLOCK) + text.readline(_BLOCK), "")
 
 
@@ -175,12 +222,6 @@ def _unescape(copy: Path, separator: str) -> Iterator[str]:
             yield block
 
 
-def _write(path: Path, blocks: Iterable[str]) -> Path:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(blocks)
-    return path
-
-
 def _options(path: Path, width: int, separator: str, quote: str) -> dict[str, Any]:
     return {
         "path_or_buffer": glob.escape(str(path)),
@@ -199,9 +240,8 @@ def _parse(
     connection: duckdb.DuckDBPyConnection, header: Header, separator: str, copy: Path, quote: str
 ) -> _Parse:
     options = _options(copy, len(header.cells), separator, quote)
-    if copy.stat().st_size > 2 * MAX_MISFIT_ROWS:
-        with suppress(duckdb.InvalidInputException):
-            connection.read_csv(**options).count("*").fetchall()
+    if copy.stat().st_size > _LARGE_BYTES:
+        if _all_rows_fit(connection, options):
             return _Parse(options, [], [], needs_padding=False)
         if _has_too_many_misfits(connection, len(header.cells), separator, copy, quote):
             return _Parse(options, [], [], needs_padding=True, is_hopeless=True)

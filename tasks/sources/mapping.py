@@ -13,7 +13,7 @@ from stillhere.tasks.settings.section import Section
 from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.dates import Order
 from stillhere.tasks.sources.header import Columns, fold
-from stillhere.tasks.sources.tabular import read_batches, read_columns
+from stillhere.tasks.sources.tabular import filled_cells, read_batches, read_columns
 
 DateOrder = Annotated[
     Order | None,
@@ -109,9 +109,12 @@ def file_name(path: Path) -> str:
 
 def tidy(table: pl.DataFrame) -> pl.DataFrame:
     """With null for each way of writing nothing, and without the rows that leaves empty."""
-    cells = pl.exclude("row", "problem")
+    cells = filled_cells(table)
+    # Normalising is slow, and changes no ASCII.
+    is_ascii = cells.str.len_bytes() == cells.str.len_chars()
+    normal = pl.when(~is_ascii).then(cells).str.normalize("NFKC")
     return (
-        table.with_columns(cells.str.normalize("NFKC"))
+        table.with_columns(pl.when(is_ascii).then(cells).otherwise(normal))
         .with_columns(pl.when(~cells.str.to_lowercase().is_in(_NOTHING)).then(cells))
         .filter(pl.any_horizontal(pl.exclude("row").is_not_null()))
     )

@@ -17,6 +17,7 @@ import polars as pl
 import polars.selectors as cs
 from duckdb import (
     CaseExpression,
+    CoalesceOperator,
     ColumnExpression,
     FunctionExpression,
     SQLExpression,
@@ -45,6 +46,10 @@ RAGGED = "the row does not have the header's number of cells"
 _INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
 # DuckDB gives these with a Parquet file's rows, unless the file has columns of the same names.
 _POSITION = ("file_index", "file_row_number")
+# Trimming takes four times as long as seeing that a cell is ASCII with no space at either end.
+_TRIMMED = """CASE
+    WHEN {cell} >= '!' AND NOT ends_with({cell}, ' ') AND strlen({cell}) = length({cell})
+    THEN {cell} ELSE nullif(trim({cell}), '') END"""
 _OF_ANY_LENGTH = ("varchar", "blob", "list", "map", "struct")
 
 
@@ -147,12 +152,19 @@ def read_batches(path: Path, columns: Columns) -> Iterator[pl.DataFrame]:
         yield from (_as_text(pl.DataFrame(batch)) for batch in batches)
 
 
+def filled_cells(table: pl.DataFrame) -> pl.Expr:
+    """The columns that hold any text. A file lacks most of those that are looked for."""
+    places = [place for place, column in enumerate(table) if column.count()]
+    return (cs.by_index(places) - cs.by_name("row", "problem", require_all=False)).as_expr()
+
+
 def _as_text(table: pl.DataFrame) -> pl.DataFrame:
-    text = pl.exclude("row", "problem").cast(pl.String).str.replace_all(_INVISIBLE, "")
-    return table.with_columns(
+    table = table.with_columns(
         # pandas stores whole numbers as floats once one of them is missing.
         cs.float().fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    ).with_columns(text.str.strip_chars().replace("", None))
+    ).with_columns(pl.exclude("row", "problem").cast(pl.String))
+    text = filled_cells(table).str.replace_all(_INVISIBLE, "")
+    return table.with_columns(text.str.strip_chars().replace("", None))
 
 
 @contextmanager
@@ -291,11 +303,14 @@ def _wanted(
     values = (_cell(cells.rows, place).alias(name) for name, place in places.items())
     is_ragged = number.isin(*map(Constant, cells.ragged)) if cells.ragged else cells.is_ragged
     problem = CaseExpression(Constant(False) if is_ragged is None else is_ragged, Constant(RAGGED))
-    filled = (SQLExpression(f"#{place + 1}").isnotnull() for place in range(len(places)))
     rows = cells.rows.select(*values, number.alias("row"), *more, problem.alias("problem"))
-    return rows.filter(
-        FunctionExpression("greatest", ColumnExpression("problem").isnotnull(), *filled)
-    )
+    # DuckDB works each cell out again for the filter, so it must stop at the first that is filled.
+    tested = [
+        *(SQLExpression(f"#{n + 1}") for n in range(len(places))),
+        ColumnExpression("problem"),
+    ]
+    filled = (CaseExpression(cell.isnotnull(), Constant(True)) for cell in tested)
+    return rows.filter(CoalesceOperator(*filled))
 
 
 def _cell(table: duckdb.DuckDBPyRelation, place: int | None) -> duckdb.Expression:
@@ -304,7 +319,7 @@ def _cell(table: duckdb.DuckDBPyRelation, place: int | None) -> duckdb.Expressio
     cell = SQLExpression(f"#{place + 1}")
     if table.types[place] != "VARCHAR":
         return cell
-    return FunctionExpression("nullif", FunctionExpression("trim", cell), Constant(""))
+    return SQLExpression(_TRIMMED.format(cell=f"#{place + 1}"))
 
 
 @contextmanager

@@ -1,16 +1,16 @@
-"""How large a file is once unpacked, found in little memory before any of it is parsed."""
+"""Unpacking a file, in little memory, and refusing one that grows too large before it is parsed."""
 
 import gzip
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import IO, Any, Self
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.base.limits import FREELY_UNPACKED_BYTES, MAX_FILE_BYTES, MAX_UNPACKING
 
 _BLOCK = 1 << 20
-# No gzip file can shrink more.
-_DEFLATE_RATIO = 1_032
 
 
 @dataclass(frozen=True)
@@ -36,10 +36,30 @@ class Room:
                 "long text is repeated by mistake, or give it unpacked, as plain text."
             )
 
-    def check_gzip(self, path: Path) -> None:
-        """The size that a gzip file states wraps round at 4 GB, so its bytes are counted."""
-        is_small = path.stat().st_size * _DEFLATE_RATIO <= FREELY_UNPACKED_BYTES
-        if path.suffix.lower() == ".gz" and not is_small:
-            with gzip.open(path) as file:
-                while file.read(_BLOCK):
-                    self.check(file.tell())
+    def blocks(self, path: Path) -> Iterator[bytes]:
+        """A file's bytes, counted, since the size that gzip states wraps round at 4 GB."""
+        with opened(path, "rb") as file:
+            while block := file.read(_BLOCK):
+                self.check(file.tell())
+                yield block
+
+    def unpacked(self, path: Path, folder: Path) -> Path:
+        """DuckDB would unpack a gzip file at half the speed, and then parse it on one core."""
+        is_packed = path.suffix.lower() == ".gz"
+        return write(folder / "unpacked", self.blocks(path)) if is_packed else path
+
+
+def opened(path: Path, mode: str, **options: Any) -> IO[Any]:
+    function: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    return function(path, mode, **options)
+
+
+def write(path: Path, blocks: Iterable[bytes]) -> Path:
+    """Another core writes each block while this one makes the next."""
+    with path.open("wb") as file, ThreadPoolExecutor(1) as writer:
+        written = writer.submit(file.write, b"")
+        for block in blocks:
+            written.result()
+            written = writer.submit(file.write, block)
+        written.result()
+    return path

@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.base.scratch import scratch_folder
 from stillhere.tasks.sources.canvas.tables import TABLES
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.tabular import (
@@ -67,8 +68,9 @@ def scan(
     with reading(path):
         numbered_by = "id" if path.stat().st_size > LARGE_BYTES else None
         if has_suffix(path, JSON_SUFFIXES):
-            Room.of(path).check_gzip(path)
-            yield wanted_of(_json_lines(connection, path, columns), columns, numbered_by)
+            with scratch_folder() as scratch:
+                lines = Room.of(path).unpacked(path, Path(scratch))
+                yield wanted_of(_json_lines(connection, lines, columns), columns, numbered_by)
         else:
             with scan_table(connection, path, columns, numbered_by) as rows:
                 yield rows

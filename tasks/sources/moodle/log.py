@@ -72,6 +72,12 @@ def _stage_part(
             return
     if not part["has_courses"].all():
         intake.assumptions.log_course = default_course
+    # A pass of its own is quicker than holding every row until the last name has been seen.
+    event_names = (
+        rows.select(ColumnExpression("eventname").cast("VARCHAR").alias("full_name"))
+        .distinct()
+        .pl()
+    )
     if not part["has_ids"].all():
         rows = db.relation(
             "sources/moodle/log/with_ids",
@@ -83,6 +89,7 @@ def _stage_part(
     events = db.relation(
         "sources/moodle/log/events",
         log=rows,
+        event_names=event_names,
         part=part,
         event_lists=_EVENT_LISTS,
         timezone=zone,

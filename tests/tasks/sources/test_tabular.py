@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stillhere.tasks.base.errors import DataError, SettingsError
-from stillhere.tasks.sources import tabular, unpacking
+from stillhere.tasks.sources import delimited, tabular, unpacking
 from stillhere.tasks.sources.header import Columns
 from stillhere.tasks.sources.tabular import RAGGED, find_files, read_table, scan_table
 
@@ -81,6 +81,19 @@ def test_any_bytes_give_a_table_or_a_plain_error(tmp_path_factory, content, suff
 )
 def test_odd_layouts(tmp_path, content):
     assert read(save(tmp_path / "a[1].csv", content)) == [("007", "b−", 2)]
+
+
+@pytest.mark.parametrize(
+    "end",
+    [b"", b"3, c\xc2\xa0", b"\n3,c\n", b"id,note\n3,c\n", b"3,c\r\n",
+     b"3,\xe9\n", b"3,\0\n", b"3\n", b",\n"],
+)  # fmt: skip
+def test_a_large_file_reads_as_a_small_one_would(tmp_path, monkeypatch, end):
+    path = save(tmp_path / "a.csv", b'"id",note\n1,a\n2,"b\nb"\n' + end)
+    small = read_table(path, ["id"], ["note"], keep_ragged=True).rows()
+    monkeypatch.setattr(delimited, "_LARGE_BYTES", 0)
+    assert read_table(path, ["id"], ["note"], keep_ragged=True).rows() == small
+    assert small[:2] == [("1", "a", 2, None), ("2", "b\nb", 3, None)]
 
 
 def test_a_title_with_another_line_ending_loses_no_row(tmp_path):

@@ -1,14 +1,14 @@
 -- One row per row of `log`, a part of logstore_standard_log. `part` has one row of facts about each
 -- of its files, and `event_lists` one row with the lists of tasks/settings/moodle_events.py.
--- A name is read once, and not for each of its rows: \mod_quiz\event\attempt_viewed. A tool that
--- escapes backslashes leaves the parts alone.
--- Takes: log, event_lists, part, $timezone, $abbreviations.
+-- Each of its `event_names` is read once, and not for each row: \mod_quiz\event\attempt_viewed. A
+-- tool that escapes backslashes leaves the parts alone.
+-- Takes: log, event_names, event_lists, part, $timezone, $abbreviations.
 WITH names AS (
     SELECT
         full_name,
         parse_filename(full_name, 'backslash') AS short_name,
         [short_name, split_part(ltrim(full_name, '\'), '\', 1) || '/' || short_name] AS spellings
-    FROM (SELECT DISTINCT eventname::VARCHAR AS full_name FROM log)
+    FROM event_names
 ),
 meanings AS (
     SELECT
