@@ -1,158 +1,181 @@
-"""Ingesting and validating a simulated Moodle log, beside DuckDB's bare load of the same CSV file.
+"""Each reader's time to read, validate and store a simulated export, beside DuckDB's bare load.
 
-The site has 751 courses and 20,000 students, and its log has all of Moodle's 21 columns. The next
-night adds one more day to the same file. Each measurement has a process of its own.
+Moodle's tables and Canvas are also stored by release 0.2.0, and go on to the core tables and to a
+next night with one more day. Each measurement has a process of its own.
 """
 
 import argparse
+import json
+import os
 import resource
 import shutil
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from multiprocessing import get_context
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import duckdb
 
-from stillhere.flows.config import load_settings
-from stillhere.tasks.context import Context
-from stillhere.tasks.core.build import build
-from stillhere.tasks.core.load import validate
-from stillhere.tasks.ingest import history
-from stillhere.tasks.ingest.staging import staging
-from stillhere.tasks.warehouse import Warehouse
-from stillhere.tasks.warehouse.connections import DEFAULT_MEMORY_LIMIT
+from benchmarks import ingest_exports, release
+from benchmarks.ingest_exports import EXPORTS
 
-LOG = "mdl_logstore_standard_log.csv"
-START = 1_708_254_000  # Midnight on 19 February 2024 in Auckland.
-DAYS = 120
 TODAY = date(2024, 6, 20)
-SETTINGS = 'timezone = "Pacific/Auckland"\n[sources.lms]\nkind = "moodle-tables"\npath = "."\n'
-QUIET = "SET enable_progress_bar = false"
-# Each student takes four courses.
-SEATS = "(SELECT range AS id, 10 + id // 4 AS userid, 2 + id % 751 AS course FROM range(80000))"
-TABLES = {
-    "user": "SELECT 10 + range AS id, 'S' || id AS idnumber FROM range(20000)",
-    "course": f"""SELECT 2 + range AS id, 'C' || id || '-24S1' AS shortname, {START} AS startdate,
-        {START} + 125 * 86400 AS enddate FROM range(751)""",
-    "context": "SELECT 2 + range AS id, 50 AS contextlevel, id AS instanceid FROM range(751)",
-    "enrol": "SELECT 2 + range AS id, id AS courseid, 0 AS status FROM range(751)",
-    "role_assignments": f"SELECT id, 5 AS roleid, course AS contextid, userid FROM {SEATS}",
-    "user_enrolments": f"SELECT id, course AS enrolid, userid, {START} AS timecreated FROM {SEATS}",
-}
-LOG_ROWS = rf"""
-WITH drawn AS (
-    SELECT range + 1 AS id, (hash(range) % 80000)::INT AS seat, (hash(range, 1) % 100)::INT AS dice,
-        2 + seat % 751 AS course, 50 * course + (hash(range, 2) % 50)::INT AS page,
-        ['core', 'mod_resource', 'mod_quiz', 'mod_forum', 'mod_assign'][1 + dice % 5] AS component,
-        ['course', 'course_module', 'attempt', 'discussion', 'submission_status'][1 + dice % 5]
-            AS target
-    FROM range($first, $last)
-)
-SELECT
-    id, '\' || component || '\event\' || target || '_viewed' AS eventname, component,
-    'viewed' AS action, target, nullif(substr(component, 5), '') AS objecttable,
-    if(component = 'core', NULL, page) AS objectid, 'r' AS crud, 2 AS edulevel,
-    page + 1000 AS contextid, if(component = 'core', 50, 70) AS contextlevel,
-    if(component = 'core', course, page) AS contextinstanceid, 10 + seat // 4 AS userid,
-    if(dice < 10, 0, course) AS courseid, if(dice % 5 = 2, userid, NULL) AS relateduserid,
-    0 AS anonymous, if(dice % 5 = 2, '{{"quizid":"' || page || '","page":"0"}}', 'null') AS other,
-    {START} + (id - 1) * {DAYS} * 86400 // $rows AS timecreated,
-    if(dice > 89, 'ws', 'web') AS origin,
-    '192.0.2.' || seat % 250 AS ip, if(dice = 50, 2, NULL) AS realuserid
-FROM drawn
-"""
+BARE, STORED = "DuckDB's bare load", "Read, validated and stored"
 
-# A step's name, seconds, CPU seconds, and the process's peak memory in GiB by its end.
-Step = tuple[str, float, float, float]
-
-
-def write_site(folder: Path, rows: int) -> list[Step]:
-    (folder / "stillhere.toml").write_text(SETTINGS)
-    duckdb.execute(QUIET)
-    for name, query in TABLES.items():
-        duckdb.sql(query).write_csv(str(folder / f"mdl_{name}.csv"))
-    for first, last, name in [(0, rows, LOG), (rows, rows + rows // DAYS, "next_day")]:
-        log = duckdb.sql(LOG_ROWS, params={"first": first, "last": last, "rows": rows})
-        log.write_csv(str(folder / name), header=not first)
-    return []
+# Seconds, CPU seconds, and the process's peak memory in GiB by the end, under each step's name.
+Steps = dict[str, tuple[float, float, float]]
 
 
 @contextmanager
-def timed(name: str, steps: list[Step]) -> Iterator[None]:
+def timed(name: str, steps: Steps) -> Iterator[None]:
     wall, cpu = time.perf_counter(), time.process_time()
     yield
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    steps.append((name, time.perf_counter() - wall, time.process_time() - cpu, peak))
+    steps[name] = (time.perf_counter() - wall, time.process_time() - cpu, peak)
 
 
-def bare_load(folder: Path, files: str = LOG, null: str = "") -> list[Step]:
-    steps: list[Step] = []
-    config = {"memory_limit": DEFAULT_MEMORY_LIMIT}
+def write(folder: Path, reader: str, rows: str) -> Steps:
+    ingest_exports.write(EXPORTS[reader], folder, int(rows))
+    return {}
+
+
+def bare_load(folder: Path, reader: str) -> Steps:
+    from stillhere.tasks.warehouse.connections import DEFAULT_MEMORY_LIMIT
+
+    steps: Steps = {}
+    export, config = EXPORTS[reader], {"memory_limit": DEFAULT_MEMORY_LIMIT}
     with (
-        timed("DuckDB's bare load", steps),
-        duckdb.connect(folder / "bare.duckdb", config=config) as db,
+        TemporaryDirectory(dir=folder) as scratch,
+        timed(BARE, steps),
+        duckdb.connect(Path(scratch, "bare.duckdb"), config=config) as db,
     ):
-        db.execute(QUIET)
-        db.execute("CREATE TABLE log AS FROM read_csv(?, nullstr = ?)", [str(folder / files), null])
-    (folder / "bare.duckdb").unlink()
+        db.execute("SET enable_progress_bar = false")
+        files = str(folder / "exports" / export.files)
+        db.execute(f"CREATE TABLE log AS FROM {export.bare_load}", [files])
     return steps
 
 
-def night(folder: Path) -> list[Step]:
-    """The steps of ``ingest.load``, taken one at a time."""
+def night(folder: Path, until: str) -> Steps:
+    """The steps of ``ingest.load``, taken one at a time, by whichever version is installed."""
     import great_expectations  # noqa: F401  Its import costs the same for any number of rows.
 
-    steps: list[Step] = []
+    from stillhere.flows.config import load_settings
+    from stillhere.tasks.context import Context
+    from stillhere.tasks.core.build import build
+    from stillhere.tasks.core.load import validate
+    from stillhere.tasks.ingest import history
+    from stillhere.tasks.ingest.staging import staging
+    from stillhere.tasks.warehouse import Warehouse
+
+    steps: Steps = {}
     settings = load_settings(folder / "stillhere.toml")
     with Warehouse.open(settings.warehouse_file) as db:
         ctx = Context(db, settings)
-        with staging(ctx, TODAY, folder / "scratch") as staged:
-            with timed("read", steps):
-                staged.read("lms")
-            with timed("validate", steps):
-                validate(staged, TODAY)
-            with timed("store", steps), db.transaction():
+        with timed(STORED, steps), staging(ctx, TODAY, folder / "scratch") as staged:
+            staged.read("lms")
+            validate(staged, TODAY)
+            with db.transaction():
                 arrivals = history.store(staged, TODAY)
-            with timed("core tables", steps), db.transaction():
+            db.connection.execute("CHECKPOINT")
+        if db.has_rows("quarantine"):
+            raise SystemExit(f"Rows of {folder} were not understood.")
+        if until == "core":
+            with timed("Then the core tables", steps), db.transaction():
                 build(ctx, arrivals)
-    read = next(found.rows for found in ctx.findings if found.check_name == "rows.events.read")
-    ingest = steps[:3]
-    total = (sum(step[1] for step in ingest), sum(step[2] for step in ingest), ingest[-1][3])
-    return [*ingest, (f"**{read:,} rows ingested and validated**", *total), steps[3]]
+    return steps
 
 
-def apart(function: Callable[..., list[Step]], *arguments: object) -> list[Step]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(function, *arguments).result()
+def apart(*arguments: object, python: Path | None = None) -> Steps:
+    """Call one of the functions above in a new process."""
+    command = [python or sys.executable, "-m", "benchmarks.ingest", "--call", *map(str, arguments)]
+    environment = os.environ | ({"PYTHONPATH": ""} if python else {})
+    os.sync()
+    done = subprocess.run(command, stdout=subprocess.PIPE, env=environment, check=True)
+    return json.loads(done.stdout)
 
 
-def measure(folder: Path, rows: int) -> None:
-    apart(write_site, folder, rows)
-    [bare] = apart(bare_load, folder)
-    first = apart(night, folder)
-    with (folder / LOG).open("ab") as log, (folder / "next_day").open("rb") as next_day:
-        shutil.copyfileobj(next_day, log)
-    report(bare, first, apart(night, folder))
+def first_night(folder: Path, until: str, python: Path | None = None) -> Steps:
+    shutil.rmtree(folder / "warehouse", ignore_errors=True)
+    return apart("night", folder, until, python=python)
 
 
-def report(bare: Step, first: list[Step], second: list[Step]) -> None:
-    print("| Night | Step | Seconds (CPU) | Times the bare load (CPU) | Peak, GiB |")
-    print("| --- | --- | ---: | ---: | ---: |")
-    for label, steps in [("", [bare]), ("First", first), ("Next", second)]:
-        for name, wall, cpu, peak in steps:
-            print(
-                f"| {label} | {name} | {wall:.1f} ({cpu:.1f}) "
-                f"| {wall / bare[1]:.2f} ({cpu / bare[2]:.2f}) | {peak:.1f} |"
-            )
+@contextmanager
+def one_day_later(folder: Path) -> Iterator[None]:
+    sizes = {}
+    try:
+        for new in filter(Path.is_file, (folder / "next").rglob("*")):
+            path = folder / "exports" / new.relative_to(folder / "next")
+            path.parent.mkdir(exist_ok=True)
+            with path.open("ab") as file:
+                sizes[path] = file.tell()
+                file.write(new.read_bytes())
+        yield
+    finally:
+        for path, size in sizes.items():
+            os.truncate(path, size) if size else path.unlink()
+
+
+def one_try(folder: Path, reader: str, *, with_release: bool) -> Steps:
+    goes_on = (folder / "next").exists()
+    steps = apart("bare_load", folder, reader) | first_night(folder, "core" if goes_on else "store")
+    if goes_on:
+        with one_day_later(folder):
+            steps["The next night's rows"] = apart("night", folder, "store")[STORED]
+    if goes_on and with_release:
+        python = release.command().with_name("python")
+        steps["Stored by release 0.2.0"] = first_night(folder, "store", python)[STORED]
+    shutil.rmtree(folder / "warehouse")
+    return steps
+
+
+def measure(reader: str, work: Path, options: argparse.Namespace) -> None:
+    rows = min(options.rows, EXPORTS[reader].most_rows or options.rows)
+    folder = work / f"{reader}-{rows}"
+    if not (folder / "stillhere.toml").exists():
+        apart("write", folder, reader, rows)
+    tries = defaultdict(list)
+    for _ in range(options.tries):
+        for name, step in one_try(folder, reader, with_release=not options.no_release).items():
+            tries[name].append(step)
+    medians = {name: list(map(median, zip(*steps, strict=True))) for name, steps in tries.items()}
+    bare_wall, bare_cpu, _ = medians[BARE]
+    for name, (wall, cpu, peak) in medians.items():
+        print(
+            f"| {reader} | {rows:,} | {name} | {wall:.1f} ({cpu:.1f}) "
+            f"| {wall / bare_wall:.2f} ({cpu / bare_cpu:.2f}) | {peak:.1f} |",
+            flush=True,
+        )
+    if not options.keep:
+        shutil.rmtree(folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("readers", nargs="*", help=f"any of {', '.join(EXPORTS)}; by default, all")
+    parser.add_argument("--rows", type=int, default=50_000_000, help="rows in each export")
+    parser.add_argument("--tries", type=int, default=3, help="tries to take the median of")
+    parser.add_argument("--keep", type=Path, help="keep the exports in this folder, or reuse them")
+    parser.add_argument("--no-release", action="store_true", help="leave release 0.2.0 out")
+    parser.add_argument("--call", nargs="+", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.call:
+        function, folder, *rest = options.call
+        print(json.dumps(globals()[function](Path(folder), *rest)))
+        return
+    if unknown := set(options.readers) - EXPORTS.keys():
+        parser.error(f"there is no reader {min(unknown)}")
+    print("| Reader | Rows | Step | Seconds (CPU) | Times the bare load (CPU) | Peak, GiB |")
+    print("| --- | ---: | --- | ---: | ---: | ---: |")
+    with TemporaryDirectory() as scratch:
+        for reader in options.readers or EXPORTS:
+            measure(reader, (options.keep or Path(scratch)).absolute(), options)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=50_000_000, help="rows in the log")
-    with TemporaryDirectory() as scratch:
-        measure(Path(scratch), parser.parse_args().rows)
+    main()
