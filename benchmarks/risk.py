@@ -56,12 +56,15 @@ def ranks_well(course: pl.DataFrame, starter: Starter, version: Version | None =
     return auroc(p_fail, course["failed"].to_numpy()).value
 
 
+def activity_alone(course: pl.DataFrame) -> pl.DataFrame:
+    columns = course.columns
+    end = min(columns.index(name) for name in ("week", "state") if name in columns)
+    lacking = columns[columns.index(FIRST_BEYOND_ACTIVITY) : end]
+    return course.with_columns(pl.when(False).then(col(lacking)).name.keep())
+
+
 def no_history(courses: list[pl.DataFrame], blind: dict[str, Starter]) -> Figures:
-    columns = courses[0].columns
-    lacking = columns[columns.index(FIRST_BEYOND_ACTIVITY) : columns.index("state")]
-    bare = [
-        course.with_columns(pl.when(False).then(col(lacking)).name.keep()) for course in courses
-    ]
+    bare = [*map(activity_alone, courses)]
     for data, classes in (("", courses), (", activity alone", bare)):
         found = [ranks_well(course, blind[course["module"][0]]) for course in classes]
         yield f"No history, starter that never saw the module{data}", f"{np.mean(found):.3f}"
@@ -69,12 +72,17 @@ def no_history(courses: list[pl.DataFrame], blind: dict[str, Starter]) -> Figure
         yield f"No history, shipped starter{data} (has seen the modules)", f"{np.mean(found):.3f}"
 
 
+def with_one_tree(ctx: Context) -> Context:
+    """The forest has no say after one course."""
+    settings = ctx.settings.risk.model_copy(update={"trees": 1})
+    return replace(ctx, settings=ctx.settings.model_copy(update={"risk": settings}))
+
+
 def one_small_course(
     ctx: Context, past: Past, courses: list[pl.DataFrame], blind: dict[str, Starter]
 ) -> Figures:
-    """Each draw takes students from any one finished course. The forest has no say after one."""
-    settings = ctx.settings.risk.model_copy(update={"trees": 1})
-    ctx = replace(ctx, settings=ctx.settings.model_copy(update={"risk": settings}))
+    """Each draw takes students from any one finished course."""
+    ctx = with_one_tree(ctx)
     random, gains = np.random.default_rng(0), {size: [] for size in SIZES}
     for course in courses:
         starter, phase = blind[course["module"][0]], course.select(PHASE).item(0, 0)
