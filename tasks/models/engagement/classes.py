@@ -90,7 +90,7 @@ def fits_at(
         yield Fit(
             model=likelihood.model_at(point),
             log_likelihood=float(found.value[k] - prior.log_kernel(point)),
-            converged=bool(at_peak) and likelihood.falls_away(point, prior),
+            converged=bool(at_peak) and likelihood.is_no_plateau(point, prior),
             method="map",
             objective=float(found.value[k]),
             point=point,

@@ -25,6 +25,8 @@ _FAST_DRAWS = 256
 _BLOCK = 200_000
 # Well above the error in one student's log-likelihood, which reaches 1e-7 at the wall.
 _ROUNDING = 1e-6
+# Up to here a parameter is in the hundreds at most, and rounding cannot pass for curvature.
+_MODERATE = 6.0
 
 
 class Evaluates(Protocol):
@@ -69,12 +71,14 @@ class Likelihood(ABC, Generic[Model]):
     def log_posterior(self, prior: Prior, points: Array) -> Array:
         return self.values(points.clip(-LIMIT, LIMIT)) + prior.log_kernel(points)
 
-    def falls_away(self, point: Array, prior: Prior) -> bool:
-        """Whether a whole step either way along each coordinate loses more than rounding could.
+    def is_no_plateau(self, point: Array, prior: Prior) -> bool:
+        """Whether what looks like a peak is one: a whole step each way loses more than rounding.
 
         Where a parameter has run off into the millions, a curvature found by small differences is
         rounding error magnified, and may look like a peak's. A long step is not deceived.
         """
+        if np.abs(point).max() < _MODERATE:
+            return True
         steps = np.eye(len(point))
         centre, *around = self.log_posterior(
             prior, np.vstack([point, point + steps, point - steps])
@@ -196,7 +200,7 @@ def estimate(
         found = derivatives(points)
     best = int(np.argmax(found.value))
     point = points[best]
-    converged = bool(newton.at_peak(found)[best]) and likelihood.falls_away(point, belief)
+    converged = bool(newton.at_peak(found)[best]) and likelihood.is_no_plateau(point, belief)
     log_likelihood = found.value[best] - belief.log_kernel(point)
 
     sampled = None
