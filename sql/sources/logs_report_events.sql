@@ -5,7 +5,8 @@
 -- Older Moodles and spreadsheets leave the seconds out. Such rows get negative ids, and are
 -- matched with the other sort by their number in each minute.
 -- An anonymous row is always given, since it is never stored.
--- Takes: report, $timezone, $stored_zone, $source, $reread.
+-- Its courses lie from $first_course to $last_course, so other downloads' rows can be skipped unread.
+-- Takes: report, $timezone, $stored_zone, $source, $reread, $first_course, $last_course.
 WITH timed AS (
     SELECT
         *,
@@ -26,7 +27,7 @@ identified AS (
 stored AS (
     SELECT * REPLACE (rezoned(occurred_at, $stored_zone, $timezone) AS occurred_at)
     FROM history.events
-    WHERE source = $source AND occurred_at BETWEEN
+    WHERE source = $source AND (lms_course_id IS NULL OR lms_course_id BETWEEN $first_course AND $last_course) AND occurred_at BETWEEN
         (SELECT min(occurred_at) - 2 * 86400 FROM identified) AND (SELECT max(occurred_at) + 2 * 86400 FROM identified)
 ),
 known AS (
@@ -36,6 +37,7 @@ known AS (
         UNION ALL
         SELECT event_id, lms_course_id, lms_user_id, occurred_at FROM staged.events
         WHERE source = $source AND problem IS NULL AND NOT anonymous
+            AND (lms_course_id IS NULL OR lms_course_id BETWEEN $first_course AND $last_course)
     )
     WHERE occurred_at BETWEEN (SELECT min(minute) * 60 FROM identified) AND (SELECT max(minute) * 60 + 59 FROM identified)
 ),

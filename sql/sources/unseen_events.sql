@@ -1,11 +1,11 @@
--- One row per row of `read_events` that adds something to the source's history.
+-- One row per event read for a `period` that adds something to the source's history.
 -- Most tables give their rows no `key`. Those of one student, course and second are then told apart
 -- by their running total within their file. So identical rows in one file all count, files that overlap
 -- add only what is new, and a day's total that has grown adds the difference. Rows with an $ignored label
 -- have a total of their own. A total can come again, as after a void, so an id also tells how many rows
 -- were stored before it.
 -- Where a source $has_several_files, their different kinds add up. Within one, a kind may have been renamed.
--- Takes: read_events, $source, $ignored, $has_several_files.
+-- Takes: period, $source, $ignored, $has_several_files.
 SET VARIABLE has_several_files = $has_several_files::BOOLEAN;
 SET VARIABLE stored_source = $source::VARCHAR;
 SET VARIABLE ignored = $ignored::VARCHAR[];
@@ -29,7 +29,7 @@ stored_events AS NOT MATERIALIZED (
     FROM history.events
     LEFT JOIN voided USING (event_id)
     WHERE source = getvariable('stored_source')
-        AND occurred_at BETWEEN (SELECT min(occurred_at) FROM read_events) AND (SELECT max(occurred_at) FROM read_events)
+        AND occurred_at BETWEEN (SELECT min(occurred_at) FROM period) AND (SELECT max(occurred_at) FROM period)
 ),
 stored AS (
     SELECT
@@ -41,7 +41,7 @@ stored AS (
     GROUP BY likeness
 ),
 sorted AS (
-    SELECT *, list_contains(getvariable('ignored'), label) IS TRUE AS is_ignored FROM read_events
+    SELECT *, list_contains(getvariable('ignored'), label) IS TRUE AS is_ignored FROM period
 ),
 totalled AS (
     SELECT

@@ -1,17 +1,18 @@
 """Staging events that name their student directly, and may have no id."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Annotated
 
 import polars as pl
+from duckdb import ColumnExpression, ConstantExpression, DuckDBPyRelation, FunctionExpression
 from pydantic import Field, StringConstraints
 
 from stillhere.tasks.base.findings import Finding
 from stillhere.tasks.ingest import ids
+from stillhere.tasks.sources.distinct import each_once
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyRelation
-
     from stillhere.tasks.ingest.intake import Intake
 
 Signal = Annotated[
@@ -21,6 +22,8 @@ Signal = Annotated[
         description="What the events show: lms, or attendance, video, library or any other name."
     ),
 ]
+# More would be sorted on disk, and stored with their times too mixed for a query to skip any.
+ROWS_AT_ONCE = 1_000_000
 # The words that give away a kind of event, from the most telling.
 _KINDS = {
     "quiz": r"quiz|assessment|exam|\b(test|sam)\b|attempt|question",
@@ -36,11 +39,12 @@ _READ_EVENTS = """
     FROM staged.events LIMIT 0"""
 
 
-def kind_of(label: pl.Expr) -> pl.Expr:
+def kind_of(labels: pl.Series) -> pl.Series:
     """Which of the staged kinds a platform's own word for an event suggests."""
-    words = label.str.to_lowercase()
-    kinds = (pl.when(words.str.contains(hint)).then(pl.lit(kind)) for kind, hint in _KINDS.items())
-    return pl.coalesce(*kinds, pl.lit("other"))
+    words = pl.first().str.to_lowercase()
+    kinds = [pl.when(words.str.contains(hint)).then(pl.lit(kind)) for kind, hint in _KINDS.items()]
+    found = each_once(labels.to_frame(), lambda few: few.select(pl.coalesce(kinds)))
+    return found.to_series().fill_null("other")
 
 
 def plain_name(label: pl.Expr) -> pl.Expr:
@@ -91,21 +95,32 @@ def stage_events(
         if has_several_files:
             _report_disagreement(intake, db.query("sources/disagreeing_files", read_events=read))
         voids = intake.rows_added["events"]
-        intake.add(
-            "events",
-            db.relation(
+        for period in _periods(read, rows):
+            unseen = db.relation(
                 "sources/unseen_events",
-                read_events=read,
+                period=period,
                 source=source,
                 ignored=ignored,
                 has_several_files=has_several_files,
-            ),
-        )
+            )
+            intake.add("events", unseen)
     intake.exclude("read before", rows + voids - intake.rows_added["events"])
     stage_courses(intake, pl.concat(courses))
 
 
-def _report_other_sessions(intake: "Intake", read: "DuckDBPyRelation") -> None:
+def _periods(read: DuckDBPyRelation, rows: int) -> Iterator[DuckDBPyRelation]:
+    """Rows are compared only with others of their second, so any time can part them."""
+    shares = [first / rows for first in range(ROWS_AT_ONCE, rows, ROWS_AT_ONCE)]
+    time = ColumnExpression("occurred_at")
+    ends = FunctionExpression("approx_quantile", time, ConstantExpression(shares).cast("FLOAT[]"))
+    cuts = (shares and read.aggregate([ends]).fetchall()[0][0]) or []
+    edges = [*map(ConstantExpression, sorted(set(cuts)))]
+    yield read.filter(time.isnull() | (time < edges[0])) if edges else read
+    yield from (read.filter((time >= start) & (time < end)) for start, end in pairwise(edges))
+    yield from (read.filter(time >= last) for last in edges[-1:])
+
+
+def _report_other_sessions(intake: "Intake", read: DuckDBPyRelation) -> None:
     for file, rows in intake.db.query(
         "sources/other_sessions", read_events=read, source=intake.source
     ).rows():

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from stillhere.tasks.sources.distinct import each_once
 from stillhere.tasks.sources.spreadsheets import DAY_NUMBER
 
 # It stands in a text where the clock was.
@@ -39,9 +40,13 @@ def split(texts: pl.Series) -> pl.DataFrame:
     `seconds` are from midnight, and null if the clock is impossible. A Unix time has only `unix`.
     In a text that `may_be_session`, such as 2024-04-01 09:00-10:00, the end looks like an offset.
     """
+    return each_once(texts.cast(pl.String).to_frame("text"), _split)
+
+
+def _split(texts: pl.DataFrame) -> pl.DataFrame:
     text, before = pl.col("text"), pl.col("before")
-    plain = _without_noon(pl.col("cell").str.normalize("NFKC").str.strip_chars())
-    plain = pl.when(pl.col("cell").str.len_chars() <= _LONGEST).then(plain)
+    plain = _without_noon(text.str.normalize("NFKC").str.strip_chars())
+    plain = pl.when(text.str.len_chars() <= _LONGEST).then(plain)
     for pattern in _COMES_LAST:
         plain = plain.str.replace(pattern, f"${{1}}{MARK}${{2}}")
     hour, minute, second = (
@@ -54,11 +59,9 @@ def split(texts: pl.Series) -> pl.DataFrame:
     # Programs write seconds, or ISO's T.
     may_be_typed = pl.col("second").is_null() & pl.col("lead").is_in(["t", "T"]).not_()
     fraction = pl.col("day_number").str.slice(5).str.replace(",", ".").cast(float, strict=False)
-    cells = pl.LazyFrame({"cell": texts.cast(pl.String)})
-    # Many rows share a text, so each is read once.
-    read = (
-        cells.unique()
-        .with_columns(text=plain)
+    return (
+        texts.lazy()
+        .select(text=plain)
         .with_columns(
             before=text.str.replace(f"(?is)(?:{MARK}|{_PLAINLY_A_CLOCK}).*", ""),
             day_number=pl.when(text.str.contains(DAY_NUMBER)).then(text),
@@ -71,7 +74,6 @@ def split(texts: pl.Series) -> pl.DataFrame:
             .struct.unnest()
         )
         .select(
-            "cell",
             day_text=pl.when(pl.col("unix").is_null()).then(
                 pl.coalesce(pl.col("day_number").str.head(5), before + MARK + pl.col("after"), text)
             ),
@@ -85,10 +87,6 @@ def split(texts: pl.Series) -> pl.DataFrame:
             ).fill_null(False),
             may_be_session=(may_be_typed & (hour <= end_hour)).fill_null(False),
         )
-    )
-    return (
-        cells.join(read, "cell", "left", nulls_equal=True, maintain_order="left")
-        .drop("cell")
         .collect()
     )
 

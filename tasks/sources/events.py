@@ -202,7 +202,7 @@ class EventsSource(TableSource):
                 code=course,
                 lms_user_id=plain_id(student),
                 event_name=pl.coalesce(sheet, plain_name(label)),
-                kind=kind_of(label),
+                kind=kind_of(rows["kind"]),
                 label=fingerprints.of_cells(rows["kind"].str.to_lowercase()),
                 object_id=pl.coalesce(
                     self._rooms(rows), plain_id(pl.col("item")).cast(pl.Int64, strict=False)

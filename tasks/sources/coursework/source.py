@@ -18,6 +18,7 @@ from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.activity import stage_courses
 from stillhere.tasks.sources.coursework import cells, findings, layout
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
+from stillhere.tasks.sources.distinct import each_once
 from stillhere.tasks.sources.header import fold
 from stillhere.tasks.sources.instants import SourceZone, Times
 from stillhere.tasks.sources.mapping import DateOrder, first_problem
@@ -132,7 +133,10 @@ class CourseworkSource(TableSource):
             return of_piece({t: getattr(p, key) for t, p in pieces.items() if p}, dtype)
 
         out_of = setting("out_of", pl.Float64).fill_null(pl.lit(self.out_of, pl.Float64))
-        scores = cells.scores(rows, out_of, self.decimal_mark)
+        scores = each_once(
+            rows.select("piece", "assessment_id", "mark", "out_of", "excused"),
+            lambda marks: cells.scores(marks, out_of, self.decimal_mark),
+        )
         for row in rows.filter(scores["is_ambiguous"])["row"].sort().head(1):
             text = (
                 f"In {name}, row {row}, the comma or point in a number like 1,200 may mark "

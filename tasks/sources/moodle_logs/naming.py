@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 
 import polars as pl
@@ -9,6 +10,8 @@ import polars as pl
 from stillhere.tasks.settings import moodle_events
 from stillhere.tasks.sources.header import fold
 
+# For the vocabulary's titles, which every download is compared with.
+_fold = cache(fold)
 _VOCABULARY = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
 _KINDS = _VOCABULARY["kinds"]
 _DEEDS = _VOCABULARY["deeds"] | {
@@ -66,6 +69,6 @@ def is_of_survey(deed: pl.Expr, components: pl.Series, titles: pl.Series) -> pl.
 
 
 def _by_title(titles: pl.Series, entries: Mapping[str, Sequence[str]]) -> pl.Series:
-    folded = {fold(title): name for name, its in entries.items() for title in its}
+    folded = {_fold(title): name for name, its in entries.items() for title in its}
     found = {title: folded.get(fold(title)) for title in titles.drop_nulls().unique()}
     return titles.replace_strict(found, default=None, return_dtype=pl.String)

@@ -129,6 +129,8 @@ class MoodleLogsSource(Source):
             timezone=zone,
             stored_zone=intake.before.zone or zone,
             reread=path in intake.files.reread,
+            first_course=events["lms_course_id"].min(),
+            last_course=events["lms_course_id"].max(),
         )
         intake.file_rows[name] = events.height
         intake.exclude("in another download", events.height - unseen.height)

@@ -118,7 +118,7 @@ class XapiSource(Source):
                     "problem", pl.when(pl.col("occurred_at").is_null()).then(no_time)
                 ),
                 event_name=plain_name(pl.col("event_name")),
-                kind=kind_of(pl.col("label")),
+                kind=kind_of(rows["label"]),
                 clicks=1,
             )
 

@@ -3,7 +3,7 @@
 import pytest
 
 from stillhere.tasks.base.errors import DataError
-from stillhere.tasks.sources import tabular
+from stillhere.tasks.sources import activity, tabular
 from support.project import rows, staged
 
 DAYS = "strftime(to_timestamp(occurred_at), '%m-%d')"
@@ -12,6 +12,7 @@ DAYS = "strftime(to_timestamp(occurred_at), '%m-%d')"
 @pytest.fixture
 def read(tmp_path, monkeypatch):
     monkeypatch.setattr(tabular, "BATCH_ROWS", 2)
+    monkeypatch.setattr(activity, "ROWS_AT_ONCE", 2)
 
     def run(header, cells, query, keys='kind = "events"\nsignal = "attendance"'):
         lines = [f"student,course,{header}", *(f"{n},LAB,{each}" for n, each in enumerate(cells))]
@@ -26,6 +27,12 @@ def test_one_row_settles_the_order_of_dates_and_what_an_empty_mark_means(read):
     cells = ["3/4/2024,absent", "3/5/2024,", "3/14/2024,present", "3/6/2024,", "3/7/2024,absent"]
     found = read("time,attended", cells, f"SELECT ({DAYS}, clicks) FROM staged.events")
     assert found == [("03-04", 0), ("03-14", 1), ("03-07", 0)]
+
+
+def test_each_row_is_staged_once_whichever_period_it_falls_in(read):
+    cells = ["2024-03-05", "2024-03-04", "never", "2024-03-05", "2024-03-06", "2024-03-05"]
+    found = read("time", cells, f"SELECT {DAYS} FROM staged.events")
+    assert found == ["03-05", "03-04", None, "03-05", "03-06", "03-05"]
 
 
 def test_two_orders_are_refused_though_no_batch_has_both(read):
