@@ -49,7 +49,7 @@ def backfill(
         if force:
             ledger.outdate(ctx.db, results.SCORING)
         scored: list[object] = []
-        for wanted in ctx.progress(backlog.to_do(ctx, dates, courses), "Backfilling"):
+        for wanted in tracker(backlog.to_do(ctx, dates, courses), "Backfilling", least=1):
             # Each set of dates is committed by itself, so a backfill that stops resumes from there.
             with ctx.db.transaction():
                 scored += steps.score(run, wanted, after=[loaded])

@@ -10,6 +10,7 @@ from stillhere.flows.console import console, print_table
 from stillhere.flows.dates import today
 from stillhere.flows.ingest import ingest
 from stillhere.flows.session import Steps, storage_faults
+from stillhere.flows.summary import problem_lines
 from stillhere.tasks.operations.runs import plan
 from stillhere.tasks.settings import Settings
 
@@ -21,6 +22,8 @@ def plan_backfill(
     with storage_faults(settings), on_a_copy(settings) as (ctx, scratch):
         ctx.today = today(settings)
         ingest(Steps(ctx), dates[-1], ctx.today, scratch)
+        for line in problem_lines([found for found in ctx.findings if found.status == "warning"]):
+            console.print(line)
         return plan.of_backfill(ctx, dates, courses, force)
 
 

@@ -1,10 +1,12 @@
 """How far a long command has got and the time that it has left, for whoever is watching."""
 
+import math
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 from rich.console import Console
@@ -21,7 +23,7 @@ class Pace:
 
     label: str
     total: int
-    done: int = 0
+    done: float = 0
     began: float = field(default_factory=lambda: time.monotonic())
     ends: float | None = None
 
@@ -29,8 +31,8 @@ class Pace:
     def seconds(self) -> float:
         return time.monotonic() - self.began
 
-    def advance(self) -> None:
-        self.done += 1
+    def reach(self, done: float) -> None:
+        self.done = done
         self.ends = self.began + self.seconds * self.total / self.done
 
     def __str__(self) -> str:
@@ -38,37 +40,47 @@ class Pace:
             return "done"
         if self.ends is None:
             return "working out the time left"
-        left = max(self.ends - time.monotonic(), 1)
+        if (left := math.ceil(self.ends - time.monotonic())) <= 0:
+            return f"{self.done / self.total:.0%}, and taking longer than expected"
         amount = f"{left / 60:.0f} min" if left >= 100 else f"{left:.0f} s"
         return f"{self.done / self.total:.0%}, about {amount} left"
 
 
 @dataclass
 class Tracker:
-    """Shows each loop in a terminal. `tell` hears of every item of the outermost one."""
+    """Shows each loop in a terminal. `tell` hears of each advance of the outermost one."""
 
     tell: Callable[[Pace], None] = lambda _: None
-    _depth: int = 0
+    # The loops under way, the outermost first, each with what moves its bar.
+    _loops: list[tuple[Pace, Callable[..., None]]] = field(default_factory=list)
 
-    def __call__(self, items: Sequence[Item], label: str) -> Iterator[Item]:
-        # One item has no progress to show, and its step has a spinner.
-        if len(items) < 2:
+    def __call__(self, items: Sequence[Item], label: str, least: int = 2) -> Iterator[Item]:
+        """One item has no progress to show, unless it says when it is `partway`."""
+        if len(items) < least:
             yield from items
             return
         pace = Pace(label, len(items))
         columns = TextColumn(label), BarColumn(), TextColumn("{task.fields[pace]}")
-        self._depth += 1
-        try:
-            with Progress(*columns, console=_STDERR, transient=True, disable=not _watched()) as bar:
-                task = bar.add_task(label, total=len(items), pace=pace)
-                for item in items:
+        with Progress(*columns, console=_STDERR, transient=True, disable=not _watched()) as bar:
+            task = bar.add_task(label, total=len(items), pace=pace)
+            self._loops.append(loop := (pace, partial(bar.update, task)))
+            try:
+                for done, item in enumerate(items, 1):
                     yield item
-                    pace.advance()
-                    bar.advance(task)
-                    if self._depth == 1:
-                        self.tell(pace)
-        finally:
-            self._depth -= 1
+                    self._reach(*loop, done)
+            finally:
+                self._loops.remove(loop)
+
+    def partway(self, share: float) -> None:
+        """This share of the current item of any outermost loop is done."""
+        for pace, move in self._loops[:1]:
+            self._reach(pace, move, int(pace.done) + share)
+
+    def _reach(self, pace: Pace, move: Callable[..., None], done: float) -> None:
+        pace.reach(done)
+        move(completed=done)
+        if pace is self._loops[0][0]:
+            self.tell(pace)
 
 
 @contextmanager

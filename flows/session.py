@@ -84,6 +84,7 @@ class Run(Steps):
     """Steps that are recorded, and end by publishing."""
 
     record: RunRecord
+    tracker: Tracker
     # Raised as the run ends, so that a server that is down does not cost advisers their report.
     undelivered: Undelivered | None = None
 
@@ -147,8 +148,8 @@ def open_run(
                     ctx = Context(
                         db, settings, spread, record.run_id, findings, today=today(settings)
                     )
-                    ctx.tracker = tracker or Tracker()
-                    run = Run(ctx, runner, record.stage_seconds, record=record)
+                    ctx.tracker = tracker = tracker or Tracker()
+                    run = Run(ctx, runner, record.stage_seconds, record=record, tracker=tracker)
                     yield run
                 integrity.note_closed(settings)
             if run.undelivered:

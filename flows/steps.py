@@ -50,13 +50,19 @@ def _score(run: Run, wanted: Wanted, after: Sequence[object]) -> list[object]:
     rfd = step("rfd features", rfd_features, ctx, choices)
     alive = step("engagement", engagement.score, ctx, enrolled, rfd, priors)
     intervals = step("intervals", engagement.intervals, ctx, running.fresh, alive, rfd, priors)
+    # These shares of the time are roughly those of a backfill of OULAD.
+    run.tracker.partway(0.2)
     students = step("features", with_measures, ctx, alive)
+    run.tracker.partway(0.3)
     withdrawals = step("withdrawal", withdrawal.forecast, ctx, dates, students)
+    run.tracker.partway(0.4)
     risks = step("risk", risk.score, ctx, students)
+    run.tracker.partway(0.75)
     misses = step("deadlines", deadlines.score, ctx, students)
     paced = step("rolling starts", rolling.score, alive)
     results = alive, students, intervals, withdrawals, risks, misses, paced
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
+    run.tracker.partway(0.85)
     summary = step("summary", summarise_students, ctx.db, dates, after=[rows])
     compared = step("course health", health.update, ctx, running.compared, after=[rows])
 

@@ -5,7 +5,7 @@ DELETE FROM ledger
 WHERE result IN (
     SELECT result FROM kept SEMI JOIN duckdb_tables() ON kept_in IN (table_name, schema_name || '.' || table_name)
 ) AND (
-    part NOT IN (SELECT course_id FROM courses)
+    part <> '' AND part NOT IN (SELECT course_id FROM courses)
     OR day < $as_of::DATE - 7
         AND NOT EXISTS (FROM checkpoints WHERE course_id = part AND as_of = day)
         AND NOT EXISTS (FROM courses WHERE course_id = part AND end_date <= day)

@@ -128,8 +128,9 @@ def let_stand(db: Warehouse, of: list[Result], old: list[str], new: list[str]) -
 
 def drop_spent(db: Warehouse, as_of: date) -> None:
     """Delete the kept rows that no later night will ask for."""
-    of_courses = {each.name: each for each in results.ALL if each.part == "course_id"}
-    tables = [(name, each.table or f"cache.{name}") for name, each in of_courses.items()]
+    dated = [each for each in results.ALL if each.part == "course_id"]
+    spendable = {each.name: each for each in [*dated, results.DEADLINE_MODEL]}
+    tables = [(name, each.table or f"cache.{name}") for name, each in spendable.items()]
     kept = pl.DataFrame(tables, ["result", "kept_in"], orient="row")
     for (name,), parts in db.query("ledger/drop_spent", kept=kept, as_of=as_of).group_by("result"):
-        db.delete(dict(tables)[name], parts.select(of_courses[name].key))
+        db.delete(dict(tables)[name], parts.select(spendable[name].key))

@@ -79,7 +79,7 @@ def test_a_dry_run_says_what_a_backfill_would_do_and_why_and_changes_nothing(aft
 
     before, courses = files(), query(folder, RUN_IDS).filter(as_of=FRIDAY).height
     on_friday, saturday = f"1 {FRIDAY} {FRIDAY} {courses}", FRIDAY + timedelta(1)
-    assert lines(*span)[1:3] == [
+    assert [line for line in lines(*span) if line.startswith(("skip", "score"))] == [
         f"skip {on_friday} It is up to date.",
         f"score 1 {saturday} {saturday} {courses} It has no scores yet.",
     ]

@@ -27,6 +27,18 @@ def test_the_time_left_follows_the_pace_of_the_outermost_loop(clock):
     ]
 
 
+def test_one_long_item_shows_how_far_it_has_got_and_admits_to_being_late(clock):
+    paces = []
+    track = Tracker(paces.append)
+    for _ in track(["a set"], "Dates", least=1):
+        clock.seconds += 10
+        track.partway(0.25)
+        assert str(paces[0]) == "25%, about 30 s left"
+        clock.seconds += 40
+        assert str(paces[0]) == "25%, and taking longer than expected"
+    assert str(paces[0]) == "done"
+
+
 @pytest.mark.parametrize("is_terminal", [True, False])
 def test_only_a_terminal_is_shown_the_bar(clock, monkeypatch, capsys, is_terminal):
     monkeypatch.setattr(progress, "_watched", lambda: is_terminal)

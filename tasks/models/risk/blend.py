@@ -52,13 +52,16 @@ def best(expected: Array, parts: Array, tested: Examples, admit_forest: bool) ->
     rarer = min(tested.outcome.sum(), (1 - tested.outcome).sum())
     shares = weights / weights.sum() * rarer / (rarer + _HALF_TRUSTED)
     shares[REGRESSION] += 1 - shares.sum()
+    # A rule gives many students the same value, and says little of why.
+    shares[REGRESSION] = max(shares[REGRESSION], _LEAST_SHARE)
     shares[shares < _LEAST_SHARE] = 0
     return weights.sum() * shares / shares.sum()
 
 
 def _are_baselines(parts: Array) -> Mask:
-    """One for which there are no data is the same for everyone, and is left out."""
-    return (np.arange(parts.shape[1]) >= FIRST_BASELINE) & (np.ptp(parts, axis=0) > 0)
+    """One for which no class has data has the regression's values, and is left out."""
+    has_data = (parts != parts[:, [REGRESSION]]).any(axis=0)
+    return (np.arange(parts.shape[1]) >= FIRST_BASELINE) & has_data
 
 
 def _stacked(expected: Array, admitted: Mask, parts: Array, tested: Examples) -> Array:

@@ -82,18 +82,19 @@ def fit_logistic(
 
     weights, effects = prior.mean.astype(float), np.zeros(len(group_precision))
     z = offset + inputs @ weights
-    # The curvature only steers, so single precision halves its cost and moves no result.
-    single, weighted = inputs.astype(np.float32), np.empty(inputs.shape, np.float32)
+    weighted = np.empty(inputs.shape)
     lowest = loss(z, weights, effects)
     for _ in range(_MOST_STEPS):
         p = expit(z)
         error, variance = row_weights * (p - outcome), row_weights * p * (1 - p)
-        root = np.sqrt(variance, dtype=np.float32)[:, None]
-        np.multiply(single, root, out=weighted)
+        # With a root on each side, BLAS sees a symmetric product and does half of it.
+        root = np.sqrt(variance)[:, None]
+        np.multiply(inputs, root, out=weighted)
         # There may be thousands of groups, but each meets few others. So their effects are solved
         # for sparsely, given the weights, which leaves a small problem in the weights alone.
-        among = members.T @ (members * variance[:, None]) + sparse.diags_array(group_precision)
-        across = ((members * root).T @ weighted).astype(float)
+        rooted = members.T @ sparse.diags_array(root[:, 0])
+        among = rooted @ rooted.T + sparse.diags_array(group_precision)
+        across = rooted @ weighted
         solve = splu(among.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
         pull, per_weight = solve(error @ members + group_precision * effects), solve(across)
         hessian = weighted.T @ weighted + np.diag(precision) - across.T @ per_weight
@@ -114,7 +115,7 @@ def fit_logistic(
 def _members(groupings: Sequence[Grouping]) -> sparse.csr_array:
     """A column for each group, with a 1 in the rows that belong to it."""
     blocks = [sparse.eye_array(len(each.names), format="csr")[each.codes] for each in groupings]
-    return sparse.hstack(blocks, format="csr", dtype=np.float32)
+    return sparse.hstack(blocks, format="csr")
 
 
 def _lowest_point(hessian: Array, target: Array, sign: Array) -> Array:

@@ -57,15 +57,18 @@ class Opinions(NamedTuple):
     regression_contributions: Array
     forest_contributions: Array
     baselines: Index
+    # By case and baseline: whether the whole class has one value, and so the regression stands in.
+    idle: Mask
 
     def log_odds(self, blend: Blend) -> Array:
         return self.base + (self.parts * blend.weights).sum(axis=1) + blend.shift
 
     def contributions(self, blend: Blend) -> Array:
         """What each input adds to each case's log-odds. The forest's share is approximate."""
-        added = blend.weights[REGRESSION] * self.regression_contributions
+        own = blend.weights[REGRESSION] + self.idle @ blend.weights[FIRST_BASELINE:]
+        added = own[:, None] * self.regression_contributions
         added += blend.weights[FOREST] * self.forest_contributions
-        added[:, self.baselines] += (self.parts * blend.weights)[:, FIRST_BASELINE:]
+        added[:, self.baselines] += (self.parts * blend.weights)[:, FIRST_BASELINE:] * ~self.idle
         return added
 
     def blend(self, weights: Array, row_weights: Array) -> Blend:
@@ -102,11 +105,22 @@ class RiskModel:
             for added in (0, by_trees.sum(axis=1))
         )
         counts = inputs[:, self.baselines] * self.baseline_signs
-        parts = [by_regression.sum(axis=1), logit(votes) - logit(usual), _BASELINE_WORTH * counts]
+        own, idle = by_regression.sum(axis=1), _alike_in_class(counts, cases.classes)
+        rules = np.where(idle, own[:, None], _BASELINE_WORTH * counts)
+        parts = [own, logit(votes) - logit(usual), rules]
         return Opinions(
             self.regression.base(cases),
             np.column_stack(parts),
             by_regression,
             by_trees / (usual * (1 - usual)),
             self.baselines,
+            idle,
         )
+
+
+def _alike_in_class(table: Array, classes: Index) -> Mask:
+    """For each row and column, whether all of the row's class have one value there."""
+    example = np.empty((classes.max() + 1, table.shape[1]))
+    example[classes] = table
+    differing = [np.bincount(classes, column) for column in (table != example[classes]).T]
+    return (np.column_stack(differing) == 0)[classes]

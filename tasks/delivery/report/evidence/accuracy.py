@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from stillhere.tasks.delivery.report.charts import TONES, Axis, Chart, layer
+from stillhere.tasks.delivery.report.charts import TONES, Axis, Chart, Tone, layer
 from stillhere.tasks.delivery.report.evidence.answers import Tested
 from stillhere.tasks.scoring.metrics.scorers import LABELS, P_FAIL, SIMPLE_RULES
 
 # Only these are charted. The other models may have been tested on fewer students.
 _COMPARED = (P_FAIL.name, *SIMPLE_RULES)
+# The weakest rule comes last, and is grey.
+_TONES: dict[str, Tone] = dict(zip(_COMPARED, [*TONES, "guide"], strict=True))
 # By the heading that they stand under. Version 0.1.0 tested cold_start, and its figures remain.
 SCORERS = {
     "In use": {P_FAIL.name: P_FAIL.label},
@@ -27,7 +29,8 @@ def comparison(tested: Tested) -> Iterator[Chart]:
         yield Chart(
             "Against simple rules",
             "AUROC is how often a student who failed was ranked above one who passed. "
-            "0.5 is a coin toss, and 1 is perfect.",
+            "0.5 is a coin toss, and 1 is perfect. In weeks before any work is due or marked, a "
+            "rule that needs it counts as a coin toss.",
             Axis("AUROC", start=min(0.5, *overall["value"].to_list()), end=1),
             Axis("", "category"),
             [
@@ -44,7 +47,7 @@ def comparison(tested: Tested) -> Iterator[Chart]:
             Axis("AUROC"),
             [
                 layer("line", LABELS[name], weekly.filter(scorer=name), tone, x="week", y="value")
-                for name, tone in zip(_COMPARED, TONES, strict=True)
+                for name, tone in _TONES.items()
             ],
         )
 

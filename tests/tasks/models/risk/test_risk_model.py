@@ -11,7 +11,7 @@ from stillhere.tasks.models.risk import archive, blend
 from stillhere.tasks.models.risk.cases import Examples
 from stillhere.tasks.models.risk.drift import TopicRanges
 from stillhere.tasks.models.risk.level import at_level, group_effects
-from stillhere.tasks.models.risk.model import Design, RiskModel
+from stillhere.tasks.models.risk.model import Blend, Design, RiskModel
 from stillhere.tasks.models.risk.regression import Regression
 from stillhere.tasks.models.risk.trees import Trees
 
@@ -104,6 +104,7 @@ def test_the_blend_follows_the_better_of_the_regression_and_a_baseline(students,
         truth, error, other = cases.inputs[:, [0, 3, 1]].T
         columns = [0.8 * truth + 0.6 * error, 0 * truth] * 2 + [other]
         columns[better] = truth
+        columns[3] = columns[blend.REGRESSION]
         return np.column_stack(columns)
 
     unseen = simulated(99, 4000, interaction=0)
@@ -116,6 +117,17 @@ def test_the_blend_follows_the_better_of_the_regression_and_a_baseline(students,
             assert weights[[1, 3]].tolist() == [0, 0]
             reached.append(roc_auc_score(unseen.outcome, parts(unseen, better) @ weights))
         assert max(aurocs) - np.mean(reached) < allowed * np.ptp(aurocs)
+
+
+def test_in_a_class_with_no_data_for_a_rule_the_regression_takes_its_weight():
+    model = RiskModel.fit(TRAIN, DESIGN._replace(baselines=np.array([3])))
+    inputs = TEST.inputs.copy()
+    inputs[TEST.classes == 0, 3] = np.nan
+    opinions, on_the_rule = model.opinions(replace(TEST, inputs=inputs)), Blend(np.eye(3)[2], 0)
+    added = opinions.contributions(on_the_rule)
+    assert added.sum(axis=1) == pytest.approx(opinions.log_odds(on_the_rule) - opinions.base)
+    assert (added == opinions.regression_contributions)[TEST.classes == 0].all()
+    assert not added[TEST.classes > 0, :3].any()
 
 
 def test_calibration_undoes_overconfidence_and_ignores_a_shift():
