@@ -12,6 +12,7 @@ from pathlib import Path
 from stillhere.flows.config import load_settings
 from stillhere.tasks.delivery import report
 from stillhere.tasks.delivery.publish import publish
+from stillhere.tasks.operations.maintenance import integrity
 from stillhere.tasks.warehouse import Warehouse, results
 from stillhere.tasks.warehouse.ledger import Ledger
 
@@ -135,6 +136,8 @@ def add_history(folder: Path, years: int, *, thin: bool = False) -> None:
         publish(db, settings)
         # The night before would have left what a report keeps of finished courses.
         report.write(settings, None, db)
+    # Or the next run would first test every block of a file that has changed behind its back.
+    integrity.note_closed(settings)
 
 
 if __name__ == "__main__":

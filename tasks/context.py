@@ -51,7 +51,7 @@ def map_in_processes(function: Callable[[Any], Any], batches: Iterable[Any]) -> 
         min(cpu_count(), _MOST_PROCESSES),
         max_nbytes=None,
         timeout=timeouts.WORK_SECONDS,
-        idle_worker_timeout=30,
+        idle_worker_timeout=10,
         initializer=end_with,
         initargs=(os.getpid(),),
     )

@@ -17,7 +17,7 @@ from stillhere.tasks.warehouse.connections import OFFLINE
 from stillhere.tasks.warehouse.database import FILE_NAME, Warehouse
 
 # A run writes the report with the warehouse still open, so the two share the memory.
-_MEMORY = "800MB"
+_MEMORY = "600MB"
 
 
 class OutdatedTables(StillhereError):

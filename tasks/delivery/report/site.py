@@ -1,10 +1,12 @@
 """The report for one date: the front page, the folders that can be shared, and the evidence."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+import duckdb
 import polars as pl
 
 from stillhere.tasks.advising.pages import Report
@@ -26,6 +28,8 @@ from stillhere.tasks.delivery.report.writing import Writing
 from stillhere.tasks.settings import Settings
 from stillhere.tasks.warehouse import Warehouse
 
+_WAREHOUSE_AT_REST = "200MB"
+
 
 def write(settings: Settings, as_of: date | None = None, db: Warehouse | None = None) -> Path:
     """Write reports/DATE from the published tables, and return its front page.
@@ -33,6 +37,11 @@ def write(settings: Settings, as_of: date | None = None, db: Warehouse | None = 
     With no date, it is for the last date that was run. A run gives the warehouse from which it has
     just published, where the details of finished courses are kept for the next report.
     """
+    if db:
+        # Lowering the limit drops the blocks that publishing read, which leaves room for the pages.
+        with suppress(duckdb.OutOfMemoryException):
+            db.run("SET memory_limit = $limit", limit=_WAREHOUSE_AT_REST)
+        db.run("SET memory_limit = $limit", limit=settings.warehouse.memory_limit)
     try:
         with (
             folders.locked(settings),
