@@ -175,7 +175,13 @@ class RegistrarSource(TableSource):
 
     def read(self, intake: "Intake") -> None:
         attributes.note_misread(intake)
-        files, versions = self.files(intake), intake.memory.versions
+        files = self.files(intake)
+        # An extract is too small to be stored in bulk by itself, and would be copied twice.
+        with intake.db.transaction():
+            self._read_files(intake, files)
+
+    def _read_files(self, intake: "Intake", files: dict[str, Path]) -> None:
+        versions = intake.memory.versions
         seen, reread = dict(versions), intake.files.reread
         changed = [
             name
