@@ -25,10 +25,11 @@ _LEAST_SHARE = 0.1
 _LEAST_TOTAL = 0.25
 
 
-def alone(part: int, parts: Array, tested: Examples) -> Array:
-    """Weights that use one part, stretched by Platt's slope under a prior centred on 1."""
-    only = np.eye(parts.shape[1])[part]
-    return _stacked(only, only > 0, parts, tested)
+def stretched(shares: Array, parts: Array, tested: Examples) -> Array:
+    """Weights in these shares, stretched by Platt's slope under a prior centred on 1."""
+    prior = Prior(np.ones(1), np.full(1, _SPREAD), np.ones(1))
+    [slope] = _fitted((parts @ shares)[:, None], tested, prior).weights
+    return shares * max(slope, _LEAST_TOTAL)
 
 
 def by_evidence(parts: Array, examples: Examples) -> Array:
@@ -48,28 +49,22 @@ def best(expected: Array, parts: Array, tested: Examples, admit_forest: bool) ->
     """Weights for all the parts together, starting from those that `by_evidence` expects."""
     admitted = _are_baselines(parts) | (expected > 0)
     admitted[[REGRESSION, FOREST]] = True, admit_forest
-    weights = _stacked(expected, admitted, parts, tested)
+    prior = Prior(expected[admitted], np.full(admitted.sum(), _SPREAD), np.ones(admitted.sum()))
+    shares = np.zeros(len(expected))
+    shares[admitted] = _fitted(parts[:, admitted], tested, prior).weights
     rarer = min(tested.outcome.sum(), (1 - tested.outcome).sum())
-    shares = weights / weights.sum() * rarer / (rarer + _HALF_TRUSTED)
+    shares *= rarer / (rarer + _HALF_TRUSTED) / max(shares.sum(), _LEAST_TOTAL)
     shares[REGRESSION] += 1 - shares.sum()
     # A rule gives many students the same value, and says little of why.
     shares[REGRESSION] = max(shares[REGRESSION], _LEAST_SHARE)
     shares[shares < _LEAST_SHARE] = 0
-    return weights.sum() * shares / shares.sum()
+    return stretched((shares / shares.sum()).round(9), parts, tested)
 
 
 def _are_baselines(parts: Array) -> Mask:
     """One for which no class has data has the regression's values, and is left out."""
     has_data = (parts != parts[:, [REGRESSION]]).any(axis=0)
     return (np.arange(parts.shape[1]) >= FIRST_BASELINE) & has_data
-
-
-def _stacked(expected: Array, admitted: Mask, parts: Array, tested: Examples) -> Array:
-    expected, count = expected / expected.sum(), admitted.sum()
-    prior = Prior(expected[admitted], np.full(count, _SPREAD), np.ones(count))
-    weights = np.zeros(len(expected))
-    weights[admitted] = _fitted(parts[:, admitted], tested, prior).weights
-    return weights if weights.sum() >= _LEAST_TOTAL else _LEAST_TOTAL * expected
 
 
 def _fitted(parts: Array, examples: Examples, prior: Prior) -> Logistic:

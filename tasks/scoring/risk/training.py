@@ -185,8 +185,8 @@ def _weights(job: _Job, folds: list[Fold], parts: Array) -> tuple[Array, Array]:
     seen = parts[job.nearest], examples.take(job.nearest)
     tested = (parts[held_out], examples.take(held_out)) if folds else seen
     regression, forest = (
-        blend.alone(part, *tested) if folds else np.eye(len(PARTS))[part]
-        for part in (blend.REGRESSION, blend.FOREST)
+        blend.stretched(alone, *tested) if folds else alone
+        for alone in np.eye(len(PARTS))[[blend.REGRESSION, blend.FOREST]]
     )
     # A forest learns its own courses by heart, so a test on their students proves nothing.
     best = blend.best(blend.by_evidence(*seen), *tested, admit_forest=job.validation == OUT_OF_TIME)

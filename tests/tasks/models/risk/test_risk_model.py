@@ -133,7 +133,7 @@ def test_in_a_class_with_no_data_for_a_rule_the_regression_takes_its_weight():
 def test_calibration_undoes_overconfidence_and_ignores_a_shift():
     tested = simulated(5, 20_000, interaction=0)
     parts = 2 * tested.inputs[:, :1] + 1
-    assert blend.alone(0, parts, tested) == pytest.approx([0.5], abs=0.02)
+    assert blend.stretched(np.ones(1), parts, tested) == pytest.approx([0.5], abs=0.02)
 
 
 def test_a_blend_keeps_the_expected_failures_and_its_contributions_add_up(model):
