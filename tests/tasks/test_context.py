@@ -8,6 +8,8 @@ from joblib import cpu_count
 
 @pytest.mark.parametrize("jobs", [0, 5, 200])
 def test_jobs_come_back_in_order_and_only_many_leave_the_process(small, jobs):
-    *squares, process = small.each(call, [*(partial(pow, n, 2) for n in range(jobs)), os.getpid])
+    *squares, process = small.each(
+        call, [*(partial(pow, n, 2) for n in range(jobs)), os.getpid], "Jobs"
+    )
     assert squares == [n**2 for n in range(jobs)]
     assert (process != os.getpid()) == (jobs == 200 and cpu_count() > 1)

@@ -133,6 +133,6 @@ class Play:
         raise AssertionError(f"{night} stopped, and named no cause and remedy that fit: {message}")
 
 
-def _hold_or_pass(run, as_of, only=None, after=()):
-    backlog.note(run.ctx, backlog.running_courses(run.ctx, as_of, only))
+def _hold_or_pass(run, wanted, after=()):
+    backlog.note(run.ctx, backlog.running_on_each(run.ctx, wanted))
     return []

@@ -131,7 +131,7 @@ def test_the_evidence_draws_the_tables_and_compares_only_like_with_like(site):
     points = charts.pop("Against simple rules")["AUROC"]
     charted = {LABELS[name]: aurocs[name] for name in ("p_fail", *SIMPLE)}
     assert points["x"] == drawn(charted[label]["value"] for label in points["y"])
-    assert len(points["y"]) == 5 and len({row["students"] for row in charted.values()}) == 1
+    assert len(points["y"]) == 6 and len({row["students"] for row in charted.values()}) == 1
 
     bands = site.tested("model_calibration").sort("band")
     points = charts.pop("Does 70% mean 70%?")["Observed"]
