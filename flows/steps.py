@@ -63,7 +63,7 @@ def _score(run: Run, wanted: Wanted, after: Sequence[object]) -> list[object]:
     results = alive, students, intervals, withdrawals, risks, misses, paced
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
     run.tracker.partway(0.85)
-    summary = step("summary", summarise_students, ctx.db, dates, after=[rows])
+    summary = step("summary", summarise_students, ctx, dates, after=[rows])
     compared = step("course health", health.update, ctx, running.compared, after=[rows])
 
     for as_of in dates:

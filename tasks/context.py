@@ -3,12 +3,14 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
+from queue import SimpleQueue
 from typing import Any, TypeVar, cast
 
 from joblib import Parallel, cpu_count, delayed
@@ -118,6 +120,33 @@ class Context:
     ) -> list[Result]:
         """As `each`, for compiled work that takes many jobs at once, and so needs no processes."""
         return _dealt_out(self.map, work, items)
+
+    def read_each(
+        self, read: Callable[["Context", Item], Result], items: Sequence[Item]
+    ) -> Iterator[Result]:
+        """Query the warehouse for several dates at once, since a small query takes one core.
+
+        `read` must write nothing. With several items, it sees only what has been committed.
+        """
+        if len(items) < 2:
+            yield from (read(self, item) for item in items)
+            return
+        with ExitStack() as opened:
+            free = SimpleQueue[Warehouse]()
+            for _ in range(min(cpu_count(), len(items))):
+                free.put(opened.enter_context(type(self.db)(self.db.connection.cursor())))
+
+            def apart(item: Item) -> tuple[Result, list[Finding]]:
+                own = replace(self, db=free.get(), findings=[])
+                try:
+                    return read(own, item), own.findings
+                finally:
+                    free.put(own.db)
+
+            for first in range(0, len(items), _BATCHES):
+                for result, findings in map_in_threads(apart, items[first : first + _BATCHES]):
+                    self.findings += findings
+                    yield result
 
     def progress(self, items: Sequence[Item], label: str) -> Iterable[Item]:
         """Iterate, and show how far it has got and the time left to anyone who is watching."""

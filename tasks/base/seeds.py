@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 def seed_for(*parts: object) -> int:
     """A 32-bit seed that depends only on the parts, such as a course and a date."""
-    digest = hashlib.sha256("\x1f".join(map(str, parts)).encode()).digest()
-    return int.from_bytes(digest[:4], "big")
+    return draws(parts[-1:] or [""], *parts[:-1])[0]
 
 
-def draws(names: Iterable[str], *parts: object) -> list[int]:
+def draws(names: Iterable[object], *parts: object) -> list[int]:
     """A random number for each name, to settle ties without favouring low ids."""
-    return [seed_for(*parts, name) for name in names]
+    start, hashed = "".join(f"{part!s}\x1f" for part in parts), hashlib.sha256
+    return [int.from_bytes(hashed(f"{start}{name!s}".encode()).digest()[:4]) for name in names]
 
 
 def digest_of(*parts: object) -> str:

@@ -152,5 +152,7 @@ def _weeks(ctx: Context, weekly: pl.DataFrame) -> Iterator[pl.DataFrame]:
         students = student_features(ctx, risks)
         scores = risks.join(students.select(*KEY, *_FEATURES), KEY, maintain_order="left")
         scores = scores.join(deadlines.score(ctx, students), KEY, "left", maintain_order="left")
-        for week in scores.rename({"as_of": "scored_on"}).partition_by("week_of"):
-            yield with_circumstances(ctx.db, week, week["scored_on"][-1])
+        yield from ctx.read_each(
+            lambda own, week: with_circumstances(own.db, week, week["scored_on"][-1]),
+            scores.rename({"as_of": "scored_on"}).partition_by("week_of"),
+        )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
+from itertools import groupby
 
 import polars as pl
 
@@ -102,9 +103,18 @@ def _replay(ctx: Context, days: list[date]) -> None:
     stale = _weeks(ctx).filter("replayed", pl.col("as_of").is_in(days))
     for table in _TABLES:
         ctx.db.delete(table, stale.select("as_of"))
-    for day in ctx.progress(days, "Replaying the lists"):
-        if week_of(day) not in _weeks(ctx)["week_of"]:
-            _make_lists(ctx, day, _open_enrolments(ctx, day), replayed=True)
+    taken = set(_weeks(ctx)["week_of"])
+    weeks = [list(dates) for monday, dates in groupby(days, week_of) if monday not in taken]
+    found = ctx.read_each(_first_with_scores, weeks)
+    for _, (day, enrolments) in zip(ctx.progress(weeks, "Replaying the lists"), found, strict=True):
+        _make_lists(ctx, day, enrolments, replayed=True)
+
+
+def _first_with_scores(ctx: Context, days: list[date]) -> tuple[date, pl.DataFrame]:
+    for day in days:
+        if not (enrolments := _open_enrolments(ctx, day)).is_empty():
+            break
+    return day, enrolments
 
 
 def _open_enrolments(ctx: Context, as_of: date) -> pl.DataFrame:

@@ -1,17 +1,19 @@
 """The whole student: one row for all their courses."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import date
 
 import polars as pl
 
+from stillhere.tasks.context import Context
 from stillhere.tasks.warehouse import Warehouse
 
 
-def summarise_students(db: Warehouse, dates: Iterable[date]) -> None:
+def summarise_students(ctx: Context, dates: Sequence[date]) -> None:
     """Write each date's student_summary from its student_scores."""
-    for as_of in dates:
-        db.execute("scores/student_summary", as_of=as_of, last_activity=last_activity(db, as_of))
+    found = ctx.read_each(lambda own, day: last_activity(own.db, day), dates)
+    for as_of, last in zip(dates, found, strict=True):
+        ctx.db.execute("scores/student_summary", as_of=as_of, last_activity=last)
 
 
 def last_activity(db: Warehouse, as_of: date) -> pl.DataFrame:

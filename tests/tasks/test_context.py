@@ -13,3 +13,13 @@ def test_jobs_come_back_in_order_and_only_many_leave_the_process(small, jobs):
     )
     assert squares == [n**2 for n in range(jobs)]
     assert (process != os.getpid()) == (jobs == 200 and cpu_count() > 1)
+
+
+def test_dates_that_are_read_together_keep_their_order_and_their_findings(small):
+    def read(own, number):
+        own.report(number)
+        return own.db.run("SELECT loose($text)", text=f"00{number}").fetchall()[0][0]
+
+    small.findings.clear()
+    assert list(small.read_each(read, range(40))) == [str(number) for number in range(40)]
+    assert small.findings == list(range(40))

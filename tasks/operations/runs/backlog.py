@@ -45,7 +45,8 @@ def running_courses(ctx: Context, as_of: date, only: Collection[str] | None = No
 
 
 def running_on_each(ctx: Context, wanted: Mapping[date, Collection[str] | None]) -> Running:
-    dated = [astuple(running_courses(ctx, as_of, only)) for as_of, only in wanted.items()]
+    found = ctx.read_each(lambda own, day: running_courses(own, day, wanted[day]), list(wanted))
+    dated = map(astuple, found)
     return Running(*map(pl.concat, zip(*dated, strict=True)))
 
 

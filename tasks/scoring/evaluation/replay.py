@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache, partial
 
 import polars as pl
 from polars import col
@@ -59,13 +60,21 @@ def _as_nightly(ctx: Context, weeks: pl.DataFrame) -> Iterator[pl.DataFrame]:
     """Each date's scores, from the models that it would have had. Tonight's are left in store."""
     trained: dict[tuple[str, int], _Trained] = {}
     starter = shipped("p_fail")
-    for some_weeks in ctx.progress(snapshots.in_sets(ctx.db, weeks), "Replaying past weeks"):
-        groups = by_phase(ctx, student_features(ctx, some_weeks))
+    sets = snapshots.in_sets(ctx.db, weeks)
+
+    @lru_cache(maxsize=2)
+    def groups_in(number: int) -> list[Group]:
+        return by_phase(ctx, student_features(ctx, sets[number])) if number < len(sets) else []
+
+    for number in ctx.progress(range(len(sets)), "Replaying past weeks"):
+        groups = groups_in(number)
         wanted = {(past.digest, phase): (past, phase) for past, phase, _ in groups}
         known = {digest for digest, _ in wanted}
         trained = {key: both for key, both in trained.items() if key[0] in known}
         new = [key for key in wanted if key not in trained]
-        trainings = train_each(ctx, [wanted[key] for key in new], starter)
+        trainings = train_each(
+            ctx, [wanted[key] for key in new], starter, meanwhile=partial(groups_in, number + 1)
+        )
         trained |= zip(new, map_in_threads(_with_paper_forest, trainings), strict=True)
         jobs = (
             (group, trained[group.past.digest, group.phase], *_levels(ctx, group))

@@ -1,6 +1,8 @@
 """The nightly step, which writes course_health, course_offerings and assessment_health."""
 
+from collections.abc import Iterable
 from datetime import date
+from typing import NamedTuple
 
 import polars as pl
 import polars.selectors as cs
@@ -13,6 +15,16 @@ from stillhere.tasks.scoring.health.flags import share
 from stillhere.tasks.warehouse import digests, results
 
 EARLIER_TERMS = 4
+# An offering's weeks of activity and its work, each with where a finished one's are kept.
+_HISTORIES = {"health/activity": results.OFFERING_ACTIVITY, "health/work": results.OFFERING_WORK}
+
+
+class _Day(NamedTuple):
+    as_of: date
+    running: pl.DataFrame
+    pairs: pl.DataFrame
+    histories: list[pl.DataFrame]
+    chances: pl.DataFrame | None = None
 
 
 def update(ctx: Context, fresh: pl.DataFrame) -> None:
@@ -20,15 +32,57 @@ def update(ctx: Context, fresh: pl.DataFrame) -> None:
 
     Every running course is measured even so, since each is judged by the others.
     """
-    for (as_of,), snapshots_of_day in fresh.sort("as_of").group_by("as_of", maintain_order=True):
-        _update(ctx, as_of, snapshots_of_day)
+    if fresh.is_empty():
+        return
+    db, dates = ctx.db, fresh["as_of"].unique().sort().to_list()
+    days = [_with_the_past(ctx, day) for day in ctx.read_each(_running, dates)]
+    found = list(ctx.read_each(_compare, days))
+    for name in found[0]:
+        table = f"published.{name}"
+        columns = db.connection.table(table).columns
+        rows = pl.concat((each[name].select(columns) for each in found), how="vertical_relaxed")
+        rows = rows.join(fresh, digests.SNAPSHOT, how="semi")
+        rows = rows.with_columns(cs.contains("_rate").round(6)).sort(columns[:3])
+        db.replace(table, rows, fresh.select(digests.SNAPSHOT))
 
 
-def _update(ctx: Context, as_of: date, fresh: pl.DataFrame) -> None:
+def _running(ctx: Context, as_of: date) -> _Day:
     db = ctx.db
     running = db.query("core/reported_to", running=snapshots.running(db, as_of), as_of=as_of)
     pairs = db.query("health/offerings", running=running, as_of=as_of, terms=EARLIER_TERMS)
-    activity, work = _histories(ctx, as_of, pairs)
+    return _Day(as_of, running, pairs, _count(ctx, as_of, _HISTORIES, pairs.filter(terms_ago=0)))
+
+
+def _count(
+    ctx: Context, as_of: date, queries: Iterable[str], courses: pl.DataFrame
+) -> list[pl.DataFrame]:
+    given = {"wanted": courses.select("course_id"), "as_of": as_of}
+    members = ctx.db.query("health/members", **given)
+    return [ctx.db.query(query, members=members, **given) for query in queries]
+
+
+def _with_the_past(ctx: Context, day: _Day) -> _Day:
+    """Add the finished offerings, which are counted only once, and this run's scores."""
+    finished = day.pairs.filter(col("terms_ago") > 0).select(course_id=col("other_id").unique())
+    finished = finished.with_columns(
+        inputs=digests.of_course(ctx.db, finished.with_columns(as_of=day.as_of))
+    )
+
+    def kept(query: str) -> pl.DataFrame:
+        ledger = ctx.ledger(_HISTORIES[query])
+        return ledger.cached(finished, lambda missing: _count(ctx, day.as_of, [query], missing)[0])
+
+    return day._replace(
+        histories=[
+            pl.concat(both) for both in zip(day.histories, map(kept, _HISTORIES), strict=True)
+        ],
+        chances=ctx.db.query("health/chances", as_of=day.as_of),
+    )
+
+
+def _compare(ctx: Context, day: _Day) -> dict[str, pl.DataFrame]:
+    db, (as_of, running, pairs, (activity, work), chances) = ctx.db, day
+    assert chances is not None
     offerings = db.query("health/comparisons", pairs=pairs, activity=activity, as_of=as_of)
     ended = pl.when(col("terms_ago") > 0)
     offerings = offerings.with_columns(
@@ -40,36 +94,10 @@ def _update(ctx: Context, as_of: date, fresh: pl.DataFrame) -> None:
     )
     pieces = db.query("health/pieces", pairs=pairs, work=work, activity=activity, as_of=as_of)
     pieces = flags.of_pieces(pieces.with_columns(as_of=as_of))
-    rates = forecast.final_rates(offerings, db.query("health/chances", as_of=as_of))
+    rates = forecast.final_rates(offerings, chances)
     courses = (
         flags.of_courses(offerings.drop("fail_rate", "dfw_rate"), pieces)
         .join(running, "course_id")
         .join(rates, "course_id", how="left")
     )
-    tables = {"course_health": courses, "course_offerings": offerings, "assessment_health": pieces}
-    for name, rows in tables.items():
-        table = f"published.{name}"
-        rows = rows.join(fresh, "course_id", how="semi").select(db.connection.table(table).columns)
-        rows = rows.with_columns(cs.contains("_rate").round(6)).sort(rows.columns[:3])
-        db.replace(table, rows, fresh.select(digests.SNAPSHOT))
-
-
-def _histories(ctx: Context, as_of: date, pairs: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each offering's weeks of activity and its work. Finished ones are counted only once."""
-    running = pairs.filter(terms_ago=0).select("course_id")
-    finished = pairs.filter(col("terms_ago") > 0).select(course_id=col("other_id").unique())
-    finished = finished.with_columns(
-        inputs=digests.of_course(ctx.db, finished.with_columns(as_of=as_of))
-    )
-
-    def history(query: str, result: results.Result) -> pl.DataFrame:
-        def count(courses: pl.DataFrame) -> pl.DataFrame:
-            given = {"wanted": courses.select("course_id"), "as_of": as_of}
-            return ctx.db.query(query, members=ctx.db.query("health/members", **given), **given)
-
-        return pl.concat([count(running), ctx.ledger(result).cached(finished, count)])
-
-    return (
-        history("health/activity", results.OFFERING_ACTIVITY),
-        history("health/work", results.OFFERING_WORK),
-    )
+    return {"course_health": courses, "course_offerings": offerings, "assessment_health": pieces}

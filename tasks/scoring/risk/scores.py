@@ -1,6 +1,7 @@
 """Each student's p_fail and reasons."""
 
 from collections.abc import Iterator
+from datetime import date
 from typing import NamedTuple
 
 import polars as pl
@@ -50,7 +51,7 @@ class Prediction(NamedTuple):
 
 
 class Group(NamedTuple):
-    """The classes that have reached one phase on one date, sorted for `cases_of`."""
+    """The classes that have reached one phase and have one past, sorted for `cases_of`."""
 
     past: Past
     phase: int
@@ -84,11 +85,16 @@ def score(ctx: Context, students: pl.DataFrame) -> pl.DataFrame:
 
 
 def by_phase(ctx: Context, students: pl.DataFrame) -> list[Group]:
-    """In order of date, each with what its date knew."""
+    """In order of their first dates. Dates that would train the same models go together."""
     ordered = students.with_columns(PHASE).sort("as_of", "phase", "course_id", "student_id")
-    pasts = {day: Past.known_by(ctx, day) for day in ordered["as_of"].unique()}
-    parts = ordered.partition_by("as_of", "phase", as_dict=True)
-    return [Group(pasts[day], phase, classes) for (day, phase), classes in parts.items()]
+    days = ordered["as_of"].unique().to_list()
+    pasts = dict(zip(days, ctx.read_each(Past.known_by, days), strict=True))
+    # With no course to train on, there is no digest of the results that set the levels.
+    firsts: dict[object, date] = {}
+    alike = {day: firsts.setdefault(pasts[day].digest or day, day) for day in sorted(days)}
+    ordered = ordered.with_columns(first=pl.col("as_of").replace_strict(alike))
+    parts = ordered.partition_by("first", "phase", as_dict=True)
+    return [Group(pasts[day], phase, rows.drop("first")) for (day, phase), rows in parts.items()]
 
 
 def predict(cases: Cases, version: Version | None) -> Prediction:

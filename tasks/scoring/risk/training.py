@@ -1,6 +1,6 @@
 """Training each phase's model, and testing it on students that it has not seen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import NamedTuple
@@ -96,13 +96,18 @@ class _Job(NamedTuple):
 
 
 def train_each(
-    ctx: Context, wanted: Sequence[tuple[Past, int]], starter: Starter
+    ctx: Context,
+    wanted: Sequence[tuple[Past, int]],
+    starter: Starter,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> list[Training | None]:
-    """A model for each past and phase, if it has both a pass and a failure to learn from."""
+    """A model for each past and phase, if it has both a pass and a failure to learn from.
+
+    `meanwhile` is called once every fit has been handed over, and may use the warehouse.
+    """
     teaching = {n: each for n, each in enumerate(wanted) if not each[0].courses.is_empty()}
-    if not teaching:
-        return [None] * len(wanted)
-    features = student_features(ctx, pl.concat(past.weeks_at(at) for past, at in teaching.values()))
+    weeks = [past.weeks_at(phase) for past, phase in teaching.values()]
+    features = student_features(ctx, pl.concat(weeks)) if weeks else pl.DataFrame()
     begun: dict[int, tuple[pl.DataFrame, _Job]] = {}
 
     def jobs() -> Iterator[_Job]:
@@ -111,6 +116,7 @@ def train_each(
             if _has_enough(rows := classes.drop_nulls("failed"), 1):
                 begun[n] = rows, _job(ctx, past, phase, classes, starter)
                 yield begun[n][1]
+        meanwhile()
 
     fitted = ctx.map(_fit, jobs())
     trained = {

@@ -24,10 +24,12 @@ def forecast(ctx: Context, dates: Sequence[date], students: pl.DataFrame) -> pl.
     """
     db, curves = ctx.db, ctx.ledger(results.WITHDRAWAL_CURVES)
     classes = {as_of: students.filter(as_of=as_of) for as_of in dates}
-    due = {
-        as_of: db.query("withdrawal/fit_dates", as_of=as_of, running=rows[["course_id"]].unique())
-        for as_of, rows in classes.items()
-    }
+
+    def fits_due(own: Context, as_of: date) -> pl.DataFrame:
+        running = classes[as_of].select("course_id").unique()
+        return own.db.query("withdrawal/fit_dates", as_of=as_of, running=running)
+
+    due = dict(zip(dates, ctx.read_each(fits_due, dates), strict=True))
     outdated = curves.outdated(pl.concat(due.values()).select(SNAPSHOT).unique())
     curves.record(outdated, _publish(ctx, outdated))
     weekly = pl.concat(

@@ -152,7 +152,7 @@ def test_the_check_and_the_summary_say_who_is_busy_in_another_course(tmp_path):
     last = pl.when(~never).then(SUNDAY)
     score(ctx, SUNDAY, risks, frequency=(~never).cast(int), last_active_date=last)
     outreach.update(ctx, SUNDAY)
-    summarise_students(ctx.db, [SUNDAY])
+    summarise_students(ctx, [SUNDAY])
     assert rows(ctx, "SELECT course_id, note FROM published.enrolment_checks") == [
         ("A", "No activity since the course began, but active in B on 22 Mar")
     ]
