@@ -139,7 +139,7 @@ def test_the_evidence_draws_the_tables_and_compares_only_like_with_like(site):
 
     weekly = site.tested("model_metrics").filter(metric="auroc").drop_nulls("week").sort("week")
     lines = charts.pop("Week by week", {})
-    assert len(lines) == (5 if site.version == "replay" else 0)
+    assert len(lines) == (6 if site.version == "replay" else 0)
     for label, line in lines.items():
         own = weekly.filter(pl.col("scorer").replace(LABELS) == label)
         assert (line["x"], line["y"]) == (own["week"].to_list(), drawn(own["value"]))
