@@ -37,6 +37,8 @@ def spread_over_term(db: Warehouse, course_ids: Iterable[str]) -> pl.DataFrame:
 
 def in_sets(db: Warehouse, snapshots: pl.DataFrame) -> list[pl.DataFrame]:
     """Part rows that have a course_id and an as_of into even sets of whole dates, in order."""
+    if snapshots.is_empty():
+        return []
     sizes = snapshots.join(db.query("features/class_sizes"), "course_id", how="left")
     share = (pl.col("students").sum() / _MOST_STUDENTS).clip(1 / _MOST_DATES, 1)
     dates = sizes.group_by("as_of").agg(share=share).sort("as_of")

@@ -24,7 +24,6 @@ class _Day(NamedTuple):
     running: pl.DataFrame
     pairs: pl.DataFrame
     histories: list[pl.DataFrame]
-    chances: pl.DataFrame | None = None
 
 
 def update(ctx: Context, fresh: pl.DataFrame) -> None:
@@ -36,7 +35,9 @@ def update(ctx: Context, fresh: pl.DataFrame) -> None:
         return
     db, dates = ctx.db, fresh["as_of"].unique().sort().to_list()
     days = [_with_the_past(ctx, day) for day in ctx.read_each(_running, dates)]
-    found = list(ctx.read_each(_compare, days))
+    # Only this connection sees the scores, which are not yet committed.
+    chances = {as_of: db.query("health/chances", as_of=as_of) for as_of in dates}
+    found = list(ctx.read_each(lambda own, day: _compare(own, day, chances[day.as_of]), days))
     for name in found[0]:
         table = f"published.{name}"
         columns = db.connection.table(table).columns
@@ -62,7 +63,7 @@ def _count(
 
 
 def _with_the_past(ctx: Context, day: _Day) -> _Day:
-    """Add the finished offerings, which are counted only once, and this run's scores."""
+    """Add the finished offerings, which are counted only once."""
     finished = day.pairs.filter(col("terms_ago") > 0).select(course_id=col("other_id").unique())
     finished = finished.with_columns(
         inputs=digests.of_course(ctx.db, finished.with_columns(as_of=day.as_of))
@@ -76,13 +77,11 @@ def _with_the_past(ctx: Context, day: _Day) -> _Day:
         histories=[
             pl.concat(both) for both in zip(day.histories, map(kept, _HISTORIES), strict=True)
         ],
-        chances=ctx.db.query("health/chances", as_of=day.as_of),
     )
 
 
-def _compare(ctx: Context, day: _Day) -> dict[str, pl.DataFrame]:
-    db, (as_of, running, pairs, (activity, work), chances) = ctx.db, day
-    assert chances is not None
+def _compare(ctx: Context, day: _Day, chances: pl.DataFrame) -> dict[str, pl.DataFrame]:
+    db, (as_of, running, pairs, (activity, work)) = ctx.db, day
     offerings = db.query("health/comparisons", pairs=pairs, activity=activity, as_of=as_of)
     ended = pl.when(col("terms_ago") > 0)
     offerings = offerings.with_columns(
