@@ -65,7 +65,8 @@ def optimisers(ctx: Context) -> None:
 
 def intervals(ctx: Context, nights: pl.DataFrame) -> pl.DataFrame:
     scores, priors = engagement_scores(ctx, nights), engagement.fit_priors(ctx, date.max)
-    return engagement.intervals(ctx, nights, scores, rfd_features(ctx, nights), priors)
+    drawing = engagement.draw(ctx, scores, rfd_features(ctx, nights), priors)
+    return engagement.intervals(ctx, nights, scores, drawing)
 
 
 def fast_intervals(ctx: Context) -> None:

@@ -77,7 +77,7 @@ def simulated(folder: Path, university: University) -> None:
     with ingested(config, term.day(LAST_DAY)) as ctx:
         for as_of in map(term.day, range(LAST_DAY + 1)):
             running, began = snapshots.running(ctx.db, as_of), time.process_time()
-            health.update(ctx, running)
+            health.update(ctx, running, health.count(ctx, running))
             seconds.append(time.process_time() - began)
         rows = ctx.db.connection.table("published.course_health").pl()
     print(f"Seconds of CPU: {seconds[0]:.1f} on the first night, then a median of ", end="")

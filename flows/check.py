@@ -99,7 +99,7 @@ def on_a_copy(settings: Settings) -> Iterator[tuple[Context, Path]]:
                 integrity.verify(settings)
                 shutil.copytree(settings.warehouse_dir, copy.parent)
         with Warehouse.open(copy, memory_limit=settings.warehouse.memory_limit) as db:
-            yield Context(db, settings, tracker=Tracker()), Path(folder) / "scratch"
+            yield Context(db, settings, progress=Tracker()), Path(folder) / "scratch"
 
 
 def rehearse(settings: Settings, as_of: date) -> Rehearsal:

@@ -148,9 +148,10 @@ def open_run(
                     ctx = Context(
                         db, settings, spread, record.run_id, findings, today=today(settings)
                     )
-                    ctx.tracker = tracker = tracker or Tracker()
+                    ctx.progress = tracker = tracker or Tracker()
                     run = Run(ctx, runner, record.stage_seconds, record=record, tracker=tracker)
-                    yield run
+                    with ctx.aside:
+                        yield run
                 integrity.note_closed(settings)
             if run.undelivered:
                 raise run.undelivered

@@ -49,22 +49,24 @@ def _score(run: Run, wanted: Wanted, after: Sequence[object]) -> list[object]:
     choices = step("grid choices", grid.choice_for, ctx, running.fresh, after=[searched])
     rfd = step("rfd features", rfd_features, ctx, choices)
     alive = step("engagement", engagement.score, ctx, enrolled, rfd, priors)
-    intervals = step("intervals", engagement.intervals, ctx, running.fresh, alive, rfd, priors)
+    drawing = step("draws", engagement.draw, ctx, alive, rfd, priors)
+    counting = step("course counts", health.count, ctx, running.compared)
     # These shares of the time are roughly those of a backfill of OULAD.
-    run.tracker.partway(0.2)
+    run.tracker.partway(0.1)
     students = step("features", with_measures, ctx, alive)
-    run.tracker.partway(0.3)
+    run.tracker.partway(0.2)
     withdrawals = step("withdrawal", withdrawal.forecast, ctx, dates, students)
-    run.tracker.partway(0.4)
+    run.tracker.partway(0.35)
     risks = step("risk", risk.score, ctx, students)
     run.tracker.partway(0.75)
     misses = step("deadlines", deadlines.score, ctx, students)
     paced = step("rolling starts", rolling.score, alive)
+    intervals = step("intervals", engagement.intervals, ctx, running.fresh, alive, drawing)
     results = alive, students, intervals, withdrawals, risks, misses, paced
     rows = step("scores", scores.write, ctx, running.fresh, enrolled, *results)
     run.tracker.partway(0.85)
     summary = step("summary", summarise_students, ctx, dates, after=[rows])
-    compared = step("course health", health.update, ctx, running.compared, after=[rows])
+    compared = step("course health", health.update, ctx, running.compared, counting, after=[rows])
 
     for as_of in dates:
         if wanted[as_of] is None:

@@ -3,15 +3,16 @@
 import multiprocessing
 import os
 import signal
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from queue import SimpleQueue
-from typing import Any, TypeVar, cast
+from typing import Any, Protocol, TypeVar, cast
 
 from joblib import Parallel, cpu_count, delayed
 
@@ -27,8 +28,12 @@ from stillhere.tasks.warehouse.ledger import Ledger
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], list[Any]]
-# Gives the items back one by one, and shows how far it has got under a label.
-Tracker = Callable[[Sequence[Any], str], Iterable[Any]]
+
+
+class Progress(Protocol):
+    def __call__(self, items: Sequence[Item], label: str, /) -> Iterable[Item]:
+        """Iterate, and show how far it has got and the time left to anyone who is watching."""
+
 
 _BATCHES, _ROUND = 16, 192
 # Small jobs mostly hold Python's lock. This many repay the seconds that processes take to start.
@@ -90,7 +95,9 @@ class Context:
     gathers_questions: bool = False
     # The real date, whatever date is being scored. Nothing can have happened after it.
     today: date | None = None
-    tracker: Tracker = lambda items, _: items
+    progress: Progress = lambda items, _: items
+    # For work that a later step needs. It uses the core that the steps between leave idle.
+    aside: Executor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
     def report(self, finding: Finding) -> None:
         self.findings.append(finding)
@@ -126,7 +133,8 @@ class Context:
     ) -> Iterator[Result]:
         """Query the warehouse for several dates at once, since a small query takes one core.
 
-        `read` must write nothing. With several items, it sees only what has been committed.
+        `read` must write nothing. With several items, it sees only what has been committed, and
+        keeps a few ahead of the caller.
         """
         if len(items) < 2:
             yield from (read(self, item) for item in items)
@@ -143,14 +151,15 @@ class Context:
                 finally:
                     free.put(own.db)
 
-            for first in range(0, len(items), _BATCHES):
-                for result, findings in map_in_threads(apart, items[first : first + _BATCHES]):
-                    self.findings += findings
-                    yield result
-
-    def progress(self, items: Sequence[Item], label: str) -> Iterable[Item]:
-        """Iterate, and show how far it has got and the time left to anyone who is watching."""
-        return self.tracker(items, label)
+            pool = ThreadPoolExecutor(free.qsize())
+            opened.callback(pool.shutdown, cancel_futures=True)
+            begun = deque[Future[tuple[Result, list[Finding]]]]()
+            for number in range(len(items)):
+                for item in items[number + len(begun) : number + _BATCHES]:
+                    begun.append(pool.submit(apart, item))
+                result, findings = begun.popleft().result()
+                self.findings += findings
+                yield result
 
 
 def _dealt_out(

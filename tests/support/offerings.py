@@ -88,7 +88,8 @@ class Offering:
 def measure(ctx, as_of, only=None):
     """Run the step, and give course_health's rows by course."""
     courses = running(ctx.db, as_of)
-    health.update(ctx, courses.filter(course_id=only) if only else courses)
+    fresh = courses.filter(course_id=only) if only else courses
+    health.update(ctx, fresh, health.count(ctx, fresh))
     return {row["course_id"]: row for row in table(ctx, "course_health", as_of)}
 
 

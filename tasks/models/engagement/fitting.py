@@ -20,7 +20,7 @@ from stillhere.tasks.models.sampling import Posterior
 Method = Literal["map", "mle", "mcmc", "nested"]
 Optimiser = Literal["newton", "nelder-mead", "powell", "l-bfgs-b", "differential-evolution"]
 
-_FAST_DRAWS = 256
+_FAST_DRAWS = 128
 # Points × histories evaluated at once, which bounds the memory of a large class.
 _BLOCK = 200_000
 # Well above the error in one student's log-likelihood, which reaches 1e-7 at the wall.

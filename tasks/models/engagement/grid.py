@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from stillhere.tasks.models.arrays import Array, Index, Mask
 from stillhere.tasks.models.engagement.classes import fit_classes
 from stillhere.tasks.models.engagement.recipes import ClassActivity, Recipe
+from stillhere.tasks.models.risk.metrics import auroc_alone
 
 Rule = Literal["early_recall", "paper"]
 RECIPES: tuple[Recipe, ...] = get_args(Recipe)
@@ -122,19 +123,11 @@ def judge(p_alive: Array, failed: Mask, share: float) -> dict[str, Array]:
     chance = (places - below.sum(axis=1)) / tied.sum(axis=1)
     top_caught = below[:, failed].sum(axis=1) + chance * tied[:, failed].sum(axis=1)
 
-    passed = np.sort(p_alive[:, ~failed], axis=1)
-    # For each failure, the passes that it is below, and half of those that it ties with.
-    wins = failures * (students - failures) - np.array(
-        [
-            (row.searchsorted(theirs).sum() + row.searchsorted(theirs, "right").sum()) / 2
-            for row, theirs in zip(passed, p_alive[:, failed], strict=True)
-        ]
-    )
     return {
         "recall": caught / failures,
         "precision": np.divide(caught, count, out=np.full(len(count), np.nan), where=count > 0),
         "share_flagged": count / students,
-        "auroc": wins / (failures * (students - failures)),
+        "auroc": np.array([auroc_alone(-row, failed) for row in p_alive]),
         "top_recall": top_caught / failures,
         "top_precision": top_caught / places,
     }

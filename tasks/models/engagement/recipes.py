@@ -62,7 +62,8 @@ class ClassActivity:
     def _active_days(self, levels: Index) -> tuple[Index, Array, Array]:
         """x counts active days. Time runs on the class's clock, from when each student joined."""
         clock = np.append(0, np.cumsum(self.day_lengths))
-        before_first_visit = np.sum(np.cumsum(self.daily, axis=1) == 0, axis=1)
+        came = np.column_stack([self.daily > 0, np.ones(len(self.daily), bool)])
+        before_first_visit = came.argmax(axis=1)
         joined = clock[np.minimum(self.first_day, before_first_visit)]
         recency = np.maximum(clock[_days_above(self._best_to_come, levels)] - joined, 0)
         return _days_above(self.daily, levels), recency, clock[-1] - joined

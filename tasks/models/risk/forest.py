@@ -6,31 +6,30 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from stillhere.tasks.models.arrays import Array, Mask
-from stillhere.tasks.models.risk.metrics import auroc
+from stillhere.tasks.models.risk.metrics import auroc_alone
 
 if TYPE_CHECKING:
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import RandomForestRegressor
 
 _ROWS_PER_TREE = 2000
 
 
 def random_forest(
     inputs: Array, failed: Mask, seed: int, leaf: int = 1, trees: int = 50
-) -> "RandomForestClassifier":
-    """Each tree draws a limited number of rows, so a long history costs no more to grow."""
+) -> "RandomForestRegressor":
+    """It predicts the probability of failing.
+
+    On an outcome of 0 or 1, squared error picks the same splits as Gini impurity, and sooner.
+    Each tree draws a limited number of rows, so a long history costs no more to grow.
+    """
     # It takes a second to import, and most nights train nothing.
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import RandomForestRegressor
 
     rows = min(len(failed), _ROWS_PER_TREE)
-    forest = RandomForestClassifier(
-        trees, min_samples_leaf=leaf, max_samples=rows, random_state=seed
+    forest = RandomForestRegressor(
+        trees, min_samples_leaf=leaf, max_features="sqrt", max_samples=rows, random_state=seed
     )
-    return forest.fit(inputs, failed)
-
-
-def failure_votes(forest: "RandomForestClassifier", inputs: Array) -> Array:
-    """The probability of failing, from a forest that may have seen only one outcome."""
-    return forest.predict_proba(inputs)[:, forest.classes_].sum(axis=1)
+    return forest.fit(np.asfortranarray(inputs, np.float32), failed)
 
 
 def permutation_losses(
@@ -46,10 +45,10 @@ def permutation_losses(
     which scikit-learn's permutation_importance cannot do.
     """
     order = np.random.default_rng(seed).permutation(len(inputs))
-    intact = auroc(predict(inputs), failed).value
+    intact = auroc_alone(predict(inputs), failed)
     losses = []
     for columns in groups:
         shuffled = inputs.copy()
         shuffled[:, columns] = inputs[:, columns][order]
-        losses.append(intact - auroc(predict(shuffled), failed).value)
+        losses.append(intact - auroc_alone(predict(shuffled), failed))
     return np.array(losses)

@@ -72,7 +72,8 @@ def fit_logistic(
 
     `outcome` is 0 or 1, or the share of ones in a row that stands for several.
     """
-    members = _members(groupings)
+    cell, members = _cells(groupings)
+    rows = np.arange(len(cell) + 1)
     precision = prior.spread**-2.0
     group_precision = np.concatenate([np.full(len(g.names), g.spread**-2.0) for g in groupings])
 
@@ -88,20 +89,21 @@ def fit_logistic(
         p = expit(z)
         error, variance = row_weights * (p - outcome), row_weights * p * (1 - p)
         # With a root on each side, BLAS sees a symmetric product and does half of it.
-        root = np.sqrt(variance)[:, None]
-        np.multiply(inputs, root, out=weighted)
+        root = np.sqrt(variance)
+        np.multiply(inputs, root[:, None], out=weighted)
         # There may be thousands of groups, but each meets few others. So their effects are solved
         # for sparsely, given the weights, which leaves a small problem in the weights alone.
-        rooted = members.T @ sparse.diags_array(root[:, 0])
-        among = rooted @ rooted.T + sparse.diags_array(group_precision)
-        across = rooted @ weighted
+        among = members.T @ sparse.diags_array(np.bincount(cell, variance)) @ members
+        among += sparse.diags_array(group_precision)
+        across = members.T @ (sparse.csc_array((root, cell, rows)) @ weighted)
         solve = splu(among.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
-        pull, per_weight = solve(error @ members + group_precision * effects), solve(across)
+        pull = solve(np.bincount(cell, error) @ members + group_precision * effects)
+        per_weight = solve(across)
         hessian = weighted.T @ weighted + np.diag(precision) - across.T @ per_weight
         slope = error @ inputs + precision * (weights - prior.mean) - pull @ across
         step = _lowest_point(hessian, hessian @ weights - slope, prior.sign) - weights
         group_step = -pull - per_weight @ step
-        ceiling, move = lowest * (1 + 1e-12), inputs @ step + members @ group_step
+        ceiling, move = lowest * (1 + 1e-12), inputs @ step + (members @ group_step)[cell]
         while (lowest := loss(z + move, weights + step, effects + group_step)) > ceiling:
             step, group_step, move = step / 2, group_step / 2, move / 2
         weights, effects, z = weights + step, effects + group_step, z + move
@@ -112,10 +114,15 @@ def fit_logistic(
     return Logistic(weights.round(_DECIMALS), dict(named), float(lowest))
 
 
-def _members(groupings: Sequence[Grouping]) -> sparse.csr_array:
-    """A column for each group, with a 1 in the rows that belong to it."""
-    blocks = [sparse.eye_array(len(each.names), format="csr")[each.codes] for each in groupings]
-    return sparse.hstack(blocks, format="csr")
+def _cells(groupings: Sequence[Grouping]) -> tuple[Index, sparse.csr_array]:
+    """Neighbouring rows that share all their groups are a cell, and are summed only once.
+
+    Gives each row's cell, and a column for each group with a 1 in the cells that belong to it.
+    """
+    codes = np.array([each.codes for each in groupings])
+    is_first = np.diff(codes, prepend=-1).any(axis=0)
+    blocks = [sparse.eye_array(len(g.names), format="csr")[g.codes[is_first]] for g in groupings]
+    return np.cumsum(is_first) - 1, sparse.hstack(blocks, format="csr")
 
 
 def _lowest_point(hessian: Array, target: Array, sign: Array) -> Array:

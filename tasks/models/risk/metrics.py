@@ -7,7 +7,6 @@ they had one.
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 from scipy.special import ndtri
 
 from stillhere.tasks.models.arrays import Array, Mask
@@ -26,7 +25,8 @@ def auroc(score: Array, failed: Mask, repeats: float = 1) -> Estimate:
 
     It needs one student of each kind, and the interval needs two.
     """
-    outranked, outranking = _placements(score, failed)
+    failures, passes = np.sort(score[failed]), np.sort(score[~failed])
+    outranked, outranking = _share_below(failures, passes), _share_below(passes, failures)
     value = float(outranked.mean())
     if min(len(outranked), len(outranking)) < 2:
         return Estimate(value)
@@ -34,13 +34,14 @@ def auroc(score: Array, failed: Mask, repeats: float = 1) -> Estimate:
     return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
 
 
-def _placements(score: Array, failed: Mask) -> tuple[Array, Array]:
-    """The share of passes below each failure, and of failures below each pass."""
-    ranks = scipy.stats.rankdata(score)
-    return (
-        (ranks[failed] - scipy.stats.rankdata(score[failed])) / (~failed).sum(),
-        (ranks[~failed] - scipy.stats.rankdata(score[~failed])) / failed.sum(),
-    )
+def auroc_alone(score: Array, failed: Mask) -> float:
+    """The same with no interval, in half the time."""
+    return float(_share_below(np.sort(score[failed]), np.sort(score[~failed])).mean())
+
+
+def _share_below(scores: Array, others: Array) -> Array:
+    """For each score, of the sorted others. A tie counts as half."""
+    return (others.searchsorted(scores) + others.searchsorted(scores, "right")) / (2 * len(others))
 
 
 def _error(*placements: Array) -> float:

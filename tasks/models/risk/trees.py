@@ -10,7 +10,7 @@ from stillhere.tasks.models.arrays import Array, Index
 from stillhere.tasks.models.compiled import compiled
 
 if TYPE_CHECKING:
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import RandomForestRegressor
 
 LEAF = -1
 # This many rows and one tree fit in the processor's cache together.
@@ -32,19 +32,17 @@ class Trees:
     value: Array
 
     @classmethod
-    def of(cls, forest: "RandomForestClassifier") -> Self:
+    def of(cls, forest: "RandomForestRegressor") -> Self:
         trees = [estimator.tree_ for estimator in forest.estimators_]
         sizes = [tree.node_count for tree in trees]
         roots = np.cumsum([0, *sizes[:-1]])
-        left, right, feature, threshold, shares = (
+        left, right, feature, threshold, value = (
             np.concatenate([getattr(tree, name) for tree in trees])
             for name in ("children_left", "children_right", "feature", "threshold", "value")
         )
-        # A forest that met only passes has no column for failing.
-        value = shares[:, 0, forest.classes_].sum(axis=1)
         shift, is_leaf = np.repeat(roots, sizes), left == LEAF
         left, right = (np.where(is_leaf, LEAF, child + shift) for child in (left, right))
-        return cls(roots, left, right, np.where(is_leaf, 0, feature), threshold, value)
+        return cls(roots, left, right, np.where(is_leaf, 0, feature), threshold, value.ravel())
 
     def check(self, features: int) -> None:
         """Raise ValueError unless every walk stays inside the arrays and ends at a leaf."""

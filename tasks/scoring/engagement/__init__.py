@@ -2,6 +2,6 @@
 
 from stillhere.tasks.scoring.engagement.priors import fit_priors
 from stillhere.tasks.scoring.engagement.scores import score
-from stillhere.tasks.scoring.engagement.uncertainty import intervals
+from stillhere.tasks.scoring.engagement.uncertainty import draw, intervals
 
-__all__ = ["fit_priors", "intervals", "score"]
+__all__ = ["draw", "fit_priors", "intervals", "score"]

@@ -1,8 +1,8 @@
 """The interval around each P(alive), and the record of the fit behind it."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
@@ -42,12 +42,33 @@ _SCHEMA = pl.Schema(
 _PER_STUDENT = ["student_id", "p_alive_low", "p_alive_high"]
 
 
+@dataclass(frozen=True)
+class Drawing:
+    """Snapshots whose intervals are wanted, and the rows to come for those that lack them."""
+
+    scored: pl.DataFrame
+    rows: Callable[[], pl.DataFrame]
+
+
+def draw(ctx: Context, scores: pl.DataFrame, rfd: pl.DataFrame, priors: Priors) -> Drawing:
+    """Begin to draw from the posteriors behind `scores`. Other steps can go on meanwhile."""
+    scored = with_inputs(scores, rfd, priors)
+    missing = ctx.ledger(results.INTERVALS).outdated(scored)
+    method, (wanted, keys) = ctx.settings.engagement.method, classes(ctx.db, missing, rfd, priors)
+    if method != "map" or not wanted:
+        sampled = ctx.each(partial(_sample, method), wanted, "Sampling P(alive)")
+        return Drawing(scored, lambda: _as_frame(sampled, keys))
+    fitted = fitted_classes(ctx, missing, rfd, priors).unique(SNAPSHOT)
+    modes = {row[:2]: row[2:] for row in fitted.select(*SNAPSHOT, *MODE).rows()}
+    drawn = ctx.aside.submit(ctx.in_batches, _draw_around, [(c, modes[c[:2]]) for c in wanted])
+    return Drawing(scored, lambda: _as_frame(drawn.result(), keys))
+
+
 def intervals(
-    ctx: Context, snapshots: pl.DataFrame, scores: pl.DataFrame, rfd: pl.DataFrame, priors: Priors
+    ctx: Context, snapshots: pl.DataFrame, scores: pl.DataFrame, drawing: Drawing
 ) -> pl.DataFrame:
     """p_alive_low and p_alive_high for each row of `scores`. Also replaces the course_fits."""
-    scored = with_inputs(scores, rfd, priors)
-    fits = ctx.ledger(results.INTERVALS).cached(scored, partial(_fit_all, ctx, rfd, priors))
+    fits = ctx.ledger(results.INTERVALS).cached(drawing.scored, lambda _: drawing.rows())
     model = pl.lit(_MODEL).alias("model")
     scope = snapshots.select(SNAPSHOT).with_columns(model)
     ctx.db.replace("published.course_fits", fits.drop(_PER_STUDENT).with_columns(model), scope)
@@ -60,16 +81,7 @@ def intervals(
     )
 
 
-def _fit_all(
-    ctx: Context, rfd: pl.DataFrame, priors: Priors, snapshots: pl.DataFrame
-) -> pl.DataFrame:
-    method, (wanted, keys) = ctx.settings.engagement.method, classes(ctx.db, snapshots, rfd, priors)
-    if method != "map" or not wanted:
-        rows = ctx.each(partial(_sample, method), wanted, "Sampling P(alive)")
-    else:
-        fitted = fitted_classes(ctx, snapshots, rfd, priors).unique(SNAPSHOT)
-        modes = {row[:2]: row[2:] for row in fitted.select(*SNAPSHOT, *MODE).rows()}
-        rows = ctx.in_batches(_draw_around, [(each, modes[each[:2]]) for each in wanted])
+def _as_frame(rows: list[dict[str, Any]], keys: pl.DataFrame) -> pl.DataFrame:
     return pl.DataFrame(rows, _SCHEMA).join(keys.group_by(SNAPSHOT).agg("student_id"), SNAPSHOT)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 import polars as pl
 from polars import col
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestRegressor
 
 from stillhere.tasks.context import Context, map_in_threads
 from stillhere.tasks.features import snapshots
@@ -27,7 +27,7 @@ MOST_STUDENTS = 40_000
 
 _COLUMNS = [*SNAPSHOT, "student_id", "level_assumed", *(scorer.column for scorer in SCORERS)]
 
-_Trained = tuple[Version, RandomForestClassifier] | tuple[None, None]
+_Trained = tuple[Version, RandomForestRegressor] | tuple[None, None]
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The nightly step, which writes course_health, course_offerings and assessment_health."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
@@ -26,17 +26,26 @@ class _Day(NamedTuple):
     histories: list[pl.DataFrame]
 
 
-def update(ctx: Context, fresh: pl.DataFrame) -> None:
-    """Replace the rows of the `fresh` snapshots, whose student_scores have been written.
+def count(ctx: Context, fresh: pl.DataFrame) -> Callable[[], list[_Day]]:
+    """Begin to measure every course on these snapshots' dates, since each is judged by the others.
 
-    Every running course is measured even so, since each is judged by the others.
+    Several dates have connections of their own, so other steps can go on meanwhile.
     """
+    dates = fresh["as_of"].unique().sort().to_list()
+
+    def counted() -> list[_Day]:
+        return list(ctx.read_each(_running, dates))
+
+    return ctx.aside.submit(counted).result if len(dates) > 1 else counted
+
+
+def update(ctx: Context, fresh: pl.DataFrame, counted: Callable[[], list[_Day]]) -> None:
+    """Replace the rows of the `fresh` snapshots, whose student_scores have been written."""
     if fresh.is_empty():
         return
-    db, dates = ctx.db, fresh["as_of"].unique().sort().to_list()
-    days = [_with_the_past(ctx, day) for day in ctx.read_each(_running, dates)]
+    db, days = ctx.db, list(_with_the_past(ctx, counted()))
     # Only this connection sees the scores, which are not yet committed.
-    chances = {as_of: db.query("health/chances", as_of=as_of) for as_of in dates}
+    chances = {day.as_of: db.query("health/chances", as_of=day.as_of) for day in days}
     found = list(ctx.read_each(lambda own, day: _compare(own, day, chances[day.as_of]), days))
     for name in found[0]:
         table = f"published.{name}"
@@ -62,22 +71,23 @@ def _count(
     return [ctx.db.query(query, members=members, **given) for query in queries]
 
 
-def _with_the_past(ctx: Context, day: _Day) -> _Day:
+def _with_the_past(ctx: Context, days: list[_Day]) -> Iterator[_Day]:
     """Add the finished offerings, which are counted only once."""
-    finished = day.pairs.filter(col("terms_ago") > 0).select(course_id=col("other_id").unique())
-    finished = finished.with_columns(
-        inputs=digests.of_course(ctx.db, finished.with_columns(as_of=day.as_of))
-    )
+    earlier = pl.concat(day.pairs.with_columns(as_of=day.as_of) for day in days)
+    earlier = earlier.filter(col("terms_ago") > 0).select("as_of", course_id="other_id").unique()
+    earlier = earlier.with_columns(inputs=digests.of_course(ctx.db, earlier))
+    found: dict[str, list[pl.DataFrame]] = {}
+    for day in days:
+        finished = earlier.filter(as_of=day.as_of).drop("as_of")
+        if (digest := digests.of_frame(finished)) not in found:
+            found[digest] = [_kept(ctx, day.as_of, query, finished) for query in _HISTORIES]
+        both = zip(day.histories, found[digest], strict=True)
+        yield day._replace(histories=list(map(pl.concat, both)))
 
-    def kept(query: str) -> pl.DataFrame:
-        ledger = ctx.ledger(_HISTORIES[query])
-        return ledger.cached(finished, lambda missing: _count(ctx, day.as_of, [query], missing)[0])
 
-    return day._replace(
-        histories=[
-            pl.concat(both) for both in zip(day.histories, map(kept, _HISTORIES), strict=True)
-        ],
-    )
+def _kept(ctx: Context, as_of: date, query: str, finished: pl.DataFrame) -> pl.DataFrame:
+    ledger = ctx.ledger(_HISTORIES[query])
+    return ledger.cached(finished, lambda missing: _count(ctx, as_of, [query], missing)[0])
 
 
 def _compare(ctx: Context, day: _Day, chances: pl.DataFrame) -> dict[str, pl.DataFrame]:

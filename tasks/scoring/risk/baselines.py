@@ -10,12 +10,12 @@ from scipy.special import expit
 from stillhere.tasks.features.definition import standing
 from stillhere.tasks.features.work import AVERAGE_MARK
 from stillhere.tasks.models.arrays import Array
-from stillhere.tasks.models.risk.forest import failure_votes, random_forest
+from stillhere.tasks.models.risk.forest import random_forest
 from stillhere.tasks.scoring.risk.cases import starter_log_odds
 from stillhere.tasks.scoring.risk.training import Training
 
 if TYPE_CHECKING:
-    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.ensemble import RandomForestRegressor
 
 # The ACE-3 paper's frequency is the count of clicks.
 PAPER_FEATURES = {
@@ -40,16 +40,16 @@ def paper_inputs(students: pl.DataFrame) -> Array:
     return filled.select(list(PAPER_FEATURES)).cast(pl.Float64).to_numpy().round(6)
 
 
-def paper_forest(rows: pl.DataFrame, seed: int) -> "RandomForestClassifier":
+def paper_forest(rows: pl.DataFrame, seed: int) -> "RandomForestRegressor":
     nearest = rows.filter("is_nearest")
     return random_forest(paper_inputs(nearest), nearest["failed"].to_numpy(), seed)
 
 
 def side_by_side(
-    students: pl.DataFrame, paper: "RandomForestClassifier | None", **models: Array | None
+    students: pl.DataFrame, paper: "RandomForestRegressor | None", **models: Array | None
 ) -> pl.DataFrame:
     """The students with each scorer's risk, in a column named risk_ and the scorer's name."""
-    models["paper_forest"] = None if paper is None else failure_votes(paper, paper_inputs(students))
+    models["paper_forest"] = None if paper is None else paper.predict(paper_inputs(students))
     risks = {name: pl.lit(risk, pl.Float64) for name, risk in models.items()} | _RULES
     return students.with_columns(risk.alias(f"risk_{name}") for name, risk in risks.items())
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import polars as pl
 
 from stillhere.tasks.features.catalogue import Catalogue
 from stillhere.tasks.models.arrays import Array, Mask
-from stillhere.tasks.models.risk.forest import failure_votes, permutation_losses, random_forest
+from stillhere.tasks.models.risk.forest import permutation_losses, random_forest
 from stillhere.tasks.scoring.metrics.enrolments import ENROLMENT
 from stillhere.tasks.scoring.risk.baselines import PAPER_FEATURES, paper_inputs
 from stillhere.tasks.scoring.risk.training import Training
@@ -73,7 +72,7 @@ def _of_paper(training: Training, attributes: pl.DataFrame) -> pl.DataFrame:
     forest = random_forest(inputs[used], failed[used], training.seed, trees=_TREES)
     groups_of_one = [[column] for column in range(len(names))]
     losses = permutation_losses(
-        partial(failure_votes, forest), inputs[tested], failed[tested], groups_of_one, training.seed
+        forest.predict, inputs[tested], failed[tested], groups_of_one, training.seed
     )
     return pl.concat(
         [

@@ -2,8 +2,8 @@
 
 from dataclasses import astuple, dataclass
 from datetime import date
-from functools import lru_cache
-from typing import NamedTuple, Self
+from functools import cached_property, lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -23,15 +23,16 @@ _DRAWS = 400
 _TINY = 1e-12
 
 
-class _Job(NamedTuple):
+@dataclass(frozen=True)
+class _Job:
     sample: Sample
     # A pool that is only borrowed from needs no posterior: the ratio's uncertainty dwarfs it.
     posterior_seed: int | None
     with_baselines: bool
 
-    @property
+    @cached_property
     def key(self) -> tuple[object, ...]:
-        return np.array(astuple(self.sample)).tobytes(), *self[1:]
+        return np.array(astuple(self.sample)).tobytes(), self.posterior_seed, self.with_baselines
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,10 +23,10 @@ def forecast(ctx: Context, dates: Sequence[date], students: pl.DataFrame) -> pl.
     Curves are fitted once a week and when a course finishes, so most nights fit nothing.
     """
     db, curves = ctx.db, ctx.ledger(results.WITHDRAWAL_CURVES)
-    classes = {as_of: students.filter(as_of=as_of) for as_of in dates}
+    classes = students.select(SNAPSHOT).unique()
 
     def fits_due(own: Context, as_of: date) -> pl.DataFrame:
-        running = classes[as_of].select("course_id").unique()
+        running = classes.filter(as_of=as_of).select("course_id")
         return own.db.query("withdrawal/fit_dates", as_of=as_of, running=running)
 
     due = dict(zip(dates, ctx.read_each(fits_due, dates), strict=True))
@@ -43,7 +43,7 @@ def forecast(ctx: Context, dates: Sequence[date], students: pl.DataFrame) -> pl.
         scope=weekly.select("course_id", as_of="night", model=pl.lit("eww")),
     )
     chances = db.query("withdrawal/course_risks", horizon=HORIZON, fits=weekly)
-    return pl.concat(p_withdraw(ctx, as_of, rows, chances) for as_of, rows in classes.items())
+    return p_withdraw(ctx, students, chances)
 
 
 def _publish(ctx: Context, snapshots: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from stillhere.tasks.models.risk import archive, blend
 from stillhere.tasks.models.risk.cases import Examples
 from stillhere.tasks.models.risk.drift import TopicRanges
+from stillhere.tasks.models.risk.forest import random_forest
 from stillhere.tasks.models.risk.level import at_level, group_effects
 from stillhere.tasks.models.risk.model import Blend, Design, RiskModel
 from stillhere.tasks.models.risk.regression import Regression
@@ -50,10 +51,17 @@ def refined(examples, is_new=NONE_NEW):
 
 @pytest.mark.parametrize("failed", [TRAIN.outcome > 0, TRAIN.outcome > 1, TRAIN.outcome < 2])
 def test_the_arrays_predict_what_scikit_learn_does_even_if_all_ended_alike(failed):
-    peer = RandomForestClassifier(5, min_samples_leaf=5, random_state=0)
-    trees, unseen = Trees.of(peer.fit(TRAIN.inputs[:, :4], failed)), TEST.inputs[:, :4]
+    peer = random_forest(TRAIN.inputs[:, :4], failed, seed=0, leaf=5, trees=5)
+    trees, unseen = Trees.of(peer), TEST.inputs[:, :4]
     predicted = trees.baseline + trees.contributions(unseen).sum(axis=1)
-    assert predicted == pytest.approx(peer.predict_proba(unseen) @ peer.classes_, abs=1e-12)
+    assert predicted == pytest.approx(peer.predict(unseen), abs=1e-12)
+
+
+def test_the_forest_votes_as_scikit_learns_classifier_does():
+    inputs, failed = TRAIN.inputs[:2000, :4], TRAIN.outcome[:2000] > 0
+    peer = RandomForestClassifier(20, min_samples_leaf=50, random_state=0).fit(inputs, failed)
+    ours = random_forest(inputs, failed, seed=0, leaf=50, trees=20)
+    assert ours.predict(inputs) == pytest.approx(peer.predict_proba(inputs)[:, 1], abs=0.02)
 
 
 def test_a_few_students_leave_the_starter_alone_and_many_mend_it():

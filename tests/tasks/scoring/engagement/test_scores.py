@@ -30,7 +30,8 @@ def tonight(ctx, as_of=AS_OF):
 
 def intervals(ctx, snapshots):
     scores, priors = engagement_scores(ctx, snapshots), engagement.fit_priors(ctx, AS_OF)
-    return engagement.intervals(ctx, snapshots, scores, rfd_features(ctx, snapshots), priors)
+    drawing = engagement.draw(ctx, scores, rfd_features(ctx, snapshots), priors)
+    return engagement.intervals(ctx, snapshots, scores, drawing)
 
 
 def test_the_fit_reads_the_table_rfd_features(small):
