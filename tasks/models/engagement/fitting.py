@@ -20,7 +20,7 @@ from stillhere.tasks.models.sampling import Posterior
 Method = Literal["map", "mle", "mcmc", "nested"]
 Optimiser = Literal["newton", "nelder-mead", "powell", "l-bfgs-b", "differential-evolution"]
 
-_FAST_DRAWS = 128
+_DRAWS_PER_PARAMETER = 32
 # Points × histories evaluated at once, which bounds the memory of a large class.
 _BLOCK = 200_000
 # Well above the error in one student's log-likelihood, which reaches 1e-7 at the wall.
@@ -169,7 +169,10 @@ class Fit(Generic[Model]):
 
 def even_draws(proposal: Proposal) -> tuple[Array, Array]:
     """The points for importance sampling, and the proposal's log-density at each."""
-    points, density = proposal.place(posterior.even_variates(_FAST_DRAWS, len(proposal.order)))
+    parameters = len(proposal.order)
+    # Sobol's points are even only in powers of two.
+    count = 2 ** (_DRAWS_PER_PARAMETER * parameters - 1).bit_length()
+    points, density = proposal.place(posterior.even_variates(count, parameters))
     return points.clip(-LIMIT, LIMIT), density
 
 
