@@ -37,12 +37,13 @@ def build(ctx: Context, arrivals: Arrivals) -> None:
     """Rebuild what has changed. What the last build found or asked comes up on every run."""
     db, core = ctx.db, ctx.ledger(results.CORE)
     files = MatchingFiles.read(ctx.settings)
-    now = ledger.whole(
-        digest_of(ctx.settings.digest(*_SETTINGS.split()), files.digest(), _stored_rows(db))
-    )
+    # A download with nothing new in it still shows that deadlines have passed.
+    unseen = work.unseen_deadlines(ctx)
+    stated = ctx.settings.digest(*_SETTINGS.split()), files.digest()
+    now = ledger.whole(digest_of(*stated, _stored_rows(db), digests.of_frame(unseen)))
     if not core.renew(now).is_empty() or arrivals.any_rows:
         inner = replace(ctx, findings=[], questions=[])
-        _rebuild(inner, files, arrivals.earliest_event)
+        _rebuild(inner, files, unseen, arrivals.earliest_event)
         remember(db, "core_findings", list(map(asdict, inner.findings)))
         remember(db, "core_questions", list(map(asdict, inner.questions)))
     for finding in recall(db, "core_findings"):
@@ -63,7 +64,9 @@ def _stored_rows(db: Warehouse) -> list[tuple[int, ...]]:
     return db.connection.execute(f"SELECT {', '.join(counts)}").fetchall()
 
 
-def _rebuild(ctx: Context, files: MatchingFiles, earliest_event: dict[str, int]) -> None:
+def _rebuild(
+    ctx: Context, files: MatchingFiles, unseen: pl.DataFrame, earliest_event: dict[str, int]
+) -> None:
     """The order of the core tables. Each reads those above it, and the frames it is given."""
     db, settings = ctx.db, ctx.settings
     reassignments = activity.reassignments_of(ctx)
@@ -111,10 +114,10 @@ def _rebuild(ctx: Context, files: MatchingFiles, earliest_event: dict[str, int])
     activity.report(ctx)
 
     absences = db.query("core/work/absences", members=members, timezone=settings.timezone)
-    of_work = db.query("core/inputs/work", absences=absences)
+    of_work = db.query("core/inputs/work", absences=absences, unseen=unseen)
     new_work = changed(ctx, results.WORK, of_links, of_members, of_work)
     for batch in a_few_at_a_time(new_work):
-        work.fill(ctx, members, absences, batch)
+        work.fill(ctx, members, absences, unseen, batch)
     db.run("DELETE FROM titles WHERE assessment_id IS NULL")
     if settings.report.titles:
         db.execute("core/titles", named=db.query("core/courses/titles", listings=courses.listings))

@@ -45,13 +45,7 @@ def stale_data(ctx: Context, as_of: date, course_ids: list[str]) -> pl.DataFrame
 
 def old_work(ctx: Context, as_of: date, course_ids: list[str]) -> pl.DataFrame:
     """The courses whose work is known only from an earlier day's download, such as a gradebook."""
-    reads = [
-        (source, course, last)
-        for source in ctx.settings.sources
-        for course, (_, last) in memory.recall(ctx.db, ctx.settings, source).courses_read_at.items()
-    ]
-    schema = {"source": pl.String, "lms_course_id": pl.String, "read_at": pl.Int64}
-    downloads = pl.DataFrame(reads, schema, orient="row")
+    downloads = memory.last_reads(ctx.db, ctx.settings)
     if downloads.is_empty():
         return pl.DataFrame(schema={"course_id": pl.String, "unseen": pl.Int64})
     given = {"course_ids": course_ids, "as_of": as_of, "timezone": ctx.settings.timezone}
@@ -123,7 +117,7 @@ def _download_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator
 def _work_ages(ctx: Context, as_of: date, course_ids: list[str]) -> Iterator[Finding]:
     late = old_work(ctx, as_of, course_ids).filter(pl.col("unseen") > 0)
     for course_id, source, read_on, _ in late.rows():
-        lack = f"No hand-ins from {source} after {read_on}, so work due since then looks missed."
+        lack = f"No hand-ins from {source} after {read_on}, so work due since is not counted."
         yield from _marks(source, [course_id], lack)
         yield Finding(CHECK, "warning", f"{lack} Download it again.", source, course_id)
 

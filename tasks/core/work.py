@@ -4,12 +4,24 @@ import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.inputs import among, as_frame
+from stillhere.tasks.ingest import memory
 
 # A link, and its source's id for the piece.
 Piece = tuple[int, str]
 
 
-def fill(ctx: Context, members: pl.DataFrame, absences: pl.DataFrame, course_ids: set[str]) -> None:
+def unseen_deadlines(ctx: Context) -> pl.DataFrame:
+    reads = memory.last_reads(ctx.db, ctx.settings)
+    return ctx.db.query("core/work/unseen", last_reads=reads, timezone=ctx.settings.timezone)
+
+
+def fill(
+    ctx: Context,
+    members: pl.DataFrame,
+    absences: pl.DataFrame,
+    unseen: pl.DataFrame,
+    course_ids: set[str],
+) -> None:
     """Build these courses' rows again."""
     db, zone = ctx.db, ctx.settings.timezone
     redone, members = as_frame(course_ids), among(members, course_ids)
@@ -32,7 +44,9 @@ def fill(ctx: Context, members: pl.DataFrame, absences: pl.DataFrame, course_ids
         copies=_one_to_one(likely),
     )
     shared = {"pieces": pieces, "absences": among(absences, course_ids), "timezone": zone}
-    db.execute("core/work/assessments", deadlines=deadlines, **shared)
+    db.execute(
+        "core/work/assessments", deadlines=deadlines, unseen=unseen, work_links=links, **shared
+    )
     db.execute("core/work/submissions", pieces=pieces, hand_ins=hand_ins, timezone=zone)
     db.execute("core/work/marks", members=members, work_links=links, **shared)
     if ctx.settings.report.titles:

@@ -131,6 +131,17 @@ def recall(db: Warehouse, settings: Settings, name: str) -> Memory:
     return Memory.model_validate(stored)
 
 
+def last_reads(db: Warehouse, settings: Settings) -> pl.DataFrame:
+    """When each course's work was last read, in the sources that give it as it stood then."""
+    reads = [
+        (source, course, last)
+        for source in settings.sources
+        for course, (_, last) in recall(db, settings, source).courses_read_at.items()
+    ]
+    schema = {"source": pl.String, "lms_course_id": pl.String, "read_at": pl.Int64}
+    return pl.DataFrame(sorted(reads), schema, orient="row")
+
+
 def remember(db: Warehouse, name: str, memory: Memory) -> None:
     state.remember(db, _PREFIX + name, memory.model_dump(mode="json", exclude_defaults=True))
 

@@ -9,6 +9,6 @@ CREATE TABLE assessments (
     kind VARCHAR NOT NULL, -- assignment, quiz or exam.
     due_on DATE, -- The deadline. NULL where there is none.
     closes_on DATE, -- In the class's row, the day from which late work may be refused, or 9999-12-31. NULL if the source does not say.
-    required BOOLEAN DEFAULT true, -- False if the work is excused, hidden, deleted or not set for them. NULL if the source cannot tell.
+    required BOOLEAN DEFAULT true, -- False if the work is excused, hidden, deleted or not set for them, or fell due after its source's newest download. NULL if the source cannot tell.
     weight DOUBLE -- Its percentage of the course's mark, where the source says.
 );

@@ -7,6 +7,6 @@ CREATE TABLE published.deadlines (
     student_id VARCHAR, -- NULL for the whole class. A student's own row wins over the class's.
     kind VARCHAR NOT NULL, -- assignment, quiz or exam.
     due_on DATE, -- The deadline. NULL where there is none.
-    required BOOLEAN, -- False if the work is excused, hidden, deleted or not set for them. NULL if the source cannot tell.
+    required BOOLEAN, -- False if the work is excused, hidden, deleted or not set for them, or fell due after its source's newest download. NULL if the source cannot tell.
     title VARCHAR -- In the class's row, if titles is on under [report] and the work is set for the whole class.
 );

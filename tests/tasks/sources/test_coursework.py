@@ -1,8 +1,10 @@
 from datetime import date
 
+import polars as pl
 import pytest
 
 from stillhere.tasks.base.errors import DataError
+from stillhere.tasks.core import freshness
 from stillhere.tasks.sources.coursework.cells import piece_id
 from support.project import counts, ingested, rows, staged
 
@@ -112,6 +114,28 @@ def test_the_settings_date_a_piece_and_an_unknown_scale_is_never_quoted(tmp_path
 
 
 @pytest.mark.thorough
+def test_work_is_missed_only_once_a_download_has_seen_its_deadline_pass(tmp_path):
+    work = "Student,Assessment,Due,Submitted\n"
+    work += "".join(f"{n},Quiz,2024-03-01,2024-02-28\n" for n in "1234")
+    work += "1,Essay,2024-03-10,2024-03-04\n2,Essay,2024-03-10,2024-03-05\n"
+    work += "3,Essay,2024-03-10,\n4,Essay,2024-03-14,\n"
+    day = date(2024, 3, 15)
+    students = pl.DataFrame({"student_id": list("1234")}).with_columns(
+        course_id=pl.lit("LAB"), as_of=day, enrolled_on=date(2024, 2, 19)
+    )
+    # The downloads say the same, and differ only in their dates.
+    for downloaded, missed, warns in (
+        ("06", [0, 0, 0, 0], True),
+        ("10", [0, 0, 1, 0], False),
+        ("14", [0, 0, 1, 1], False),
+    ):
+        toml = project(tmp_path, work, name=f"work_2024-03-{downloaded}.csv")
+        with ingested(tmp_path, toml) as ctx:
+            found = ctx.db.query("features/student_work", students=students).sort("student_id")
+            assert found["work_missed"].to_list() == found["usual_work_missed"].to_list() == missed
+            assert freshness.old_work(ctx, day, ["LAB"])["unseen"].to_list() == [warns]
+
+
 def test_an_export_that_was_cut_off_stops_the_run(tmp_path):
     with ingested(tmp_path, project(tmp_path, LONG), date(2024, 4, 2)):
         pass
