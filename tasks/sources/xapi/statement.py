@@ -15,6 +15,7 @@ _CODES = [
     f"https://w3id.org/learning-analytics/learning-management-system/{name}"
     for name in ("short-id", "external-id")
 ]
+_RELATIONS = ("parent", "grouping", "category", "other")
 _IN_ADDRESS = re.compile(r".*?(?:/course/view\.php\?id=|/courses/)[^/?#&]+")
 # Open edX has a course's key in several addresses, and in the key of each of its blocks.
 _OPEN_EDX = re.compile(r"\b(?:course|block)-v1:([^/?#&]+?)(?:\+type@|[/?#&]|$)")
@@ -68,40 +69,46 @@ class _Course(NamedTuple):
 
 def interpret(statement: Any, course_pattern: re.Pattern[str] | None) -> Event:
     verb = _tail(_text(statement, "verb", "id") or "").lower()
-    target = _text(statement, "object", "id") or ""
-    if not verb or not _at(statement, "actor"):
+    if not verb or not (actor := statement.get("actor")):
         return Event(problem="it is not JSON with an actor and a verb")
-    key = _text(statement, "id")
-    known = Event(key and key.lower(), _text(statement, "timestamp") or _text(statement, "stored"))
+    context, thing = statement.get("context"), statement.get("object")
+    key, target = _text(statement, "id"), _text(thing, "id") or ""
+    key, time = key and key.lower(), _text(statement, "timestamp") or _text(statement, "stored")
     if verb == VOIDED:
-        return known._replace(event_name=VOIDED, voids=target.lower())
-    if _at(statement, VOIDED) is True:
+        return Event(key, time, event_name=VOIDED, voids=target.lower())
+    if statement.get(VOIDED) is True:
         # The store says so, and the statement that voided it may not be in the export.
-        return Event(time=known.time, voids=known.key, left_out=None if key else VOIDED)
+        return Event(time=time, voids=key, left_out=None if key else VOIDED)
 
-    moodle_event = _text(statement, "context", "extensions", _MOODLE, "event_name") or ""
+    moodle_event = _text(context, "extensions", _MOODLE, "event_name") or ""
     component, _, name = moodle_event.strip("\\").partition("\\event\\")
-    course = _course(statement, course_pattern)
-    if reason := _why_left_out(statement, verb, name, course):
-        return known._replace(left_out=reason)
+    person, course = _person(actor), _course(context, thing, course_pattern)
+    is_home = target == course.address
+    if reason := _why_left_out(statement, person, verb, name, (target or None) == course.address):
+        return Event(key, time, left_out=reason)
 
     lms_course_id = course.key or course.address
-    home_page = plain_address(_text(statement, "actor", "account", "homePage") or "") or None
-    tool = _TOOL.search(f"{moodle_event} {target}")
-    number = _NUMBER.search(target)
-    is_home = target == course.address
-    return known._replace(
-        lms_user_id=_person(_at(statement, "actor")),
+    home_page = plain_address(_text(actor, "account", "homePage") or "") or None
+    tool, number = _tool_and_number(moodle_event, target)
+    return Event(
+        key,
+        time,
+        lms_user_id=person,
         home_page=home_page,
         is_at_home=_host(home_page or "") == _host(course.address or target),
         lms_course_id=lms_course_id,
         code=course.code,
         implied_code=lms_course_id and _tail(lms_course_id),
         event_name=name or verb,
-        label="home" if is_home else tool[1] if tool else _type(_at(statement, "object")),
-        object_id=None if is_home else int(number[1]) if number else zlib.crc32(target.encode()),
+        label="home" if is_home else tool or _type(thing),
+        object_id=None if is_home else number,
         staff_only=name in moodle_events.STAFF or f"{component}/{name}" in moodle_events.STAFF,
     )
+
+
+def _tool_and_number(moodle_event: str, target: str) -> tuple[str | None, int]:
+    tool, number = _TOOL.search(f"{moodle_event} {target}"), _NUMBER.search(target)
+    return tool[1] if tool else None, int(number[1]) if number else zlib.crc32(target.encode())
 
 
 @lru_cache(maxsize=10_000)
@@ -110,12 +117,14 @@ def plain_address(address: str) -> str:
     return _PLACE.sub(r"\1", address.lower()).rstrip("/")
 
 
+@lru_cache(maxsize=10_000)
 def _host(address: str) -> str:
     return plain_address(address).partition("/")[0]
 
 
-def _why_left_out(statement: Any, verb: str, moodle_event: str, course: _Course) -> str | None:
-    actor, target = _person(_at(statement, "actor")), _at(statement, "object")
+def _why_left_out(
+    statement: Any, actor: str | None, verb: str, moodle_event: str, of_the_course: bool
+) -> str | None:
     if _at(statement, "actor", "objectType") == "Group":
         return "the actor is a group"
     if actor == "anonymous":
@@ -123,7 +132,7 @@ def _why_left_out(statement: Any, verb: str, moodle_event: str, course: _Course)
     instructor = _person(_at(statement, "context", "instructor"))
     is_passive = (
         verb in PASSIVE_VERBS
-        or (verb in VERDICTS and _text(target, "id") == course.address)
+        or (verb in VERDICTS and of_the_course)
         or (verb in ("passed", "failed") and instructor)
     )
     if is_passive and actor != instructor:
@@ -135,22 +144,24 @@ def _why_left_out(statement: Any, verb: str, moodle_event: str, course: _Course)
 
 
 def _person(agent: Any) -> str | None:
-    mailbox = _text(agent, "mbox")
+    if not agent:
+        return None
     return (
         _text(agent, "account", "name")
-        or (mailbox and mailbox.lower().removeprefix("mailto:"))
+        or (_text(agent, "mbox") or "").lower().removeprefix("mailto:")
         or _text(agent, "mbox_sha1sum")
         or _text(agent, "openid")
     )
 
 
-def _course(statement: Any, pattern: re.Pattern[str] | None) -> _Course:
+def _course(context: Any, thing: Any, pattern: re.Pattern[str] | None) -> _Course:
     """The context comes first, as a package may be typed a course."""
-    around = _at(statement, "context", "contextActivities")
-    groups = [_at(around, part) for part in ("parent", "grouping", "category", "other")]
+    around = _at(context, "contextActivities")
+    groups = map(around.get, _RELATIONS) if isinstance(around, dict) else ()
     activities = [
         (address, activity)
-        for group in [*groups, _at(statement, "object")]
+        for group in [*groups, thing]
+        if group
         for activity in (group if isinstance(group, list) else [group])
         if (address := _text(activity, "id"))
     ]
@@ -164,14 +175,14 @@ def _course(statement: Any, pattern: re.Pattern[str] | None) -> _Course:
         if found and not address:
             address = found.string[: found.end()]
         return _Course(address, code, code) if code else _Course()
-    area = _at(statement, "context", "extensions", f"{_JISC}courseArea")
-    for name in ("uddModInstanceID", "vle_mod_id"):
+    area = _at(context, "extensions", f"{_JISC}courseArea")
+    for name in ("uddModInstanceID", "vle_mod_id") if area else ():
         if code := _text(area, _JISC + name) or _text(area, name):
             return _Course(address, code, code)
     for each in [address] if address else addresses:
         if found := _OPEN_EDX.search(unquote(each)):
             return _Course(address, found[1], f"course-v1:{found[1]}")
-    codes = (_text(typed and typed[1], "definition", "extensions", name) for name in _CODES)
+    codes = (_text(typed[1], "definition", "extensions", name) for name in _CODES) if typed else ()
     return _Course(address, next(filter(None, codes), None))
 
 
@@ -188,7 +199,7 @@ def _tail(address: str) -> str:
 
 def _text(value: Any, *path: str) -> str | None:
     found = _at(value, *path)
-    return str(found)[:_LONGEST].strip() or None if isinstance(found, str | int) else None
+    return str(found)[:_LONGEST].strip() or None if isinstance(found, (str, int)) else None
 
 
 def _at(value: Any, *path: str) -> Any:
@@ -196,5 +207,5 @@ def _at(value: Any, *path: str) -> Any:
         if not isinstance(value, dict):
             return None
         # Learning Locker's database spells a key's dots in this way.
-        value = value[key] if key in value else value.get(key.replace(".", "&46;"))
+        value = value.get(key.replace(".", "&46;") if "." in key and key not in value else key)
     return value
