@@ -150,8 +150,10 @@ def open_run(
                     )
                     ctx.progress = tracker = tracker or Tracker()
                     run = Run(ctx, runner, record.stage_seconds, record=record, tracker=tracker)
-                    with ctx.aside:
+                    try:
                         yield run
+                    finally:
+                        ctx.aside.shutdown(cancel_futures=True)
                 integrity.note_closed(settings)
             if run.undelivered:
                 raise run.undelivered

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import signal
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import ExitStack
@@ -130,11 +130,11 @@ class Context:
 
     def read_each(
         self, read: Callable[["Context", Item], Result], items: Sequence[Item]
-    ) -> Iterator[Result]:
+    ) -> Generator[Result, None, None]:
         """Query the warehouse for several dates at once, since a small query takes one core.
 
         `read` must write nothing. With several items, it sees only what has been committed, and
-        keeps a few ahead of the caller.
+        keeps a few ahead of the caller, who must close it or take all that it gives.
         """
         if len(items) < 2:
             yield from (read(self, item) for item in items)

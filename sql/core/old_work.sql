@@ -1,20 +1,26 @@
--- One row per course among $course_ids and source whose newest download of its work was made before
--- $as_of, and so may lack hand-ins. `unseen` counts the required pieces that have fallen due since.
--- Those stop being required on their deadlines, so it goes by the version before.
--- Takes: downloads, $course_ids, $as_of, $timezone.
-WITH old AS (
-    SELECT course_id, source, lms_course_id, local_date(read_at, $timezone) AS read_on
-    FROM course_links
-    JOIN downloads USING (source, lms_course_id)
-    WHERE NOT is_replaced AND course_id IN (SELECT unnest($course_ids::VARCHAR[])) AND read_on < $as_of
+-- One row per course among $course_ids and source whose newest download of its work may lack hand-ins by $as_of.
+-- `unseen` counts the required pieces that have fallen due since they were read. Those stop being required on
+-- their deadlines, so it goes by the version before.
+-- Takes: last_seen, $course_ids, $as_of.
+WITH pieces AS (
+    SELECT DISTINCT course_id, source, assessment_id, read_on
+    FROM last_seen
+    JOIN course_links USING (source, lms_course_id)
+    WHERE NOT is_replaced AND course_id IN (SELECT unnest($course_ids::VARCHAR[]))
 ),
-pieces AS (
-    SELECT DISTINCT course_id, source, read_on, assessment_id FROM old JOIN history.assessments USING (source, lms_course_id)
+fallen_due AS (
+    SELECT DISTINCT course_id, assessment_id, true AS is_unseen
+    FROM assessments AS before
+    JOIN pieces USING (course_id, assessment_id)
+    WHERE required AND known_until = due_on AND due_on BETWEEN read_on AND $as_of AND EXISTS (
+        FROM assessments AS after
+        WHERE after.course_id = before.course_id AND after.assessment_id = before.assessment_id
+            AND after.student_id IS NOT DISTINCT FROM before.student_id AND after.known_from = before.due_on AND NOT after.required
+    )
 )
-SELECT course_id, source, min(read_on) AS read_on, count(*) FILTER (due_on > read_on AND due_on <= $as_of) AS unseen
+SELECT course_id, source, coalesce(min(read_on) FILTER (is_unseen), max(read_on)) AS read_on, count(is_unseen) AS unseen
 FROM pieces
-LEFT JOIN (
-    FROM assessments WHERE student_id IS NULL AND required AND known_from < due_on AND due_on <= known_until
-) USING (course_id, assessment_id)
-GROUP BY ALL
+LEFT JOIN fallen_due USING (course_id, assessment_id)
+GROUP BY course_id, source
+HAVING max(pieces.read_on) < $as_of OR unseen > 0
 ORDER BY ALL;

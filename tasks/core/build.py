@@ -26,6 +26,7 @@ from stillhere.tasks.core import (
 from stillhere.tasks.core.courses.catalogue import catalogue
 from stillhere.tasks.core.inputs import a_few_at_a_time, among, as_frame, changed
 from stillhere.tasks.core.matching_files import MatchingFiles
+from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.history import Arrivals
 from stillhere.tasks.warehouse import Warehouse, digests, ledger, results, schema
 from stillhere.tasks.warehouse.state import recall, remember
@@ -38,12 +39,12 @@ def build(ctx: Context, arrivals: Arrivals) -> None:
     db, core = ctx.db, ctx.ledger(results.CORE)
     files = MatchingFiles.read(ctx.settings)
     # A download with nothing new in it still shows that deadlines have passed.
-    unseen = work.unseen_deadlines(ctx)
+    reads = memory.last_reads(db, ctx.settings)
     stated = ctx.settings.digest(*_SETTINGS.split()), files.digest()
-    now = ledger.whole(digest_of(*stated, _stored_rows(db), digests.of_frame(unseen)))
+    now = ledger.whole(digest_of(*stated, _stored_rows(db), digests.of_frame(reads)))
     if not core.renew(now).is_empty() or arrivals.any_rows:
         inner = replace(ctx, findings=[], questions=[])
-        _rebuild(inner, files, unseen, arrivals.earliest_event)
+        _rebuild(inner, files, reads, arrivals.earliest_event)
         remember(db, "core_findings", list(map(asdict, inner.findings)))
         remember(db, "core_questions", list(map(asdict, inner.questions)))
     for finding in recall(db, "core_findings"):
@@ -65,7 +66,7 @@ def _stored_rows(db: Warehouse) -> list[tuple[int, ...]]:
 
 
 def _rebuild(
-    ctx: Context, files: MatchingFiles, unseen: pl.DataFrame, earliest_event: dict[str, int]
+    ctx: Context, files: MatchingFiles, reads: pl.DataFrame, earliest_event: dict[str, int]
 ) -> None:
     """The order of the core tables. Each reads those above it, and the frames it is given."""
     db, settings = ctx.db, ctx.settings
@@ -114,10 +115,11 @@ def _rebuild(
     activity.report(ctx)
 
     absences = db.query("core/work/absences", members=members, timezone=settings.timezone)
-    of_work = db.query("core/inputs/work", absences=absences, unseen=unseen)
+    seen = work.last_seen(ctx, reads)
+    of_work = db.query("core/inputs/work", absences=absences, last_seen=seen)
     new_work = changed(ctx, results.WORK, of_links, of_members, of_work)
     for batch in a_few_at_a_time(new_work):
-        work.fill(ctx, members, absences, unseen, batch)
+        work.fill(ctx, members, absences, seen, batch)
     db.run("DELETE FROM titles WHERE assessment_id IS NULL")
     if settings.report.titles:
         db.execute("core/titles", named=db.query("core/courses/titles", listings=courses.listings))

@@ -12,7 +12,7 @@ import polars as pl
 
 from stillhere.tasks.base.findings import Finding, Status, name_some
 from stillhere.tasks.context import Context
-from stillhere.tasks.core import signals
+from stillhere.tasks.core import signals, work
 from stillhere.tasks.core.outages import EXPORT_GRACE
 from stillhere.tasks.ingest import memory
 from stillhere.tasks.ingest.acceptances import is_accepted
@@ -48,8 +48,8 @@ def old_work(ctx: Context, as_of: date, course_ids: list[str]) -> pl.DataFrame:
     downloads = memory.last_reads(ctx.db, ctx.settings)
     if downloads.is_empty():
         return pl.DataFrame(schema={"course_id": pl.String, "unseen": pl.Int64})
-    given = {"course_ids": course_ids, "as_of": as_of, "timezone": ctx.settings.timezone}
-    return ctx.db.query("core/old_work", downloads=downloads, **given)
+    seen = work.last_seen(ctx, downloads)
+    return ctx.db.query("core/old_work", last_seen=seen, course_ids=course_ids, as_of=as_of)
 
 
 def _findings(ctx: Context, as_of: date, course_ids: list[str]) -> list[Finding]:

@@ -4,22 +4,22 @@ import polars as pl
 
 from stillhere.tasks.context import Context
 from stillhere.tasks.core.inputs import among, as_frame
-from stillhere.tasks.ingest import memory
 
 # A link, and its source's id for the piece.
 Piece = tuple[int, str]
 
 
-def unseen_deadlines(ctx: Context) -> pl.DataFrame:
-    reads = memory.last_reads(ctx.db, ctx.settings)
-    return ctx.db.query("core/work/unseen", last_reads=reads, timezone=ctx.settings.timezone)
+def last_seen(ctx: Context, last_reads: pl.DataFrame) -> pl.DataFrame:
+    return ctx.db.query(
+        "core/work/last_seen", last_reads=last_reads, timezone=ctx.settings.timezone
+    )
 
 
 def fill(
     ctx: Context,
     members: pl.DataFrame,
     absences: pl.DataFrame,
-    unseen: pl.DataFrame,
+    seen: pl.DataFrame,
     course_ids: set[str],
 ) -> None:
     """Build these courses' rows again."""
@@ -44,11 +44,11 @@ def fill(
         copies=_one_to_one(likely),
     )
     shared = {"pieces": pieces, "absences": among(absences, course_ids), "timezone": zone}
-    db.execute(
-        "core/work/assessments", deadlines=deadlines, unseen=unseen, work_links=links, **shared
-    )
     db.execute("core/work/submissions", pieces=pieces, hand_ins=hand_ins, timezone=zone)
     db.execute("core/work/marks", members=members, work_links=links, **shared)
+    db.execute(
+        "core/work/assessments", deadlines=deadlines, last_seen=seen, work_links=links, **shared
+    )
     if ctx.settings.report.titles:
         named = db.query("core/work/titles", pieces=pieces, work_links=links)
         db.execute("core/titles", named=named)

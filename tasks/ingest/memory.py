@@ -108,6 +108,8 @@ class Memory(BaseModel):
     confirmed: dict[str, date] = {}
     # The times of each course's first export and of its latest, in Unix seconds.
     courses_read_at: dict[str, tuple[int, int]] = {}
+    # The latest export's time by course and piece of work, where each may have a file of its own.
+    pieces_read_at: dict[str, dict[str, int]] = {}
     # The columns that each of Moodle's tables lacks. A file that has not changed is not opened.
     lacking_columns: dict[str, list[str]] = {}
     # Each course that has downloads of its own, with Moodle's id for it if they show one.
@@ -122,6 +124,7 @@ class Memory(BaseModel):
         """Have the next read take all that is there, and add it to the stored rows."""
         self.files, self.cursors, self.versions, self.courses_read_at = {}, {}, {}, {}
         self.lacking_columns, self.downloaded_courses, self.is_only_copy = {}, {}, True
+        self.pieces_read_at = {}
 
 
 def recall(db: Warehouse, settings: Settings, name: str) -> Memory:
@@ -132,14 +135,16 @@ def recall(db: Warehouse, settings: Settings, name: str) -> Memory:
 
 
 def last_reads(db: Warehouse, settings: Settings) -> pl.DataFrame:
-    """When each course's work was last read, in the sources that give it as it stood then."""
-    reads = [
-        (source, course, last)
-        for source in settings.sources
-        for course, (_, last) in recall(db, settings, source).courses_read_at.items()
-    ]
-    schema = {"source": pl.String, "lms_course_id": pl.String, "read_at": pl.Int64}
-    return pl.DataFrame(sorted(reads), schema, orient="row")
+    """When each course, and each piece that has a time of its own, was last read for its work."""
+    reads: list[tuple[str, str, str | None, int]] = []
+    for source in settings.sources:
+        known = recall(db, settings, source)
+        for course, (_, last) in known.courses_read_at.items():
+            reads.append((source, course, None, last))
+        for course, pieces in known.pieces_read_at.items():
+            reads += [(source, course, *piece) for piece in pieces.items()]
+    schema = dict.fromkeys(["source", "lms_course_id", "assessment_id"], pl.String)
+    return pl.DataFrame(reads, {**schema, "read_at": pl.Int64}, orient="row")
 
 
 def remember(db: Warehouse, name: str, memory: Memory) -> None:

@@ -89,7 +89,7 @@ def _with_old_work(ctx: Context, as_of: date, classes: pl.DataFrame) -> pl.DataF
     if not old.is_empty():
         message = (
             f"No message names the work of {name_some(old['course_id'])}, since its newest "
-            f"download is from before {as_of}. Download it each day."
+            f"download may lack hand-ins up to {as_of}. Download it each day."
         )
         ctx.report(Finding(CHECK, "info", message, rows=len(old), as_of=as_of))
     return old

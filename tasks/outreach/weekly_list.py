@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from datetime import date, timedelta
 from itertools import groupby
 
@@ -105,9 +106,9 @@ def _replay(ctx: Context, days: list[date]) -> None:
         ctx.db.delete(table, stale.select("as_of"))
     taken = set(_weeks(ctx)["week_of"])
     weeks = [list(dates) for monday, dates in groupby(days, week_of) if monday not in taken]
-    found = ctx.read_each(_first_with_scores, weeks)
-    for _, (day, enrolments) in zip(ctx.progress(weeks, "Replaying the lists"), found, strict=True):
-        _make_lists(ctx, day, enrolments, replayed=True)
+    with closing(ctx.read_each(_first_with_scores, weeks)) as found:
+        for _ in ctx.progress(weeks, "Replaying the lists"):
+            _make_lists(ctx, *next(found), replayed=True)
 
 
 def _first_with_scores(ctx: Context, days: list[date]) -> tuple[date, pl.DataFrame]:

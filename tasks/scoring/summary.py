@@ -11,7 +11,7 @@ from stillhere.tasks.warehouse import Warehouse
 
 def summarise_students(ctx: Context, dates: Sequence[date]) -> None:
     """Write each date's student_summary from its student_scores."""
-    found = ctx.read_each(lambda own, day: last_activity(own.db, day), dates)
+    found = list(ctx.read_each(lambda own, day: last_activity(own.db, day), dates))
     for as_of, last in zip(dates, found, strict=True):
         ctx.db.execute("scores/student_summary", as_of=as_of, last_activity=last)
 

@@ -1,4 +1,6 @@
 import os
+import threading
+from contextlib import closing
 from functools import partial
 from operator import call
 
@@ -23,3 +25,13 @@ def test_dates_that_are_read_together_keep_their_order_and_their_findings(small)
     small.findings.clear()
     assert list(small.read_each(read, range(40))) == [str(number) for number in range(40)]
     assert small.findings == list(range(40))
+
+
+def test_a_caller_that_fails_leaves_no_query_running(small):
+    def read(own, _):
+        return own.db.run("SELECT sum(hash(range)) FROM range(3000000)").fetchall()
+
+    before = set(threading.enumerate())
+    with pytest.raises(ZeroDivisionError), closing(small.read_each(read, range(40))) as found:
+        len(next(found)) / 0
+    assert set(threading.enumerate()) <= before

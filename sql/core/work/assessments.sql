@@ -1,7 +1,8 @@
 -- Fills assessments for the courses in `work_links`. Of several versions on one day, the last stands.
 -- A student's own terms stay as they were for as long as they are away.
 -- From a deadline that no read has seen pass, the piece is not required, since anyone may have handed it in.
--- Takes: deadlines, pieces, absences, unseen, work_links, $timezone.
+-- That would excuse a student who has terms of their own, so theirs stay if they are known to have done it.
+-- Takes: deadlines, pieces, absences, last_seen, work_links, $timezone.
 INSERT INTO assessments BY NAME
 WITH dated AS (
     -- A copy says nothing of the time before it was made.
@@ -29,31 +30,36 @@ put_off AS (
 ),
 stated AS (
     SELECT DISTINCT ON (course_id, piece_id, student_id, known_from)
-        course_id, piece_id, student_id, kind, required, weight, known_from, local_date(due_at, $timezone) AS due_on,
+        course_id, piece_id, student_id, kind, required, weight, known_from, due_at, local_date(due_at, $timezone) AS due_on,
         if(closes_at = 0, DATE '9999-12-31', local_date(closes_at, $timezone)) AS closes_on
     FROM put_off
     WHERE known_from < DATE '9999-12-31'
     ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, required, weight, kind, closes_on
 ),
--- A piece with copies is seen if any of them is.
-unseen_pieces AS (
-    SELECT course_id, piece_id, due_on
-    FROM (SELECT *, count(*) OVER (PARTITION BY course_id, piece_id) AS links FROM pieces)
+seen AS (
+    SELECT course_id, piece_id, max(coalesce(seen_until, open_ended())) AS seen_until
+    FROM pieces
     JOIN work_links USING (course_id, arrival)
-    JOIN unseen USING (source, lms_course_id)
-    GROUP BY course_id, piece_id, due_on, links
-    HAVING count(*) = links
+    LEFT JOIN last_seen USING (source, lms_course_id, assessment_id)
+    GROUP BY ALL
+),
+unseen AS (
+    SELECT latest.*
+    FROM (FROM stated QUALIFY known_from = max(known_from) OVER (PARTITION BY course_id, piece_id, student_id)) AS latest
+    JOIN seen USING (course_id, piece_id)
+    WHERE due_at > seen_until AND required IS NOT FALSE
 ),
 versions AS (
-    FROM stated
-    UNION ALL
     SELECT * REPLACE (false AS required, due_on AS known_from)
-    FROM (FROM stated QUALIFY known_from = max(known_from) OVER (PARTITION BY course_id, piece_id, student_id))
-    SEMI JOIN unseen_pieces USING (course_id, piece_id, due_on)
-    WHERE known_from < due_on AND required IS NOT FALSE
+    FROM unseen
+    ANTI JOIN (SELECT course_id, assessment_id AS piece_id, student_id FROM submissions) USING (course_id, piece_id, student_id)
+    ANTI JOIN (SELECT course_id, assessment_id AS piece_id, student_id FROM marks) USING (course_id, piece_id, student_id)
+    WHERE known_from < due_on
+    UNION ALL
+    FROM stated
 )
 SELECT
-    * RENAME (piece_id AS assessment_id),
+    * EXCLUDE (due_at) RENAME (piece_id AS assessment_id),
     lead(known_from, 1, DATE '9999-12-31') OVER (PARTITION BY course_id, piece_id, student_id ORDER BY known_from)
         AS known_until
 FROM versions

@@ -34,7 +34,8 @@ def outcomes(
     """
     courses = weeks.select("course_id").unique()
     done = ctx.db.query("deadlines/handed_in", wanted=courses, as_of=known_on)
-    handers = done.group_by(_PIECE).agg(handers=pl.len())
+    unseen = ctx.db.query("deadlines/unseen", wanted=courses, as_of=known_on)
+    handers = done.group_by(_PIECE).agg(handers=pl.len()).join(unseen, _PIECE, how="anti")
     is_settled = (col("next_due_on") <= known_on - GRACE) & (
         col("handers") >= _LEAST_UPTAKE * pl.len().over(SNAPSHOT)
     )

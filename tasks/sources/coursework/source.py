@@ -192,6 +192,9 @@ class CourseworkSource(TableSource):
         intake.add("marks", rows.select("file", "row", "problem").drop_nulls().unique("row"))
         stage_courses(intake, good)
         state = PresentState(intake, good["lms_course_id"].unique(), read_at)
+        for course, piece in good.select("lms_course_id", "assessment_id").unique().rows():
+            times = intake.memory.pieces_read_at.setdefault(course, {})
+            times[piece] = max(times.get(piece, read_at), read_at)
         offered = {"work": good, "read_at": read_at, "marking_days": self.marking_days}
         for table in ("assessments", "submissions", "marks"):
             query = f"sources/coursework/{table}"

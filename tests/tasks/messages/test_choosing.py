@@ -7,7 +7,6 @@ from stillhere.flows.messages import as_they_read
 from stillhere.tasks.advising.outbox import Outbox
 from stillhere.tasks.advising.store import Entry, Store
 from stillhere.tasks.base.findings import Finding
-from stillhere.tasks.core import freshness
 from stillhere.tasks.ingest import memory
 from support.messages import (
     CLASSMATES,
@@ -227,9 +226,6 @@ def test_a_gradebook_from_before_the_night_brings_no_message_about_work(tmp_path
         "FRESH"
     ]
     assert any("the work of OLD" in found.message for found in ctx.findings)
-    # Advisers are told once a deadline has passed unseen.
-    for day, late in ((4, []), (5, ["FRESH", "OLD"])):
-        assert sorted(freshness.stale_data(ctx, after(day), list(reads))["course_id"]) == late
 
 
 def test_a_rerun_under_a_new_id_chooses_no_second_message(tmp_path):

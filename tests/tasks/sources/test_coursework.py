@@ -5,6 +5,7 @@ import pytest
 
 from stillhere.tasks.base.errors import DataError
 from stillhere.tasks.core import freshness
+from stillhere.tasks.scoring.deadlines.lessons import outcomes
 from stillhere.tasks.sources.coursework.cells import piece_id
 from support.project import counts, ingested, rows, staged
 
@@ -113,29 +114,64 @@ def test_the_settings_date_a_piece_and_an_unknown_scale_is_never_quoted(tmp_path
         assert counts(ctx, "marks_without_scale") == {"marks_without_scale": 1}
 
 
-@pytest.mark.thorough
-def test_work_is_missed_only_once_a_download_has_seen_its_deadline_pass(tmp_path):
-    work = "Student,Assessment,Due,Submitted\n"
-    work += "".join(f"{n},Quiz,2024-03-01,2024-02-28\n" for n in "1234")
-    work += "1,Essay,2024-03-10,2024-03-04\n2,Essay,2024-03-10,2024-03-05\n"
-    work += "3,Essay,2024-03-10,\n4,Essay,2024-03-14,\n"
+HEADER = "Student,Assessment,Due,Submitted,Mark,Out of,Released\n"
+QUIZ = "".join(f"{n},Quiz,2024-03-01,2024-02-28,,,\n" for n in "1234")
+ESSAY = """\
+1,Essay,2024-03-10 17:00,2024-03-04,,,
+2,Essay,2024-03-12 17:00,2024-03-04,2,10,2024-03-05
+3,Essay,2024-03-10 17:00,,,,
+4,Essay,2024-03-14 17:00,,,,
+"""
+
+
+def _warns(ctx, day):
+    freshness.held_courses(ctx, day, ["LAB"])
+    marks = [each.message for each in ctx.findings if each.check_name == freshness.STALE]
+    return any("No hand-ins" in message for message in marks)
+
+
+def missed_by_mid_march(tmp_path, toml):
+    """Each student's missed work, and whether advisers are told that some is unseen."""
     day = date(2024, 3, 15)
     students = pl.DataFrame({"student_id": list("1234")}).with_columns(
         course_id=pl.lit("LAB"), as_of=day, enrolled_on=date(2024, 2, 19)
     )
+    with ingested(tmp_path, toml) as ctx:
+        found = ctx.db.query("features/student_work", students=students).sort("student_id")
+        assert found["work_missed"].to_list() == found["usual_work_missed"].to_list()
+        assert found["mean_score"][1] == 0.2
+        classes = students.with_columns(
+            as_of=date(2024, 3, 3),
+            next_assessment_id=pl.lit(piece_id("Essay")),
+            next_due_on=date(2024, 3, 10),
+        )
+        lessons = outcomes(ctx, classes, classes, date(2024, 3, 31))
+        assert lessons.is_empty() == (not found["work_missed"].sum())
+        return found["work_missed"].to_list(), _warns(ctx, day)
+
+
+def test_work_is_missed_only_once_a_download_has_seen_its_deadline_pass(tmp_path):
     # The downloads say the same, and differ only in their dates.
-    for downloaded, missed, warns in (
-        ("06", [0, 0, 0, 0], True),
-        ("10", [0, 0, 1, 0], False),
-        ("14", [0, 0, 1, 1], False),
+    for downloaded, expected in (
+        ("06", ([0, 0, 0, 0], True)),
+        ("10", ([0, 0, 1, 0], True)),
+        ("14", ([0, 0, 1, 1], False)),
     ):
-        toml = project(tmp_path, work, name=f"work_2024-03-{downloaded}.csv")
-        with ingested(tmp_path, toml) as ctx:
-            found = ctx.db.query("features/student_work", students=students).sort("student_id")
-            assert found["work_missed"].to_list() == found["usual_work_missed"].to_list() == missed
-            assert freshness.old_work(ctx, day, ["LAB"])["unseen"].to_list() == [warns]
+        toml = project(tmp_path, HEADER + QUIZ + ESSAY, name=f"work_2024-03-{downloaded}.csv")
+        assert missed_by_mid_march(tmp_path, toml) == expected
 
 
+@pytest.mark.parametrize("essay_read", ["2024-03-06", "2024-03-10 06:00"])
+def test_neither_another_pieces_file_nor_the_deadlines_morning_shows_who_missed_it(
+    tmp_path, essay_read
+):
+    project(tmp_path, HEADER + QUIZ, name="quiz_2024-03-15.csv")
+    essay = HEADER.replace("\n", ",As of\n") + ESSAY.replace("\n", f",{essay_read}\n")
+    toml = project(tmp_path, essay, name="essay.csv")
+    assert missed_by_mid_march(tmp_path, toml) == ([0, 0, 0, 0], True)
+
+
+@pytest.mark.thorough
 def test_an_export_that_was_cut_off_stops_the_run(tmp_path):
     with ingested(tmp_path, project(tmp_path, LONG), date(2024, 4, 2)):
         pass
