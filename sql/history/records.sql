@@ -1,11 +1,13 @@
 -- Stores new extracts as their differences from the extract before.
 -- An extract may arrive out of order, or replace one of the same date. So every extract from the
 -- earliest new one on is laid out in full, and the differences are taken again.
+-- It does one part of the courses, since millions of rows this wide would not fit in memory.
+-- Takes: $part, $parts.
 
 -- A course's first extract speaks for its whole past, so one revised the same day steps aside.
 CREATE TEMP TABLE revised AS
 FROM (SELECT source, course_id, min(extract_date) AS extract_date FROM history.extracts GROUP BY ALL)
-SEMI JOIN (FROM staged.records WHERE is_revision) USING (source, course_id, extract_date);
+SEMI JOIN (FROM staged.records WHERE is_revision AND hash(course_id) % $parts = $part) USING (source, course_id, extract_date);
 UPDATE history.extracts SET extract_date = extract_date - 1 WHERE (source, course_id, extract_date) IN (FROM revised);
 UPDATE history.records SET extract_date = extract_date - 1 WHERE (source, course_id, extract_date) IN (FROM revised);
 
@@ -15,7 +17,7 @@ SELECT
     min(module) AS module, min(term) AS term, min(section) AS section, min(class_number) AS class_number,
     min(start_date) AS start_date, max(end_date) AS end_date
 FROM staged.records
-WHERE course_id IS NOT NULL AND extract_date IS NOT NULL
+WHERE course_id IS NOT NULL AND extract_date IS NOT NULL AND hash(course_id) % $parts = $part
 GROUP BY ALL
 HAVING count(problem) < count(*);
 
@@ -35,7 +37,7 @@ WITH good AS NOT MATERIALIZED (
             previous_attempts, credits, education_level, marked_withdrawn, prior_gpa, programme, faculty, as_read
         ) AS facts
     FROM staged.records
-    WHERE problem IS NULL
+    WHERE problem IS NULL AND hash(course_id) % $parts = $part
 ),
 -- Sorting rows this wide is slow, so only those that need it are sorted, here and at the end.
 repeated AS (

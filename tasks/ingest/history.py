@@ -1,6 +1,7 @@
 """Adding the rows that passed the gate to the warehouse's history."""
 
 import hashlib
+import math
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.warehouse import Warehouse, forgotten, ledger, results
 from stillhere.tasks.warehouse.state import recall, remember
 
+RECORDS_AT_ONCE = 1_000_000
 MAX_SERIAL_SPAN = 2**29
 _MENDS = {Bearing.ACCOUNT_IDS: "blank_student_ids", Bearing.COURSE_CODES: "recode_courses"}
 
@@ -157,8 +159,11 @@ def _store_rows(staged: Staging, read: pl.DataFrame, as_of: date) -> list[tuple[
     if tables & {"assessments", "marks"} and db.query("history/restate").item():
         ledger.outdate(db, results.SCORING)
         ledger.outdate(db, results.REPORT_DETAILS)
-    for table in sorted(tables - {"events"}):
+    for table in sorted(tables - {"events", "records"}):
         db.execute(f"history/{table}", **sql.pick(f"history/{table}", {"tonight": tonight}))
+    parts = math.ceil(read.filter(table_name="records")["rows"].sum() / RECORDS_AT_ONCE)
+    for part in range(parts):
+        db.execute("history/records", part=part, parts=parts)
     db.execute("ingest/quarantine", run_id=ctx.run_id)
     return new_events
 

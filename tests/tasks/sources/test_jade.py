@@ -234,6 +234,24 @@ def test_a_column_dates_the_extract_before_the_name_and_that_before_the_setting(
 
 
 @pytest.mark.thorough
+def test_records_that_are_stored_in_parts_are_the_same(tmp_path, monkeypatch):
+    def stored(folder):
+        folder.mkdir()
+        for day, students in (("03-10", "abcdefg"), ("04-10", "abcdefh")):
+            courses = [f"STAT10{n}-22S1" for n in range(6)]
+            write(
+                folder, f"2022-{day}.csv", *(line(s, course=c) for s in students for c in courses)
+            )
+        with ingested(folder, SETTINGS) as ctx:
+            return [rows(ctx, f"FROM history.{t} ORDER BY ALL") for t in ("records", "extracts")]
+
+    whole = stored(tmp_path / "whole")
+    monkeypatch.setattr("stillhere.tasks.ingest.history.RECORDS_AT_ONCE", 25)
+    assert stored(tmp_path / "parts") == whole
+    assert len(whole[0]) == 6 * (7 + 2)
+
+
+@pytest.mark.thorough
 def test_an_extract_speaks_only_for_its_courses_and_may_come_in_parts(tmp_path):
     write(tmp_path, "2022-03-10.csv", line("a"), line("other", course="STAT101-22S1"))
     write(tmp_path, "campus_2022-04-10.csv", line("a"))
