@@ -101,6 +101,7 @@ SELECT code, local(seconds, '%d/%m/%y, %H:%M:%S') AS "Time", 'Name ' || userid A
         userid, tool, page) AS "Description",
     'web' AS "Origin", '192.0.2.' || seat % 250 AS "IP address"
 FROM {CLICKS}
+WHERE course % $parts = $part
 ORDER BY n DESC"""
 STATEMENTS = f"""
 SELECT md5(n::VARCHAR)::UUID AS id, iso(seconds) AS timestamp,
@@ -155,9 +156,11 @@ def canvas(folder: Path, rows: int) -> None:
 
 def moodle_logs(folder: Path, rows: int) -> None:
     """One download for each course."""
-    report = duckdb.sql(LOGS_REPORT, params={"rows": rows}).pl()
-    for (code,), own in report.partition_by("code", as_dict=True, include_key=False).items():
-        own.write_csv(folder / f"exports/logs_{code}_20240619-0900.csv")
+    parts = 1 + rows // (5 * PART_ROWS)
+    for part in range(parts):
+        report = duckdb.sql(LOGS_REPORT, params={"rows": rows, "parts": parts, "part": part}).pl()
+        for (code,), own in report.partition_by("code", as_dict=True, include_key=False).items():
+            own.write_csv(folder / f"exports/logs_{code}_20240619-0900.csv")
 
 
 def brightspace(folder: Path, rows: int) -> None:
