@@ -22,6 +22,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas import FlowRun, State
 from prefect.context import FlowRunContext
 from prefect.exceptions import Abort
+from prefect.utilities.annotations import quote
 
 from stillhere.flows.config import load_settings
 from stillhere.flows.console import console
@@ -31,6 +32,7 @@ from stillhere.flows.progress import Pace
 from stillhere.flows.summary import CoursesHeld, headline, problem_lines
 from stillhere.tasks.base import timeouts
 from stillhere.tasks.base.errors import StillhereError, TransientError, sentence
+from stillhere.tasks.context import Context
 from stillhere.tasks.operations.runs.records import RunRecord
 
 Parameters = ParamSpec("Parameters")
@@ -110,6 +112,8 @@ def as_task(name: str, work: partial[Result], after: Sequence[object] = ()) -> R
         result = work.func(*arguments, **keywords)
         return _Done() if result is None else result
 
+    # Prefect would search each of a context's findings for futures, which at a large site is slow.
+    given = [quote(each) if isinstance(each, Context) else each for each in work.args]
     with _original_errors():
         return task(
             name=name,
@@ -118,7 +122,7 @@ def as_task(name: str, work: partial[Result], after: Sequence[object] = ()) -> R
             retries=len(RETRY_SECONDS),
             retry_delay_seconds=RETRY_SECONDS,
             retry_condition_fn=lambda task, task_run, state: isinstance(state.data, TransientError),
-        )(_with_own_errors(step))(*work.args, wait_for=list(after))
+        )(_with_own_errors(step))(*given, wait_for=list(after))
 
 
 @dataclass
