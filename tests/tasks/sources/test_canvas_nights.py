@@ -101,7 +101,8 @@ def test_only_real_joining_and_leaving_count_and_each_from_its_day(tmp_path, nig
             with ingested(tmp_path, SETTINGS) as ctx:
                 known = [change for change in RIGHT if change[2] <= f"03-{day:02}"]
                 assert rows(ctx, CHANGES) == known
-                assert rows(ctx, "SELECT bool_and(required) FROM assessments") == [(True,)]
+                in_force = "SELECT bool_and(required) FROM assessments WHERE known_from <= ?::DATE"
+                assert rows(ctx, in_force, f"2024-03-{day:02}") == [(True,)]
 
 
 @pytest.mark.thorough
