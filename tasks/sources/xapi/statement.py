@@ -89,7 +89,7 @@ def interpret(statement: Any, course_pattern: re.Pattern[str] | None) -> Event:
 
     lms_course_id = course.key or course.address
     home_page = plain_address(_text(actor, "account", "homePage") or "") or None
-    tool, number = _tool_and_number(moodle_event, target)
+    tool, number = _TOOL.search(f"{moodle_event} {target}"), _NUMBER.search(target)
     return Event(
         key,
         time,
@@ -100,15 +100,10 @@ def interpret(statement: Any, course_pattern: re.Pattern[str] | None) -> Event:
         code=course.code,
         implied_code=lms_course_id and _tail(lms_course_id),
         event_name=name or verb,
-        label="home" if is_home else tool or _type(thing),
-        object_id=None if is_home else number,
+        label="home" if is_home else tool[1] if tool else _type(thing),
+        object_id=None if is_home else int(number[1]) if number else zlib.crc32(target.encode()),
         staff_only=name in moodle_events.STAFF or f"{component}/{name}" in moodle_events.STAFF,
     )
-
-
-def _tool_and_number(moodle_event: str, target: str) -> tuple[str | None, int]:
-    tool, number = _TOOL.search(f"{moodle_event} {target}"), _NUMBER.search(target)
-    return tool[1] if tool else None, int(number[1]) if number else zlib.crc32(target.encode())
 
 
 @lru_cache(maxsize=10_000)
