@@ -147,6 +147,8 @@ def missed_by_mid_march(tmp_path, toml):
         )
         lessons = outcomes(ctx, classes, classes, date(2024, 3, 31))
         assert lessons.is_empty() == (not found["work_missed"].sum())
+        # The essay's first deadline is on the 10th, and until then there is nothing to tell.
+        assert not _warns(ctx, date(2024, 3, 9))
         return found["work_missed"].to_list(), _warns(ctx, day)
 
 
