@@ -1,4 +1,4 @@
--- One row per quantity of the nested-sampling run at the cell chosen on all courses.
+-- One row per quantity of the posterior at the cell chosen on all courses.
 -- Takes: $as_of.
 FROM grid_posteriors
 WHERE as_of <= $as_of AND module IS NULL AND course_id IS NULL

@@ -16,7 +16,7 @@ CREATE TABLE published.grid_choice (
     top_recall DOUBLE NOT NULL, -- Recall when a fixed share of the class, by default the lowest fifth, is flagged.
     top_precision DOUBLE NOT NULL, -- Precision when that fixed share is flagged.
     early_recall DOUBLE NOT NULL, -- top_recall above chance, times the share of the course still to run. The default rule takes the highest.
-    log_evidence DOUBLE NOT NULL, -- The log of the marginal likelihood of a pooled sample of students at this cell, from nested sampling.
+    log_evidence DOUBLE NOT NULL, -- The log of the marginal likelihood of a pooled sample of students at this cell, from importance sampling.
     log_evidence_error DOUBLE NOT NULL, -- Its standard error.
     sample_size INTEGER NOT NULL -- Students in that sample.
 );

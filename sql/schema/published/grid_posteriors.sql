@@ -1,4 +1,4 @@
--- One row per nested-sampling run at a chosen cell and quantity: a parameter, or an example's P(alive).
+-- One row per posterior at a chosen cell and quantity: a parameter, or an example's P(alive).
 -- Key: module, course_id, quantity, example.
 CREATE TABLE published.grid_posteriors (
     as_of DATE NOT NULL, -- The day from which the results used here were known.

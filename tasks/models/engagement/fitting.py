@@ -1,6 +1,7 @@
 """Estimation, shared by every engagement model."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar, get_args
@@ -17,7 +18,7 @@ from stillhere.tasks.models.engagement.priors import Prior
 from stillhere.tasks.models.engagement.proposal import Proposal
 from stillhere.tasks.models.sampling import Posterior
 
-Method = Literal["map", "mle", "mcmc", "nested"]
+Method = Literal["map", "mle", "importance", "mcmc", "nested"]
 Optimiser = Literal["newton", "nelder-mead", "powell", "l-bfgs-b", "differential-evolution"]
 
 _DRAWS_PER_PARAMETER = 32
@@ -207,14 +208,14 @@ def estimate(
     log_likelihood = found.value[best] - belief.log_kernel(point)
 
     sampled = None
-    if method in ("mcmc", "nested"):
+    samplers: dict[Method, Callable[..., Posterior]] = {
+        "importance": posterior.by_importance,
+        "mcmc": posterior.by_mcmc,
+        "nested": partial(posterior.by_nested_sampling, live_points=live_points),
+    }
+    if sample := samplers.get(method):
         proposal = likelihood.proposal(point, found.hessian[best], belief)
-        if method == "mcmc":
-            sampled = posterior.by_mcmc(log_posterior, proposal, seed)
-        else:
-            sampled = posterior.by_nested_sampling(
-                lambda at: log_posterior(at) + belief.log_constant, proposal, seed, live_points
-            )
+        sampled = sample(lambda at: log_posterior(at) + belief.log_constant, proposal, seed)
         point, converged = np.median(sampled.draws, axis=0), sampled.converged
         log_likelihood = likelihood.values(point[None])[0]
     return Fit(

@@ -95,8 +95,9 @@ class EngagementModel(ABC):
             x: Each student's number of events, such as active days.
             t_x: The time of each student's last event, or 0 if there was none.
             T: The time for which each student has been watched.
-            method: "map" finds the posterior's mode, and "mle" the likelihood's maximum. "mcmc"
-                and "nested" keep the posterior, and take its median for the model.
+            method: "map" finds the posterior's mode, and "mle" the likelihood's maximum.
+                "importance", "mcmc" and "nested" sample the posterior, from the quickest to the
+                slowest, and take its median for the model.
             optimiser: How the mode is found. All of them climb the same objective.
             prior: Replaces the model's weak prior. "mle" uses none.
             seed: For the samplers and for differential evolution.

@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import scipy
+from scipy.special import logsumexp
 
 from stillhere.tasks.models import sampling
 from stillhere.tasks.models.arrays import Array
@@ -14,6 +15,7 @@ from stillhere.tasks.models.engagement.proposal import Proposal, Variates
 LogDensity = Callable[[Array], Array]
 
 _CHAINS, _CHAIN_LENGTH, _BURN_IN = 4, 1020, 20
+_WEIGHED = 256
 
 
 @cache
@@ -21,6 +23,26 @@ def even_variates(count: int, dimensions: int) -> Variates:
     """Sobol's points, which fill a cube more evenly than chance. Every call gives the same."""
     cube = scipy.stats.qmc.Sobol(dimensions, scramble=False).random(count)
     return Variates.of(cube + 0.5 / count)
+
+
+def by_importance(log_posterior: LogDensity, proposal: Proposal, seed: int) -> sampling.Posterior:
+    """Importance sampling in one compiled call, with its draws resampled to equal weights.
+
+    The evidence's error is that of independent points, and so overstates that of even ones.
+    """
+    points, density = proposal.place(even_variates(_WEIGHED, len(proposal.order)))
+    merit = log_posterior(points) - density
+    total = logsumexp(merit)
+    weights, rng = np.exp(merit - total), np.random.default_rng(seed)
+    chosen = weights.cumsum()[:-1].searchsorted((rng.random() + np.arange(_WEIGHED)) / _WEIGHED)
+    effective_size = float(1 / np.sum(weights**2))
+    return sampling.Posterior(
+        draws=points[rng.permutation(chosen)],
+        effective_size=effective_size,
+        converged=effective_size >= 100,
+        log_evidence=float(total - np.log(_WEIGHED)),
+        log_evidence_error=float(np.std(weights) * np.sqrt(_WEIGHED)),
+    )
 
 
 def by_mcmc(log_posterior: LogDensity, proposal: Proposal, seed: int) -> sampling.Posterior:

@@ -16,8 +16,8 @@ from stillhere.tasks.scoring.grid import posteriors, searches
 from stillhere.tasks.scoring.grid.choices import choices, digest_of
 from stillhere.tasks.warehouse import ledger, results
 
-# A choice's pooled sample, and an effort that leaves a university's 751 choices a minute or two.
-_MOST_COURSES, _MOST_STUDENTS, _LIVE_POINTS = 12, 500, 90
+# The limits of a choice's pooled sample.
+_MOST_COURSES, _MOST_STUDENTS = 12, 500
 _SAMPLED = pl.Schema(
     {
         "pool": pl.String(),
@@ -92,7 +92,7 @@ def _sample(pool: tuple[dict[str, Any], Array]) -> dict[str, Any]:
     # Sorted first, so that the sample does not depend on what the students are called.
     ordered = students[:, np.lexsort(students)]
     x, t_x, T = np.random.default_rng(seed).permutation(ordered, axis=1)[:, :_MOST_STUDENTS]
-    fit = ParetoNBD.fit(x, t_x, T, "nested", seed=seed, live_points=_LIVE_POINTS)
+    fit = ParetoNBD.fit(x, t_x, T, "importance", seed=seed)
     assert fit.posterior is not None
     return {
         "pool": choice["pool"],

@@ -1,4 +1,4 @@
-"""Nested sampling at a chosen cell, and its summary for publishing."""
+"""The posterior at a chosen cell, summarised for publishing."""
 
 from dataclasses import asdict
 from typing import Any

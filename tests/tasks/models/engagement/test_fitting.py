@@ -68,11 +68,16 @@ def test_every_route_to_the_posterior_agrees_with_plain_nested_sampling():
     )
     draws = fast.likelihood.model_at(plain.draws[:, None]).p_alive(*history)
     expected = np.quantile(draws, [0.05, 0.95], axis=0)
-    chain, nested = (ParetoNBD.fit(*history, method) for method in ("mcmc", "nested"))
-    for fit in (fast, chain, nested):
+    methods = "importance", "mcmc", "nested"
+    weighed, chain, nested = (ParetoNBD.fit(*history, method) for method in methods)
+    for fit in (fast, weighed, chain, nested):
         assert fit.converged
         assert np.mean(np.abs(fit.p_alive_interval() - expected).max(axis=0) < 0.02) >= 0.95
     assert abs(nested.posterior.log_evidence - plain.log_evidence) < 3 * plain.log_evidence_error
+    errors = weighed.posterior.log_evidence_error, nested.posterior.log_evidence_error
+    assert abs(weighed.posterior.log_evidence - nested.posterior.log_evidence) < 3 * np.hypot(
+        *errors
+    )
     assert chain.posterior.r_hat < 1.01
     assert chain.posterior.effective_size > 1000
 
