@@ -111,5 +111,5 @@ def test_other_mistakes_are_named():
         ParetoNBD(1, 1, 1, 1).expected_count(-1, 1, 1, 1)
     with pytest.raises(ValueError, match="no student"):
         ParetoNBD.fit([], [], [])
-    with pytest.raises(ValueError, match="map, mle, mcmc, nested"):
+    with pytest.raises(ValueError, match="map, mle, importance, mcmc, nested"):
         ParetoNBD.fit(1, 1, 1, method="bayes")
