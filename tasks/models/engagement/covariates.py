@@ -62,11 +62,10 @@ class CovariateParetoNBD:
         covariates: ArrayLike,
         optimiser: Optimiser = "newton",
         seed: int = 0,
-        live_points: int = 1500,
     ) -> "CovariateFit":
         """As `ParetoNBD.fit`, with a row of `covariates` for each student."""
         likelihood = _Likelihood(checked(x, t_x, T).reshape(3, -1), _table(covariates))
-        fit = estimate(likelihood, method, optimiser, None, seed, live_points)
+        fit = estimate(likelihood, method, optimiser, None, seed)
         return CovariateFit(**vars(fit), effects=likelihood.effects_at(fit.point))
 
 

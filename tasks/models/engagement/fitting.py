@@ -1,7 +1,6 @@
 """Estimation, shared by every engagement model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Generic, Literal, NamedTuple, Protocol, TypeVar, get_args
@@ -183,7 +182,6 @@ def estimate(
     optimiser: Optimiser,
     prior: Prior | None,
     seed: int,
-    live_points: int,
 ) -> Fit[Model]:
     """Find the mode and, if `method` asks for it, sample the posterior around it."""
     for name, given, known in (("method", method, Method), ("optimiser", optimiser, Optimiser)):
@@ -208,10 +206,10 @@ def estimate(
     log_likelihood = found.value[best] - belief.log_kernel(point)
 
     sampled = None
-    samplers: dict[Method, Callable[..., Posterior]] = {
+    samplers = {
         "importance": posterior.by_importance,
         "mcmc": posterior.by_mcmc,
-        "nested": partial(posterior.by_nested_sampling, live_points=live_points),
+        "nested": posterior.by_nested_sampling,
     }
     if sample := samplers.get(method):
         proposal = likelihood.proposal(point, found.hessian[best], belief)

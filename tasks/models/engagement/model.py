@@ -87,7 +87,6 @@ class EngagementModel(ABC):
         optimiser: Optimiser = "newton",
         prior: Prior | None = None,
         seed: int = 0,
-        live_points: int = 1500,
     ) -> Fit[Self]:
         """Fit the model to one class.
 
@@ -101,10 +100,9 @@ class EngagementModel(ABC):
             optimiser: How the mode is found. All of them climb the same objective.
             prior: Replaces the model's weak prior. "mle" uses none.
             seed: For the samplers and for differential evolution.
-            live_points: For nested sampling. More are slower and more exact.
 
         Raises:
             ValueError: Naming the first row that is impossible, or for dates or timedeltas.
         """
         likelihood = cls._likelihood(Histories.of(x, t_x, T))
-        return estimate(likelihood, method, optimiser, prior, seed, live_points)
+        return estimate(likelihood, method, optimiser, prior, seed)

@@ -16,6 +16,7 @@ LogDensity = Callable[[Array], Array]
 
 _CHAINS, _CHAIN_LENGTH, _BURN_IN = 4, 1020, 20
 _WEIGHED = 256
+_LIVE_POINTS = 1500
 
 
 @cache
@@ -63,7 +64,7 @@ def by_mcmc(log_posterior: LogDensity, proposal: Proposal, seed: int) -> samplin
 
 
 def by_nested_sampling(
-    log_posterior: LogDensity, proposal: Proposal, seed: int, live_points: int
+    log_posterior: LogDensity, proposal: Proposal, seed: int
 ) -> sampling.Posterior:
     """Nested sampling that starts from the proposal, not from the whole prior.
 
@@ -83,7 +84,7 @@ def by_nested_sampling(
         np.copy,
         len(proposal.order),
         seed=seed,
-        live_points=live_points,
+        live_points=_LIVE_POINTS,
         bound_below=30,
         dlogz=0.7,
     )
