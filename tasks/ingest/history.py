@@ -179,10 +179,11 @@ def _store_events(db: Warehouse, tonight: pl.DataFrame) -> pl.DataFrame:
     # A bit per serial number shows that none repeats, where grouping millions would spill to disk.
     is_serial = low is not None and high - low < MAX_SERIAL_SPAN
     may_repeat = not is_serial or db.query("history/repeated_ids", low=low, high=high).item() > 0
-    known = db.query(
+    found = db.relation(
         "history/known_events", earliest=earliest, latest=latest, may_repeat=may_repeat
     )
-    return db.query("history/events", known_events=known, tonight=tonight)
+    with db.temporary("known_events", found) as known:
+        return db.query("history/events", known_events=known, tonight=tonight)
 
 
 def refuse_another_hash_key(ctx: Context) -> None:

@@ -1,8 +1,14 @@
 import random
 from datetime import UTC, date, datetime
 
+import polars as pl
 import pytest
 
+from stillhere.flows.config import load_settings
+from stillhere.tasks.context import Context
+from stillhere.tasks.ingest.history import _store_events
+from stillhere.tasks.ingest.staging import staging
+from stillhere.tasks.warehouse import Warehouse
 from support.project import rows
 from support.scripted import FEED, REGISTRAR, TERM, click, day, night, record, site
 
@@ -15,6 +21,21 @@ def test_rereading_a_late_row_and_a_purge_neither_lose_nor_double_a_click(tmp_pa
         with night(tmp_path, FEED + TERM, lms=site(events)) as ctx:
             found = rows(ctx, DAILY)
     assert found == [(day(0), 1), (day(2), 1), (day(5), 1)]
+
+
+@pytest.mark.thorough
+def test_a_log_is_read_again_in_less_memory_than_a_list_of_its_rows_takes(tmp_path):
+    log = "SELECT 'lms' source, range event_id, range occurred_at, 1 clicks FROM range($rows)"
+    config = tmp_path / "stillhere.toml"
+    config.write_text('[sources.lms]\nkind = "events"\npath = "."\n')
+    with Warehouse.open(tmp_path / "large.duckdb", memory_limit="120MB") as db:
+        db.run("SET threads = 2")
+        with staging(Context(db, load_settings(config)), day(0), tmp_path / "scratch"):
+            db.run(f"INSERT INTO history.events BY NAME {log}", rows=3_000_000)
+            db.run(f"INSERT INTO staged.events BY NAME {log}", rows=3_000_005)
+            added = _store_events(db, pl.DataFrame({"source": "lms", "read_after": 0}))
+        assert added.rows() == [("lms", 5, 3_000_000)]
+        assert len(db.connection.table("history.events")) == 3_000_005
 
 
 @pytest.mark.thorough
