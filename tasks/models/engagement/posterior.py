@@ -15,7 +15,9 @@ from stillhere.tasks.models.engagement.proposal import Proposal, Variates
 LogDensity = Callable[[Array], Array]
 
 _CHAINS, _CHAIN_LENGTH, _BURN_IN = 4, 1020, 20
-_WEIGHED = 256
+_DRAWS, _ENOUGH = 256, 100
+# A small class has a posterior far from the proposal, and needs the later counts of points.
+_WEIGHED = 256, 2048, 16384
 _LIVE_POINTS = 1500
 
 
@@ -31,18 +33,21 @@ def by_importance(log_posterior: LogDensity, proposal: Proposal, seed: int) -> s
 
     The evidence's error is that of independent points, and so overstates that of even ones.
     """
-    points, density = proposal.place(even_variates(_WEIGHED, len(proposal.order)))
-    merit = log_posterior(points) - density
-    total = logsumexp(merit)
-    weights, rng = np.exp(merit - total), np.random.default_rng(seed)
-    chosen = weights.cumsum()[:-1].searchsorted((rng.random() + np.arange(_WEIGHED)) / _WEIGHED)
-    effective_size = float(1 / np.sum(weights**2))
+    for count in _WEIGHED:
+        points, density = proposal.place(even_variates(count, len(proposal.order)))
+        merit = log_posterior(points) - density
+        total = logsumexp(merit)
+        weights = np.exp(merit - total)
+        if (effective_size := float(1 / np.sum(weights**2))) >= _ENOUGH:
+            break
+    rng = np.random.default_rng(seed)
+    chosen = weights.cumsum()[:-1].searchsorted((rng.random() + np.arange(_DRAWS)) / _DRAWS)
     return sampling.Posterior(
         draws=points[rng.permutation(chosen)],
         effective_size=effective_size,
-        converged=effective_size >= 100,
-        log_evidence=float(total - np.log(_WEIGHED)),
-        log_evidence_error=float(np.std(weights) * np.sqrt(_WEIGHED)),
+        converged=effective_size >= _ENOUGH,
+        log_evidence=float(total - np.log(count)),
+        log_evidence_error=float(np.std(weights) * np.sqrt(count)),
     )
 
 

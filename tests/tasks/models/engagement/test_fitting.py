@@ -85,3 +85,11 @@ def test_every_route_to_the_posterior_agrees_with_plain_nested_sampling():
 def test_the_mode_of_a_skewed_posterior_is_not_its_mean():
     draws = np.random.default_rng(0).beta([9, 20], [3, 1], (5000, 2))
     np.testing.assert_allclose(modes(draws), [0.8, 1], atol=0.03)
+
+
+def test_importance_sampling_takes_more_points_where_a_few_have_all_the_weight():
+    T = np.full(40, 49)
+    x, t_x, _ = ParetoNBD(r=0.3, alpha=10, s=0.5, beta=10).simulate(T, seed=1)
+    weighed, chain = (ParetoNBD.fit(x, t_x, T, method) for method in ("importance", "mcmc"))
+    assert weighed.converged
+    assert np.abs(np.subtract(weighed.p_alive_interval(), chain.p_alive_interval())).max() < 0.08
