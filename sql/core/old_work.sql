@@ -1,22 +1,14 @@
 -- One row per course among $course_ids and source whose newest download of its work may lack hand-ins by $as_of.
--- `unseen` counts the required pieces that have fallen due since they were read. Those stop being required on
--- their deadlines, so it goes by the version before.
+-- `unseen` counts the required pieces that have fallen due since they were read. No download would bring a dropped one back.
 -- Takes: last_seen, $course_ids, $as_of.
 WITH pieces AS (
     SELECT DISTINCT course_id, source, assessment_id, read_on
     FROM last_seen
     JOIN course_links USING (source, lms_course_id)
-    WHERE NOT is_replaced AND course_id IN (SELECT unnest($course_ids::VARCHAR[]))
+    WHERE NOT is_replaced AND dropped_on IS NULL AND course_id IN (SELECT unnest($course_ids::VARCHAR[]))
 ),
 fallen_due AS (
-    SELECT DISTINCT course_id, assessment_id, true AS is_unseen
-    FROM assessments AS before
-    JOIN pieces USING (course_id, assessment_id)
-    WHERE required AND known_until = due_on AND due_on BETWEEN read_on AND $as_of AND EXISTS (
-        FROM assessments AS after
-        WHERE after.course_id = before.course_id AND after.assessment_id = before.assessment_id
-            AND after.student_id IS NOT DISTINCT FROM before.student_id AND after.known_from = before.due_on AND NOT after.required
-    )
+    SELECT DISTINCT course_id, assessment_id, is_unseen FROM assessments WHERE is_unseen AND known_from <= $as_of
 )
 SELECT course_id, source, coalesce(min(read_on) FILTER (is_unseen), max(read_on)) AS read_on, count(is_unseen) AS unseen
 FROM pieces

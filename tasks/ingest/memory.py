@@ -79,6 +79,16 @@ class Assumptions(BaseModel):
     home_pages: set[str] = set()
 
 
+class PieceRead(BaseModel):
+    """The newest download that had a piece of work. Times are in Unix seconds."""
+
+    # The file's name without its date.
+    series: str
+    seen_until: int
+    # The first later download of that series that lacks it, as when it was renamed or deleted.
+    dropped_at: int | None = None
+
+
 class Memory(BaseModel):
     # What the source was, which still holds once it has left the settings.
     origin: str | None = None
@@ -108,8 +118,8 @@ class Memory(BaseModel):
     confirmed: dict[str, date] = {}
     # The times of each course's first export and of its latest, in Unix seconds.
     courses_read_at: dict[str, tuple[int, int]] = {}
-    # The latest export's time by course and piece of work, where each may have a file of its own.
-    pieces_read_at: dict[str, dict[str, int]] = {}
+    # By course and piece of work, where each may have a file of its own.
+    piece_reads: dict[str, dict[str, PieceRead]] = {}
     # The columns that each of Moodle's tables lacks. A file that has not changed is not opened.
     lacking_columns: dict[str, list[str]] = {}
     # Each course that has downloads of its own, with Moodle's id for it if they show one.
@@ -124,7 +134,7 @@ class Memory(BaseModel):
         """Have the next read take all that is there, and add it to the stored rows."""
         self.files, self.cursors, self.versions, self.courses_read_at = {}, {}, {}, {}
         self.lacking_columns, self.downloaded_courses, self.is_only_copy = {}, {}, True
-        self.pieces_read_at = {}
+        self.piece_reads = {}
 
 
 def recall(db: Warehouse, settings: Settings, name: str) -> Memory:
@@ -136,15 +146,17 @@ def recall(db: Warehouse, settings: Settings, name: str) -> Memory:
 
 def last_reads(db: Warehouse, settings: Settings) -> pl.DataFrame:
     """When each course, and each piece that has a time of its own, was last read for its work."""
-    reads: list[tuple[str, str, str | None, int]] = []
+    reads: list[tuple[str, str, str | None, int, int | None]] = []
     for source in settings.sources:
         known = recall(db, settings, source)
         for course, (_, last) in known.courses_read_at.items():
-            reads.append((source, course, None, last))
-        for course, pieces in known.pieces_read_at.items():
-            reads += [(source, course, *piece) for piece in pieces.items()]
-    schema = dict.fromkeys(["source", "lms_course_id", "assessment_id"], pl.String)
-    return pl.DataFrame(reads, {**schema, "read_at": pl.Int64}, orient="row")
+            reads.append((source, course, None, last, None))
+        for course, pieces in known.piece_reads.items():
+            reads += [
+                (source, course, key, p.seen_until, p.dropped_at) for key, p in pieces.items()
+            ]
+    keys = dict.fromkeys(["source", "lms_course_id", "assessment_id"], pl.String)
+    return pl.DataFrame(reads, {**keys, "read_at": pl.Int64, "dropped_at": pl.Int64}, orient="row")
 
 
 def remember(db: Warehouse, name: str, memory: Memory) -> None:

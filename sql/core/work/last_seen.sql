@@ -1,14 +1,15 @@
 -- One row per piece of work, in the sources that give work as it stood when they were read.
--- Its hand-ins are known up to seen_until. A piece's own time gets an hour's grace, since a file that has
--- only a date counts as made at 23:00. A platform's time is that of its newest row, so it has all that day.
+-- Its hand-ins are known up to seen_until. A platform's time is that of its newest row, so it has all that day.
+-- From dropped_on, the downloads that once had it no longer do.
 -- Takes: last_reads, $timezone.
 SELECT
     stated.source, stated.lms_course_id, stated.assessment_id, last_due_at,
     coalesce(
-        own.read_at + 3599,
+        own.read_at,
         epoch(timezone($timezone, (local_date(whole.read_at, $timezone) + 1)::TIMESTAMP))::BIGINT - 1
     ) AS seen_until,
-    local_date(coalesce(own.read_at, whole.read_at), $timezone) AS read_on
+    local_date(coalesce(own.read_at, whole.read_at), $timezone) AS read_on,
+    local_date(own.dropped_at, $timezone) AS dropped_on
 FROM (
     SELECT source, lms_course_id, assessment_id, max(due_at) AS last_due_at FROM history.assessments GROUP BY ALL
 ) AS stated

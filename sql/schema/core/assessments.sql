@@ -10,5 +10,6 @@ CREATE TABLE assessments (
     due_on DATE, -- The deadline. NULL where there is none.
     closes_on DATE, -- In the class's row, the day from which late work may be refused, or 9999-12-31. NULL if the source does not say.
     required BOOLEAN DEFAULT true, -- False if the work is excused, hidden, deleted or not set for them, or fell due after its source's newest download. NULL if the source cannot tell.
+    is_unseen BOOLEAN DEFAULT false, -- It is not required only because no download has seen its deadline pass. NULL if the source could not tell anyway.
     weight DOUBLE -- Its percentage of the course's mark, where the source says.
 );

@@ -163,14 +163,29 @@ def test_work_is_missed_only_once_a_download_has_seen_its_deadline_pass(tmp_path
         assert missed_by_mid_march(tmp_path, toml) == expected
 
 
-@pytest.mark.parametrize("essay_read", ["2024-03-06", "2024-03-10 06:00"])
+@pytest.mark.parametrize(
+    ("quiz_read", "essay_read"),
+    [("15", "2024-03-06"), ("15", "2024-03-10 16:05"), ("02", "2024-03-10 06:00")],
+)
 def test_neither_another_pieces_file_nor_the_deadlines_morning_shows_who_missed_it(
-    tmp_path, essay_read
+    tmp_path, quiz_read, essay_read
 ):
-    project(tmp_path, HEADER + QUIZ, name="quiz_2024-03-15.csv")
+    project(tmp_path, HEADER + QUIZ, name=f"quiz_2024-03-{quiz_read}.csv")
     essay = HEADER.replace("\n", ",As of\n") + ESSAY.replace("\n", f",{essay_read}\n")
     toml = project(tmp_path, essay, name="essay.csv")
     assert missed_by_mid_march(tmp_path, toml) == ([0, 0, 0, 0], True)
+
+
+def test_a_renamed_piece_is_owed_once_and_calls_for_no_download(tmp_path):
+    project(tmp_path, HEADER + QUIZ + ESSAY, name="work_2024-03-06.csv")
+    for day in ("08", "15"):
+        renamed = HEADER + QUIZ + ESSAY.replace("Essay", "Essay 1")
+        toml = project(tmp_path, renamed, name=f"work_2024-03-{day}.csv")
+    owed = "SELECT count(*) FROM assessments WHERE student_id IS NULL AND required AND "
+    owed += "? BETWEEN known_from AND known_until - 1"
+    with ingested(tmp_path, toml) as ctx:
+        assert [rows(ctx, owed, date(2024, 3, day)) for day in (7, 9, 15)] == [[(2,)]] * 3
+        assert freshness.old_work(ctx, date(2024, 3, 15), ["LAB"]).is_empty()
 
 
 @pytest.mark.thorough

@@ -1,0 +1,1 @@
+ALTER TABLE assessments ADD COLUMN is_unseen BOOLEAN DEFAULT false;
