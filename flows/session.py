@@ -100,7 +100,8 @@ class Run(Steps):
         with self.ctx.db.transaction():
             tables.record_run(self.ctx, self.record)
         try:
-            return self.step("publish", publish, self.ctx.db, self.ctx.settings, after=after)
+            with self.ctx.db.checkpointing():
+                return self.step("publish", publish, self.ctx.db, self.ctx.settings, after=after)
         except Undelivered as error:
             self.undelivered = error
             return None

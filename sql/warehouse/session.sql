@@ -1,7 +1,7 @@
 -- Days are worked out from the configured time zone, never from the machine's.
 SET TimeZone = 'UTC';
 SET enable_progress_bar = false;
--- A checkpoint rewrites the end of each table that has changed, so a night has one, as it closes.
+-- A checkpoint rewrites the end of each table that has changed, so a night has one, as it publishes.
 SET wal_autocheckpoint = '256MB';
 -- The day of a Unix time in a time zone.
 CREATE OR REPLACE TEMP MACRO local_date(seconds, zone) AS timezone(zone, to_timestamp(seconds))::DATE;

@@ -1,6 +1,7 @@
 """A connection to the warehouse that runs the files under sql/ and speaks polars."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import date
 from functools import partial
@@ -77,6 +78,14 @@ class Warehouse:
                 self.connection.rollback()
             raise
         self.connection.commit()
+
+    @contextmanager
+    def checkpointing(self) -> Iterator[None]:
+        """While the block reads, write out what is committed, as closing would on one core."""
+        with self.connection.cursor() as own, ThreadPoolExecutor(1) as aside:
+            done = aside.submit(own.execute, "CHECKPOINT")
+            yield
+            done.result()
 
     def query(self, name: str, /, **inputs: Any) -> pl.DataFrame:
         """Run a file under sql/ and return its last statement's rows.
