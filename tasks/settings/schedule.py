@@ -45,6 +45,6 @@ class DaskSettings(Section):
     cluster: str | None = Field(
         None,
         pattern=r"^(local|(tcp|tls)://\S+)$",
-        description='Spreads grids, fits and backfill dates over Dask: "local", or a '
+        description='Spreads the grids, fits and training over Dask: "local", or a '
         "scheduler's address such as tcp://HOST:8786.",
     )
