@@ -189,6 +189,20 @@ def test_a_renamed_piece_is_owed_once_and_calls_for_no_download(tmp_path):
 
 
 @pytest.mark.thorough
+def test_a_copy_whose_deadline_moved_is_missed_once_any_download_has_seen_that_pass(tmp_path):
+    essay = HEADER + "1,Essay,2024-03-10,2024-03-04 10:00,,,\n3,Essay,2024-03-10,,,,\n"
+    second = '[sources.copy]\nkind = "coursework"\npath = "copy"\ncourse_id = "LAB"\n'
+    toml = project(tmp_path, essay, second, name="work_2024-03-05.csv")
+    (tmp_path / "copy").mkdir()
+    owed = "SELECT day(due_on), required FROM assessments WHERE known_until > '2024-03-15'"
+    for downloaded, due, required in (("06", 10, False), ("11", 12, False), ("14", 12, True)):
+        copy = essay.replace("03-10", f"03-{due}")
+        (tmp_path / f"copy/work_2024-03-{downloaded}.csv").write_text(copy)
+        with ingested(tmp_path, toml) as ctx:
+            assert rows(ctx, owed) == [(due, required)]
+
+
+@pytest.mark.thorough
 def test_an_export_that_was_cut_off_stops_the_run(tmp_path):
     with ingested(tmp_path, project(tmp_path, LONG), date(2024, 4, 2)):
         pass
