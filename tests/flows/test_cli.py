@@ -27,6 +27,8 @@ def test_the_command_line_and_the_models_import_only_what_they_need():
         "prefect",
         "duckdb",
     }
+    # A night that trains nothing does without it.
+    assert "sklearn" not in imported_by("import stillhere.flows.nightly")
 
 
 @pytest.mark.parametrize("command", sorted(COMMANDS.keys() - {"study"}))

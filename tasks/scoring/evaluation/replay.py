@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache, partial
+from typing import TYPE_CHECKING
 
 import polars as pl
 from polars import col
-from sklearn.ensemble import RandomForestRegressor
 
 from stillhere.tasks.context import Context, map_in_threads
 from stillhere.tasks.features import snapshots
@@ -23,11 +23,14 @@ from stillhere.tasks.scoring.starter import Starter, shipped
 from stillhere.tasks.scoring.students import student_features
 from stillhere.tasks.warehouse.digests import SNAPSHOT
 
+if TYPE_CHECKING:
+    from sklearn.ensemble import RandomForestRegressor
+
 MOST_STUDENTS = 40_000
 
 _COLUMNS = [*SNAPSHOT, "student_id", "level_assumed", *(scorer.column for scorer in SCORERS)]
 
-_Trained = tuple[Version, RandomForestRegressor] | tuple[None, None]
+_Trained = tuple[Version, "RandomForestRegressor"] | tuple[None, None]
 
 
 @dataclass(frozen=True)
