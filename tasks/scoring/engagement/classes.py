@@ -3,6 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 from stillhere.tasks.features.measures import KEY
@@ -35,27 +36,28 @@ def classes(
 ) -> tuple[list[Class], pl.DataFrame]:
     """The classes in order of course and date, and the keys of their students in the same order.
 
-    Each of the snapshots must have rows in `rfd`.
+    Each of the snapshots must have rows in `rfd`, which is in the order of `rfd_features`.
     """
-    parts = rfd.with_columns(any_click=ANY_CLICK).partition_by(*SNAPSHOT, "any_click", as_dict=True)
     calendar = db.query(
         "engagement/classes", snapshots=snapshots.select(SNAPSHOT).unique(), days=DAYS_AHEAD
     )
-    found, keys = [], [rfd.clear().select(KEY)]
-    for course_id, as_of, module, teaching_days, days_ahead in calendar.iter_rows():
-        rows, chosen = parts[course_id, as_of, True], parts.get((course_id, as_of, False))
-        students = histories(rows)
-        keys.append(rows[KEY])
-        found.append(
-            Class(
-                course_id,
-                as_of,
-                students,
-                None if chosen is None else histories(chosen),
-                priors.prior(module, as_of, horizon=students[2].max() or 1.0),
-                teaching_days,
-                days_ahead,
-                rows["day_length"][0],
-            )
-        )
-    return found, pl.concat(keys, rechunk=True)
+    rows = rfd.join(calendar, SNAPSHOT, how="semi", maintain_order="left")
+    any_click, at_choice = rows.filter(ANY_CLICK), _by_snapshot(rows.remove(ANY_CLICK))
+    everyone = _by_snapshot(any_click)
+    day_lengths = any_click.unique(SNAPSHOT).select(*SNAPSHOT, "day_length")
+    calendar = calendar.join(day_lengths, SNAPSHOT, maintain_order="left")
+    found = []
+    for course_id, as_of, module, *days in calendar.iter_rows():
+        students = everyone[course_id, as_of]
+        prior = priors.prior(module, as_of, horizon=students[2].max() or 1.0)
+        chosen = at_choice.get((course_id, as_of))
+        found.append(Class(course_id, as_of, students, chosen, prior, *days))
+    return found, any_click.select(KEY)
+
+
+def _by_snapshot(rfd: pl.DataFrame) -> dict[tuple[str, date], Array]:
+    """One array is cut up, since a small step in polars adds up over hundreds of courses."""
+    sizes = rfd.group_by(SNAPSHOT, maintain_order=True).len()
+    parts = np.split(histories(rfd), sizes["len"].cum_sum().to_list(), axis=1)
+    keys = sizes.select(SNAPSHOT).rows()
+    return {key: part.copy() for key, part in zip(keys, parts[:-1], strict=True)}
