@@ -2,6 +2,7 @@
 
 import glob
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -63,19 +64,32 @@ def _build(
     in_database: dict[str, Digests],
 ) -> None:
     """The last two say what the earlier version's Parquet holds, and what this one's file does."""
-    with _writing(version / DATABASE) as target:
-        for table, digests in tables.items():
-            folder = Path(PARQUET, table.name)
-            (version / folder).mkdir(parents=True)
-            paths, kept = parquet.paths_of(table, digests, version / folder), {}
-            if in_parquet:
-                kept = parquet.paths_of(table, in_parquet[table.name], earlier / folder)
-            parquet.write(db, table, paths, kept)
-            if not in_database:
-                _create(target.connection, table)
-            days = changed_days(in_database.get(table.name, {}), digests)
-            if days and not table.definition:
-                _replace_days(target, table, days, paths)
+
+    def as_parquet(table: Table) -> dict[Path, Digests]:
+        folder = Path(PARQUET, table.name)
+        (version / folder).mkdir(parents=True)
+        paths, kept = parquet.paths_of(table, tables[table], version / folder), {}
+        if in_parquet:
+            kept = parquet.paths_of(table, in_parquet[table.name], earlier / folder)
+        parquet.write(db, table, paths, kept)
+        return paths
+
+    # Each format keeps about one core busy. The DuckDB file need not wait for the views' rows.
+    aside = ThreadPoolExecutor(1)
+    try:
+        views_last = sorted(tables, key=lambda table: table.definition is not None)
+        files = {table: aside.submit(as_parquet, table) for table in views_last}
+        with _writing(version / DATABASE) as target:
+            for table, digests in tables.items():
+                if not in_database:
+                    _create(target.connection, table)
+                days = changed_days(in_database.get(table.name, {}), digests)
+                if days and not table.definition:
+                    _replace_days(target, table, days, files[table].result())
+        for written in files.values():
+            written.result()
+    finally:
+        aside.shutdown(cancel_futures=True)
 
 
 @contextmanager
