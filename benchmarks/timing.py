@@ -12,6 +12,9 @@ from pathlib import Path
 
 import psutil
 
+from stillhere.flows.config import load_settings
+from stillhere.tasks.operations.maintenance import integrity
+
 
 @dataclass
 class Timing:
@@ -54,6 +57,9 @@ class Project:
         """With any further `settings`. If the copy is kept, it takes the project's place."""
         copy = self.folder.with_name("copy")
         subprocess.run(["cp", "-a", self.folder, copy], check=True)
+        if (copy / "warehouse").exists():
+            # Or either version would test every block of the copy, as no ordinary night does.
+            integrity.note_closed(load_settings(copy / "stillhere.toml"))
         if settings:
             with (copy / "stillhere.toml").open("a") as file:
                 file.write(settings)
