@@ -1,11 +1,11 @@
 -- One row per course among $course_ids and source whose newest download of its work may lack hand-ins by $as_of.
--- `unseen` counts the required pieces that have fallen due since they were read. No download would bring a dropped one back.
+-- `unseen` counts the required pieces that have fallen due since they were read.
 -- Takes: last_seen, $course_ids, $as_of.
 WITH pieces AS (
     SELECT DISTINCT course_id, source, assessment_id, read_on
     FROM last_seen
     JOIN course_links USING (source, lms_course_id)
-    WHERE NOT is_replaced AND dropped_on IS NULL AND course_id IN (SELECT unnest($course_ids::VARCHAR[]))
+    WHERE NOT is_replaced AND course_id IN (SELECT unnest($course_ids::VARCHAR[]))
 ),
 fallen_due AS (
     SELECT DISTINCT course_id, assessment_id, is_unseen FROM assessments WHERE is_unseen AND known_from <= $as_of

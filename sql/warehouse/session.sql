@@ -5,6 +5,11 @@ SET enable_progress_bar = false;
 SET wal_autocheckpoint = '256MB';
 -- The day of a Unix time in a time zone.
 CREATE OR REPLACE TEMP MACRO local_date(seconds, zone) AS timezone(zone, to_timestamp(seconds))::DATE;
+-- That day's last second, and the same for a midnight alone, which is how a date with no time is read.
+CREATE OR REPLACE TEMP MACRO end_of_day(seconds, zone) AS
+    epoch(timezone(zone, (local_date(seconds, zone) + 1)::TIMESTAMP))::BIGINT - 1;
+CREATE OR REPLACE TEMP MACRO end_if_date(seconds, zone) AS
+    if(end_of_day(seconds - 1, zone) < seconds, end_of_day(seconds, zone), seconds);
 -- The Unix time at which the clock in one zone shows what it showed in another.
 CREATE OR REPLACE TEMP MACRO rezoned(seconds, old, new) AS
     if(old = new, seconds, epoch(timezone(new, timezone(old, to_timestamp(seconds))))::BIGINT);

@@ -82,11 +82,9 @@ class Assumptions(BaseModel):
 class PieceRead(BaseModel):
     """The newest download that had a piece of work. Times are in Unix seconds."""
 
-    # The file's name without its date.
+    # The file's name without its date and time.
     series: str
     seen_until: int
-    # The first later download of that series that lacks it, as when it was renamed or deleted.
-    dropped_at: int | None = None
 
 
 class Memory(BaseModel):
@@ -146,17 +144,15 @@ def recall(db: Warehouse, settings: Settings, name: str) -> Memory:
 
 def last_reads(db: Warehouse, settings: Settings) -> pl.DataFrame:
     """When each course, and each piece that has a time of its own, was last read for its work."""
-    reads: list[tuple[str, str, str | None, int, int | None]] = []
+    reads: list[tuple[str, str, str | None, int]] = []
     for source in settings.sources:
         known = recall(db, settings, source)
         for course, (_, last) in known.courses_read_at.items():
-            reads.append((source, course, None, last, None))
+            reads.append((source, course, None, last))
         for course, pieces in known.piece_reads.items():
-            reads += [
-                (source, course, key, p.seen_until, p.dropped_at) for key, p in pieces.items()
-            ]
+            reads += [(source, course, key, piece.seen_until) for key, piece in pieces.items()]
     keys = dict.fromkeys(["source", "lms_course_id", "assessment_id"], pl.String)
-    return pl.DataFrame(reads, {**keys, "read_at": pl.Int64, "dropped_at": pl.Int64}, orient="row")
+    return pl.DataFrame(reads, {**keys, "read_at": pl.Int64}, orient="row")
 
 
 def remember(db: Warehouse, name: str, memory: Memory) -> None:

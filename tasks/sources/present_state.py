@@ -71,15 +71,16 @@ class PresentState:
         changes = intake.db.relation(
             "sources/changes",
             stated=rows.select(*_packed(shape), "file", "row", "guess", "is_news"),
-            stored=self._stored(table, shape),
+            stored=self.stored(table),
             readings=self._readings,
             read_at=self._read_at,
         )
         time = Column("known_at").alias(shape.time)
         intake.add(table, changes.select(StarExpression(exclude=["known_at"]), time))
 
-    def _stored(self, table: str, shape: _Shape) -> DuckDBPyRelation:
-        tables = self._intake.db.connection.table
+    def stored(self, table: str) -> DuckDBPyRelation:
+        """All that the source has said so far, as `key`, `facts` and `known_at`."""
+        tables, shape = self._intake.db.connection.table, _SHAPES[table]
         is_own = Column("source") == Constant(self._intake.source)
         staged = tables(f"staged.{table}").filter(is_own & Column("problem").isnull())
         kept = tables(f"history.{table}").filter(is_own)

@@ -16,9 +16,9 @@ GROUP BY course_id
 UNION ALL
 SELECT course_id, hash(sum(hash(hash(*COLUMNS(*))))) FROM absences GROUP BY course_id
 UNION ALL
-SELECT course_id, hash(sum(hash(hash(assessment_id, until, dropped_on))))
+SELECT course_id, hash(sum(hash(hash(assessment_id, until))))
 FROM (
-    SELECT course_id, assessment_id, dropped_on, least(seen_until, coalesce(max(last_due_at) OVER (PARTITION BY course_id), 0)) AS until
+    SELECT course_id, assessment_id, least(seen_until, coalesce(max(last_due_at) OVER (PARTITION BY course_id), 0)) AS until
     FROM last_seen JOIN course_links USING (source, lms_course_id)
 )
 GROUP BY course_id

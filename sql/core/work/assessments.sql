@@ -1,7 +1,6 @@
 -- Fills assessments for the courses in `work_links`. Of several versions on one day, the last stands.
 -- A student's own terms stay as they were for as long as they are away.
 -- From a deadline that no read has seen pass, the piece is not required, since anyone may have handed it in.
--- Nor is it from the day on which its downloads lost it, if that came first.
 -- That would excuse a student who has terms of their own, so theirs stay if they are known to have done it.
 -- Takes: deadlines, pieces, absences, last_seen, work_links, $timezone.
 INSERT INTO assessments BY NAME
@@ -38,20 +37,19 @@ stated AS (
     ORDER BY known_at DESC NULLS LAST, due_at DESC NULLS LAST, required, weight, kind, closes_on
 ),
 seen AS (
-    SELECT course_id, piece_id, max(coalesce(seen_until, open_ended())) AS seen_until,
-        arg_max_null(dropped_on, coalesce(seen_until, open_ended())) AS dropped_on
+    SELECT course_id, piece_id, max(coalesce(seen_until, open_ended())) AS seen_until
     FROM pieces
     JOIN work_links USING (course_id, arrival)
     LEFT JOIN last_seen USING (source, lms_course_id, assessment_id)
     GROUP BY ALL
 ),
 unseen AS (
-    SELECT latest.* REPLACE (false AS required, greatest(known_from, least(due_on, dropped_on)) AS known_from), latest.required AS is_unseen
+    SELECT latest.* REPLACE (false AS required, greatest(known_from, due_on) AS known_from), latest.required AS is_unseen
     FROM (FROM stated QUALIFY known_from = max(known_from) OVER (PARTITION BY course_id, piece_id, student_id)) AS latest
     JOIN seen USING (course_id, piece_id)
     ANTI JOIN (SELECT course_id, assessment_id AS piece_id, student_id FROM submissions) USING (course_id, piece_id, student_id)
     ANTI JOIN (SELECT course_id, assessment_id AS piece_id, student_id FROM marks) USING (course_id, piece_id, student_id)
-    WHERE due_at > seen_until AND required IS NOT FALSE
+    WHERE end_if_date(due_at, $timezone) > seen_until AND required IS NOT FALSE
 ),
 versions AS (
     SELECT DISTINCT ON (course_id, piece_id, student_id, known_from) *

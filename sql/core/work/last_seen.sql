@@ -1,15 +1,10 @@
 -- One row per piece of work, in the sources that give work as it stood when they were read.
 -- Its hand-ins are known up to seen_until. A platform's time is that of its newest row, so it has all that day.
--- From dropped_on, the downloads that once had it no longer do.
 -- Takes: last_reads, $timezone.
 SELECT
-    stated.source, stated.lms_course_id, stated.assessment_id, last_due_at,
-    coalesce(
-        own.read_at,
-        epoch(timezone($timezone, (local_date(whole.read_at, $timezone) + 1)::TIMESTAMP))::BIGINT - 1
-    ) AS seen_until,
-    local_date(coalesce(own.read_at, whole.read_at), $timezone) AS read_on,
-    local_date(own.dropped_at, $timezone) AS dropped_on
+    stated.source, stated.lms_course_id, stated.assessment_id, end_if_date(last_due_at, $timezone) AS last_due_at,
+    coalesce(end_if_date(own.read_at, $timezone), end_of_day(whole.read_at, $timezone)) AS seen_until,
+    local_date(coalesce(own.read_at, whole.read_at), $timezone) AS read_on
 FROM (
     SELECT source, lms_course_id, assessment_id, max(due_at) AS last_due_at FROM history.assessments GROUP BY ALL
 ) AS stated

@@ -12,11 +12,11 @@ from pydantic import Field
 from stillhere import sql
 from stillhere.tasks.base.questions import BLANK
 from stillhere.tasks.ingest import ids
-from stillhere.tasks.ingest.memory import PieceRead, Version
+from stillhere.tasks.ingest.memory import Version
 from stillhere.tasks.settings.section import Day, Section
 from stillhere.tasks.settings.source import Bearing
 from stillhere.tasks.sources.activity import stage_courses
-from stillhere.tasks.sources.coursework import cells, findings, layout
+from stillhere.tasks.sources.coursework import cells, findings, layout, series
 from stillhere.tasks.sources.coursework.columns import CourseworkColumns
 from stillhere.tasks.sources.distinct import each_once
 from stillhere.tasks.sources.header import fold
@@ -112,7 +112,7 @@ class CourseworkSource(TableSource):
                 times[name] = self._read_at(intake, name, files[name], tables[name])
                 advice[name] = table.reading.export.advice if table.reading.export else ""
         for name in sorted(changed, key=times.__getitem__):
-            intake.whole_table(dating.without_date(name), exported[name])
+            intake.whole_table(dating.without_moment(name), exported[name])
             rows = cells.without_placeholders(tables[name], times[name], self.marking_days)
             findings.report(
                 intake, name, self._stage(intake, name, rows, times[name]), advice[name]
@@ -192,30 +192,13 @@ class CourseworkSource(TableSource):
         intake.add("marks", rows.select("file", "row", "problem").drop_nulls().unique("row"))
         stage_courses(intake, good)
         state = PresentState(intake, good["lms_course_id"].unique(), read_at)
-        _note_pieces(intake, name, rows, read_at)
+        series.follow(intake, state, name, rows, read_at)
         offered = {"work": good, "read_at": read_at, "marking_days": self.marking_days}
         for table in ("assessments", "submissions", "marks"):
             query = f"sources/coursework/{table}"
             state.add(table, intake.db.relation(query, **sql.pick(query, offered)))
         intake.add_titles(_titles(good))
         return good
-
-
-def _note_pieces(intake: "Intake", name: str, rows: pl.DataFrame, read_at: int) -> None:
-    """Remember how far each piece has been seen, and which ones this series of files has lost."""
-    series = dating.without_date(name)
-    # A file that has only a date counts as made at 23:00, and has seen all of that day.
-    until = read_at if rows["extract_date"].count() else read_at + 3599
-    pieces = rows.group_by("lms_course_id", "assessment_id").agg(pl.col("problem").is_null().any())
-    for (course,), its in pieces.drop_nulls().group_by("lms_course_id"):
-        known = intake.memory.piece_reads.setdefault(course, {})
-        is_read = dict(its.drop("lms_course_id").rows())
-        for piece, last in known.items():
-            if piece not in is_read and last.series == series and last.seen_until < read_at:
-                last.dropped_at = min(last.dropped_at or read_at, read_at)
-        for piece in filter(is_read.get, is_read):
-            if piece not in known or known[piece].seen_until < until:
-                known[piece] = PieceRead(series=series, seen_until=until)
 
 
 def _titles(rows: pl.DataFrame) -> pl.DataFrame:

@@ -22,6 +22,7 @@ _DATE = re.compile(
     )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_AND_TIME = re.compile(r"\*[-_. T]?(?:[01]\d|2[0-3])(?:[-_.:h]?[0-5]\d){1,2}(?!\d)")
 
 
 def date_in_name(name: str, order: Order | None) -> date | None:
@@ -37,6 +38,11 @@ def date_in_name(name: str, order: Order | None) -> date | None:
 
 def without_date(name: str) -> str:
     return _DATE.sub("*", name)
+
+
+def without_moment(name: str) -> str:
+    """Nor a time after the date, which most platforms put in a download's name."""
+    return _AND_TIME.sub("*", without_date(name))
 
 
 def date_of_version(

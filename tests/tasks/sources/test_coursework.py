@@ -176,16 +176,47 @@ def test_neither_another_pieces_file_nor_the_deadlines_morning_shows_who_missed_
     assert missed_by_mid_march(tmp_path, toml) == ([0, 0, 0, 0], True)
 
 
-def test_a_renamed_piece_is_owed_once_and_calls_for_no_download(tmp_path):
-    project(tmp_path, HEADER + QUIZ + ESSAY, name="work_2024-03-06.csv")
-    for day in ("08", "15"):
-        renamed = HEADER + QUIZ + ESSAY.replace("Essay", "Essay 1")
-        toml = project(tmp_path, renamed, name=f"work_2024-03-{day}.csv")
+@pytest.mark.parametrize(("read", "missed"), [("2024-03-10 06:00", 0), ("2024-03-10", 1)])
+def test_a_deadline_with_no_time_passes_when_its_day_ends(tmp_path, read, missed):
+    project(tmp_path, HEADER + QUIZ, name="quiz_2024-03-15.csv")
+    essay = HEADER.replace("\n", ",As of\n") + ESSAY.replace(" 17:00", "").replace(
+        "\n", f",{read}\n"
+    )
+    toml = project(tmp_path, essay, name="essay.csv")
+    assert missed_by_mid_march(tmp_path, toml) == ([0, 0, missed, 0], True)
+
+
+def _owed(ctx, *days):
     owed = "SELECT count(*) FROM assessments WHERE student_id IS NULL AND required AND "
     owed += "? BETWEEN known_from AND known_until - 1"
+    return [rows(ctx, owed, date(2024, 3, day))[0][0] for day in days]
+
+
+@pytest.mark.parametrize("name", ["work_2024-03-{0}.csv", "2024-03-{0}T02{0}_work.csv"])
+def test_a_renamed_piece_is_owed_once_and_calls_for_no_download(tmp_path, name):
+    project(tmp_path, HEADER + QUIZ + ESSAY, name=name.format("06"))
+    for day in ("08", "15"):
+        renamed = HEADER + QUIZ + ESSAY.replace("Essay", "Essay 1")
+        toml = project(tmp_path, renamed, name=name.format(day))
     with ingested(tmp_path, toml) as ctx:
-        assert [rows(ctx, owed, date(2024, 3, day)) for day in (7, 9, 15)] == [[(2,)]] * 3
+        assert _owed(ctx, 7, 9, 15) == [2, 2, 2]
+        assert counts(ctx, "lost_work") == {"lost_work": 1}
         assert freshness.old_work(ctx, date(2024, 3, 15), ["LAB"]).is_empty()
+
+
+@pytest.mark.parametrize(("gone", "owed"), [("08", [2, 1, 1]), ("11", [2, 2, 1])])
+def test_a_piece_that_comes_back_changes_no_earlier_date(tmp_path, gone, owed):
+    project(tmp_path, HEADER + QUIZ * 9 + ESSAY, name="work_2024-03-06.csv")
+    toml = project(tmp_path, HEADER + QUIZ * 10, name=f"work_2024-03-{gone}.csv")
+    with ingested(tmp_path, toml) as ctx:
+        assert _owed(ctx, 7, 9, 10) == owed
+        course = pl.DataFrame({"course_id": ["LAB"]})
+        unlearned = ctx.db.query("deadlines/unseen", wanted=course, as_of=date(2024, 3, 31))
+        assert unlearned.rows() == [("LAB", piece_id("Essay"))]
+    project(tmp_path, HEADER + QUIZ * 9 + ESSAY, name="work_2024-03-15.csv")
+    with ingested(tmp_path, toml) as ctx:
+        assert _owed(ctx, 7, 9, 10, 15) == [*owed, 2]
+    assert missed_by_mid_march(tmp_path, toml) == ([0, 0, 1, 1], False)
 
 
 @pytest.mark.thorough
