@@ -84,8 +84,11 @@ class Warehouse:
         """While the block reads, write out what is committed, as closing would on one core."""
         with self.connection.cursor() as own, ThreadPoolExecutor(1) as aside:
             done = aside.submit(own.execute, "CHECKPOINT")
-            yield
-            done.result()
+            try:
+                yield
+            finally:
+                # If this failed, it is why the block's reads did.
+                done.result()
 
     def query(self, name: str, /, **inputs: Any) -> pl.DataFrame:
         """Run a file under sql/ and return its last statement's rows.
