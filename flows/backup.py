@@ -36,9 +36,12 @@ def restore_backup(config: Path, name: Path, *, yes: bool) -> None:
         console.print(f"The warehouse that it replaced is kept as {replaced}.")
     with open_run(settings, "restore") as run:
         with run.ctx.db.transaction():
-            carry_over(run.ctx, replaced, had_store=had_store)
+            was_read = carry_over(run.ctx, replaced, had_store=had_store)
         run.publish()
-    console.print(
-        "Restored, keeping any later lists, contacts and messages. `stillhere run` reads what "
-        "has arrived since."
+    outcome = (
+        "Restored, keeping any later lists, contacts and messages."
+        if was_read
+        else "Restored. Neither the old warehouse nor published/ could be read, so any later lists "
+        "and scores are lost."
     )
+    console.print(f"{outcome} `stillhere run` reads what has arrived since.")

@@ -31,19 +31,21 @@ _WHOLE = (*_OF_A_LIST, *MESSAGES, *_CONTACTS, issued.DATES, issued.REPLACED, _SE
 Tables = dict[str, pl.DataFrame]
 
 
-def carry_over(ctx: Context, replaced: Path | None, *, had_store: bool) -> None:
+def carry_over(ctx: Context, replaced: Path | None, *, had_store: bool) -> bool:
     """From the old warehouse, and then from published/, which has most of the same.
 
     A lost or damaged warehouse is the usual reason to restore. After a restore that was cut off,
-    the old one is only the backup again.
+    the old one is only the backup again. It returns whether either could be read.
     """
     sent: list[pl.DataFrame] = []
+    was_read = False
     for path in filter(None, [replaced, ctx.settings.published_dir / FILE_NAME]):
         later: Tables = {}
         with suppress(StillhereError, duckdb.Error), _opened(path) as old:
             later = _read(ctx, old)
             if path == replaced and (pause := recall(old, PAUSE)):
                 remember(ctx.db, PAUSE, pause)
+        was_read |= bool(later)
         if _WEEKS in later:
             _put_back_lists(ctx, later)
         if issued.DATES in later:
@@ -54,6 +56,7 @@ def carry_over(ctx: Context, replaced: Path | None, *, had_store: bool) -> None:
     messages.carry_over(ctx, sent, had_store=had_store)
     if not ctx.settings.report.titles:
         ctx.db.execute("history/untitle")
+    return was_read
 
 
 @contextmanager

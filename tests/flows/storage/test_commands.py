@@ -54,7 +54,7 @@ def test_a_backup_restores_a_lost_project_and_the_next_run_goes_on(before_the_ru
     backup = stillhere(folder, "backup").output.strip()
     for name in ("warehouse", "published"):
         shutil.rmtree(folder / name)
-    stillhere(folder, "restore", backup, "--yes")
+    assert "later lists and scores are lost" in stillhere(folder, "restore", backup, "--yes").output
     assert results(folder) == old
     run_night(folder, TONIGHT)
     assert results(folder) == results(undisturbed)
@@ -70,7 +70,7 @@ def test_restore_asks_first_and_keeps_what_it_replaces_even_if_damaged(after_the
     warehouse.with_suffix(".duckdb.wal").write_text("its last commits")
     assert stillhere(folder, "restore", backup.name, answer="n\n").exit_code == 1
     assert warehouse.read_text() == "damaged"
-    stillhere(folder, "restore", backup.name, answer="y\n")
+    assert "keeping any later" in stillhere(folder, "restore", backup.name, answer="y\n").output
     assert results(folder) == before
     kept = sorted((folder / "backups").glob("*-replaced.*"))
     assert [file.read_text() for file in kept] == ["damaged", "its last commits"]
