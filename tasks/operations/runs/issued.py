@@ -14,7 +14,7 @@ DATES, REPLACED = "published.issued_dates", "published.replaced_rows"
 # The scores and forecasts that people act on. The lists and messages never change.
 OF_COURSES = (
     *("student_scores", "course_fits", "dropout_curves", "withdrawal_forecast"),
-    *("withdrawal_summary", "course_health", "assessment_health"),
+    *("withdrawal_summary", "course_health", "course_offerings", "assessment_health"),
 )
 OF_RETURNS = ("return_scores", "return_forecast")
 _WHOSE = ["course_id", "student_id"]
