@@ -216,7 +216,7 @@ def test_a_piece_that_comes_back_changes_no_earlier_date(tmp_path, gone, owed):
     project(tmp_path, HEADER + QUIZ * 9 + ESSAY, name="work_2024-03-15.csv")
     with ingested(tmp_path, toml) as ctx:
         assert _owed(ctx, 7, 9, 10, 15) == [*owed, 2]
-    assert missed_by_mid_march(tmp_path, toml) == ([0, 0, 1, 1], False)
+        assert not _warns(ctx, date(2024, 3, 15))
 
 
 @pytest.mark.thorough
