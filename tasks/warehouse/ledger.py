@@ -114,9 +114,9 @@ def whole(inputs: str) -> pl.DataFrame:
     return pl.DataFrame({"inputs": [inputs]})
 
 
-def outdate(db: Warehouse, result: Result) -> None:
-    """Have a result, and all that derive from it, made again when they are next asked for."""
-    names = [each.name for each in results.ALL if result in each.lineage()]
+def outdate(db: Warehouse, *of: Result) -> None:
+    """Have these results, and all that derive from them, made again when next asked for."""
+    names = [each.name for each in results.ALL if set(of) & set(each.lineage())]
     db.execute("ledger/outdate", results=names)
 
 

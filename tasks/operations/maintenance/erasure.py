@@ -54,10 +54,11 @@ def erase(path: Path, ids: pl.DataFrame) -> None:
         with db.transaction():
             _delete(db, ids)
             forgotten.store(db, ids)
-            db.connection.execute("DROP SCHEMA cache CASCADE; CREATE SCHEMA cache")
             # An older file's migration outdates everything.
-            if "main.ledger" in contents.tables(db):
-                ledger.outdate(db, results.CORE)
+            if "main.ledger" in (stored := contents.tables(db, cached=True)):
+                cached = (each for each in results.ALL if f"cache.{each.name}" in stored)
+                ledger.outdate(db, results.CORE, *cached)
+            db.connection.execute("DROP SCHEMA cache CASCADE; CREATE SCHEMA cache")
         db.connection.execute("CHECKPOINT")
     copies.scrub(path)
 

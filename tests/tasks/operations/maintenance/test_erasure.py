@@ -1,11 +1,11 @@
-from datetime import datetime
+from datetime import date, datetime
 from hashlib import sha256
 
 import polars as pl
 import pytest
 
 from stillhere.tasks.operations.maintenance import erasure
-from stillhere.tasks.warehouse import Warehouse, forgotten
+from stillhere.tasks.warehouse import Warehouse, forgotten, ledger, results
 from support.classroom import settings, source
 from support.logs_report import Entry, write_report
 from support.project import counts, forget, ingested, opened, rows
@@ -222,6 +222,24 @@ def test_a_preview_changes_nothing_and_erasing_keeps_every_description(small):
         assert rows(ctx, clicks) == [(everyone - theirs, 0)]
         assert rows(ctx, descriptions) == described
         assert rows(ctx, "FROM published.latest_scores") == []
+
+
+def test_every_cached_result_is_made_again_even_from_the_same_inputs(small, tmp_path):
+    def ask(ctx, answer):
+        for result in results.ALL:
+            if not (result.table or result.name.startswith("published.")):
+                parts = ledger.whole("same").with_columns(
+                    pl.lit(date(2014, 1, 1) if key == result.day else "A").alias(key)
+                    for key in result.key
+                )
+                made = parts.with_columns(answer=pl.lit(answer)).drop("inputs")
+                yield ctx.ledger(result).cached(parts, lambda _, made=made: made)["answer"].item()
+
+    small.db.run("DELETE FROM ledger")
+    assert set(ask(small, "before")) == {"before"}
+    forget(small, rows(small, "SELECT min(student_id) FROM enrolments")[0][0])
+    with opened(tmp_path / "project") as ctx:
+        assert set(ask(ctx, "after")) == {"after"}
 
 
 def test_every_table_that_has_an_account_also_has_its_source(small):
