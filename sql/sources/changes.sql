@@ -1,18 +1,13 @@
--- One row per row of `stated` that changes what `stored` last said of its key, with its time.
+-- One row per row of `stated` that changes what was `last_said` of its key, with its time.
 -- A row goes by its own time if that is later than the stored one. With none, it has its `guess` in
 -- the first reading of its course. Any other change is known from this reading, at $read_at.
--- Takes: stored, stated, readings, $read_at.
+-- Takes: last_said, stated, readings, $read_at.
 SET VARIABLE read_at = $read_at;
 
-WITH last AS (
-    SELECT key, arg_max(facts, coalesce(known_at, 0)) AS facts, max(coalesce(known_at, 0)) AS last_at
-    FROM stored
-    GROUP BY key
-),
-compared AS (
+WITH compared AS (
     SELECT stated.*, last_at, last.facts AS last_facts, last_at IS NULL OR known_at > last_at AS is_later, is_first, is_latest
     FROM stated
-    LEFT JOIN last ON last.key IS NOT DISTINCT FROM stated.key
+    LEFT JOIN last_said AS last ON last.key IS NOT DISTINCT FROM stated.key
     LEFT JOIN readings ON readings.lms_course_id = stated.key.lms_course_id
 ),
 dated AS (

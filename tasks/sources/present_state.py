@@ -71,15 +71,15 @@ class PresentState:
         changes = intake.db.relation(
             "sources/changes",
             stated=rows.select(*_packed(shape), "file", "row", "guess", "is_news"),
-            stored=self.stored(table),
+            last_said=self.last_said(table),
             readings=self._readings,
             read_at=self._read_at,
         )
         time = Column("known_at").alias(shape.time)
         intake.add(table, changes.select(StarExpression(exclude=["known_at"]), time))
 
-    def stored(self, table: str) -> DuckDBPyRelation:
-        """All that the source has said so far, as `key`, `facts` and `known_at`."""
+    def last_said(self, table: str) -> DuckDBPyRelation:
+        """What the source has last said of each `key`, stored or staged."""
         tables, shape = self._intake.db.connection.table, _SHAPES[table]
         is_own = Column("source") == Constant(self._intake.source)
         staged = tables(f"staged.{table}").filter(is_own & Column("problem").isnull())
@@ -88,7 +88,8 @@ class PresentState:
             kept = kept.except_(
                 self._intake.db.connection.from_arrow(self._discarded[table].to_arrow())
             )
-        return staged.select(*_packed(shape)).union(kept.select(*_packed(shape)))
+        stored = staged.select(*_packed(shape)).union(kept.select(*_packed(shape)))
+        return self._intake.db.relation("sources/last_said", stored=stored)
 
 
 def _packed(shape: _Shape) -> list[Expression]:

@@ -42,7 +42,7 @@ def _let_go(
 ) -> None:
     deadlines = intake.db.query(
         "sources/coursework/lost",
-        stored=state.stored("assessments"),
+        last_said=state.last_said("assessments"),
         lost=lost,
         file=name,
         read_at=read_at,
