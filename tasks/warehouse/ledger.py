@@ -21,7 +21,7 @@ class Ledger:
     def __init__(self, db: Warehouse, result: Result, settings: Settings | None = None) -> None:
         self._db, self._result = db, result
         self._whose = {"result": result.name, "method": result.method(settings)}
-        self._table = result.table or f"cache.{result.name}"
+        self._table = result.kept_in
 
     def with_inputs(self, parts: pl.DataFrame) -> pl.DataFrame:
         """The parts with their whole `inputs`, as `record` takes them."""
@@ -130,7 +130,7 @@ def drop_spent(db: Warehouse, as_of: date) -> None:
     """Delete the kept rows that no later night will ask for."""
     dated = [each for each in results.ALL if each.part == "course_id"]
     spendable = {each.name: each for each in [*dated, results.DEADLINE_MODEL]}
-    tables = [(name, each.table or f"cache.{name}") for name, each in spendable.items()]
+    tables = [(name, each.kept_in) for name, each in spendable.items()]
     kept = pl.DataFrame(tables, ["result", "kept_in"], orient="row")
     for (name,), parts in db.query("ledger/drop_spent", kept=kept, as_of=as_of).group_by("result"):
         db.delete(dict(tables)[name], parts.select(spendable[name].key))

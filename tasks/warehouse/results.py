@@ -38,6 +38,10 @@ class Result:
     def key(self) -> list[str]:
         return [column for column in (self.part, self.day) if column]
 
+    @property
+    def kept_in(self) -> str:
+        return self.table or f"cache.{self.name}"
+
     def method(self, settings: Settings | None) -> str:
         """A result that depends on no setting needs none."""
         stated = []

@@ -56,7 +56,7 @@ def erase(path: Path, ids: pl.DataFrame) -> None:
             forgotten.store(db, ids)
             # An older file's migration outdates everything.
             if "main.ledger" in (stored := contents.tables(db, cached=True)):
-                cached = (each for each in results.ALL if f"cache.{each.name}" in stored)
+                cached = (each for each in results.ALL if not each.table and each.kept_in in stored)
                 ledger.outdate(db, results.CORE, *cached)
             db.connection.execute("DROP SCHEMA cache CASCADE; CREATE SCHEMA cache")
         db.connection.execute("CHECKPOINT")
